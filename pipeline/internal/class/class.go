@@ -1,0 +1,132 @@
+// Package class tells from a path whether a file is shipped, or a test, an example, tooling or an old bundle.
+package class
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/version"
+)
+
+// Rules classifies the paths of one release.
+type Rules struct {
+	// Version is the release's own, which tells its bundle from those of other versions.
+	Version version.Version
+	// Include and Exclude are globs from the config. They overrule everything else, and Exclude wins.
+	Include, Exclude []string
+}
+
+// Words that mark a folder or file wherever they stand in its name: "test-overlay", "foo_example.yaml".
+var words = map[string]rbac.Class{
+	"test": rbac.Test, "tests": rbac.Test, "testdata": rbac.Test, "e2e": rbac.Test, "fixtures": rbac.Test,
+	"example": rbac.Example, "examples": rbac.Example, "sample": rbac.Example, "samples": rbac.Example,
+	"demo": rbac.Example, "demos": rbac.Example,
+}
+
+// Names that mark a folder only when they are its whole name.
+var folders = map[rbac.Class][]string{
+	rbac.Test: {"testing", "testutil", "testutils", "testhelper", "testhelpers", "testenv", "envtest", "envtestutil", "fixture",
+		"integration", "conformance", "mock", "mocks", "fake", "benchmark", "benchmarks", "golden", "kuttl", "chainsaw"},
+	rbac.Example: {"doc", "docs", "documentation", "site", "website", "tutorial", "tutorials", "keps", "design", "proposals",
+		"enhancements", "contrib"},
+	rbac.Tooling: {"hack", "scripts", "script", "tools", "make", "ci", "devel", "dev", "development", "tilt", "prow", "third_party"},
+}
+
+var (
+	versionFolder = regexp.MustCompile(`^v?\d+\.\d+`)
+	versionInFile = regexp.MustCompile(`(?:^|[-_.])(v?\d+\.\d+\.\d+(?:-(?i:alpha|beta|rc)[-.]?\d*)?)[-_.]`)
+)
+
+// Of returns the class of a file or folder. The outermost telling name decides.
+func (r Rules) Of(name string) rbac.Class {
+	if class, overruled := r.Overruled(name); overruled {
+		return class
+	}
+	if strings.HasSuffix(name, "_test.go") {
+		return rbac.Test
+	}
+	isGo := strings.HasSuffix(name, ".go")
+	for rest := strings.ToLower(name); rest != ""; {
+		var part string
+		part, rest, _ = strings.Cut(rest, "/")
+		if class := ofName(part, rest == ""); class != rbac.Shipped {
+			return class
+		}
+		if !isGo && r.isOtherVersion(part, rest == "") {
+			return rbac.Historical
+		}
+	}
+	return rbac.Shipped
+}
+
+// Overruled returns the class that the config gives a path, if it gives one.
+func (r Rules) Overruled(name string) (rbac.Class, bool) {
+	switch {
+	case matchesAny(r.Exclude, name):
+		return rbac.Excluded, true
+	case matchesAny(r.Include, name):
+		return rbac.Shipped, true
+	}
+	return "", false
+}
+
+// matchesAny lets a glob that names a folder take in everything below it.
+func matchesAny(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		glob = path.Clean(strings.TrimPrefix(glob, "/"))
+		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
+	})
+}
+
+func ofName(part string, last bool) rbac.Class {
+	// A file named after the resource that it serves, like "test_editor_role.yaml" in a scaffold, must not drop out.
+	if last && path.Ext(part) != "" && part != "." {
+		stem := strings.TrimSuffix(part, path.Ext(part))
+		if class, telling := words[stem[strings.LastIndexAny(stem, "-_.")+1:]]; telling && !strings.HasSuffix(part, ".go") {
+			return class
+		}
+		return rbac.Shipped
+	}
+	for word := range strings.FieldsFuncSeq(part, func(r rune) bool { return r == '-' || r == '_' || r == '.' }) {
+		if class, telling := words[word]; telling {
+			return class
+		}
+	}
+	for class, names := range folders {
+		if slices.Contains(names, part) {
+			return class
+		}
+	}
+	if part != "." && strings.HasPrefix(part, ".") {
+		return rbac.Tooling
+	}
+	return rbac.Shipped
+}
+
+func (r Rules) isOtherVersion(part string, last bool) bool {
+	if !strings.Contains(part, ".") {
+		return false
+	}
+	text := part
+	if match := versionInFile.FindStringSubmatch(part); last && match != nil {
+		text = match[1]
+	} else if !versionFolder.MatchString(part) {
+		return false
+	}
+	v, ok := version.Parse(strings.TrimSuffix(text, ".x"))
+	if !ok {
+		return false
+	}
+	own := r.Version
+	own.Revision = ""
+	if len(v.Numbers) == 2 && len(own.Numbers) >= 2 && v.Pre == "" {
+		own = version.Version{Numbers: own.Numbers[:2]}
+	}
+	v.Revision = ""
+	return version.Compare(v, own) != 0
+}

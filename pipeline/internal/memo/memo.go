@@ -1,0 +1,109 @@
+// Package memo remembers results by the content that they came from, within a sync and from one sync to the next.
+package memo
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"sync"
+)
+
+// Key identifies a result. It must cover every input, and the version of the code that computes the result.
+type Key [16]byte
+
+// NewKey hashes parts, keeping their boundaries.
+func NewKey(parts ...string) Key {
+	var text []byte
+	for _, part := range parts {
+		text = append(binary.AppendUvarint(text, uint64(len(part))), part...)
+	}
+	sum := sha256.Sum256(text)
+	return Key(sum[:16])
+}
+
+// Cache holds the results for one component. It is safe for concurrent use.
+// Values are shared between callers, who must not change them.
+type Cache struct {
+	mu      sync.Mutex
+	entries map[Key]*entry
+	stored  map[Key][]byte
+	fresh   map[Key][]byte
+}
+
+type entry struct {
+	sync.Mutex
+	done  bool
+	value any
+}
+
+// New returns a cache that starts with the results that earlier syncs stored.
+func New(stored map[Key][]byte) *Cache {
+	return &Cache{entries: map[Key]*entry{}, stored: stored, fresh: map[Key][]byte{}}
+}
+
+// Do returns the result for key, computing it at most once. The result is kept in the database as JSON,
+// so it should be small and survive that trip unchanged. An error is not remembered.
+func Do[T any](c *Cache, key Key, compute func() (T, error)) (T, error) {
+	return Transient(c, key, func() (T, error) {
+		if encoded, found := c.stored[key]; found {
+			if value, err := decode[T](encoded); err == nil {
+				return value, nil
+			}
+		}
+		value, err := compute()
+		if err != nil {
+			return value, err
+		}
+		encoded, err := encode(value)
+		if err != nil {
+			return value, err
+		}
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.fresh[key] = encoded
+		return value, nil
+	})
+}
+
+// Transient is Do for a result that is kept in memory only, until the component's sync ends.
+func Transient[T any](c *Cache, key Key, compute func() (T, error)) (T, error) {
+	c.mu.Lock()
+	e := c.entries[key]
+	if e == nil {
+		e = &entry{}
+		c.entries[key] = e
+	}
+	c.mu.Unlock()
+
+	e.Lock()
+	defer e.Unlock()
+	if value, ok := e.value.(T); ok && e.done {
+		return value, nil
+	}
+	value, err := compute()
+	if err == nil {
+		e.value, e.done = value, true
+	}
+	return value, err
+}
+
+// TakeFresh returns the encoded results that Do has computed since the last call.
+func (c *Cache) TakeFresh() map[Key][]byte {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	fresh := c.fresh
+	c.fresh = map[Key][]byte{}
+	return fresh
+}
+
+// Unused returns the stored keys that nobody asked for.
+func (c *Cache) Unused() []Key {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var unused []Key
+	for key := range c.stored {
+		if c.entries[key] == nil {
+			unused = append(unused, key)
+		}
+	}
+	return unused
+}

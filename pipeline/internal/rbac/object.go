@@ -1,0 +1,155 @@
+package rbac
+
+import (
+	"slices"
+	"strings"
+)
+
+// The kinds of RBAC objects and of subjects.
+const (
+	KindRole               = "Role"
+	KindClusterRole        = "ClusterRole"
+	KindRoleBinding        = "RoleBinding"
+	KindClusterRoleBinding = "ClusterRoleBinding"
+	KindServiceAccount     = "ServiceAccount"
+	KindUser               = "User"
+	KindGroup              = "Group"
+)
+
+// UnknownNamespace stands for a namespace that only the installer knows.
+const UnknownNamespace = "{{namespace}}"
+
+// Ref names an object or a subject. Cluster-scoped ones have no namespace.
+type Ref struct {
+	Kind      string `json:",omitempty"`
+	Namespace string `json:",omitempty"`
+	Name      string `json:",omitempty"`
+}
+
+// Object is what all stated objects share.
+type Object struct {
+	// Ref is the object as its source installs it.
+	Ref
+	// Authored is the object as written at At, where an overlay has renamed or moved it since.
+	Authored Ref `json:",omitzero"`
+	// At is the line of the object's kind.
+	At Location
+}
+
+// Role is one Role or ClusterRole as one source states it.
+type Role struct {
+	Object
+	Rules []Rule `json:",omitempty"`
+	// Labels are kept for ClusterRoles, which aggregation selects by label.
+	Labels map[string]string `json:",omitempty"`
+	// Selectors are those of the aggregation rule, as FormatSelector writes them.
+	Selectors []string `json:",omitempty"`
+	// Class is Patch or Quoted for a role that is less than its source's class says.
+	Class Class `json:",omitempty"`
+	// Partial says that the role may have rules that could not be read.
+	Partial bool `json:",omitempty"`
+}
+
+// Binding is a RoleBinding or ClusterRoleBinding.
+type Binding struct {
+	Object
+	// Role has a kind and a name only.
+	Role     Ref
+	Subjects []Ref `json:",omitempty"`
+}
+
+// Account is a ServiceAccount.
+type Account struct {
+	Object
+	// CloudIdentity is the cloud role that an annotation ties the account to.
+	CloudIdentity string `json:",omitempty"`
+}
+
+// Workload is an object that runs pods.
+type Workload struct {
+	Object
+	// Account is the service account of its pods, "default" if it names none.
+	Account string
+}
+
+// Objects is everything of interest in a piece of text.
+type Objects struct {
+	Roles     []Role     `json:",omitempty"`
+	Bindings  []Binding  `json:",omitempty"`
+	Accounts  []Account  `json:",omitempty"`
+	Workloads []Workload `json:",omitempty"`
+	// ClusterScoped lists the custom resources defined without a namespace.
+	ClusterScoped []GroupResource `json:",omitempty"`
+	Problems      []Problem       `json:",omitempty"`
+	Gaps          []Gap           `json:",omitempty"`
+}
+
+// String spells r as "Role/namespace/name" or "ClusterRole/name".
+func (r Ref) String() string {
+	if r.Namespace == "" {
+		return r.Kind + "/" + r.Name
+	}
+	return r.Kind + "/" + r.Namespace + "/" + r.Name
+}
+
+// AsWritten returns the object's name and namespace in the file that states it.
+func (o Object) AsWritten() Ref {
+	if o.Authored == (Ref{}) {
+		return o.Ref
+	}
+	return o.Authored
+}
+
+// IsPlaceholder reports whether text holds something that is filled in at install time.
+func IsPlaceholder(text string) bool {
+	return strings.Contains(text, "{{") || strings.Contains(text, "$")
+}
+
+// IsKnownNamespace reports whether namespace names a real one. Scaffolds write "system" for an overlay to replace.
+func IsKnownNamespace(namespace string) bool {
+	return namespace != "" && namespace != "system" && !strings.ContainsAny(namespace, "{$<%_") &&
+		namespace == strings.ToLower(namespace) && !strings.Contains(namespace, "placeholder")
+}
+
+// Empty reports whether nothing was found.
+func (o *Objects) Empty() bool {
+	return len(o.Roles)+len(o.Bindings)+len(o.Accounts)+len(o.Workloads)+len(o.ClusterScoped)+len(o.Problems)+len(o.Gaps) == 0
+}
+
+// Add appends everything in more.
+func (o *Objects) Add(more Objects) {
+	o.Roles = append(o.Roles, more.Roles...)
+	o.Bindings = append(o.Bindings, more.Bindings...)
+	o.Accounts = append(o.Accounts, more.Accounts...)
+	o.Workloads = append(o.Workloads, more.Workloads...)
+	o.ClusterScoped = append(o.ClusterScoped, more.ClusterScoped...)
+	o.Problems = append(o.Problems, more.Problems...)
+	o.Gaps = append(o.Gaps, more.Gaps...)
+}
+
+// Relocated returns a copy with every location passed through move. Cached objects are shared, so they are never edited.
+func (o Objects) Relocated(move func(Location) Location) Objects {
+	o.Roles = edited(o.Roles, func(role *Role) {
+		role.At = move(role.At)
+		role.Rules = edited(role.Rules, func(r *Rule) { r.At = move(r.At) })
+	})
+	o.Bindings = edited(o.Bindings, func(b *Binding) { b.At = move(b.At) })
+	o.Accounts = edited(o.Accounts, func(a *Account) { a.At = move(a.At) })
+	o.Workloads = edited(o.Workloads, func(w *Workload) { w.At = move(w.At) })
+	o.Problems = edited(o.Problems, func(p *Problem) { p.At = move(p.At) })
+	o.Gaps = edited(o.Gaps, func(g *Gap) { g.At = move(g.At) })
+	return o
+}
+
+// Placed returns a copy of objects read from text that stands in the file at path, below the given number of lines.
+func (o Objects) Placed(path string, linesBefore int) Objects {
+	return o.Relocated(func(at Location) Location { return Location{path, at.Line + linesBefore} })
+}
+
+func edited[T any](items []T, edit func(*T)) []T {
+	items = slices.Clone(items)
+	for i := range items {
+		edit(&items[i])
+	}
+	return items
+}

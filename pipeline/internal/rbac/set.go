@@ -1,0 +1,166 @@
+package rbac
+
+import (
+	"slices"
+	"strings"
+)
+
+// Grant is a permission with the first rule that states it.
+type Grant struct {
+	Permission
+	// Position is the rule's index among those that the set was made from.
+	Position int
+	At       Location
+}
+
+// Set is an immutable, ordered set of permissions. A nil Set is empty.
+type Set struct {
+	grants []Grant
+	// broad holds the members that can cover something other than themselves and their named forms.
+	broad []Permission
+}
+
+// Expand returns the distinct permissions of rules.
+func Expand(rules []Rule) *Set {
+	var grants []Grant
+	for position, rule := range rules {
+		for p := range rule.Permissions() {
+			grants = append(grants, Grant{p, position, rule.At})
+		}
+	}
+	return NewSet(grants)
+}
+
+// NewSet keeps the first grant of each permission. It takes ownership of grants.
+func NewSet(grants []Grant) *Set {
+	slices.SortStableFunc(grants, func(a, b Grant) int { return ComparePermissions(a.Permission, b.Permission) })
+	return sortedSet(slices.CompactFunc(grants, func(a, b Grant) bool { return a.Permission == b.Permission }))
+}
+
+// Union returns the permissions of all sets, each from the first set that has it.
+func Union(sets ...*Set) *Set {
+	var union *Set
+	for _, s := range sets {
+		if union.Len() == 0 {
+			union = s
+			continue
+		}
+		if s == union {
+			continue
+		}
+		if more := s.Filter(func(p Permission) bool { return !union.Has(p) }); more.Len() > 0 {
+			union = NewSet(slices.Concat(union.grants, more.grants))
+		}
+	}
+	return union
+}
+
+// Grants returns the members in order. The caller must not change them.
+func (s *Set) Grants() []Grant {
+	if s == nil {
+		return nil
+	}
+	return s.grants
+}
+
+// Len returns the number of permissions.
+func (s *Set) Len() int { return len(s.Grants()) }
+
+// Has reports whether p itself is a member.
+func (s *Set) Has(p Permission) bool {
+	_, found := slices.BinarySearchFunc(s.Grants(), p, func(g Grant, p Permission) int { return ComparePermissions(g.Permission, p) })
+	return found
+}
+
+// Covers reports whether some member allows everything that p allows.
+func (s *Set) Covers(p Permission) bool {
+	if s == nil {
+		return false
+	}
+	if s.Has(p) {
+		return true
+	}
+	if p.Named {
+		anyName := p
+		anyName.Name, anyName.Named = "", false
+		if s.Has(anyName) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.broad, func(b Permission) bool { return b.Covers(p) })
+}
+
+// Beyond returns the members that other does not cover.
+func (s *Set) Beyond(other *Set) *Set {
+	if s.Equal(other) {
+		return nil
+	}
+	return s.Filter(func(p Permission) bool { return !other.Covers(p) })
+}
+
+// Equal reports whether both sets have the same members, wherever they are stated.
+func (s *Set) Equal(other *Set) bool {
+	return s == other || slices.EqualFunc(s.Grants(), other.Grants(), func(a, b Grant) bool { return a.Permission == b.Permission })
+}
+
+// Filter returns the members that keep accepts.
+func (s *Set) Filter(keep func(Permission) bool) *Set {
+	grants := s.Grants()
+	first := slices.IndexFunc(grants, func(g Grant) bool { return !keep(g.Permission) })
+	if first < 0 {
+		return s
+	}
+	kept := slices.Clone(grants[:first])
+	for _, g := range grants[first+1:] {
+		if keep(g.Permission) {
+			kept = append(kept, g)
+		}
+	}
+	return sortedSet(kept)
+}
+
+// Shared returns the number of permissions that are members of both sets.
+func (s *Set) Shared(other *Set) int {
+	a, b, shared := s.Grants(), other.Grants(), 0
+	for len(a) > 0 && len(b) > 0 {
+		switch order := ComparePermissions(a[0].Permission, b[0].Permission); {
+		case order < 0:
+			a = a[1:]
+		case order > 0:
+			b = b[1:]
+		default:
+			a, b, shared = a[1:], b[1:], shared+1
+		}
+	}
+	return shared
+}
+
+// Likeness is the share of all permissions of two sets that both have: 0 for disjoint or empty sets, 1 for equal ones.
+func (s *Set) Likeness(other *Set) float64 {
+	shared := s.Shared(other)
+	if shared == 0 {
+		return 0
+	}
+	return float64(shared) / float64(s.Len()+other.Len()-shared)
+}
+
+// Resources returns the distinct resources of the members, in order.
+func (s *Set) Resources() []GroupResource {
+	var resources []GroupResource
+	for _, g := range s.Grants() {
+		if !g.NonResource && (len(resources) == 0 || resources[len(resources)-1] != g.Target()) {
+			resources = append(resources, g.Target())
+		}
+	}
+	return resources
+}
+
+func sortedSet(grants []Grant) *Set {
+	s := &Set{grants: grants}
+	for _, g := range grants {
+		if g.Verb == All || g.Group == All || strings.HasPrefix(g.Resource, All) || strings.HasSuffix(g.URL, All) {
+			s.broad = append(s.broad, g.Permission)
+		}
+	}
+	return s
+}

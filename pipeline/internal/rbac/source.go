@@ -1,0 +1,135 @@
+package rbac
+
+import "slices"
+
+// Channel is a way of shipping RBAC.
+type Channel string
+
+// The channels.
+const (
+	Manifest  Channel = "manifest"
+	Helm      Channel = "helm"
+	Kustomize Channel = "kustomize"
+	OLM       Channel = "olm"
+	Markers   Channel = "markers"
+	Go        Channel = "go"
+)
+
+// Precedence ranks c: where channels state the same role, the lowest counts.
+func (c Channel) Precedence() int {
+	return slices.Index([]Channel{Manifest, Helm, Kustomize, OLM, Markers, Go}, c)
+}
+
+// Class says what a declaration is for.
+type Class string
+
+// The classes. Only Shipped counts, and Example in a release that ships no role.
+const (
+	Shipped    Class = "shipped"
+	Historical Class = "historical"
+	Test       Class = "test"
+	Example    Class = "example"
+	Tooling    Class = "tooling"
+	Patch      Class = "patch"
+	Quoted     Class = "quoted"
+	Excluded   Class = "excluded"
+)
+
+// Inventory is everything that was read in one release, before any of it is interpreted.
+type Inventory struct {
+	Sources []Source
+	Markers []Marker
+	// ClusterScoped lists the custom resources that the release defines without a namespace.
+	ClusterScoped []GroupResource
+	// CountsExamples is set for a release whose only roles are examples.
+	CountsExamples bool
+}
+
+// Counts reports whether declarations of a class are part of the release's surface.
+func (inv *Inventory) Counts(class Class) bool {
+	return class == Shipped || class == Example && inv.CountsExamples
+}
+
+// Source is one file, chart with one set of values, kustomize root, ClusterServiceVersion or generator run.
+type Source struct {
+	Channel Channel
+	// Name tells the source from others of its channel, and stays the same from release to release.
+	Name string
+	// Path is its file or folder.
+	Path  string
+	Class Class
+	// Profile names the configured values that a chart was rendered with; "" for its defaults.
+	Profile string `json:",omitempty"`
+	// Generated marks a bundle: the committed output of a chart or an overlay.
+	Generated bool `json:",omitempty"`
+	// Operator is the folder of the project that the source belongs to, in a repository of several.
+	Operator string `json:",omitempty"`
+	// Built marks a file that a kustomize root includes, so that access is judged on the built result.
+	Built bool `json:",omitempty"`
+	// Prefix and Suffix are what the source adds to authored names, where no object says so in Authored.
+	Prefix string `json:",omitempty"`
+	Suffix string `json:",omitempty"`
+	// Output is the file that a generator run writes.
+	Output string `json:",omitempty"`
+	Objects
+	Notes []Note `json:",omitempty"`
+}
+
+// Gap is something that may hold RBAC and could not be read.
+type Gap struct {
+	At Location
+	// Reason says what went wrong and, where a user can do something, what.
+	Reason string
+	// Content identifies what was unread. A gap with the same content in two releases explains no change between them.
+	// Left empty, it becomes the hash of the file at At.
+	Content string `json:",omitempty"`
+	// Missing says that Content is a git object which the repository lacks.
+	Missing bool `json:",omitempty"`
+}
+
+// Problem is a mistake that a reader noticed. It becomes a finding.
+type Problem struct {
+	// Rule is one of the Problem constants.
+	Rule    string
+	Message string
+	At      Location
+}
+
+// The mistakes that readers report, by the id of their risk rule.
+const (
+	ProblemInvalidObject   = "invalid-object"
+	ProblemAmbiguousYAML   = "ambiguous-yaml"
+	ProblemRemovedAPI      = "removed-api-version"
+	ProblemIgnoredMarker   = "ignored-marker"
+	ProblemMalformedMarker = "malformed-marker"
+)
+
+// Note tells how far a source's result can be trusted.
+type Note struct {
+	Kind NoteKind
+	Text string
+	At   Location
+}
+
+// NoteKind sorts notes.
+type NoteKind string
+
+// The kinds of note.
+const (
+	// Assumed is something that had to be supposed to read the source offline.
+	Assumed NoteKind = "assumed"
+	// Hidden is an RBAC template or subchart that no profile turns on.
+	Hidden NoteKind = "hidden"
+)
+
+// Marker is one +kubebuilder:rbac comment.
+type Marker struct {
+	Rule
+	Namespace string `json:",omitempty"`
+	Class     Class
+	// Source and Role name the generator run that reads the marker and the role that it goes into.
+	Source string `json:",omitempty"`
+	Role   Ref    `json:",omitzero"`
+	// Ignored is why controller-gen would not use the marker.
+	Ignored string `json:",omitempty"`
+}

@@ -1,0 +1,98 @@
+package yamltext
+
+import (
+	"bytes"
+	"encoding/json"
+	"iter"
+)
+
+// Document is one document of a file.
+type Document struct {
+	Text []byte
+	// LinesBefore is the number of the file's lines above it.
+	LinesBefore int
+	// Dropped marks text after a "..." line, which kubectl silently loses.
+	Dropped bool
+}
+
+// Split yields the documents of UTF-8 YAML, or of a stream of JSON values.
+// Text glued to a separator starts the next document, as it does for Helm.
+func Split(content []byte) iter.Seq[Document] {
+	if documents := splitJSON(content); documents != nil {
+		return func(yield func(Document) bool) {
+			for _, d := range documents {
+				if !yield(d) {
+					return
+				}
+			}
+		}
+	}
+	return func(yield func(Document) bool) {
+		next := Document{}
+		hasEnds := bytes.Contains(content, []byte("\n..."))
+		for rest := content; len(rest) > 0; {
+			at, isEnd := nextSeparator(rest, hasEnds, len(rest) == len(content))
+			if next.Text = rest[:at]; at > 0 && !yield(next) {
+				return
+			}
+			next = Document{LinesBefore: next.LinesBefore + bytes.Count(rest[:at], []byte("\n")), Dropped: isEnd}
+			rest = bytes.TrimLeft(bytes.TrimLeft(rest[at:], "-."), " \t")
+			if bytes.HasPrefix(rest, []byte("\ufeff")) {
+				rest = rest[len("\ufeff"):]
+			}
+		}
+	}
+}
+
+// nextSeparator returns the offset of the next "---" or "..." line, or the length of text.
+func nextSeparator(text []byte, hasEnds, atLineStart bool) (at int, isEnd bool) {
+	if atLineStart && bytes.HasPrefix(text, []byte("---")) {
+		return 0, false
+	}
+	at = len(text)
+	if i := bytes.Index(text, []byte("\n---")); i >= 0 {
+		at = i + 1
+	}
+	if !hasEnds {
+		return at, false
+	}
+	for from := 0; ; {
+		i := bytes.Index(text[from:at], []byte("\n..."))
+		if i < 0 {
+			return at, false
+		}
+		from += i + len("\n...")
+		if from == len(text) || bytes.IndexByte([]byte(" \t\r\n"), text[from]) >= 0 {
+			return from - len("..."), true
+		}
+	}
+}
+
+// splitJSON returns nil unless content is nothing but JSON objects.
+func splitJSON(content []byte) []Document {
+	if !bytes.HasPrefix(bytes.TrimSpace(content), []byte("{")) {
+		return nil
+	}
+	var documents []Document
+	decoder := json.NewDecoder(bytes.NewReader(content))
+	for start, lines := 0, 0; len(bytes.TrimSpace(content[start:])) > 0; {
+		var value json.RawMessage
+		if decoder.Decode(&value) != nil {
+			return nil
+		}
+		end := int(decoder.InputOffset())
+		documents = append(documents, Document{Text: asYAML(content[start:end]), LinesBefore: lines})
+		start, lines = end, lines+bytes.Count(content[start:end], []byte("\n"))
+	}
+	return documents
+}
+
+// asYAML rewrites the two things that JSON allows and YAML parsers refuse: tabs for indentation, and an escaped slash.
+func asYAML(text []byte) []byte {
+	text = bytes.ReplaceAll(text, []byte("\t"), []byte(" "))
+	parts := bytes.Split(text, []byte(`\\`))
+	for i, part := range parts {
+		parts[i] = bytes.ReplaceAll(part, []byte(`\/`), []byte("/"))
+	}
+	return bytes.Join(parts, []byte(`\\`))
+}
