@@ -1,0 +1,90 @@
+package apiserver
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"path"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// RBACPath is where the server keeps roles and bindings.
+const RBACPath = "/apis/rbac.authorization.k8s.io/v1"
+
+// StatusError is a request that the server answered with an error.
+type StatusError struct {
+	Code int
+	Body string
+}
+
+func (e *StatusError) Error() string { return fmt.Sprintf("status %d: %s", e.Code, e.Body) }
+
+// Get decodes the object at urlPath into result, which may be nil.
+func (s *Server) Get(ctx context.Context, urlPath string, result any) error {
+	return s.do(ctx, http.MethodGet, urlPath, nil, result)
+}
+
+// Post sends object as JSON and decodes the answer into result, which may be nil.
+func (s *Server) Post(ctx context.Context, urlPath string, object, result any) error {
+	body, err := json.Marshal(object)
+	if err != nil {
+		return err
+	}
+	return s.do(ctx, http.MethodPost, urlPath, body, result)
+}
+
+// Resources returns the resources and subresources of every served version, with Group and Version set to where they are served.
+func (s *Server) Resources(ctx context.Context) ([]metav1.APIResource, error) {
+	var groups metav1.APIGroupList
+	if err := s.Get(ctx, "/apis", &groups); err != nil {
+		return nil, err
+	}
+	paths := []string{"/api/v1"}
+	for _, group := range groups.Groups {
+		for _, version := range group.Versions {
+			paths = append(paths, "/apis/"+version.GroupVersion)
+		}
+	}
+	var resources []metav1.APIResource
+	for _, urlPath := range paths {
+		var list metav1.APIResourceList
+		if err := s.Get(ctx, urlPath, &list); err != nil {
+			return nil, err
+		}
+		group, version := path.Split(list.GroupVersion)
+		for _, resource := range list.APIResources {
+			resource.Group, resource.Version = strings.TrimSuffix(group, "/"), version
+			resources = append(resources, resource)
+		}
+	}
+	return resources, nil
+}
+
+func (s *Server) do(ctx context.Context, method, urlPath string, body []byte, result any) error {
+	request, err := http.NewRequestWithContext(ctx, method, s.url+urlPath, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Authorization", "Bearer "+s.token)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := s.client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	switch {
+	case err != nil:
+		return err
+	case response.StatusCode >= http.StatusMultipleChoices:
+		return fmt.Errorf("%s %s: %w", method, urlPath, &StatusError{response.StatusCode, string(answer)})
+	case result == nil:
+		return nil
+	}
+	return json.Unmarshal(answer, result)
+}
