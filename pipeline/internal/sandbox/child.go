@@ -1,0 +1,114 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+)
+
+const (
+	childVariable = "RBACLEDGER_SANDBOX"
+	// greeting ends whatever packages print while they start.
+	greeting = 0
+
+	exitBroken = 1
+	exitFatal  = 2 // the Go runtime's
+	// exitFailure plus a FailureKind is the status of a child that hit a limit.
+	exitFailure = 70
+
+	maxStack = 64 << 20
+)
+
+var errNoNetwork = errors.New("the network is not used while a repository is read")
+
+// ServeIfChild names the jobs that can be called, and comes first in main and in TestMain. In a child it never returns.
+func ServeIfChild(jobs ...Handler) {
+	byName := map[string]Handler{}
+	for _, job := range jobs {
+		byName[job.name()] = job
+	}
+	if os.Getenv(childVariable) != "" {
+		fmt.Fprintln(os.Stderr, serve(byName))
+		os.Exit(exitBroken)
+	}
+	workers.mu.Lock()
+	defer workers.mu.Unlock()
+	workers.jobs = byName
+}
+
+func serve(jobs map[string]Handler) error {
+	// Swapping the contents also silences packages that have kept the pointer.
+	pipe := *os.Stdout
+	*os.Stdout = *os.Stderr
+	isolate()
+	if _, err := pipe.Write([]byte{greeting}); err != nil {
+		return err
+	}
+	output := &boundedWriter{to: &pipe}
+	decoder, encoder := gob.NewDecoder(inputUntilParentEnds()), gob.NewEncoder(output)
+	for {
+		var req request
+		if err := decoder.Decode(&req); err != nil {
+			return err
+		}
+		job := jobs[req.Job]
+		if job == nil {
+			return fmt.Errorf("unknown job %q", req.Job)
+		}
+		output.left = req.Limits.Output
+		stop := watch(req.Limits)
+		out, err := job.serve(decoder)
+		stop()
+		if failure, failed := errors.AsType[*Failure](err); failed {
+			err = encoder.Encode(reply{failure})
+		} else if err == nil {
+			err = errors.Join(encoder.Encode(reply{}), encoder.Encode(out))
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func isolate() {
+	// A signal to the whole process group is the parent's to act on.
+	signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	debug.SetMaxStack(maxStack)
+	os.Clearenv()
+	refuse := func(context.Context, string, string) (net.Conn, error) { return nil, errNoNetwork }
+	http.DefaultTransport = &http.Transport{DialContext: refuse}
+	net.DefaultResolver = &net.Resolver{PreferGo: true, Dial: refuse}
+	restrictSystemCalls()
+}
+
+// inputUntilParentEnds reads ahead, so that the end of the input is noticed in the middle of a job.
+func inputUntilParentEnds() io.Reader {
+	r, w := io.Pipe()
+	go func() {
+		_, _ = io.Copy(w, os.Stdin) // an error means the same as the end
+		os.Exit(0)
+	}()
+	return r
+}
+
+type boundedWriter struct {
+	to   io.Writer
+	left int64
+}
+
+func (w *boundedWriter) Write(p []byte) (int, error) {
+	if w.left -= int64(len(p)); w.left < 0 {
+		exitWith(OverOutput)
+	}
+	return w.to.Write(p)
+}
+
+func exitWith(kind FailureKind) { os.Exit(exitFailure + int(kind)) }

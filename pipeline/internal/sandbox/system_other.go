@@ -1,0 +1,12 @@
+//go:build !linux
+
+package sandbox
+
+import "os"
+
+func executable() (string, error) { return os.Executable() }
+
+// residentMemory is not known here, which leaves the limit to the child's watchdog.
+func residentMemory(int) int64 { return 0 }
+
+func restrictSystemCalls() {}

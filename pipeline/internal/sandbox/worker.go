@@ -1,0 +1,130 @@
+package sandbox
+
+import (
+	"bufio"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"time"
+)
+
+// request precedes a job's input.
+type request struct {
+	Job    string
+	Limits Limits
+}
+
+// reply precedes a job's output, unless it holds a failure.
+type reply struct{ Failure *Failure }
+
+// worker is the parent's end of one child.
+type worker struct {
+	cmd     *exec.Cmd
+	input   io.Closer
+	encoder *gob.Encoder
+	output  *bufio.Reader
+	// decoder is nil until the child has greeted.
+	decoder *gob.Decoder
+	stopped bool
+}
+
+func startWorker() (*worker, error) {
+	self, err := executable()
+	if err != nil {
+		return nil, err
+	}
+	// The second thread is the watchdog's. The collector starts late because start-up makes little garbage.
+	cmd := &exec.Cmd{Path: self, Args: []string{os.Args[0]}, Env: []string{childVariable + "=1", "GOMAXPROCS=2", "GOGC=400"}}
+	input, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	output, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	return &worker{cmd: cmd, input: input, encoder: gob.NewEncoder(input), output: bufio.NewReaderSize(output, 64<<10)}, nil
+}
+
+// call leaves the worker stopped unless it is fit for another job.
+func (w *worker) call(ctx context.Context, req request, in, out any) error {
+	done := make(chan error, 1)
+	go func() { done <- w.exchange(req, in, out) }()
+	deadline := time.After(req.Limits.Wall)
+	poll := time.NewTicker(pollInterval)
+	defer poll.Stop()
+	var verdict error
+	for verdict == nil {
+		select {
+		case err := <-done:
+			return w.conclude(ctx, req, err)
+		case <-ctx.Done():
+			verdict = ctx.Err()
+		case <-deadline:
+			verdict = req.Limits.failure(Stalled)
+		case <-poll.C:
+			// One huge copy can hold up the child's own watchdog.
+			if residentMemory(w.cmd.Process.Pid) > req.Limits.Memory {
+				verdict = req.Limits.failure(OverMemory)
+			}
+		}
+	}
+	_ = w.cmd.Process.Kill() // fails only for a child that has ended
+	<-done
+	w.stop()
+	return verdict
+}
+
+func (w *worker) exchange(req request, in, out any) error {
+	if w.decoder == nil {
+		if _, err := w.output.ReadString(greeting); err != nil {
+			return err
+		}
+		w.decoder = gob.NewDecoder(w.output)
+	}
+	if err := errors.Join(w.encoder.Encode(req), w.encoder.Encode(in)); err != nil {
+		return err
+	}
+	var r reply
+	if err := w.decoder.Decode(&r); err != nil {
+		return err
+	}
+	if r.Failure != nil {
+		return r.Failure
+	}
+	return w.decoder.Decode(out)
+}
+
+// conclude decides who is to blame for the error of an exchange.
+func (w *worker) conclude(ctx context.Context, req request, err error) error {
+	failure, replied := errors.AsType[*Failure](err)
+	if err == nil || replied && failure.Kind == Refused {
+		return err
+	}
+	w.stop()
+	switch code := w.cmd.ProcessState.ExitCode(); {
+	case replied:
+		return err
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case w.decoder != nil && code == exitFatal:
+		return req.Limits.failure(Crashed)
+	case code > exitFailure:
+		return req.Limits.failure(FailureKind(code - exitFailure))
+	}
+	return fmt.Errorf("the child process for %s ended (%s): %w", req.Job, w.cmd.ProcessState, err)
+}
+
+// stop relies on the child ending when its input does.
+func (w *worker) stop() {
+	w.stopped = true
+	_ = w.input.Close()
+	_ = w.cmd.Wait() // the status is read from ProcessState
+}
