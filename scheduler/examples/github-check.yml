@@ -1,0 +1,39 @@
+# Copy to .github/workflows/ in an operator's repository. It fails a pull request that adds a dangerous grant.
+name: RBAC check
+
+on:
+  pull_request:
+
+permissions:
+  contents: read
+  actions: read
+  security-events: write
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # the work tree is compared with the last release, so the tags are needed
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+          cache: false
+      - run: go install github.com/rbacledger/rbacledger/cmd/rbacledger@latest # pin a version here
+
+      - name: Check
+        id: check
+        run: |
+          status=0
+          rbacledger check --fail-on high --format sarif > "$RUNNER_TEMP/rbacledger.sarif" || status=$?
+          echo "status=$status" >> "$GITHUB_OUTPUT"
+          exit "$status"
+      # 3 means findings; any other failure leaves no report.
+      - uses: github/codeql-action/upload-sarif@v4
+        if: ${{ !cancelled() && (steps.check.outputs.status == '0' || steps.check.outputs.status == '3') }}
+        with:
+          sarif_file: ${{ runner.temp }}/rbacledger.sarif
+          category: rbacledger
