@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/kevinburke/ssh_config"
@@ -16,6 +17,8 @@ import (
 	sshagent "github.com/xanzy/ssh-agent"
 	"golang.org/x/crypto/ssh"
 )
+
+var matchLine = regexp.MustCompile(`(?im)^[ \t]*match[ \t=].*$`)
 
 // openSSH starts git-upload-pack on the server. The connection ends with ctx.
 func openSSH(ctx context.Context, u *url.URL, access Access, hidden *secrets) (service, error) {
@@ -77,12 +80,13 @@ func startUploadPack(client *ssh.Client, path string) (service, error) {
 // sshOptions looks up a host's settings in ~/.ssh/config. A file that the library cannot read has none.
 func sshOptions(host string) func(key string) string {
 	data, _ := os.ReadFile(expandHome("~/.ssh/config"))
-	config, err := ssh_config.DecodeBytes(data)
+	// The library refuses a whole file for one Match block, so each becomes a block that applies to no host.
+	config, err := ssh_config.DecodeBytes(matchLine.ReplaceAll(data, []byte("Host !*")))
 	return func(key string) (value string) {
 		if err == nil {
 			value, _ = config.Get(host, key)
 		}
-		return value
+		return strings.Trim(value, `"`)
 	}
 }
 
