@@ -1,0 +1,152 @@
+package risk
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+// Book is a set of rules, indexed for matching. It is safe for concurrent use.
+type Book struct {
+	byID    map[string]Rule
+	entries []entry
+	parts   int
+	all     []*probe
+	// byParent finds the probes for a resource and its subresources; anyParent holds those that apply to every grant.
+	byParent  map[string][]*probe
+	anyParent []*probe
+}
+
+// entry is a rule with the numbers of its parts. All must be held, and the first reported ones are evidence.
+type entry struct {
+	Rule
+	parts    []int
+	reported int
+}
+
+// Holding is what one subject holds through one role in one place.
+type Holding struct {
+	// Namespace is "" for cluster-wide grants, and may be rbac.UnknownNamespace.
+	Namespace string
+	Grants    *rbac.Set
+}
+
+// Hit is one rule firing on one holding.
+type Hit struct {
+	Rule     string
+	Severity Severity
+	// Holding is an index into the argument of Match.
+	Holding int
+	// Evidence holds the grants of that holding that matched.
+	Evidence *rbac.Set
+	// Summary completes a sentence about the subject: "can list, watch secrets cluster-wide".
+	Summary string
+	// Implied says that the rule fires only through wildcard grants which a critical wildcard rule already reports.
+	Implied bool
+}
+
+// NewBook indexes the rules that are not disabled.
+func NewBook(rules []Rule) *Book {
+	b := &Book{byID: map[string]Rule{}, byParent: map[string][]*probe{}}
+	for _, rule := range rules {
+		if rule.Disabled {
+			continue
+		}
+		b.byID[rule.ID] = rule
+		if rule.IsAboutPermissions() {
+			b.add(rule)
+		}
+	}
+	// The widest rule gets the first claim on a grant, in whatever order the rules were stored.
+	slices.SortStableFunc(b.entries, func(x, y entry) int { return y.breadth() - x.breadth() })
+	return b
+}
+
+// Rule returns the rule with an id, unless it is unknown or disabled.
+func (b *Book) Rule(id string) (Rule, bool) {
+	rule, ok := b.byID[id]
+	return rule, ok
+}
+
+// Match rates all holdings of one subject. It gives at most one hit per rule and holding.
+func (b *Book) Match(holdings []Holding) []Hit {
+	s := subject{holdings: holdings, places: []string{""}}
+	for _, h := range holdings {
+		s.matches = append(s.matches, b.scan(h.Grants))
+		if !slices.Contains(s.places, h.Namespace) {
+			s.places = append(s.places, h.Namespace)
+		}
+	}
+	slices.Sort(s.places)
+	var hits []Hit
+	claimed := make([]*rbac.Set, len(holdings))
+	for i := range b.entries {
+		e := &b.entries[i]
+		for _, hit := range s.hits(e) {
+			hit.Implied = hit.Evidence.Shared(claimed[hit.Holding]) == hit.Evidence.Len()
+			if e.breadth() > 0 {
+				claimed[hit.Holding] = rbac.Union(claimed[hit.Holding], hit.Evidence.Filter(func(p rbac.Permission) bool { return !p.Named }))
+			}
+			hits = append(hits, hit)
+		}
+	}
+	return hits
+}
+
+func (b *Book) add(rule Rule) {
+	parts, reported := rule.Combo, len(rule.Combo)
+	if reported == 0 {
+		parts, reported = [][]Pattern{append([]Pattern{rule.Pattern}, rule.Also...)}, 1
+		if len(rule.Needs) > 0 {
+			parts = append(parts, rule.Needs)
+		}
+	}
+	e := entry{Rule: rule, reported: reported}
+	for _, patterns := range parts {
+		for _, pattern := range patterns {
+			for _, p := range probesOf(pattern, b.parts) {
+				b.all = append(b.all, p)
+				if parent := parentOf(p.target.Resource); parent == rbac.All {
+					b.anyParent = append(b.anyParent, p)
+				} else {
+					b.byParent[parent] = append(b.byParent[parent], p)
+				}
+			}
+		}
+		e.parts = append(e.parts, b.parts)
+		b.parts++
+	}
+	b.entries = append(b.entries, e)
+}
+
+// scan returns the matches of held, by part.
+func (b *Book) scan(held *rbac.Set) [][]match {
+	matches := make([][]match, b.parts)
+	grants := held.Grants()
+	for i := range grants {
+		candidates := [2][]*probe{b.all}
+		if parent := parentOf(grants[i].Resource); parent != rbac.All {
+			candidates = [2][]*probe{b.byParent[parent], b.anyParent}
+		}
+		for _, probes := range candidates {
+			for _, p := range probes {
+				matches[p.part] = p.appendMatches(matches[p.part], &grants[i], held)
+			}
+		}
+	}
+	return matches
+}
+
+// breadth is positive for the critical rules on wildcard resources, whose hits make other hits redundant.
+func (e *entry) breadth() int {
+	if e.Severity != Critical || !slices.Contains(e.Wildcard, "resource") {
+		return 0
+	}
+	return len(e.Wildcard)
+}
+
+func parentOf(resource string) string {
+	parent, _, _ := strings.Cut(resource, "/")
+	return parent
+}
