@@ -1,0 +1,212 @@
+package kustomize
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+// detail is how much of a kind's objects a build needs.
+type detail int
+
+const (
+	nothing detail = iota
+	outlines
+	everything
+)
+
+// projector writes the smallest input that builds the same RBAC as a root does. Each pass may find that more is needed.
+type projector struct {
+	*scope
+	needs
+	// widened says that this pass found a new need.
+	widened bool
+	projection
+}
+
+// needs only ever grow, so the passes end.
+type needs struct {
+	kinds map[string]detail
+	vars  map[string]bool
+	// rules says that something may read or change rules. Otherwise they bypass the build.
+	rules, images, schema bool
+	// banned kinds are left out although they are wanted.
+	banned []string
+}
+
+// projection is the input of a build, with what it takes to trace the output back.
+type projection struct {
+	input   input
+	origins []origin
+	// labels has the real path of each file of the input.
+	labels []string
+	// unread are gaps in what only this projection needs.
+	unread []rbac.Gap
+}
+
+type origin struct {
+	*object
+	ruleless bool
+}
+
+// projectedSpec is a kustomization whose every path the projector made.
+type projectedSpec struct {
+	settings
+	Resources             []string              `json:"resources,omitempty"`
+	Components            []string              `json:"components,omitempty"`
+	PatchesStrategicMerge []string              `json:"patchesStrategicMerge,omitempty"`
+	Patches               []types.Patch         `json:"patches,omitempty"`
+	PatchesJSON6902       []types.Patch         `json:"patchesJson6902,omitempty"`
+	Replacements          []types.Replacement   `json:"replacements,omitempty"`
+	Vars                  []types.Var           `json:"vars,omitempty"`
+	Configurations        []string              `json:"configurations,omitempty"`
+	Transformers          []string              `json:"transformers,omitempty"`
+	ConfigMapGenerator    []types.GeneratorArgs `json:"configMapGenerator,omitempty"`
+	SecretGenerator       []types.SecretArgs    `json:"secretGenerator,omitempty"`
+	GeneratorOptions      json.RawMessage       `json:"generatorOptions,omitempty"`
+	Images                json.RawMessage       `json:"images,omitempty"`
+	ImageTags             json.RawMessage       `json:"imageTags,omitempty"`
+	OpenAPI               map[string]string     `json:"openapi,omitempty"`
+}
+
+// piece is an object's text, or the path of a projected layer.
+type piece struct{ text, path string }
+
+// project starts from the given detail of roles and accounts, and of workloads.
+func (s *scope) project(access, workloads detail) projection {
+	p := &projector{scope: s, needs: needs{kinds: map[string]detail{}, vars: map[string]bool{}}}
+	for _, kind := range accessKinds {
+		p.need(kind, access)
+	}
+	for _, kind := range workloadKinds {
+		p.need(kind, workloads)
+	}
+	if workloads == nothing {
+		p.banned = workloadKinds
+	}
+	p.needNamedObjects()
+	for p.widened {
+		p.widened, p.projection = false, projection{}
+		pieces, _ := p.layer(s.top)
+		if len(pieces) != 1 || pieces[0].path == "" {
+			p.write(projectedSpec{}, pieces, s.root.path)
+		}
+		p.needUsedVars()
+	}
+	return p.projection
+}
+
+func (p *projector) need(kind string, d detail) {
+	if p.kinds[kind] < d && !slices.Contains(p.banned, kind) {
+		p.kinds[kind], p.widened = d, true
+	}
+}
+
+func (p *projector) raise(need *bool, when bool) {
+	if when && !*need {
+		*need, p.widened = true, true
+	}
+}
+
+// detailOf returns the most detail that any kind has which a selector's pattern matches.
+func (p *projector) detailOf(pattern string) detail {
+	most := nothing
+	for kind := range maps.Keys(p.kinds) {
+		if matches(pattern, kind) {
+			most = max(most, p.kinds[kind])
+		}
+	}
+	return most
+}
+
+// layer returns what an instance adds to its parent. One that only lists is dissolved, as each layer costs build time.
+func (p *projector) layer(in *instance) (pieces []piece, dissolved bool) {
+	for _, m := range in.members {
+		if m.instance != nil {
+			inner, _ := p.layer(m.instance)
+			pieces = append(pieces, inner...)
+		} else if text := p.object(m.object); text != "" {
+			pieces = append(pieces, piece{text: text})
+		}
+	}
+	out := projectedSpec{settings: in.settings}
+	p.addGenerators(&out, in.layer)
+	generates := len(out.ConfigMapGenerator)+len(out.SecretGenerator) > 0
+	for _, component := range in.components {
+		inner, dissolved := p.layer(component)
+		switch {
+		case !dissolved:
+			out.Components = append(out.Components, inner[0].path)
+		case len(out.Components) == 0 && !generates:
+			pieces = append(pieces, inner...)
+		case len(inner) > 0:
+			out.Components = append(out.Components, p.write(projectedSpec{settings: settings{Kind: types.ComponentKind}}, inner, component.path))
+		}
+	}
+	// Only configurations outlast a layer that has no objects.
+	if len(pieces)+len(out.Components) == 0 && !generates && !in.isComponent() && in.parent != nil {
+		out = projectedSpec{}
+	} else {
+		p.addChanges(&out, in.layer)
+	}
+	p.addConfigurations(&out, in.layer)
+	out.Kind = ""
+	changes := string(encode(out))
+	if changes == "{}" {
+		return pieces, true
+	}
+	p.raise(&p.rules, strings.Contains(changes, "rules"))
+	out.Kind = in.Kind
+	return []piece{{path: p.write(out, pieces, in.path)}}, false
+}
+
+func (p *projector) object(o *object) string {
+	if p.kinds[o.kind] == nothing || o.body() == nil {
+		return ""
+	}
+	b := o.body()
+	text, ruleless := b.outline, !p.rules && b.ruleless != ""
+	if ruleless {
+		text = b.ruleless
+	} else if p.kinds[o.kind] == everything {
+		text = b.whole
+	}
+	p.origins = append(p.origins, origin{o, ruleless})
+	return strings.Replace(text, encodedSlot, `"`+strconv.Itoa(len(p.origins))+`"`, 1)
+}
+
+var encodedSlot = string(encode(originSlot))
+
+// write adds a kustomization and returns the path of its folder.
+func (p *projector) write(out projectedSpec, pieces []piece, label string) string {
+	var run []string
+	flush := func() {
+		if len(run) > 0 || len(pieces) == 0 && out.Kind != types.ComponentKind {
+			out.Resources = append(out.Resources, p.file(strings.Join(run, "\n---\n"), label))
+		}
+		run = nil
+	}
+	for _, next := range pieces {
+		if next.path == "" {
+			run = append(run, next.text)
+			continue
+		}
+		flush()
+		out.Resources = append(out.Resources, next.path)
+	}
+	flush()
+	return strings.TrimSuffix(p.file(string(encode(out)), label), "/"+inputFileName)
+}
+
+// file adds a file to the input and returns its path from any kustomization.
+func (p *projector) file(text, label string) string {
+	p.input, p.labels = append(p.input, text), append(p.labels, label)
+	return fmt.Sprintf("../%s/%s", inputFolder(len(p.input)-1), inputFileName)
+}

@@ -1,0 +1,203 @@
+package kustomize
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+// The limits on one root. Layers that each include the next twice would otherwise never end.
+const (
+	maxLayers  = 2_000
+	maxObjects = 50_000
+)
+
+// scope is everything that one root reaches.
+type scope struct {
+	*loader
+	root *layer
+	top  *instance
+
+	instances []*instance
+	objects   []*object
+	// files are those that gave the root a role, binding, account or workload.
+	files       map[string]bool
+	mayHoldRBAC bool
+	gaps        []rbac.Gap
+	notes       []rbac.Note
+	// fatal is why the root has no build.
+	fatal *rbac.Gap
+}
+
+// instance is one inclusion of a layer.
+type instance struct {
+	*layer
+	parent *instance
+	// members are its objects and included layers, in order.
+	members    []member
+	components []*instance
+}
+
+type member struct {
+	object   *object
+	instance *instance
+}
+
+// object is a document in its place.
+type object struct {
+	*document
+	path  string
+	owner *instance
+}
+
+func (l *loader) gather(ctx context.Context, root *layer) (*scope, error) {
+	s := &scope{loader: l, root: root, files: map[string]bool{}, fatal: root.broken}
+	var err error
+	s.top, err = s.include(ctx, root, nil)
+	s.mayHoldRBAC = s.mayHoldRBAC || s.fatal != nil
+	return s, err
+}
+
+func (s *scope) include(ctx context.Context, l *layer, parent *instance) (*instance, error) {
+	in := &instance{layer: l, parent: parent}
+	s.instances = append(s.instances, in)
+	if s.checkBounds(in); s.fatal != nil {
+		return in, nil
+	}
+	for _, h := range l.holes {
+		s.addGap(h.Gap)
+		s.mayHoldRBAC = s.mayHoldRBAC || h.adds
+	}
+	for i, p := range slices.Concat(l.resources, l.components) {
+		if p.layer == nil {
+			s.addFile(in, p.file)
+			continue
+		}
+		included, err := s.include(ctx, p.layer, in)
+		if err != nil {
+			return nil, err
+		}
+		if i < len(l.resources) {
+			in.members = append(in.members, member{instance: included})
+		} else {
+			in.components = append(in.components, included)
+		}
+	}
+	for _, c := range l.charts {
+		if err := s.addChart(ctx, in, c); err != nil {
+			return nil, err
+		}
+	}
+	return in, nil
+}
+
+func (s *scope) checkBounds(in *instance) {
+	fail := func(reason string) {
+		s.fatal = cmp.Or(s.fatal, &rbac.Gap{At: s.root.at(0), Reason: reason})
+	}
+	for outer := in.parent; outer != nil; outer = outer.parent {
+		if outer.layer == in.layer {
+			fail(fmt.Sprintf("%s includes %s, which includes it in turn; break the cycle", in.parent.dir, in.dir))
+		}
+	}
+	if len(s.instances) > maxLayers || len(s.objects) > maxObjects {
+		fail(fmt.Sprintf("the build is over the limit of %d kustomizations or %d objects", maxLayers, maxObjects))
+	}
+}
+
+func (s *scope) addFile(in *instance, f file) {
+	store := s.release.Tree.Store
+	resources, gap := parsed(s.loader, f, "resources", func(content []byte) *resourceFile {
+		return parseResources(content, rereader(store, f.Hash), false)
+	})
+	if gap != nil {
+		s.addGap(*gap)
+		s.mayHoldRBAC = true
+		return
+	}
+	if s.addObjects(in, f.path, resources) {
+		s.files[f.path] = true
+	}
+}
+
+// rereader returns no content on an error: the build then lacks an object that it needs, and says so.
+func rereader(store tree.Store, hash tree.Hash) func() []byte {
+	return func() []byte {
+		content, _ := store.Blob(hash)
+		return content
+	}
+}
+
+// addObjects reports whether the file has an object of interest.
+func (s *scope) addObjects(in *instance, path string, resources *resourceFile) bool {
+	if len(s.objects) > maxObjects {
+		s.checkBounds(in)
+		return false
+	}
+	for _, gap := range resources.gaps {
+		gap.At.Path = path
+		s.addGap(gap)
+		s.mayHoldRBAC = true
+	}
+	ofInterest := false
+	for _, d := range resources.documents {
+		o := &object{d, path, in}
+		s.objects = append(s.objects, o)
+		in.members = append(in.members, member{object: o})
+		ofInterest = ofInterest || !d.authored.Empty() && isOfInterest(d.kind)
+		s.mayHoldRBAC = s.mayHoldRBAC || !d.authored.Empty() && slices.Contains(rbacKinds, d.kind)
+	}
+	return ofInterest
+}
+
+func (s *scope) addGap(gap rbac.Gap) {
+	if !slices.Contains(s.gaps, gap) {
+		s.gaps = append(s.gaps, gap)
+	}
+}
+
+// changers returns the layers whose patches apply to an object: those above it, and their components.
+func (o *object) changers() []*instance {
+	var all []*instance
+	var add func(in, skip *instance)
+	add = func(in, skip *instance) {
+		// Components apply in order, so those before the one that brought the object never see it.
+		for _, component := range in.components[slices.Index(in.components, skip)+1:] {
+			add(component, nil)
+		}
+		all = append(all, in)
+	}
+	var below *instance
+	for in := o.owner; in != nil; below, in = in, in.parent {
+		add(in, below)
+	}
+	return all
+}
+
+// mayBeChangedUnseen reports whether something unread applies to the object, whose built name is installed.
+func (o *object) mayBeChangedUnseen(installed string) bool {
+	return slices.ContainsFunc(o.changers(), func(in *instance) bool {
+		return slices.ContainsFunc(in.holes, func(h hole) bool { return h.changes != nil && o.mayMatch(h.changes, installed) })
+	})
+}
+
+// mayMatch allows for the names that the object has between its file and the end of the build.
+func (o *object) mayMatch(selector *types.Selector, installed string) bool {
+	authored := o.body().name
+	_, _, fromAuthored := cutName(selector.Name, authored)
+	_, _, toInstalled := cutName(installed, selector.Name)
+	return matches(selector.Kind, o.kind) &&
+		(matches(selector.Name, authored) || matches(selector.Name, installed) || fromAuthored && toInstalled)
+}
+
+func selectorOf(kind, name string) *types.Selector {
+	var selector types.Selector
+	selector.Kind, selector.Name = kind, name
+	return &selector
+}
