@@ -19,10 +19,9 @@ const (
 	// greeting ends whatever packages print while they start.
 	greeting = 0
 
-	exitBroken = 1
-	exitFatal  = 2 // the Go runtime's
-	// exitFailure plus a FailureKind is the status of a child that hit a limit.
-	exitFailure = 70
+	exitBroken     = 1
+	exitFatal      = 2 // the Go runtime's
+	exitOverOutput = 70
 
 	maxStack = 64 << 20
 )
@@ -64,7 +63,10 @@ func serve(jobs map[string]Handler) error {
 			return fmt.Errorf("unknown job %q", req.Job)
 		}
 		output.left = req.Limits.Output
-		stop := watch(req.Limits)
+		stop := watch(req.Limits, func(failure *Failure) {
+			_ = encoder.Encode(reply{failure}) // the parent notices if it is lost
+			os.Exit(exitBroken)
+		})
 		out, err := job.serve(decoder)
 		stop()
 		if failure, failed := errors.AsType[*Failure](err); failed {
@@ -106,9 +108,7 @@ type boundedWriter struct {
 
 func (w *boundedWriter) Write(p []byte) (int, error) {
 	if w.left -= int64(len(p)); w.left < 0 {
-		exitWith(OverOutput)
+		os.Exit(exitOverOutput)
 	}
 	return w.to.Write(p)
 }
-
-func exitWith(kind FailureKind) { os.Exit(exitFailure + int(kind)) }

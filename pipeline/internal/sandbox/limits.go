@@ -18,13 +18,16 @@ type Limits struct {
 }
 
 const (
-	defaultCPU    = 20 * time.Second
+	defaultCPU    = 10 * time.Second
 	defaultWall   = 10 * time.Minute
 	defaultMemory = 320 << 20
 	defaultOutput = 64 << 20
 
 	// maxWorkers at the memory limit leave the parent its share of 1 GiB.
 	maxWorkers = 2
+
+	// memoryGrace lets the child's watchdog, which knows the step, come before the parent's.
+	memoryGrace = 32 << 20
 
 	pollInterval = 20 * time.Millisecond
 )
@@ -44,13 +47,13 @@ func limitsOf(ctx context.Context) Limits {
 func (l Limits) failure(kind FailureKind) *Failure {
 	switch kind {
 	case OverCPU:
-		return &Failure{kind, fmt.Sprintf("it ran over the limit of %s of CPU time", l.CPU)}
+		return &Failure{Kind: kind, Message: fmt.Sprintf("it ran over the limit of %s of CPU time", l.CPU)}
 	case OverMemory:
-		return &Failure{kind, fmt.Sprintf("it ran over the limit of %d MiB of memory", l.Memory>>20)}
+		return &Failure{Kind: kind, Message: fmt.Sprintf("it ran over the limit of %d MiB of memory", l.Memory>>20)}
 	case OverOutput:
-		return &Failure{kind, fmt.Sprintf("its output is over the limit of %d MiB", l.Output>>20)}
+		return &Failure{Kind: kind, Message: fmt.Sprintf("its output is over the limit of %d MiB", l.Output>>20)}
 	case Stalled:
-		return &Failure{kind, fmt.Sprintf("it did not end within the limit of %s", l.Wall)}
+		return &Failure{Kind: kind, Message: fmt.Sprintf("it did not end within the limit of %s", l.Wall)}
 	}
-	return &Failure{Crashed, "it crashed, as endless recursion or a huge allocation makes it do"}
+	return &Failure{Kind: Crashed, Message: "it crashed, as endless recursion or a huge allocation makes it do"}
 }

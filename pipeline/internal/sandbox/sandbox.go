@@ -27,6 +27,8 @@ type Handler interface {
 type Failure struct {
 	Kind    FailureKind
 	Message string
+	// Step is what the job last passed to SetStep, where that is known.
+	Step string
 }
 
 // FailureKind sorts failures.
@@ -62,12 +64,12 @@ func (j Job[In, Out]) serve(input *gob.Decoder) (_ any, err error) {
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = &Failure{Crashed, fmt.Sprint("it crashed: ", cause)}
+			err = &Failure{Kind: Crashed, Message: fmt.Sprint("it crashed: ", cause)}
 		}
 	}()
 	out, err := j.Run(in)
 	if err != nil {
-		return nil, &Failure{Refused, err.Error()}
+		return nil, &Failure{Kind: Refused, Message: err.Error()}
 	}
 	return &out, nil
 }

@@ -3,11 +3,23 @@ package sandbox
 import (
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 	"time"
 )
 
-// watch ends the process if it passes a limit before stop is called.
-func watch(limits Limits) (stop func()) {
+var step atomic.Value
+
+// SetStep names the part of a job that is under way, so that a limit can be blamed on it.
+func SetStep(name string) { step.Store(name) }
+
+// watch calls abort, which must end the process, if a limit is passed before stop is called.
+func watch(limits Limits, abort func(*Failure)) (stop func()) {
+	SetStep("")
+	exceed := func(kind FailureKind) {
+		failure := limits.failure(kind)
+		failure.Step, _ = step.Load().(string)
+		abort(failure)
+	}
 	// The collector works harder well before the limit, so that garbage is not what passes it.
 	debug.SetMemoryLimit(limits.Memory / 2)
 	start := cpuTime()
@@ -22,10 +34,10 @@ func watch(limits Limits) (stop func()) {
 			case <-poll.C:
 			}
 			if heldMemory() > limits.Memory {
-				exitWith(OverMemory)
+				exceed(OverMemory)
 			}
 			if cpuTime()-start > limits.CPU {
-				exitWith(OverCPU)
+				exceed(OverCPU)
 			}
 		}
 	}()

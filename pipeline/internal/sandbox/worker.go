@@ -71,7 +71,7 @@ func (w *worker) call(ctx context.Context, req request, in, out any) error {
 			verdict = req.Limits.failure(Stalled)
 		case <-poll.C:
 			// One huge copy can hold up the child's own watchdog.
-			if residentMemory(w.cmd.Process.Pid) > req.Limits.Memory {
+			if residentMemory(w.cmd.Process.Pid) > req.Limits.Memory+memoryGrace {
 				verdict = req.Limits.failure(OverMemory)
 			}
 		}
@@ -116,8 +116,8 @@ func (w *worker) conclude(ctx context.Context, req request, err error) error {
 		return ctx.Err()
 	case w.decoder != nil && code == exitFatal:
 		return req.Limits.failure(Crashed)
-	case code > exitFailure:
-		return req.Limits.failure(FailureKind(code - exitFailure))
+	case code == exitOverOutput:
+		return req.Limits.failure(OverOutput)
 	}
 	return fmt.Errorf("the child process for %s ended (%s): %w", req.Job, w.cmd.ProcessState, err)
 }

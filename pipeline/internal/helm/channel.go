@@ -1,0 +1,103 @@
+// Package helm renders charts from a tree with Helm's own engine, offline and in the sandbox.
+package helm
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/manifest"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+const version = 1 + manifest.Version
+
+// Channel reads chart folders and packaged charts. Job must have been passed to sandbox.ServeIfChild.
+var Channel = channel.Definition[identity]{Name: rbac.Helm, Version: version, Wants: wants, Scan: scan, Read: read}
+
+// Render returns what the chart in dir installs, with the YAML layers of values laid over its own in order.
+// An empty releaseName is the chart's name, and an empty namespace is unknown. A chart that cannot be read gives gaps.
+func Render(ctx context.Context, release *channel.Release, dir, releaseName, namespace string, values []string) (rbac.Objects, error) {
+	chart := listFolder(release, path.Clean(dir))
+	out, err := chart.render(ctx, release, settings{Folder: folderName(dir), Release: releaseName, Namespace: namespace, Values: values})
+	return out.Shipped, err
+}
+
+func read(ctx context.Context, release *channel.Release, files []channel.File[identity]) (channel.Result, error) {
+	var result channel.Result
+	for _, f := range files {
+		if !isArchive(f.Path) {
+			result.Owned = append(result.Owned, path.Dir(f.Path))
+		}
+	}
+	result.Owned = slices.Compact(result.Owned)
+	for _, chart := range topCharts(release, files) {
+		sources, err := chart.sources(ctx, release)
+		if err != nil {
+			return channel.Result{}, err
+		}
+		result.Sources = append(result.Sources, sources...)
+	}
+	return result, nil
+}
+
+// sources renders a chart with its defaults and with each profile that is meant for it.
+func (c topChart) sources(ctx context.Context, release *channel.Release) ([]rbac.Source, error) {
+	var sources []rbac.Source
+	var hidden [][]rbac.Note
+	for _, profile := range slices.Concat([]channel.Profile{{}}, release.Profiles) {
+		if profile.Chart != "" && profile.Chart != c.name && path.Clean(profile.Chart) != c.source {
+			continue
+		}
+		s := settings{Namespace: profile.Namespace, Values: []string{profile.Values}, APIVersions: profile.APIVersions, KubeVersion: profile.KubeVersion}
+		if c.Name == "" {
+			s.Folder = c.name
+		}
+		out, err := c.render(ctx, release, s)
+		if err != nil {
+			return nil, err
+		}
+		hidden = append(hidden, out.Hidden)
+		source := rbac.Source{Channel: rbac.Helm, Name: c.source, Path: c.path, Class: c.class, Profile: profile.Name, Prefix: c.name + "-"}
+		tests := source
+		tests.Name, tests.Class, tests.Objects = c.source+"#tests", rbac.Test, out.Tests
+		if profile.Name != "" {
+			source.Name += "@" + profile.Name
+			tests.Name += "@" + profile.Name
+		}
+		source.Objects, source.Notes = withoutExcluded(release, out.Shipped), out.Assumed
+		sources = append(sources, source)
+		if !tests.Empty() {
+			sources = append(sources, tests)
+		}
+	}
+	sources[0].Notes = append(sources[0].Notes, hiddenInAll(hidden)...)
+	return slices.DeleteFunc(sources, func(s rbac.Source) bool { return s.Empty() && len(s.Notes) == 0 }), nil
+}
+
+// withoutExcluded lets the config exclude single templates. It edits o.
+func withoutExcluded(release *channel.Release, o rbac.Objects) rbac.Objects {
+	excluded := func(at rbac.Location) bool { return release.Classify(at.Path) == rbac.Excluded }
+	o.Roles = slices.DeleteFunc(o.Roles, func(r rbac.Role) bool { return excluded(r.At) })
+	o.Bindings = slices.DeleteFunc(o.Bindings, func(b rbac.Binding) bool { return excluded(b.At) })
+	o.Problems = slices.DeleteFunc(o.Problems, func(p rbac.Problem) bool { return excluded(p.At) })
+	o.Gaps = slices.DeleteFunc(o.Gaps, func(g rbac.Gap) bool { return excluded(g.At) })
+	return o
+}
+
+// hiddenInAll keeps what every render left off, by itself or with the subchart around it.
+func hiddenInAll(renders [][]rbac.Note) []rbac.Note {
+	var kept []rbac.Note
+	for _, note := range slices.Concat(renders...) {
+		hides := func(n rbac.Note) bool {
+			return n.At == note.At || n.At.Line == 0 && tree.Within(note.At.Path, n.At.Path)
+		}
+		shown := slices.ContainsFunc(renders, func(notes []rbac.Note) bool { return !slices.ContainsFunc(notes, hides) })
+		if !shown && !slices.Contains(kept, note) {
+			kept = append(kept, note)
+		}
+	}
+	return kept
+}

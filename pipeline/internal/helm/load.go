@@ -1,0 +1,185 @@
+package helm
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+const assumedVersion = "0.0.0"
+
+// unit is a chart or subchart with the places that its files came from.
+// Helm's loader is not used: it forgets those places, and refuses a whole chart for one fault.
+type unit struct {
+	chart  *chart.Chart
+	parent *unit
+	dir    string
+	// metadata is the file that lists the dependencies.
+	metadata        file
+	templates, crds []file
+	// sources are the other files that rendered RBAC may come from.
+	sources []file
+	// gaps and notes count only if the chart is turned on.
+	gaps  []rbac.Gap
+	notes []rbac.Note
+	// absent is the dependency that this empty chart stands for.
+	absent *chart.Dependency
+}
+
+// load reads the chart in dir from the files below it. It returns nil, with gaps recorded, for a top chart without values.
+func (r *rendering) load(dir string, files []file, folder string) *unit {
+	u := r.newUnit(dir)
+	own, subcharts := map[string]file{}, map[string][]file{}
+	for _, f := range files {
+		name := u.nameOf(f)
+		first, rest, _ := strings.Cut(name, "/")
+		switch {
+		case first == "charts" && rest != "":
+			subchart, _, _ := strings.Cut(rest, "/")
+			subcharts[subchart] = append(subcharts[subchart], f)
+		case f.Gap != nil:
+			if !isProse(name) {
+				u.gaps = append(u.gaps, *f.Gap)
+			}
+		case first == "templates":
+			u.templates = append(u.templates, f)
+		case first == "crds" || isPlainFile(name):
+			u.addFile(name, f)
+		default:
+			own[name] = f
+		}
+	}
+	u.readMetadata(own, folder)
+	if err := u.readValues(own[valuesFile]); err != nil {
+		u.gaps = append(u.gaps, gapIn(own[valuesFile], 0, "the chart cannot be rendered without its values: "+oneLine(err.Error())))
+		if u.templates = nil; dir == "." {
+			r.Shipped.Gaps = u.gaps
+			return nil
+		}
+	}
+	r.loadSubcharts(u, subcharts)
+	return u
+}
+
+func (r *rendering) newUnit(dir string) *unit {
+	// Helm copies charts for aliases, and the copies share this file.
+	mark := &common.File{Name: dir}
+	u := &unit{dir: dir, chart: &chart.Chart{Raw: []*common.File{mark}}}
+	r.units[mark], r.loaded = u, append(r.loaded, u)
+	return u
+}
+
+func (u *unit) nameOf(f file) string { return strings.TrimPrefix(f.Name, u.dir+"/") }
+
+func (u *unit) addFile(name string, f file) {
+	u.chart.Files = append(u.chart.Files, &common.File{Name: name, Data: []byte(f.Text)})
+	if strings.HasPrefix(name, "crds/") && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))) {
+		u.crds = append(u.crds, f)
+	}
+	if !isProse(name) && mentionsRBAC(f.Text) {
+		u.sources = append(u.sources, f)
+	}
+}
+
+func (u *unit) readMetadata(own map[string]file, folder string) {
+	f := cmp.Or(own[chartFile], own[chartTemplate], file{Name: path.Join(u.dir, chartFile)})
+	assume := func(text string) {
+		u.notes = append(u.notes, rbac.Note{Kind: rbac.Assumed, Text: text, At: rbac.Location{Path: f.Name}})
+	}
+	if path.Base(f.Name) == chartTemplate {
+		assume(chartTemplate + " stands for the " + chartFile + " that a release makes from it")
+	}
+	metadata, err := parseMetadata([]byte(f.Text))
+	if err != nil {
+		metadata = &chart.Metadata{}
+		u.gaps = append(u.gaps, gapIn(f, 0, "the chart's name and dependencies cannot be read: "+oneLine(err.Error())))
+	}
+	if metadata.Name == "" {
+		metadata.Name = cmp.Or(folder, folderName("."))
+		assume("the chart has no usable name, so it is named " + metadata.Name)
+	}
+	if _, err := semver.NewVersion(metadata.Version); err != nil {
+		metadata.Version = assumedVersion
+		assume("the chart has no valid version, so it is " + assumedVersion)
+	}
+	metadata.APIVersion = cmp.Or(metadata.APIVersion, chart.APIVersionV1)
+	u.chart.Metadata, u.metadata = metadata, f
+	if f, found := own[requirementsFile]; found {
+		if requirements, err := parseMetadata([]byte(f.Text)); err != nil {
+			u.gaps = append(u.gaps, gapIn(f, 0, "the chart's dependencies cannot be read: "+oneLine(err.Error())))
+		} else if requirements.Dependencies != nil {
+			metadata.Dependencies, u.metadata = requirements.Dependencies, f
+		}
+	}
+	metadata.Dependencies = slices.DeleteFunc(metadata.Dependencies, func(d *chart.Dependency) bool { return d == nil })
+}
+
+func (u *unit) readValues(f file) (err error) {
+	if strings.Contains(f.Text, "verbs") {
+		u.sources = append(u.sources, f)
+	}
+	u.chart.Values, err = loader.LoadValues(strings.NewReader(f.Text))
+	return err
+}
+
+// loadSubcharts takes a file:// dependency only where no copy of it is vendored, as Helm would.
+func (r *rendering) loadSubcharts(u *unit, subcharts map[string][]file) {
+	names := slices.Sorted(maps.Keys(subcharts))
+	for _, linked := range []bool{false, true} {
+		for _, name := range names {
+			folder, isLinked := strings.CutPrefix(name, linkedPrefix)
+			if isLinked != linked || strings.IndexAny(name, "_.") == 0 || linked && u.has(folder) {
+				continue
+			}
+			dir, files := path.Join(u.dir, "charts", name), subcharts[name]
+			if f := files[0]; f.Name == dir {
+				var err error
+				if f.Gap == nil && !isArchive(name) {
+					continue
+				} else if files, err = unpack(f); err != nil {
+					u.gaps = append(u.gaps, *cmp.Or(f.Gap, new(gapIn(f, 0, "the subchart cannot be read: "+oneLine(err.Error())))))
+					continue
+				}
+			}
+			u.adopt(r.load(dir, files, folder))
+		}
+	}
+	for _, dependency := range u.chart.Metadata.Dependencies {
+		r.standInFor(u, dependency)
+	}
+}
+
+func (u *unit) has(name string) bool {
+	return slices.ContainsFunc(u.chart.Dependencies(), func(c *chart.Chart) bool { return c.Name() == name })
+}
+
+func (u *unit) adopt(sub *unit) {
+	sub.parent = u
+	u.chart.AddDependency(sub.chart)
+}
+
+func unpack(f file) ([]file, error) {
+	if f.Gap != nil {
+		return nil, errors.New(f.Gap.Reason)
+	}
+	unpacked, err := archive.LoadArchiveFiles(strings.NewReader(f.Text))
+	files := make([]file, len(unpacked))
+	for i, member := range unpacked {
+		if !isArchive(member.Name) {
+			member.Data = withoutSchemas(member.Data)
+		}
+		files[i], member.Data = file{Name: path.Join(f.Name, member.Name), Text: string(member.Data)}, nil
+	}
+	return files, err
+}

@@ -1,0 +1,162 @@
+package helm
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+// locator finds the lines that rendered objects came from. The engine keeps no record of them, so it goes by likeness.
+type locator struct {
+	template string
+	// objects are those of the template and of what it calls; elsewhere adds the chart's files and values.
+	objects, elsewhere func() []*sketch
+	reached            []excerpt
+}
+
+func newLocator(reached []excerpt, sources []file) *locator {
+	l := &locator{template: reached[0].Name, reached: reached}
+	l.objects = sync.OnceValue(func() (all []*sketch) {
+		for i, e := range reached {
+			if i == 0 || e.Name != l.template && containsAny(e.Text, []string{"kind:", "verbs"}) {
+				all = append(all, sketchOf(e)...)
+			}
+		}
+		return all
+	})
+	l.elsewhere = sync.OnceValue(func() (all []*sketch) {
+		for _, f := range sources {
+			all = append(all, sketchOf(excerpt{file: f})...)
+		}
+		return all
+	})
+	return l
+}
+
+// statesRBAC reports whether the template, or one that it calls, spells out a role or a binding.
+func (l *locator) statesRBAC() bool {
+	return slices.ContainsFunc(l.reached, func(e excerpt) bool { return mentionsRBAC(e.Text) }) &&
+		slices.ContainsFunc(l.objects(), func(s *sketch) bool {
+			return s.outermost && (strings.Contains(s.kind, rbac.KindRole) || s.kind == anyKind && len(s.rules) > 0)
+		})
+}
+
+// locate returns a copy of one document's objects in which no line of the render is left.
+func (l *locator) locate(o rbac.Objects) rbac.Objects {
+	first := rbac.Location{Path: l.template}
+	o = o.Relocated(func(rbac.Location) rbac.Location { return first })
+	for i, object := range objectsOf(o) {
+		var rules []rbac.Rule
+		if i < len(o.Roles) {
+			rules = o.Roles[i].Rules
+		}
+		found := closestObject(l.objects(), object.Ref, rules)
+		if found == nil {
+			found = closestObject(l.elsewhere(), object.Ref, rules)
+		}
+		if found == nil {
+			found = &sketch{at: rbac.Location{Path: l.template}}
+		}
+		if object.At, found.used = found.at, true; i == 0 {
+			first = found.at
+		}
+		for j := range rules {
+			rules[j].At = l.locateRule(rules[j], found)
+		}
+	}
+	for i := range o.Gaps {
+		o.Gaps[i].At = first
+	}
+	for i := range o.Problems {
+		o.Problems[i].At = first
+	}
+	return o
+}
+
+// locateRule prefers the role's own text, and falls back on the role's line.
+func (l *locator) locateRule(rule rbac.Rule, role *sketch) rbac.Location {
+	const certain, likely = 1, 0.5
+	words := wordsOf(rule)
+	best, score := closestRule(role.rules, words)
+	for _, others := range []func() []*sketch{l.objects, l.elsewhere} {
+		if score >= certain {
+			break
+		}
+		for _, object := range others() {
+			// The rules of another object are its own.
+			if other, likeness := closestRule(object.rules, words); object.kind == "" && likeness > score {
+				best, score = other, likeness
+			}
+		}
+	}
+	if score < likely {
+		return role.at
+	}
+	best.used = true
+	return best.at
+}
+
+func closestObject(candidates []*sketch, ref rbac.Ref, rules []rbac.Rule) *sketch {
+	var best *sketch
+	bestScore := -1.0
+	for _, s := range candidates {
+		if s.kind != ref.Kind && s.kind != anyKind {
+			continue
+		}
+		score := 2 * nameLikeness(s.name, ref.Name)
+		for _, rule := range rules[:min(len(rules), 4)] {
+			_, likeness := closestRule(s.rules, wordsOf(rule))
+			score += likeness / 4
+		}
+		if !s.used {
+			score += 0.01
+		}
+		if s.kind == ref.Kind {
+			score += 0.005
+		}
+		if score > bestScore {
+			best, bestScore = s, score
+		}
+	}
+	return best
+}
+
+// nameLikeness is 0 if the literal parts of pattern rule a name out, and nears 1 as they spell more of it.
+func nameLikeness(pattern, name string) float64 {
+	literal, rest := 0, name
+	for first := true; ; first = false {
+		part, action, more := strings.Cut(pattern, "{{")
+		part = strings.TrimSpace(part)
+		at := strings.Index(rest, part)
+		if at < 0 || first && at > 0 || !more && (!strings.HasSuffix(rest, part) || first && rest != part) {
+			return 0
+		}
+		if literal, rest = literal+len(part), rest[at+len(part):]; !more {
+			return 0.5 + 0.5*float64(literal)/float64(len(name)+1)
+		}
+		_, pattern, _ = strings.Cut(action, "}}")
+	}
+}
+
+// closestRule returns the rule with the largest share of words in common; of equals, the first that is still free.
+func closestRule(candidates []*sketch, words []string) (best *sketch, score float64) {
+	for _, s := range candidates {
+		shared := 0
+		for _, word := range words {
+			if slices.Contains(s.words, word) {
+				shared++
+			}
+		}
+		likeness := float64(shared) / float64(max(len(words), len(s.words), 1))
+		if likeness > score || best != nil && likeness == score && best.used && !s.used {
+			best, score = s, likeness
+		}
+	}
+	return best, score
+}
+
+func wordsOf(rule rbac.Rule) []string {
+	return slices.DeleteFunc(slices.Concat(rule.Groups, rule.Resources, rule.Names, rule.URLs, rule.Verbs), func(word string) bool { return word == "" })
+}

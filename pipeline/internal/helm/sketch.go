@@ -1,0 +1,100 @@
+package helm
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+// anyKind is the kind of an object whose template computes it.
+const anyKind = "*"
+
+var ruleKeys = []string{"apiGroups", "resources", "resourceNames", "nonResourceURLs", "verbs"}
+
+// sketch is an object or a rule as far as the text of a template shows it.
+type sketch struct {
+	at rbac.Location
+	// kind and name are an object's; name may hold actions.
+	kind, name string
+	outermost  bool
+	rules      []*sketch
+	// words are a rule's.
+	words []string
+	used  bool
+}
+
+// sketchLine is one line without its indentation and list dash.
+type sketchLine struct {
+	indent     int
+	item       bool
+	key, value string
+}
+
+// sketchOf returns the objects in a text. The first has no kind, and holds the rules that stand before any other.
+func sketchOf(e excerpt) []*sketch {
+	objects := []*sketch{{}}
+	var rule *sketch
+	ruleIndent, referenceIndent, name := 0, -1, ""
+	number := e.linesBefore
+	for text := range strings.Lines(e.Text) {
+		number++
+		line, object := splitLine(text), objects[len(objects)-1]
+		if line.key == "" && line.value == "" || strings.HasPrefix(line.key, "#") || strings.HasPrefix(line.key, "{{") && !line.item {
+			continue
+		}
+		if line.indent <= referenceIndent {
+			referenceIndent = -1
+		}
+		if line.indent < ruleIndent || line.item && line.indent == ruleIndent {
+			rule = nil
+		}
+		at := rbac.Location{Path: e.Name, Line: number}
+		switch {
+		case strings.HasPrefix(text, "---"):
+			objects, name = append(objects, &sketch{}), ""
+		case referenceIndent >= 0:
+		case line.key == "roleRef" || line.key == "subjects" || strings.HasSuffix(line.key, "Ref"):
+			referenceIndent = line.indent
+		case line.key == "kind":
+			kind := strings.Trim(line.value, `"'`)
+			if strings.Contains(kind, "{{") {
+				kind = anyKind
+			}
+			if object.kind != "" {
+				object, name = &sketch{}, ""
+				objects = append(objects, object)
+			}
+			object.at, object.kind, object.name, object.outermost = at, kind, name, line.indent == 0
+		case line.key == "name" && name == "":
+			name = strings.Trim(line.value, `"'`)
+			object.name = name
+		case line.item && rule == nil && slices.Contains(ruleKeys, line.key):
+			rule, ruleIndent = &sketch{at: at, words: splitWords(line.value)}, line.indent
+			object.rules = append(object.rules, rule)
+		case rule != nil && slices.Contains(ruleKeys, line.key):
+			rule.words = append(rule.words, splitWords(line.value)...)
+		case rule != nil:
+			rule.words = append(rule.words, splitWords(strings.TrimPrefix(strings.TrimSpace(text), "-"))...)
+		}
+	}
+	return objects
+}
+
+func splitLine(text string) sketchLine {
+	content := strings.TrimLeft(text, " ")
+	var line sketchLine
+	if content, line.item = strings.CutPrefix(content, "- "); line.item {
+		content = strings.TrimLeft(content, " {")
+	}
+	line.indent = len(text) - len(content)
+	content, _, _ = strings.Cut(content, " #")
+	key, value, _ := strings.Cut(content, ":")
+	line.key, line.value = strings.TrimSpace(key), strings.TrimSpace(value)
+	return line
+}
+
+func splitWords(text string) []string {
+	text, _, _ = strings.Cut(text, " #")
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r[]{},\"'", r) })
+}

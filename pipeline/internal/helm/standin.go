@@ -1,0 +1,92 @@
+package helm
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+var libraryName = regexp.MustCompile(`(^|[-_])(common|lib|library|helpers?)($|[-_])`)
+
+// conventions are what library charts commonly mean by a named template, by the end of its name in lower case.
+var conventions = []struct{ suffix, body string }{
+	{".fullname", `{{- $name := .Values.nameOverride | default .Chart.Name }}
+		{{- .Values.fullnameOverride | default (contains $name .Release.Name | ternary .Release.Name (print .Release.Name "-" $name))
+		| trunc 63 | trimSuffix "-" }}`},
+	{".names.name", `{{ .Values.nameOverride | default .Chart.Name }}`},
+	{".names.namespace", `{{ .Values.namespaceOverride | default .Release.Namespace }}`},
+	{".tplvalues.render", `{{ tpl (kindIs "string" .value | ternary .value (toYaml .value)) .context }}`},
+	{".rbac.apiversion", "rbac.authorization.k8s.io/v1"},
+	{".deployment.apiversion", "apps/v1"},
+	{".daemonset.apiversion", "apps/v1"},
+	{".statefulset.apiversion", "apps/v1"},
+	{"job.apiversion", "batch/v1"},
+}
+
+// standInFor adds an empty chart for a dependency that is not in the tree, so that Helm decides whether it is turned on.
+func (r *rendering) standInFor(u *unit, dependency *chart.Dependency) {
+	isVendored := func(c *chart.Chart) bool { return c.Name() == dependency.Name && r.units[c.Raw[0]].absent == nil }
+	if slices.ContainsFunc(u.chart.Dependencies(), isVendored) {
+		return
+	}
+	empty := r.newUnit(path.Join(u.dir, "charts", dependency.Name))
+	empty.absent = new(*dependency)
+	dependency.Name, dependency.Alias, dependency.Version = cmp.Or(dependency.Alias, dependency.Name), "", assumedVersion
+	empty.chart.Metadata = &chart.Metadata{Name: dependency.Name, Version: assumedVersion}
+	u.adopt(empty)
+}
+
+// explainAbsent records a dependency that is turned on and not in the tree, and supplies the named templates that are lacking.
+func (r *rendering) explainAbsent(u *unit, c *chart.Chart) {
+	d, undefined := u.absent, r.undefined()
+	var library strings.Builder
+	for _, name := range undefined {
+		fmt.Fprintf(&library, "{{define %q}}%s{{end}}", name, standInBody(name))
+	}
+	c.Templates = []*common.File{{Name: "templates/_stand-in.tpl", Data: []byte(library.String())}}
+
+	// Only the missing chart could say that it is a library. In doubt it is an application, and so a gap.
+	if libraryName.MatchString(d.Name) && d.Condition == "" && len(undefined) > 0 {
+		r.assume(u.declaredAt(), fmt.Sprintf("the dependency %s %s is not vendored; it is taken for a library, and its named templates are stand-ins", d.Name, d.Version))
+		return
+	}
+	r.assume(u.declaredAt(), fmt.Sprintf("the chart is rendered without its dependency %s %s", d.Name, d.Version))
+	r.Shipped.Gaps = append(r.Shipped.Gaps, rbac.Gap{At: u.declaredAt(), Content: d.Name + " " + d.Version,
+		Reason: fmt.Sprintf("the dependency %s %s is not vendored in charts/ and is never fetched; audit it as a component of its own", d.Name, d.Version)})
+}
+
+func (u *unit) declaredAt() rbac.Location {
+	f := u.parent.metadata
+	return rbac.Location{Path: f.Name, Line: lineOf(f.Text, "name: "+u.absent.Name+"\n")}
+}
+
+// undefined returns the named templates that are called and nowhere defined.
+func (r *rendering) undefined() []string {
+	var names []string
+	for _, t := range r.templates {
+		for _, name := range calls(t.Text) {
+			if _, defined := r.defines[name]; !defined && !strings.Contains(name, "/templates/") {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func standInBody(name string) string {
+	for _, convention := range conventions {
+		if strings.HasSuffix(strings.ToLower(name), convention.suffix) {
+			return convention.body
+		}
+	}
+	return standInWord
+}
