@@ -18,7 +18,7 @@ const maxReasonLength = 400
 
 var (
 	// attempts go from the cheapest to the fullest, and then leave out the workloads, which must not cost a root its roles.
-	attempts = []struct{ access, workloads detail }{{outlines, outlines}, {everything, everything}, {outlines, nothing}}
+	attempts = []attempt{{outlines, outlines, false}, {outlines, outlines, true}, {everything, everything, true}, {outlines, nothing, true}}
 
 	inputPath  = regexp.MustCompile(`(?:\.\.)?[/\\]input-(\d+)-(?:[/\\]` + inputFileName + `)?`)
 	errorChain = regexp.MustCompile(`(?s)^.*recursed accumulation of path '[^']*': `)
@@ -36,8 +36,8 @@ type outcome struct {
 func (s *scope) build(ctx context.Context) (rbac.Objects, error) {
 	var p projection
 	var result outcome
-	for _, attempt := range attempts {
-		p = s.project(attempt.access, attempt.workloads)
+	for _, a := range attempts {
+		p = s.project(a)
 		if !slices.ContainsFunc(p.origins, func(o origin) bool { return isOfInterest(o.kind) }) {
 			return rbac.Objects{}, nil
 		}
@@ -46,7 +46,7 @@ func (s *scope) build(ctx context.Context) (rbac.Objects, error) {
 			return rbac.Objects{}, err
 		}
 		if result.Failure == "" {
-			if attempt.workloads == nothing {
+			if a.workloads == nothing {
 				s.notes = append(s.notes, rbac.Note{Kind: rbac.Assumed, At: s.root.at(0), Text: "no workloads: the root builds only without them"})
 			}
 			for _, gap := range p.unread {

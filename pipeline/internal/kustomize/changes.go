@@ -38,7 +38,6 @@ func (p *projector) addChanges(out *projectedSpec, l *layer) {
 	}
 	for _, v := range l.Vars {
 		if p.vars[v.Name] {
-			p.needSource(v.ObjRef.Kind, v.FieldRef.FieldPath)
 			out.Vars = append(out.Vars, v)
 		}
 	}
@@ -84,7 +83,7 @@ func (p *projector) merges(written *patch) string {
 			}
 		}
 		d := p.detailOf(kind)
-		if d == nothing || d == outlines && m.idle && !renames || written.target == nil && p.lacksTarget(m) {
+		if d == nothing || d == outlines && m.idle && !renames || p.forgiving && written.target == nil && p.lacksTarget(m) {
 			continue
 		}
 		p.raise(&p.rules, m.replacesRules && matchesAny(kind, roleKinds))
@@ -211,6 +210,7 @@ func (p *projector) needUsedVars() {
 			used := func(text string) bool { return strings.Contains(text, "$("+v.Name+")") }
 			if !p.vars[v.Name] && slices.ContainsFunc(p.input, used) {
 				p.vars[v.Name], p.widened = true, true
+				p.needSource(v.ObjRef.Kind, v.FieldRef.FieldPath)
 			}
 		}
 	}

@@ -34,7 +34,7 @@ func read(ctx context.Context, release *channel.Release, files []channel.File[st
 		if _, resolved, err := release.Tree.Lookup(dir); err == nil {
 			dir = resolved
 		}
-		if found := l.layer(dir); found != nil && !found.isComponent() && release.Counts(f.Class) && !slices.Contains(counting, found) {
+		if found := l.layer(dir); found != nil && !found.isComponent() && release.Counts(f.Class) && found.class == "" {
 			found.class = f.Class
 			counting = append(counting, found)
 		}
@@ -69,12 +69,15 @@ func roots(counting []*layer) []*layer {
 		below[l] = map[*layer]bool{}
 		l.markDescendants(below[l])
 	}
-	return slices.DeleteFunc(slices.Clone(counting), func(l *layer) bool {
-		if l.Namespace+l.NamePrefix+l.NameSuffix != "" || path.Base(l.dir) == "default" {
-			return false
+	included := map[*layer]bool{}
+	for outer, descendants := range below {
+		for inner := range descendants {
+			// Layers that include each other stay roots, so that the cycle is reported.
+			included[inner] = included[inner] || !below[inner][outer]
 		}
-		// Layers that include each other stay, so that the cycle is reported.
-		return slices.ContainsFunc(counting, func(other *layer) bool { return below[other][l] && !below[l][other] })
+	}
+	return slices.DeleteFunc(slices.Clone(counting), func(l *layer) bool {
+		return included[l] && l.Namespace+l.NamePrefix+l.NameSuffix == "" && path.Base(l.dir) != "default"
 	})
 }
 
@@ -94,6 +97,7 @@ func (s *scope) source(ctx context.Context) (source rbac.Source, succeeded bool,
 			return source, false, err
 		}
 	}
+	s.addStrandedPatches(source.Roles)
 	source.Gaps = append(source.Gaps, s.gaps...)
 	if s.fatal != nil {
 		source.Gaps = append(source.Gaps, *s.fatal)

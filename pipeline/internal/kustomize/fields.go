@@ -13,6 +13,8 @@ const (
 	kindConfigMap = "ConfigMap"
 	kindSecret    = "Secret"
 	directive     = "$patch"
+	// maxPodDepth is that of a CronJob's spec.jobTemplate.spec.template.spec.
+	maxPodDepth = 5
 )
 
 var (
@@ -28,7 +30,7 @@ var (
 	podFields     = []string{"spec", "template", "jobTemplate"}
 	accountFields = []string{"serviceAccountName", "serviceAccount", directive}
 
-	plainKind = regexp.MustCompile(`^\w*$`)
+	plainName = regexp.MustCompile(`^[\w:-]*$`)
 )
 
 // fields is a mapping whose values stay encoded.
@@ -39,8 +41,8 @@ func inOutline(path []string) bool {
 	if len(path) == 0 || path[0] != "spec" {
 		return len(path) == 0 || !slices.Contains(bulkFields, path[0])
 	}
-	for _, name := range path {
-		if !slices.Contains(podFields, name) {
+	for depth, name := range path {
+		if depth == maxPodDepth || !slices.Contains(podFields, name) {
 			return slices.Contains(accountFields, name)
 		}
 	}
@@ -93,7 +95,7 @@ func encode[T any](value T) json.RawMessage {
 
 // matches applies one of a selector's patterns. One that does not compile matches, so that kustomize reports it.
 func matches(pattern, text string) bool {
-	if plainKind.MatchString(pattern) {
+	if plainName.MatchString(pattern) {
 		return pattern == "" || pattern == text
 	}
 	matched, err := regexp.MatchString("^(?:"+pattern+")$", text)

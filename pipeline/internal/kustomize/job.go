@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"bytes"
 	"fmt"
 	"path/filepath"
 	"strconv"
@@ -82,6 +83,9 @@ func parseBuilt(r *resource.Resource) (builtObject, error) {
 		return builtObject{}, err
 	}
 	text, err := r.MarshalJSON()
+	if bytes.Contains(text, []byte(`\`)) {
+		text, err = r.AsYAML() // slower, but an escape inside a placeholder would be read as written
+	}
 	if err != nil {
 		return builtObject{}, err
 	}

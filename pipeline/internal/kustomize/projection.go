@@ -3,7 +3,6 @@ package kustomize
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +24,7 @@ const (
 // projector writes the smallest input that builds the same RBAC as a root does. Each pass may find that more is needed.
 type projector struct {
 	*scope
+	attempt
 	needs
 	// widened says that this pass found a new need.
 	widened bool
@@ -37,8 +37,6 @@ type needs struct {
 	vars  map[string]bool
 	// rules says that something may read or change rules. Otherwise they bypass the build.
 	rules, images, schema bool
-	// banned kinds are left out although they are wanted.
-	banned []string
 }
 
 // projection is the input of a build, with what it takes to trace the output back.
@@ -79,17 +77,20 @@ type projectedSpec struct {
 // piece is an object's text, or the path of a projected layer.
 type piece struct{ text, path string }
 
-// project starts from the given detail of roles and accounts, and of workloads.
-func (s *scope) project(access, workloads detail) projection {
-	p := &projector{scope: s, needs: needs{kinds: map[string]detail{}, vars: map[string]bool{}}}
+// attempt is where a projection starts from.
+type attempt struct {
+	access, workloads detail
+	// forgiving leaves out the patches whose object is absent.
+	forgiving bool
+}
+
+func (s *scope) project(a attempt) projection {
+	p := &projector{scope: s, attempt: a, needs: needs{kinds: map[string]detail{}, vars: map[string]bool{}}}
 	for _, kind := range accessKinds {
-		p.need(kind, access)
+		p.need(kind, a.access)
 	}
 	for _, kind := range workloadKinds {
-		p.need(kind, workloads)
-	}
-	if workloads == nothing {
-		p.banned = workloadKinds
+		p.need(kind, a.workloads)
 	}
 	p.needNamedObjects()
 	for p.widened {
@@ -104,7 +105,7 @@ func (s *scope) project(access, workloads detail) projection {
 }
 
 func (p *projector) need(kind string, d detail) {
-	if p.kinds[kind] < d && !slices.Contains(p.banned, kind) {
+	if p.kinds[kind] < d && (p.workloads != nothing || !slices.Contains(workloadKinds, kind)) {
 		p.kinds[kind], p.widened = d, true
 	}
 }
@@ -118,7 +119,7 @@ func (p *projector) raise(need *bool, when bool) {
 // detailOf returns the most detail that any kind has which a selector's pattern matches.
 func (p *projector) detailOf(pattern string) detail {
 	most := nothing
-	for kind := range maps.Keys(p.kinds) {
+	for kind := range p.kinds {
 		if matches(pattern, kind) {
 			most = max(most, p.kinds[kind])
 		}

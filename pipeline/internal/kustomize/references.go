@@ -12,7 +12,18 @@ import (
 )
 
 // configuration tells kustomize of more fields to transform, by the name of the transformation.
-type configuration map[string][]fields
+type configuration map[string][]configured
+
+// configured is a field, or in nameReference a kind with the fields that refer to it. Old kustomize ignored other keys.
+type configured struct {
+	types.FieldSpec
+	Referrers []types.FieldSpec `json:"fieldSpecs,omitempty"`
+}
+
+const nameReference = "nameReference"
+
+var transformations = []string{nameReference, "varReference", "namePrefix", "nameSuffix", "namespace",
+	"commonLabels", "labels", "templateLabels", "commonAnnotations"}
 
 // needNamedObjects keeps the objects whose names stand in a rule, since kustomize renames them there too.
 func (p *projector) needNamedObjects() {
@@ -128,9 +139,9 @@ func (p *projector) copyOf(l *layer, reference string) string {
 func (p *projector) addConfigurations(out *projectedSpec, l *layer) {
 	for _, written := range l.configurations {
 		kept := configuration{}
-		for transformation, entries := range written {
-			for _, entry := range entries {
-				if transformation == "nameReference" && p.needsReference(entry) || transformation != "nameReference" && p.needsField(entry) {
+		for _, transformation := range transformations {
+			for _, entry := range written[transformation] {
+				if transformation == nameReference && p.needsReference(entry) || transformation != nameReference && p.needsField(entry.FieldSpec) {
 					kept[transformation] = append(kept[transformation], entry)
 				}
 			}
@@ -145,20 +156,16 @@ func (p *projector) addConfigurations(out *projectedSpec, l *layer) {
 }
 
 // needsReference reports whether a needed field refers to the entry's kind, which is then needed as well.
-func (p *projector) needsReference(entry fields) bool {
-	var referrers []fields
-	if json.Unmarshal(entry["fieldSpecs"], &referrers) != nil {
+func (p *projector) needsReference(entry configured) bool {
+	if len(slices.DeleteFunc(slices.Clone(entry.Referrers), func(f types.FieldSpec) bool { return !p.needsField(f) })) == 0 {
 		return false
 	}
-	if len(slices.DeleteFunc(referrers, func(f fields) bool { return !p.needsField(f) })) == 0 {
-		return false
-	}
-	p.needSource(entry.text("kind"), types.DefaultReplacementFieldPath)
+	p.needSource(entry.Kind, types.DefaultReplacementFieldPath)
 	return true
 }
 
-func (p *projector) needsField(fieldSpec fields) bool {
-	d, field := p.detailOf(fieldSpec.text("kind")), strings.Split(strings.Trim(strings.ReplaceAll(fieldSpec.text("path"), "[]", ""), "/"), "/")
+func (p *projector) needsField(f types.FieldSpec) bool {
+	d, field := p.detailOf(f.Kind), strings.FieldsFunc(f.Path, func(r rune) bool { return r == '/' || r == '[' || r == ']' })
 	needed := d == everything || d == outlines && inOutline(field)
 	p.raise(&p.rules, needed && reachesRules(field))
 	return needed

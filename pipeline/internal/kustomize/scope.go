@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"sigs.k8s.io/kustomize/api/types"
-
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
@@ -29,6 +27,7 @@ type scope struct {
 	// files are those that gave the root a role, binding, account or workload.
 	files       map[string]bool
 	mayHoldRBAC bool
+	seenGaps    map[rbac.Gap]bool
 	gaps        []rbac.Gap
 	notes       []rbac.Note
 	// fatal is why the root has no build.
@@ -57,7 +56,7 @@ type object struct {
 }
 
 func (l *loader) gather(ctx context.Context, root *layer) (*scope, error) {
-	s := &scope{loader: l, root: root, files: map[string]bool{}, fatal: root.broken}
+	s := &scope{loader: l, root: root, files: map[string]bool{}, seenGaps: map[rbac.Gap]bool{}, fatal: root.broken}
 	var err error
 	s.top, err = s.include(ctx, root, nil)
 	s.mayHoldRBAC = s.mayHoldRBAC || s.fatal != nil
@@ -157,47 +156,7 @@ func (s *scope) addObjects(in *instance, path string, resources *resourceFile) b
 }
 
 func (s *scope) addGap(gap rbac.Gap) {
-	if !slices.Contains(s.gaps, gap) {
-		s.gaps = append(s.gaps, gap)
+	if !s.seenGaps[gap] {
+		s.gaps, s.seenGaps[gap] = append(s.gaps, gap), true
 	}
-}
-
-// changers returns the layers whose patches apply to an object: those above it, and their components.
-func (o *object) changers() []*instance {
-	var all []*instance
-	var add func(in, skip *instance)
-	add = func(in, skip *instance) {
-		// Components apply in order, so those before the one that brought the object never see it.
-		for _, component := range in.components[slices.Index(in.components, skip)+1:] {
-			add(component, nil)
-		}
-		all = append(all, in)
-	}
-	var below *instance
-	for in := o.owner; in != nil; below, in = in, in.parent {
-		add(in, below)
-	}
-	return all
-}
-
-// mayBeChangedUnseen reports whether something unread applies to the object, whose built name is installed.
-func (o *object) mayBeChangedUnseen(installed string) bool {
-	return slices.ContainsFunc(o.changers(), func(in *instance) bool {
-		return slices.ContainsFunc(in.holes, func(h hole) bool { return h.changes != nil && o.mayMatch(h.changes, installed) })
-	})
-}
-
-// mayMatch allows for the names that the object has between its file and the end of the build.
-func (o *object) mayMatch(selector *types.Selector, installed string) bool {
-	authored := o.body().name
-	_, _, fromAuthored := cutName(selector.Name, authored)
-	_, _, toInstalled := cutName(installed, selector.Name)
-	return matches(selector.Kind, o.kind) &&
-		(matches(selector.Name, authored) || matches(selector.Name, installed) || fromAuthored && toInstalled)
-}
-
-func selectorOf(kind, name string) *types.Selector {
-	var selector types.Selector
-	selector.Kind, selector.Name = kind, name
-	return &selector
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/manifest"
 	"github.com/rbacledger/rbacledger/pipeline/internal/yamltext"
@@ -78,14 +79,19 @@ func (e *patchEntry) UnmarshalJSON(text []byte) error {
 
 func parseSpec(content []byte) *spec {
 	var s spec
-	document, invalid := manifest.ParseDocument(yamltext.UTF8(content))
-	if invalid != nil {
-		return &spec{invalid: invalid}
+	content = yamltext.UTF8(content)
+	values, err := yaml.YAMLToJSON(content)
+	if s.node = yamltext.Positions(content); err != nil {
+		// A template's placeholders are hidden only if they have to be, as that drops lines from inline patches.
+		document, invalid := manifest.ParseDocument(content)
+		if invalid != nil {
+			return &spec{invalid: invalid}
+		}
+		values, s.node = document.JSON, document.Node
 	}
-	if err := json.Unmarshal(document.JSON, &s); err != nil {
+	if err := json.Unmarshal(values, &s); err != nil {
 		return &spec{invalid: &manifest.SyntaxError{Line: 1, Cause: explain(err)}}
 	}
-	s.node = document.Node
 	if s.Kind != types.ComponentKind {
 		s.Kind = types.KustomizationKind
 	}

@@ -77,10 +77,10 @@ func (o *object) patchesOn(installed string) []*patch {
 			if p.target == nil {
 				body := *p.patchBody
 				body.merges = slices.DeleteFunc(slices.Clone(body.merges), func(m merge) bool {
-					return !o.mayMatch(selectorOf(m.kind, m.name), installed)
+					return !mayMatch(selectorOf(m.kind, m.name), o.ref(), installed)
 				})
 				found = append(found, &patch{patchBody: &body, above: p.above})
-			} else if o.mayMatch(p.target, installed) {
+			} else if mayMatch(p.target, o.ref(), installed) {
 				found = append(found, p)
 			}
 		}
