@@ -12,11 +12,12 @@ import (
 	"slices"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/helm"
 	"github.com/rbacledger/rbacledger/pipeline/internal/manifest"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-const version = 1 + manifest.Version
+var version = 1 + manifest.Version + helm.Channel.Version
 
 // Channel builds every kustomization that someone would install.
 var Channel = channel.Definition[struct{}]{Name: rbac.Kustomize, Version: version, Wants: isKustomizationName, Read: read}

@@ -52,15 +52,15 @@ type body struct {
 }
 
 // parseResources splits content into objects. reread returns the same content again.
-func parseResources(content []byte, reread func() []byte, fromChart bool) *resourceFile {
+func parseResources(content []byte, reread func() []byte) *resourceFile {
 	var f resourceFile
 	index := 0
 	for d := range yamltext.Split(yamltext.UTF8(content)) {
 		kind := kindOf(d.Text)
 		if kind == "" || strings.HasSuffix(kind, "List") || isOfInterest(kind) {
-			f.add(d, fromChart)
+			f.add(d)
 		} else {
-			f.documents = append(f.documents, unparsed(kind, d, index, reread, fromChart))
+			f.documents = append(f.documents, unparsed(kind, d, index, reread))
 		}
 		index++
 	}
@@ -79,7 +79,7 @@ func kindOf(text []byte) string {
 	return ""
 }
 
-func unparsed(kind string, d yamltext.Document, index int, reread func() []byte, fromChart bool) *document {
+func unparsed(kind string, d yamltext.Document, index int, reread func() []byte) *document {
 	var text []byte
 	if len(d.Text) <= maxHeldText {
 		text = bytes.Clone(d.Text)
@@ -96,11 +96,11 @@ func unparsed(kind string, d yamltext.Document, index int, reread func() []byte,
 		if json.Unmarshal(values, &object) != nil {
 			return nil
 		}
-		return newBody(object, fromChart)
+		return newBody(object)
 	})}
 }
 
-func (f *resourceFile) add(d yamltext.Document, fromChart bool) {
+func (f *resourceFile) add(d yamltext.Document) {
 	authored := manifest.Parse(d.Text).Placed("", d.LinesBefore)
 	values, exact := toJSON(d.Text)
 	if !exact {
@@ -108,7 +108,7 @@ func (f *resourceFile) add(d yamltext.Document, fromChart bool) {
 	}
 	plain := len(authored.Gaps) == 0 && !bytes.Contains(d.Text, []byte("<<"))
 	for _, object := range items(values, 0) {
-		b := newBody(object, fromChart)
+		b := newBody(object)
 		doc := &document{kind: object.text("kind"), authored: authored, line: d.LinesBefore + 1, body: func() *body { return b }}
 		if b == nil {
 			if slices.Contains(rbacKinds, doc.kind) && len(authored.Roles)+len(authored.Bindings) > 0 {
@@ -161,7 +161,7 @@ func items(values []byte, depth int) []fields {
 }
 
 // newBody annotates object in place.
-func newBody(object fields, fromChart bool) *body {
+func newBody(object fields) *body {
 	metadata := object.mapping("metadata")
 	b := &body{name: metadata.text("name"), namespace: metadata.text("namespace")}
 	if b.name == "" || object.text("kind") == "" {
@@ -169,9 +169,6 @@ func newBody(object fields, fromChart bool) *body {
 	}
 	annotations := metadata.mapping("annotations")
 	annotations[originKey] = encode(originSlot)
-	if fromChart {
-		annotations[konfig.HelmGeneratedAnnotation] = encode("true")
-	}
 	metadata["annotations"] = encode(annotations)
 	object["metadata"] = encode(metadata)
 	b.whole, b.outline = string(encode(object)), string(encode(object.outline(nil, true)))

@@ -5,6 +5,10 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
+	"strings"
+	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
@@ -30,7 +34,10 @@ var (
 	podFields     = []string{"spec", "template", "jobTemplate"}
 	accountFields = []string{"serviceAccountName", "serviceAccount", directive}
 
-	plainName = regexp.MustCompile(`^[\w:-]*$`)
+	patterns = sync.OnceValue(func() *lru.Cache[string, *regexp.Regexp] {
+		cache, _ := lru.New[string, *regexp.Regexp](256) // fails only for a size below 1
+		return cache
+	})
 )
 
 // fields is a mapping whose values stay encoded.
@@ -95,11 +102,15 @@ func encode[T any](value T) json.RawMessage {
 
 // matches applies one of a selector's patterns. One that does not compile matches, so that kustomize reports it.
 func matches(pattern, text string) bool {
-	if plainName.MatchString(pattern) {
+	if !strings.ContainsAny(pattern, `\.+*?()|[]{}^$`) {
 		return pattern == "" || pattern == text
 	}
-	matched, err := regexp.MatchString("^(?:"+pattern+")$", text)
-	return matched || err != nil
+	compiled, known := patterns().Get(pattern)
+	if !known {
+		compiled, _ = regexp.Compile("^(?:" + pattern + ")$")
+		patterns().Add(pattern, compiled)
+	}
+	return compiled == nil || compiled.MatchString(text)
 }
 
 func matchesAny(pattern string, kinds []string) bool {

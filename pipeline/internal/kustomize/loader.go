@@ -58,11 +58,15 @@ func (l *loader) resolve(from rbac.Location, reference string) (file, *rbac.Gap)
 	case !errors.Is(err, fs.ErrNotExist):
 		return file{}, new(channel.Unreadable(name, tree.Hash{}, err))
 	case remoteReference.MatchString(reference):
-		return file{}, &rbac.Gap{At: from, Content: reference,
-			Reason: "the remote " + reference + " is not fetched; commit a copy, or audit it as a component of its own"}
+		return file{}, new(remoteGap(from, reference))
 	}
 	return file{}, &rbac.Gap{At: rbac.Location{Path: name}, Content: "absent " + name,
 		Reason: from.Path + " lists this path, which does not exist; commit it if it is generated"}
+}
+
+func remoteGap(from rbac.Location, reference string) rbac.Gap {
+	return rbac.Gap{At: from, Content: reference,
+		Reason: "the remote " + reference + " is not fetched; commit a copy, or audit it as a component of its own"}
 }
 
 // fragment resolves a reference to a patch or a setting.

@@ -61,6 +61,7 @@ type operation struct {
 	whole      json.RawMessage
 	path, from []string
 	value      json.RawMessage
+	onlyTests  bool
 	// rules are those in its value, and comment is the author's text beside it.
 	rules   []rbac.Rule
 	comment string
@@ -163,11 +164,13 @@ func hasOnly(object fields, names ...string) bool {
 
 func newOperation(step fields, document manifest.Document, node yamltext.Node, linesBefore int) operation {
 	o := operation{whole: encode(step), value: step["value"], comment: node.Comment(), line: linesBefore + node.Line(1)}
+	o.onlyTests = step.text("op") == "test"
 	o.path = strings.Split(step.text("path"), "/")[1:]
 	if o.from = o.path; step["from"] != nil {
 		o.from = strings.Split(step.text("from"), "/")[1:]
 	}
 	switch {
+	case o.onlyTests:
 	case slices.Equal(o.path, []string{"rules"}):
 		o.rules = rulesIn(o.value, document, node.Field("value"), linesBefore)
 	case len(o.path) == 2 && o.path[0] == "rules" && o.value != nil:

@@ -23,7 +23,9 @@ type scope struct {
 	top  *instance
 
 	instances []*instance
-	objects   []*object
+	// rendered are the objects that came from charts.
+	rendered []*object
+	objects  []*object
 	// files are those that gave the root a role, binding, account or workload.
 	files       map[string]bool
 	mayHoldRBAC bool
@@ -59,6 +61,7 @@ func (l *loader) gather(ctx context.Context, root *layer) (*scope, error) {
 	s := &scope{loader: l, root: root, files: map[string]bool{}, seenGaps: map[rbac.Gap]bool{}, fatal: root.broken}
 	var err error
 	s.top, err = s.include(ctx, root, nil)
+	s.checkSelectors()
 	s.mayHoldRBAC = s.mayHoldRBAC || s.fatal != nil
 	return s, err
 }
@@ -113,11 +116,10 @@ func (s *scope) checkBounds(in *instance) {
 func (s *scope) addFile(in *instance, f file) {
 	store := s.release.Tree.Store
 	resources, gap := parsed(s.loader, f, "resources", func(content []byte) *resourceFile {
-		return parseResources(content, rereader(store, f.Hash), false)
+		return parseResources(content, rereader(store, f.Hash))
 	})
 	if gap != nil {
-		s.addGap(*gap)
-		s.mayHoldRBAC = true
+		s.addMissing(*gap)
 		return
 	}
 	if s.addObjects(in, f.path, resources) {
@@ -141,18 +143,27 @@ func (s *scope) addObjects(in *instance, path string, resources *resourceFile) b
 	}
 	for _, gap := range resources.gaps {
 		gap.At.Path = path
-		s.addGap(gap)
-		s.mayHoldRBAC = true
+		s.addMissing(gap)
 	}
 	ofInterest := false
 	for _, d := range resources.documents {
-		o := &object{d, path, in}
-		s.objects = append(s.objects, o)
-		in.members = append(in.members, member{object: o})
+		s.addObject(in, path, d)
 		ofInterest = ofInterest || !d.authored.Empty() && isOfInterest(d.kind)
-		s.mayHoldRBAC = s.mayHoldRBAC || !d.authored.Empty() && slices.Contains(rbacKinds, d.kind)
 	}
 	return ofInterest
+}
+
+func (s *scope) addObject(in *instance, path string, d *document) *object {
+	o := &object{d, path, in}
+	s.objects, in.members = append(s.objects, o), append(in.members, member{object: o})
+	s.mayHoldRBAC = s.mayHoldRBAC || !d.authored.Empty() && slices.Contains(rbacKinds, d.kind)
+	return o
+}
+
+// addMissing adds a gap that may hide objects.
+func (s *scope) addMissing(gap rbac.Gap) {
+	s.addGap(gap)
+	s.mayHoldRBAC = true
 }
 
 func (s *scope) addGap(gap rbac.Gap) {

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,7 +56,7 @@ func (o origin) restore(built *rbac.Objects) {
 	if authored != nil {
 		written = slices.Clone(authored.Rules)
 		for i := range written {
-			written[i].At.Path = o.path
+			written[i].At.Path = cmp.Or(written[i].At.Path, o.path)
 		}
 	}
 	for i := range built.Roles {
@@ -145,7 +146,7 @@ func editOf(rule rbac.Rule, position int, patches []*patch) (place rbac.Rule, fo
 	values := slices.Concat(rule.Groups, rule.Resources, rule.Names, rule.URLs, rule.Verbs)
 	for _, p := range patches {
 		for _, o := range p.operations {
-			if len(o.path) < 3 || o.path[0] != "rules" {
+			if o.onlyTests || len(o.path) < 3 || o.path[0] != "rules" {
 				continue
 			}
 			if o.path[1] == strconv.Itoa(position) {
