@@ -3,6 +3,7 @@ package helm
 
 import (
 	"context"
+	"errors"
 	"path"
 	"slices"
 
@@ -15,7 +16,14 @@ import (
 const version = 1 + manifest.Version
 
 // Channel reads chart folders and packaged charts. Job must have been passed to sandbox.ServeIfChild.
-var Channel = channel.Definition[identity]{Name: rbac.Helm, Version: version, Wants: wants, Scan: scan, Read: read}
+var Channel = channel.Definition[found]{Name: rbac.Helm, Version: version, Wants: wants, Scan: scan, Read: read}
+
+// found is a chart, or a large definition.
+type found struct {
+	identity
+	// definition is the file without its schemas. It is not stored: it only spares this sync a second reading.
+	definition string
+}
 
 // Render returns what the chart in dir installs, with the YAML layers of values laid over its own in order.
 // An empty releaseName is the chart's name, and an empty namespace is unknown. A chart that cannot be read gives gaps.
@@ -25,27 +33,56 @@ func Render(ctx context.Context, release *channel.Release, dir, releaseName, nam
 	return out.Shipped, err
 }
 
-func read(ctx context.Context, release *channel.Release, files []channel.File[identity]) (channel.Result, error) {
+func wants(name string) bool { return isChart(name) || manifest.IsManifestName(name) }
+
+func scan(name string, content []byte) *found {
+	switch {
+	case isArchive(name):
+		if id, err := identifyArchive(content); !errors.Is(err, errNoChart) {
+			return &found{identity: id}
+		}
+	case isChart(name):
+		id, _ := identify(content)
+		return &found{identity: id}
+	case isLargeDefinition(content):
+		if text := withoutSchemas(content); len(text) <= maxKept {
+			return &found{definition: string(text)}
+		}
+	}
+	return nil
+}
+
+func read(ctx context.Context, release *channel.Release, files []channel.File[found]) (channel.Result, error) {
 	var result channel.Result
+	var charts []channel.File[found]
 	for _, f := range files {
-		if !isArchive(f.Path) {
-			result.Owned = append(result.Owned, path.Dir(f.Path))
+		if f.Found.definition != "" {
+			offerText(release, f.Hash, f.Found.definition)
+		} else if isChart(path.Base(f.Path)) {
+			if charts = append(charts, f); !isArchive(f.Path) {
+				result.Owned = append(result.Owned, path.Dir(f.Path))
+			}
 		}
 	}
 	result.Owned = slices.Compact(result.Owned)
-	for _, chart := range topCharts(release, files) {
-		sources, err := chart.sources(ctx, release)
+	for pending := topCharts(release, charts); len(pending) > 0; {
+		// A chart comes before those that it links to, which it may turn out to install.
+		next := max(0, slices.IndexFunc(pending, func(c topChart) bool { return !slices.ContainsFunc(pending, c.isLinkedFrom) }))
+		chart := pending[next]
+		sources, installed, err := chart.sources(ctx, release)
 		if err != nil {
 			return channel.Result{}, err
 		}
 		result.Sources = append(result.Sources, sources...)
+		pending = slices.DeleteFunc(pending, func(c topChart) bool {
+			return c.path == chart.path || slices.Contains(installed, rbac.Location{Path: c.path})
+		})
 	}
 	return result, nil
 }
 
-// sources renders a chart with its defaults and with each profile that is meant for it.
-func (c topChart) sources(ctx context.Context, release *channel.Release) ([]rbac.Source, error) {
-	var sources []rbac.Source
+// sources renders a chart with its defaults and with each profile that is meant for it. It also returns the subcharts that the defaults install.
+func (c topChart) sources(ctx context.Context, release *channel.Release) (sources []rbac.Source, installed []rbac.Location, err error) {
 	var hidden [][]rbac.Note
 	for _, profile := range slices.Concat([]channel.Profile{{}}, release.Profiles) {
 		if profile.Chart != "" && profile.Chart != c.name && path.Clean(profile.Chart) != c.source {
@@ -57,9 +94,14 @@ func (c topChart) sources(ctx context.Context, release *channel.Release) ([]rbac
 		}
 		out, err := c.render(ctx, release, s)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		hidden = append(hidden, out.Hidden)
+		if profile.Name == "" {
+			installed = out.Subcharts
+		}
+		if failed := len(out.Shipped.Gaps) > 0 && len(out.Shipped.Roles)+len(out.Hidden) == 0; !failed {
+			hidden = append(hidden, out.Hidden)
+		}
 		source := rbac.Source{Channel: rbac.Helm, Name: c.source, Path: c.path, Class: c.class, Profile: profile.Name, Prefix: c.name + "-"}
 		tests := source
 		tests.Name, tests.Class, tests.Objects = c.source+"#tests", rbac.Test, out.Tests
@@ -74,7 +116,7 @@ func (c topChart) sources(ctx context.Context, release *channel.Release) ([]rbac
 		}
 	}
 	sources[0].Notes = append(sources[0].Notes, hiddenInAll(hidden)...)
-	return slices.DeleteFunc(sources, func(s rbac.Source) bool { return s.Empty() && len(s.Notes) == 0 }), nil
+	return slices.DeleteFunc(sources, func(s rbac.Source) bool { return s.Empty() && len(s.Notes) == 0 }), installed, nil
 }
 
 // withoutExcluded lets the config exclude single templates. It edits o.

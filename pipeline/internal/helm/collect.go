@@ -18,6 +18,7 @@ import (
 var (
 	literalKind = regexp.MustCompile(`(?m)^kind: *["']?([A-Za-z]+)["']?\s*$`)
 	emitsText   = regexp.MustCompile(`\b(include|template|tpl|toYaml|toJson|Files)\b|\{\{-?\s*[.$][\w.]*\s*(\||-?\}\})`)
+	testHook    = regexp.MustCompile(`helm\.sh/hook["']?\s*:[\s"'>|-]*test`)
 	firstName   = regexp.MustCompile(`name: .*`)
 )
 
@@ -25,6 +26,9 @@ var (
 func (r *rendering) collect(active []*unit) {
 	for _, u := range active {
 		r.Shipped.Gaps, r.Assumed = append(r.Shipped.Gaps, u.gaps...), append(r.Assumed, u.notes...)
+		if u.parent != nil && u.absent == nil {
+			r.Subcharts = append(r.Subcharts, rbac.Location{Path: u.dir})
+		}
 		for _, f := range u.crds {
 			r.Shipped.Add(r.inNamespace(manifest.Parse([]byte(f.Text)).Placed(f.Name, 0)))
 		}
@@ -155,8 +159,7 @@ func (t *template) isTest() bool { return strings.HasPrefix(t.unit.nameOf(t.file
 
 // isTestHook reports whether only "helm test" creates an object.
 func isTestHook(document []byte) bool {
-	const annotation = "helm.sh/hook"
-	if !bytes.Contains(document, []byte(annotation)) || !bytes.Contains(document, []byte("test")) {
+	if !testHook.Match(document) {
 		return false
 	}
 	document, _ = withoutUnknownLines(document)

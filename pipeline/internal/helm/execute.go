@@ -105,7 +105,7 @@ func (r *rendering) blame(message string) bool {
 	var t *template
 	switch {
 	case len(r.running) > 0:
-		t, r.running = r.running[0], nil
+		t, r.running = r.running[len(r.running)-1], nil
 		t.disarm()
 	case named >= 0:
 		t = r.templates[named]
@@ -148,28 +148,4 @@ func (r *rendering) leaveTemplate() string {
 func (r *rendering) caller(function string) rbac.Location {
 	t := r.running[0]
 	return rbac.Location{Path: t.Name, Line: lineOf(t.Text, function+" ")}
-}
-
-func deepCopy(value any) any {
-	switch value := value.(type) {
-	case common.Values:
-		return common.Values(copyMap(value))
-	case map[string]any:
-		return copyMap(value)
-	case []any:
-		copied := slices.Clone(value)
-		for i, item := range copied {
-			copied[i] = deepCopy(item)
-		}
-		return copied
-	}
-	return value
-}
-
-func copyMap(values map[string]any) map[string]any {
-	copied := make(map[string]any, len(values))
-	for key, value := range values {
-		copied[key] = deepCopy(value)
-	}
-	return copied
 }

@@ -14,7 +14,7 @@ const maxRepeat = 1 << 22
 
 type certificate struct{ Cert, Key string }
 
-// functions replaces the template functions that need a cluster, stop a render, or differ from run to run.
+// functions replaces the template functions that need a cluster, stop a render, differ from run to run, or are slow.
 func (r *rendering) functions() map[string]any {
 	constant := func(text string) any { return func(...any) string { return text } }
 	filled := func(unit string) any { return func(count int) (string, error) { return repeat(max(count, 0), unit) } }
@@ -25,6 +25,9 @@ func (r *rendering) functions() map[string]any {
 		"lookup":   r.lookup,
 		"fail":     r.fail,
 		"required": r.required,
+
+		"fromYaml": fromYAML,
+		"toYaml":   toYAML,
 
 		"repeat": repeat,
 		"until":  until,

@@ -46,21 +46,9 @@ func Identify(archive []byte) (name, version string, err error) {
 	return id.Name, id.Version, err
 }
 
-func wants(name string) bool { return name == chartFile || name == chartTemplate || isArchive(name) }
+func isChart(name string) bool { return name == chartFile || name == chartTemplate || isArchive(name) }
 
 func isArchive(name string) bool { return strings.EqualFold(path.Ext(name), ".tgz") }
-
-func scan(name string, content []byte) *identity {
-	if !isArchive(name) {
-		id, _ := identify(content)
-		return &id
-	}
-	id, err := identifyArchive(content)
-	if errors.Is(err, errNoChart) {
-		return nil
-	}
-	return &id
-}
 
 func identifyArchive(archive []byte) (identity, error) {
 	unzipped, err := gzip.NewReader(bytes.NewReader(archive))

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/chart/common/util"
@@ -61,6 +60,8 @@ type output struct {
 	Tests   rbac.Objects `json:",omitzero"`
 	Assumed []rbac.Note  `json:",omitempty"`
 	Hidden  []rbac.Note  `json:",omitempty"`
+	// Subcharts are the folders and archives of those that are turned on.
+	Subcharts []rbac.Location `json:",omitempty"`
 }
 
 // rendering is the state of one job.
@@ -107,7 +108,7 @@ func (r *rendering) values(top *unit) (common.Values, error) {
 	s := r.input.Settings
 	given := map[string]any{}
 	for _, layer := range s.Values {
-		values, err := loader.LoadValues(strings.NewReader(layer))
+		values, err := loadValues(layer)
 		if err != nil {
 			return nil, fmt.Errorf("the values given to it cannot be read: %w", err)
 		}
@@ -147,6 +148,10 @@ func (o output) withPlaceholders() (output, error) {
 
 func (o output) relocated(move func(rbac.Location) rbac.Location) output {
 	o.Shipped, o.Tests = o.Shipped.Relocated(move), o.Tests.Relocated(move)
+	o.Subcharts = slices.Clone(o.Subcharts)
+	for i, at := range o.Subcharts {
+		o.Subcharts[i] = move(at)
+	}
 	for _, notes := range []*[]rbac.Note{&o.Assumed, &o.Hidden} {
 		*notes = slices.Clone(*notes)
 		for i, note := range *notes {

@@ -160,8 +160,8 @@ func (l *lister) child(parent place, child tree.Entry) {
 		l.folder(at, child)
 	default:
 		l.entries = append(l.entries, entry{at.name, child.Hash, err})
-		isChart := parent.name == "." || path.Base(path.Dir(parent.name)) == "charts"
-		if err == nil && isChart && slices.Contains([]string{chartFile, chartTemplate, requirementsFile}, path.Base(at.name)) {
+		atTop := parent.name == "." || path.Base(path.Dir(parent.name)) == "charts"
+		if err == nil && atTop && slices.Contains([]string{chartFile, chartTemplate, requirementsFile}, path.Base(at.name)) {
 			l.dependencies(parent, child.Hash)
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
@@ -129,7 +128,7 @@ func (u *unit) readValues(f file) (err error) {
 	if strings.Contains(f.Text, "verbs") {
 		u.sources = append(u.sources, f)
 	}
-	u.chart.Values, err = loader.LoadValues(strings.NewReader(f.Text))
+	u.chart.Values, err = loadValues(f.Text)
 	return err
 }
 

@@ -4,6 +4,13 @@ import "bytes"
 
 var schemaKey = []byte(" openAPIV3Schema:")
 
+// isLargeDefinition reports whether content is one definition that is slow to unpack.
+func isLargeDefinition(content []byte) bool {
+	const large, head = 16 << 10, 2 << 10
+	return len(content) > large && bytes.Contains(content[:head], []byte("kind: CustomResourceDefinition")) &&
+		!bytes.Contains(content[head:], []byte("---\napiVersion"))
+}
+
 // withoutSchemas empties the literal schemas of definitions, which are most of the bytes of many charts and grant nothing.
 // Later documents keep their line numbers.
 func withoutSchemas(text []byte) []byte {

@@ -13,8 +13,6 @@ import (
 
 var (
 	definition = regexp.MustCompile(`define\s+"([^"]+)"`)
-	// Each starts with a literal, which makes the search fast.
-	callers = []*regexp.Regexp{regexp.MustCompile(`include\s+"([^"]+)"`), regexp.MustCompile(`template\s+"([^"]+)"`)}
 
 	rbacWords = []string{"rbac.authorization", "authorization.openshift", "roleRef", "ClusterRole", "RoleBinding", "kind: Role", "verbs:", `"verbs"`}
 	// otherWords are the signs of accounts, and of text that a search cannot see.
@@ -36,9 +34,17 @@ func worthRendering(files []file, s settings) bool {
 	described := slices.ContainsFunc(files, func(f file) bool { return f.Name == chartFile || f.Name == chartTemplate })
 	return !described || slices.ContainsFunc(s.Values, tells) || slices.ContainsFunc(files, func(f file) bool {
 		base := path.Base(f.Name)
-		depends := (wants(base) || base == requirementsFile) && strings.Contains(f.Text, "dependencies")
-		return f.Gap != nil || depends || isArchive(base) || tells(f.Text) && (!isProse(base) || !isPlainFile(f.Name))
+		depends := (isChart(base) || base == requirementsFile) && strings.Contains(f.Text, "dependencies")
+		return f.Gap != nil || depends || isArchive(base) || !isProse(f.Name) && (tells(f.Text) || computesKind(f))
 	})
+}
+
+// computesKind reports whether a template makes up what it emits. One that copies files is judged by those.
+func computesKind(f file) bool {
+	if !strings.Contains("/"+f.Name, "/templates/") || strings.HasPrefix(path.Base(f.Name), "_") || !strings.Contains(f.Text, "{{") {
+		return false
+	}
+	return strings.Contains(f.Text, "kind: {{") || !strings.Contains(f.Text, "kind:") && !strings.Contains(f.Text, ".Files")
 }
 
 // definitionsOnly reads the scopes of custom resources from a chart that is not rendered.
@@ -84,11 +90,15 @@ func (d defines) reach(f file) []excerpt {
 	return reached
 }
 
+// calls returns the quoted names after "include" and "template".
 func calls(text string) []string {
 	var names []string
-	for _, caller := range callers {
-		for _, match := range caller.FindAllStringSubmatch(text, -1) {
-			names = append(names, match[1])
+	for _, caller := range []string{"include", "template"} {
+		for _, rest, more := strings.Cut(text, caller); more; _, rest, more = strings.Cut(rest, caller) {
+			if quoted, ok := strings.CutPrefix(strings.TrimLeft(rest, " \t\r\n"), `"`); ok && len(quoted) < len(rest)-1 {
+				name, _, _ := strings.Cut(quoted, `"`)
+				names = append(names, name)
+			}
 		}
 	}
 	return names
@@ -101,8 +111,9 @@ func containsAny(text string, words []string) bool {
 }
 
 func isProse(name string) bool {
-	base := strings.ToLower(path.Base(name))
-	return strings.HasSuffix(base, ".md") || strings.HasPrefix(base, "readme") || strings.HasPrefix(base, "license") || base == "notes.txt"
+	base := path.Base(name)
+	// Helm renders any other file under templates/, whatever its name.
+	return base == "NOTES.txt" || !strings.Contains("/"+name, "/templates/") && (strings.HasSuffix(base, ".md") || base == "LICENSE")
 }
 
 // lineOf returns the line on which part first stands, or 0.

@@ -22,12 +22,12 @@ type topChart struct {
 	class        rbac.Class
 }
 
-// topCharts returns the charts that count and are no subchart of one that does.
-func topCharts(release *channel.Release, files []channel.File[identity]) []topChart {
+// topCharts returns the charts that count and are no subchart within the folder of one that does.
+func topCharts(release *channel.Release, files []channel.File[found]) []topChart {
 	var all []topChart
 	for _, f := range files {
 		dir := path.Dir(f.Path)
-		c := topChart{identity: *f.Found, class: f.Class}
+		c := topChart{identity: f.Found.identity, class: f.Class}
 		switch {
 		case !release.Counts(f.Class) || c.Library:
 			continue
@@ -61,16 +61,12 @@ func (c topChart) yieldsTo(other topChart) bool {
 	case c.packaged && other.packaged:
 		return c.source == other.source && cmp.Or(compareVersions(c.Version, other.Version), cmp.Compare(c.path, other.path)) < 0
 	}
-	// Of charts that include each other, one must be left to render.
-	return other.includes(c.path) && (!c.includes(other.path) || other.path < c.path)
+	return !other.packaged && tree.Within(c.path, other.path) && (tree.Within(c.path, path.Join(other.path, "charts")) || c.isLinkedFrom(other))
 }
 
-func (c topChart) includes(name string) bool {
-	if c.packaged {
-		return false
-	}
-	return tree.Within(name, path.Join(c.path, "charts")) || slices.ContainsFunc(c.mounts, func(m mount) bool {
-		return tree.Within(m.name, "charts") && tree.Within(name, m.path)
+func (c topChart) isLinkedFrom(other topChart) bool {
+	return c.path != other.path && slices.ContainsFunc(other.mounts, func(m mount) bool {
+		return tree.Within(m.name, "charts") && tree.Within(c.path, m.path)
 	})
 }
 
