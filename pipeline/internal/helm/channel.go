@@ -13,7 +13,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
-const version = 1 + manifest.Version
+const version = 2 + manifest.Version
 
 // Channel reads chart folders and packaged charts. Job must have been passed to sandbox.ServeIfChild.
 var Channel = channel.Definition[found]{Name: rbac.Helm, Version: version, Wants: wants, Scan: scan, Read: read}

@@ -16,10 +16,11 @@ import (
 )
 
 var (
-	literalKind = regexp.MustCompile(`(?m)^kind: *["']?([A-Za-z]+)["']?\s*$`)
-	emitsText   = regexp.MustCompile(`\b(include|template|tpl|toYaml|toJson|Files)\b|\{\{-?\s*[.$][\w.]*\s*(\||-?\}\})`)
-	testHook    = regexp.MustCompile(`helm\.sh/hook["']?\s*:[\s"'>|-]*test`)
-	firstName   = regexp.MustCompile(`name: .*`)
+	literalKind   = regexp.MustCompile(`(?m)^kind: *["']?([A-Za-z]+)["']?\s*$`)
+	emitsText     = regexp.MustCompile(`\b(include|template|tpl|toYaml|toJson|Files)\b|\{\{-?\s*[.$][\w.]*\s*(\||-?\}\})`)
+	testHook      = regexp.MustCompile(`helm\.sh/hook["']?\s*:[\s"'>|-]*test`)
+	changesValues = regexp.MustCompile(`\b(set|unset|merge\w*|mustMerge\w*)\s+(\$?\.Values|[$.]\s)`)
+	firstName     = regexp.MustCompile(`name: .*`)
 )
 
 // collect turns what the templates gave into objects, gaps and notes.
@@ -58,9 +59,10 @@ func (r *rendering) collectFailure(t *template) {
 	into.Gaps = append(into.Gaps, gapIn(t.file, t.failureLine, "the template cannot be rendered: "+t.failure))
 }
 
-// mayHoldRBAC is false only if each document spells out another kind, or emits nothing but its own text.
+// mayHoldRBAC is false only if each document spells out another kind, or emits nothing but its own text,
+// and the template leaves the values of the others alone.
 func (r *rendering) mayHoldRBAC(t *template) bool {
-	if slices.ContainsFunc(r.defines.reach(t.file), func(e excerpt) bool { return mentionsRBAC(e.Text) }) {
+	if slices.ContainsFunc(r.defines.reach(t.file), func(e excerpt) bool { return mentionsRBAC(e.Text) || changesValues.MatchString(e.Text) }) {
 		return true
 	}
 	return !t.isPartial() && slices.ContainsFunc(strings.Split(t.Text, "\n---"), func(document string) bool {
@@ -107,7 +109,7 @@ func (t *template) parse(document []byte) rbac.Objects {
 	document, dropped := withoutUnknownLines(document)
 	objects := manifest.Parse(document)
 	isRBAC := len(objects.Roles)+len(objects.Bindings) > 0
-	if len(objects.Roles) > 0 && objects.Roles[0].Class == rbac.Quoted && bytes.Contains(document, []byte("\nkind: ConfigMap")) {
+	if len(objects.Roles) > 0 && objects.Roles[0].Class == rbac.Quoted && bytes.Contains(literalKind.Find(document), []byte("ConfigMap")) {
 		// Placeholders that outlast the render are part of the quoted text.
 		isRBAC, objects.Gaps = false, nil
 	}
@@ -120,7 +122,7 @@ func (t *template) parse(document []byte) rbac.Objects {
 	}
 	for i := range objects.Roles {
 		role := &objects.Roles[i]
-		role.Partial = role.Partial || dropped != "" || t.askedCluster || slices.ContainsFunc(role.Rules, holdsUnknown)
+		role.Partial = role.Partial || dropped != "" || t.guessed || slices.ContainsFunc(role.Rules, holdsUnknown)
 	}
 	// The render has labels that change with each release, so the template tells whether a gap is the same.
 	for i, gap := range objects.Gaps {

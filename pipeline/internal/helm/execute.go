@@ -30,10 +30,10 @@ type template struct {
 	given *common.File
 
 	rendered string
-	// askedCluster says that lookup was called while it ran.
-	askedCluster bool
-	failure      string
-	failureLine  int
+	// guessed says that lookup or a stand-in may have steered it.
+	guessed     bool
+	failure     string
+	failureLine int
 }
 
 // activate hands the engine the templates of the charts that are turned on, and returns those charts.
@@ -65,11 +65,12 @@ func (r *rendering) activate(top *unit) []*unit {
 func (r *rendering) addTemplate(u *unit, c *chart.Chart, f file) {
 	name := u.nameOf(f)
 	t := &template{file: f, unit: u, chart: c, id: path.Join(c.ChartFullPath(), name), given: &common.File{Name: name}}
-	if t.isPartial() {
+	switch {
+	case t.isPartial():
 		t.given.Data = []byte(f.Text)
-	} else if c.Metadata.Type == libraryType {
+	case c.Metadata.Type == libraryType:
 		return
-	} else {
+	default:
 		t.given.Data = fmt.Appendf(nil, "{{enterTemplate %d}}%s{{leaveTemplate}}", len(r.templates), f.Text)
 	}
 	c.Templates, r.templates = append(c.Templates, t.given), append(r.templates, t)

@@ -57,7 +57,7 @@ func (r *rendering) functions() map[string]any {
 }
 
 func (r *rendering) lookup(_, kind, _, _ string) map[string]any {
-	r.running[0].askedCluster = true
+	r.running[0].guessed = true
 	r.assume(r.caller("lookup"), oneLine("lookup finds no "+kind+", as in an empty cluster"))
 	return map[string]any{}
 }

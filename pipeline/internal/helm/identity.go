@@ -41,7 +41,7 @@ type identity struct {
 func Identify(archive []byte) (name, version string, err error) {
 	id, err := identifyArchive(archive)
 	if err == nil && (id.Name == "" || id.Version == "") {
-		err = errors.New(chartFile + " lacks a name or a version")
+		err = errors.New("the archive's " + chartFile + " lacks a name or a version")
 	}
 	return id.Name, id.Version, err
 }

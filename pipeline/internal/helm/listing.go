@@ -14,6 +14,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+	"github.com/rbacledger/rbacledger/pipeline/internal/yamltext"
 )
 
 const (
@@ -117,7 +118,7 @@ func (l *lister) finish() listing {
 func (l *lister) chart(at place, folder tree.Entry) {
 	at.base, at.rules = at.name, ignore.Empty()
 	if text, err := l.tree.ReadFile(path.Join(at.path, ignore.HelmIgnore)); err == nil {
-		if rules, err := ignore.Parse(bytes.NewReader(text)); err == nil {
+		if rules, err := ignore.Parse(bytes.NewReader(yamltext.UTF8(text))); err == nil {
 			at.rules = rules
 		}
 	}
@@ -149,9 +150,10 @@ func (l *lister) child(parent place, child tree.Entry) {
 	at := parent
 	at.name, at.path = path.Join(parent.name, child.Name), path.Join(parent.path, child.Name)
 	var err error
-	if child.Kind == tree.Submodule {
+	switch child.Kind {
+	case tree.Submodule:
 		err = tree.ErrSubmodule
-	} else if child.Kind == tree.Symlink {
+	case tree.Symlink:
 		child, err = l.follow(&at, child)
 	}
 	switch {
@@ -183,7 +185,7 @@ func (l *lister) follow(at *place, link tree.Entry) (tree.Entry, error) {
 // dependencies lists the file:// dependencies that a file names. The render reports those that are not found.
 func (l *lister) dependencies(chart place, hash tree.Hash) {
 	text, err := l.tree.Store.Blob(hash)
-	if err != nil || !bytes.Contains(text, []byte("file://")) {
+	if err != nil || !bytes.Contains(yamltext.UTF8(text), []byte("file://")) {
 		return
 	}
 	metadata, err := parseMetadata(text)

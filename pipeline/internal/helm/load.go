@@ -3,6 +3,7 @@ package helm
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -173,6 +174,9 @@ func unpack(f file) ([]file, error) {
 		return nil, errors.New(f.Gap.Reason)
 	}
 	unpacked, err := archive.LoadArchiveFiles(strings.NewReader(f.Text))
+	if err != nil {
+		return nil, fmt.Errorf("the archive cannot be unpacked: %w", err)
+	}
 	files := make([]file, len(unpacked))
 	for i, member := range unpacked {
 		if !isArchive(member.Name) {
@@ -180,5 +184,5 @@ func unpack(f file) ([]file, error) {
 		}
 		files[i], member.Data = file{Name: path.Join(f.Name, member.Name), Text: string(member.Data)}, nil
 	}
-	return files, err
+	return files, nil
 }

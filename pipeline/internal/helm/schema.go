@@ -1,6 +1,10 @@
 package helm
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/yamltext"
+)
 
 var schemaKey = []byte(" openAPIV3Schema:")
 
@@ -14,7 +18,7 @@ func isLargeDefinition(content []byte) bool {
 // withoutSchemas empties the literal schemas of definitions, which are most of the bytes of many charts and grant nothing.
 // Later documents keep their line numbers.
 func withoutSchemas(text []byte) []byte {
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	text = yamltext.UTF8(text)
 	var kept []byte
 	for {
 		at := bytes.Index(text, schemaKey)

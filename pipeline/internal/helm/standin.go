@@ -14,7 +14,11 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-var libraryName = regexp.MustCompile(`(^|[-_])(common|lib|library|helpers?)($|[-_])`)
+var (
+	libraryName = regexp.MustCompile(`(^|[-_])(common|lib|library|helpers?)($|[-_])`)
+	// steering finds the actions whose value can decide what else is rendered.
+	steering = regexp.MustCompile(`\{\{-?\s*(if\b|else\b|range\b|with\b|\$\w+\s*:?=)[^}]*`)
+)
 
 // conventions are what library charts commonly mean by a named template, by the end of its name in lower case.
 var conventions = []struct{ suffix, body string }{
@@ -52,6 +56,12 @@ func (r *rendering) explainAbsent(u *unit, c *chart.Chart) {
 		fmt.Fprintf(&library, "{{define %q}}%s{{end}}", name, standInBody(name))
 	}
 	c.Templates = []*common.File{{Name: "templates/_stand-in.tpl", Data: []byte(library.String())}}
+	isUnknown := func(name string) bool { return slices.Contains(undefined, name) && standInBody(name) == standInWord }
+	for _, t := range r.templates {
+		if !t.isPartial() && mentionsRBAC(t.Text) {
+			t.guessed = slices.ContainsFunc(calls(strings.Join(steering.FindAllString(t.Text, -1), "")), isUnknown)
+		}
+	}
 
 	// Only the missing chart could say that it is a library. In doubt it is an application, and so a gap.
 	if libraryName.MatchString(d.Name) && d.Condition == "" && len(undefined) > 0 {

@@ -19,14 +19,18 @@ const (
 	// greeting ends whatever packages print while they start.
 	greeting = 0
 
-	exitBroken     = 1
-	exitFatal      = 2 // the Go runtime's
-	exitOverOutput = 70
+	exitBroken = 1
+	exitFatal  = 2 // the Go runtime's
+	// exitFailure plus a FailureKind is the status of a child that hit a limit.
+	exitFailure = 70
 
 	maxStack = 64 << 20
 )
 
 var errNoNetwork = errors.New("the network is not used while a repository is read")
+
+// announce tells the parent at once, because a child that is killed has no last words.
+var announce = func(string) {}
 
 // ServeIfChild names the jobs that can be called, and comes first in main and in TestMain. In a child it never returns.
 func ServeIfChild(jobs ...Handler) {
@@ -43,6 +47,9 @@ func ServeIfChild(jobs ...Handler) {
 	workers.jobs = byName
 }
 
+// SetStep names the part of a job that is under way, so that a failure can be blamed on it. Only the job's own goroutine may call it.
+func SetStep(name string) { announce(name) }
+
 func serve(jobs map[string]Handler) error {
 	// Swapping the contents also silences packages that have kept the pointer.
 	pipe := *os.Stdout
@@ -53,6 +60,7 @@ func serve(jobs map[string]Handler) error {
 	}
 	output := &boundedWriter{to: &pipe}
 	decoder, encoder := gob.NewDecoder(inputUntilParentEnds()), gob.NewEncoder(output)
+	announce = func(step string) { _ = encoder.Encode(reply{Announces: true, Step: step}) } // a broken pipe shows at the job's end
 	for {
 		var req request
 		if err := decoder.Decode(&req); err != nil {
@@ -63,14 +71,11 @@ func serve(jobs map[string]Handler) error {
 			return fmt.Errorf("unknown job %q", req.Job)
 		}
 		output.left = req.Limits.Output
-		stop := watch(req.Limits, func(failure *Failure) {
-			_ = encoder.Encode(reply{failure}) // the parent notices if it is lost
-			os.Exit(exitBroken)
-		})
+		stop := watch(req.Limits)
 		out, err := job.serve(decoder)
 		stop()
 		if failure, failed := errors.AsType[*Failure](err); failed {
-			err = encoder.Encode(reply{failure})
+			err = encoder.Encode(reply{Failure: failure})
 		} else if err == nil {
 			err = errors.Join(encoder.Encode(reply{}), encoder.Encode(out))
 		}
@@ -108,7 +113,9 @@ type boundedWriter struct {
 
 func (w *boundedWriter) Write(p []byte) (int, error) {
 	if w.left -= int64(len(p)); w.left < 0 {
-		os.Exit(exitOverOutput)
+		exitWith(OverOutput)
 	}
 	return w.to.Write(p)
 }
+
+func exitWith(kind FailureKind) { os.Exit(exitFailure + int(kind)) }

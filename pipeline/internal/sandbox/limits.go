@@ -26,9 +26,6 @@ const (
 	// maxWorkers at the memory limit leave the parent its share of 1 GiB.
 	maxWorkers = 2
 
-	// memoryGrace lets the child's watchdog, which knows the step, come before the parent's.
-	memoryGrace = 32 << 20
-
 	pollInterval = 20 * time.Millisecond
 )
 

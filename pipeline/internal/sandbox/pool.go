@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -44,7 +45,11 @@ func (p *pool) call(ctx context.Context, req request, in, out any) error {
 	if err != nil {
 		return fmt.Errorf("start a child process for %s: %w", req.Job, err)
 	}
+	w.step = ""
 	err = w.call(ctx, req, in, out)
+	if failure, failed := errors.AsType[*Failure](err); failed {
+		failure.Step = w.step
+	}
 	if !w.stopped {
 		p.mu.Lock()
 		defer p.mu.Unlock()

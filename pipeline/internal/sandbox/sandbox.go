@@ -27,7 +27,7 @@ type Handler interface {
 type Failure struct {
 	Kind    FailureKind
 	Message string
-	// Step is what the job last passed to SetStep, where that is known.
+	// Step is what the job last passed to SetStep.
 	Step string
 }
 

@@ -16,7 +16,10 @@ import (
 	"time"
 )
 
-var testJob = Job[[]string, string]{Name: "test", Run: act}
+var testJob = Job[[]string, string]{Name: "test", Run: func(args []string) (string, error) {
+	SetStep(args[0])
+	return act(args)
+}}
 
 func TestMain(m *testing.M) {
 	ServeIfChild(testJob)
@@ -115,8 +118,8 @@ func TestFailures(t *testing.T) {
 		"flood":   {Limits{Output: 1 << 20}, OverOutput},
 	} {
 		_, err := testJob.Call(WithLimits(t.Context(), c.limits), []string{name})
-		if failure, ok := errors.AsType[*Failure](err); !ok || failure.Kind != c.want {
-			t.Errorf("%s: got %v, want a failure of kind %d", name, err, c.want)
+		if failure, ok := errors.AsType[*Failure](err); !ok || failure.Kind != c.want || failure.Step != name {
+			t.Errorf("%s: got %v, want a failure of kind %d in that step", name, err, c.want)
 		}
 		if call(t, "echo", "next") != "next" {
 			t.Errorf("%s spoilt the next call", name)

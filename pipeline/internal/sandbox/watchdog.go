@@ -3,23 +3,11 @@ package sandbox
 import (
 	"runtime/debug"
 	"runtime/metrics"
-	"sync/atomic"
 	"time"
 )
 
-var step atomic.Value
-
-// SetStep names the part of a job that is under way, so that a limit can be blamed on it.
-func SetStep(name string) { step.Store(name) }
-
-// watch calls abort, which must end the process, if a limit is passed before stop is called.
-func watch(limits Limits, abort func(*Failure)) (stop func()) {
-	SetStep("")
-	exceed := func(kind FailureKind) {
-		failure := limits.failure(kind)
-		failure.Step, _ = step.Load().(string)
-		abort(failure)
-	}
+// watch ends the process if it passes a limit before stop is called.
+func watch(limits Limits) (stop func()) {
 	// The collector works harder well before the limit, so that garbage is not what passes it.
 	debug.SetMemoryLimit(limits.Memory / 2)
 	start := cpuTime()
@@ -34,10 +22,10 @@ func watch(limits Limits, abort func(*Failure)) (stop func()) {
 			case <-poll.C:
 			}
 			if heldMemory() > limits.Memory {
-				exceed(OverMemory)
+				exitWith(OverMemory)
 			}
 			if cpuTime()-start > limits.CPU {
-				exceed(OverCPU)
+				exitWith(OverCPU)
 			}
 		}
 	}()

@@ -18,8 +18,12 @@ type request struct {
 	Limits Limits
 }
 
-// reply precedes a job's output, unless it holds a failure.
-type reply struct{ Failure *Failure }
+// reply precedes a job's output, unless it holds a failure or only announces a step.
+type reply struct {
+	Failure   *Failure
+	Announces bool
+	Step      string
+}
 
 // worker is the parent's end of one child.
 type worker struct {
@@ -29,6 +33,7 @@ type worker struct {
 	output  *bufio.Reader
 	// decoder is nil until the child has greeted.
 	decoder *gob.Decoder
+	step    string
 	stopped bool
 }
 
@@ -71,7 +76,7 @@ func (w *worker) call(ctx context.Context, req request, in, out any) error {
 			verdict = req.Limits.failure(Stalled)
 		case <-poll.C:
 			// One huge copy can hold up the child's own watchdog.
-			if residentMemory(w.cmd.Process.Pid) > req.Limits.Memory+memoryGrace {
+			if residentMemory(w.cmd.Process.Pid) > req.Limits.Memory {
 				verdict = req.Limits.failure(OverMemory)
 			}
 		}
@@ -92,14 +97,18 @@ func (w *worker) exchange(req request, in, out any) error {
 	if err := errors.Join(w.encoder.Encode(req), w.encoder.Encode(in)); err != nil {
 		return err
 	}
-	var r reply
-	if err := w.decoder.Decode(&r); err != nil {
-		return err
+	for {
+		var r reply
+		switch err := w.decoder.Decode(&r); {
+		case err != nil:
+			return err
+		case r.Failure != nil:
+			return r.Failure
+		case !r.Announces:
+			return w.decoder.Decode(out)
+		}
+		w.step = r.Step
 	}
-	if r.Failure != nil {
-		return r.Failure
-	}
-	return w.decoder.Decode(out)
 }
 
 // conclude decides who is to blame for the error of an exchange.
@@ -116,8 +125,8 @@ func (w *worker) conclude(ctx context.Context, req request, err error) error {
 		return ctx.Err()
 	case w.decoder != nil && code == exitFatal:
 		return req.Limits.failure(Crashed)
-	case code == exitOverOutput:
-		return req.Limits.failure(OverOutput)
+	case code > exitFailure:
+		return req.Limits.failure(FailureKind(code - exitFailure))
 	}
 	return fmt.Errorf("the child process for %s ended (%s): %w", req.Job, w.cmd.ProcessState, err)
 }
