@@ -1,0 +1,195 @@
+package gocode
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+func (e *evaluator) eval(s *scope, x ast.Expr) value {
+	if x == nil || !e.enter() {
+		return unknown{label: "value"}
+	}
+	defer func() { e.nesting-- }()
+	switch x := x.(type) {
+	case *ast.BasicLit:
+		if unquoted, err := strconv.Unquote(x.Value); err == nil {
+			e.spend(len(unquoted) / bytesPerStep)
+			return text(unquoted)
+		}
+		return text(x.Value)
+	case *ast.Ident:
+		return e.identifier(s, x.Name)
+	case *ast.SelectorExpr:
+		if importPath := s.imported(x.X); importPath != "" {
+			return e.member(s.file, importPath, x.Sel.Name, labelOf(x))
+		}
+		return e.field(e.eval(s, x.X), x.Sel.Name, labelOf(x))
+	case *ast.CompositeLit:
+		return e.literal(s, x, x.Type)
+	case *ast.CallExpr:
+		return e.call(s, x)
+	case *ast.FuncLit:
+		closure := &function{file: s.file, signature: x.Type, body: x.Body, scope: s}
+		s.closures = append(s.closures, closure)
+		return closure
+	case *ast.BinaryExpr:
+		if x.Op == token.ADD {
+			return e.concatenation(s, x)
+		}
+		left, right := e.eval(s, x.X), e.eval(s, x.Y)
+		return later(func() value { return e.operate(x.Op, left, right) })
+	case *ast.UnaryExpr:
+		operand := e.eval(s, x.X)
+		if x.Op == token.AND {
+			return e.addressOf(s, x.X, operand)
+		}
+		if x.Op == token.NOT {
+			return later(func() value { return e.operate(token.EQL, operand, truth(false)) })
+		}
+	case *ast.IndexExpr:
+		container, key := e.eval(s, x.X), e.eval(s, x.Index)
+		return later(func() value { return e.index(container, key, labelOf(x)) })
+	case *ast.SliceExpr:
+		// Part of a list is covered by the whole.
+		whole := e.eval(s, x.X)
+		return later(func() value {
+			if l, ok := e.force(whole).(*list); ok {
+				return l
+			}
+			return unknown{label: labelOf(x)}
+		})
+	case *ast.ParenExpr:
+		return e.eval(s, x.X)
+	case *ast.StarExpr:
+		return e.eval(s, x.X)
+	case *ast.TypeAssertExpr:
+		return e.eval(s, x.X)
+	}
+	return unknown{label: labelOf(x)}
+}
+
+func (e *evaluator) identifier(s *scope, name string) value {
+	if c := s.lookup(name); c != nil {
+		return c.value
+	}
+	switch {
+	case name == "nil":
+		return nil
+	case name == "true" || name == "false":
+		return truth(name == "true")
+	case s.file.values[name] != nil:
+		return e.global(s.file, name).value
+	}
+	if v, found := knownValue(s.file.imports["."], name); found {
+		return v
+	}
+	return e.member(s.file, "", name, name)
+}
+
+func (e *evaluator) addressOf(s *scope, x ast.Expr, v value) value {
+	if r, ok := v.(*record); ok {
+		r.shared = true
+	} else if _, isName := x.(*ast.Ident); isName && (v == nil || v == text("")) {
+		// A decoder or a flag is about to fill it.
+		v = unknown{label: labelOf(x)}
+		e.assign(s, x, v)
+	}
+	return v
+}
+
+// imported returns the path of the package that x names, or "".
+func (s *scope) imported(x ast.Expr) string {
+	if name, ok := x.(*ast.Ident); ok && s.lookup(name.Name) == nil {
+		return s.file.imports[name.Name]
+	}
+	return ""
+}
+
+// labelOf names an expression in a placeholder. Arguments and indexes are left out, so that it changes seldom.
+func labelOf(x ast.Expr) string {
+	var parts []string
+	for range 10 {
+		switch inner := x.(type) {
+		case *ast.Ident:
+			parts = append(parts, inner.Name)
+			slices.Reverse(parts)
+			return shortLabel(strings.Join(parts, "."))
+		case *ast.SelectorExpr:
+			parts, x = append(parts, inner.Sel.Name), inner.X
+		case *ast.CallExpr:
+			x = inner.Fun
+		case *ast.IndexExpr:
+			x = inner.X
+		case *ast.SliceExpr:
+			x = inner.X
+		}
+	}
+	return "value"
+}
+
+// concatenation joins a whole chain at once, which keeps a long one from costing its square.
+func (e *evaluator) concatenation(s *scope, x ast.Expr) value {
+	var parts []value
+	for sum, ok := x.(*ast.BinaryExpr); ok && sum.Op == token.ADD; sum, ok = x.(*ast.BinaryExpr) {
+		parts, x = append(parts, e.eval(s, sum.Y)), sum.X
+	}
+	parts = append(parts, e.eval(s, x))
+	slices.Reverse(parts)
+	return later(func() value { return e.join(parts, "") })
+}
+
+func (e *evaluator) operate(operator token.Token, left, right value) value {
+	left, right = e.force(left), e.force(right)
+	switch {
+	case operator == token.LAND && (left == truth(false) || right == truth(false)):
+		return truth(false)
+	case operator == token.LOR && (left == truth(true) || right == truth(true)):
+		return truth(true)
+	case !isCertain(left) || !isCertain(right):
+	case operator == token.LAND || operator == token.LOR:
+		return left
+	case operator == token.EQL:
+		return truth(left == right)
+	case operator == token.NEQ, operator == token.GTR && right == text("0"):
+		return truth(left != right)
+	}
+	return unknown{label: "value"}
+}
+
+func isCertain(v value) bool {
+	t, isText := v.(text)
+	_, isTruth := v.(truth)
+	return isTruth || isText && !rbac.IsPlaceholder(string(t))
+}
+
+func (e *evaluator) index(container, key value, label string) value {
+	var candidates []value
+	switch c := e.force(container).(type) {
+	case *list:
+		if i, err := strconv.Atoi(e.text(key)); err == nil && i >= 0 && i < len(c.items) && isCertain(e.force(key)) {
+			return c.items[i]
+		}
+		candidates = c.items
+	case *table:
+		key = e.force(key)
+		for i := range c.keys {
+			if e.spend(1) && e.operate(token.EQL, c.keys[i], key) != truth(false) {
+				candidates = append(candidates, c.values[i])
+			}
+		}
+	case unknown:
+		c.computed = true
+		return c
+	case *function:
+		return c
+	}
+	if len(candidates) == 0 {
+		return unknown{label: label}
+	}
+	return e.either(candidates, false)
+}

@@ -1,0 +1,103 @@
+package gocode
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+// objectsOf returns the object under each name that it may have, and none if it has no name.
+func objectsOf(e *evaluator, built *record) []rbac.Object {
+	names := e.names(built.get("Name"))
+	if prefix := e.text(built.get("GenerateName")); names[0] == "" && prefix != "" {
+		names = []string{prefix + placeholder("random")}
+	}
+	var objects []rbac.Object
+	for _, name := range names {
+		object := rbac.Object{Ref: rbac.Ref{Kind: built.kind, Name: name}, At: built.origin.sites[0].at}
+		if built.kind != rbac.KindClusterRole && built.kind != rbac.KindClusterRoleBinding {
+			object.Namespace = namespaceOf(e, built.get("Namespace"))
+		}
+		if name != "" && e.spend(100) {
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
+// namespaceOf gives all wholly unknown namespaces one name, so that a binding finds its role and account.
+func namespaceOf(e *evaluator, v value) string {
+	if namespace := e.text(v); !isOnlyPlaceholder(namespace) {
+		return namespace
+	}
+	return rbac.UnknownNamespace
+}
+
+func labelsOf(e *evaluator, v value) map[string]string {
+	var labels map[string]string
+	for _, option := range e.options(v) {
+		t, ok := option.(*table)
+		for i := 0; ok && i < len(t.keys) && e.spend(1); i++ {
+			if labels == nil {
+				labels = map[string]string{}
+			}
+			labels[e.text(t.keys[i])] = e.text(t.values[i])
+		}
+	}
+	return labels
+}
+
+// selectorsOf adds to unread what it cannot evaluate.
+func selectorsOf(e *evaluator, aggregation value, unread []unknown) ([]string, []unknown) {
+	var selectors []string
+	for _, member := range e.members(e.field(aggregation, "ClusterRoleSelectors", "AggregationRule")) {
+		built, ok := member.(*record)
+		if !ok {
+			u, _ := member.(unknown)
+			unread = append(unread, u)
+			continue
+		}
+		selector := metav1.LabelSelector{MatchLabels: labelsOf(e, built.get("MatchLabels"))}
+		for _, term := range e.members(built.get("MatchExpressions")) {
+			selector.MatchExpressions = append(selector.MatchExpressions, metav1.LabelSelectorRequirement{Key: e.text(e.field(term, "Key", "key")),
+				Operator: metav1.LabelSelectorOperator(e.text(e.field(term, "Operator", "operator"))), Values: e.strings(e.field(term, "Values", "values"), "value")})
+		}
+		// Labels that are unknown must not become the empty selector, which selects every role.
+		if text, err := rbac.FormatSelector(selector); err == nil && (selector.MatchLabels != nil || built.get("MatchLabels") == nil) {
+			selectors = append(selectors, text)
+		} else {
+			unread = append(unread, unknown{label: "AggregationRule"})
+		}
+	}
+	return selectors, unread
+}
+
+// members returns every value that an item of a list may be, each once.
+func (e *evaluator) members(v value) []value {
+	var members []value
+	for _, item := range e.items(v) {
+		if e.spend(1) {
+			members = append(members, e.options(item)...)
+		}
+	}
+	return slices.DeleteFunc(distinct(members), func(v value) bool { return v == nil })
+}
+
+// plainly calls a computed value after its purpose, because the way of computing it changes with every refactoring.
+func (e *evaluator) plainly(v value, purpose string) value {
+	if u, ok := e.force(v).(unknown); ok && u.computed {
+		return unknown{label: purpose}
+	}
+	return v
+}
+
+func (e *evaluator) strings(v value, purpose string) []string {
+	var texts []string
+	for _, member := range e.members(v) {
+		texts = append(texts, e.texts(e.plainly(member, purpose))...)
+		e.spend(len(texts[len(texts)-1]) / bytesPerStep)
+	}
+	return texts
+}

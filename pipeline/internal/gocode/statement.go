@@ -1,0 +1,211 @@
+package gocode
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+)
+
+// write is an assignment that can be undone.
+type write struct {
+	cell *cell
+	old  value
+}
+
+// readFields are the fields whose assignment is worth finding out what they belong to.
+var readFields = []string{"Name", "Namespace", "Labels", kindMeta, "Rules", "AggregationRule", "Subjects", kindRoleRef, "Kind",
+	"APIGroups", "Resources", "ResourceNames", "NonResourceURLs", "Verbs"}
+
+// block reports whether the statements always return.
+func (e *evaluator) block(s *scope, statements []ast.Stmt) bool {
+	s = s.inner()
+	return slices.ContainsFunc(statements, func(statement ast.Stmt) bool {
+		// The outermost function is read to its end, so that nothing in it is missed.
+		return e.statement(s, statement) && len(s.calls) > 0
+	})
+}
+
+func (e *evaluator) statement(s *scope, statement ast.Stmt) (returns bool) {
+	if statement == nil || !e.enter() {
+		return false
+	}
+	defer func() { e.nesting-- }()
+	switch st := statement.(type) {
+	case *ast.ExprStmt:
+		e.eval(s, st.X)
+	case *ast.GoStmt:
+		e.eval(s, st.Call)
+	case *ast.DeferStmt:
+		e.eval(s, st.Call)
+	case *ast.SendStmt:
+		e.eval(s, st.Value)
+	case *ast.IncDecStmt:
+		e.assign(s, st.X, unknown{label: labelOf(st.X)})
+	case *ast.AssignStmt:
+		e.assignment(s, st)
+	case *ast.DeclStmt:
+		e.declaration(s, st)
+	case *ast.LabeledStmt:
+		e.statement(s, st.Stmt)
+	case *ast.BlockStmt:
+		return e.block(s, st.List)
+	case *ast.ReturnStmt:
+		e.returning(s, st)
+		return true
+	case *ast.IfStmt:
+		return e.conditional(s.inner(), st)
+	case *ast.ForStmt:
+		s = s.inner()
+		e.statement(s, st.Init)
+		e.statement(s, st.Post)
+		e.block(s, st.Body.List)
+	case *ast.RangeStmt:
+		e.loop(s, st)
+	case *ast.SwitchStmt:
+		s = s.inner()
+		e.statement(s, st.Init)
+		e.cases(s, st.Body)
+	case *ast.TypeSwitchStmt:
+		s = s.inner()
+		e.statement(s, st.Assign)
+		e.cases(s, st.Body)
+	case *ast.SelectStmt:
+		e.cases(s, st.Body)
+	}
+	return false
+}
+
+func (e *evaluator) assignment(s *scope, st *ast.AssignStmt) {
+	for i, v := range e.values(s, st.Rhs, len(st.Lhs)) {
+		name, isName := st.Lhs[i].(*ast.Ident)
+		switch {
+		case st.Tok == token.DEFINE && isName && s.variables[name.Name] == nil:
+			e.define(s, name.Name, v)
+		case st.Tok == token.DEFINE || st.Tok == token.ASSIGN:
+			e.assign(s, st.Lhs[i], v)
+		case st.Tok == token.ADD_ASSIGN:
+			old := e.eval(s, st.Lhs[i])
+			e.assign(s, st.Lhs[i], later(func() value { return e.join([]value{old, v}, "") }))
+		default:
+			e.assign(s, st.Lhs[i], unknown{label: labelOf(st.Lhs[i])})
+		}
+	}
+}
+
+// values evaluates the right side of an assignment to count names.
+func (e *evaluator) values(s *scope, right []ast.Expr, count int) []value {
+	values := make([]value, count)
+	if len(right) != count {
+		all := e.eval(s, right[0])
+		for i := range values {
+			values[i] = e.result(all, i)
+		}
+		return values
+	}
+	for i, x := range right {
+		values[i] = e.eval(s, x)
+		if name, isName := x.(*ast.Ident); isName && mentionsRBAC([]byte(name.Name)) {
+			values[i] = e.force(values[i])
+		}
+		if _, isLiteral := x.(*ast.CompositeLit); !isLiteral {
+			values[i] = e.copied(values[i])
+		}
+	}
+	return values
+}
+
+func (e *evaluator) assign(s *scope, target ast.Expr, v value) {
+	switch target := ast.Unparen(target).(type) {
+	case *ast.StarExpr:
+		e.assign(s, target.X, v)
+	case *ast.Ident:
+		if c := s.lookup(target.Name); c != nil {
+			e.set(c, v)
+		} else if s.file.values[target.Name] != nil {
+			// When this runs is unknown, so the variable keeps its first value too.
+			c = e.global(s.file, target.Name)
+			e.set(c, e.either([]value{c.value, v}, false))
+		}
+	case *ast.SelectorExpr:
+		owner := e.eval(s, target.X)
+		if _, isLazy := owner.(*lazy); isLazy && !slices.Contains(readFields, target.Sel.Name) {
+			return
+		}
+		for _, option := range e.options(owner) {
+			if r, ok := option.(*record); ok {
+				e.setField(r, target.Sel.Name, v)
+			}
+		}
+	case *ast.IndexExpr:
+		container, key := e.eval(s, target.X), e.eval(s, target.Index)
+		e.assign(s, target.X, later(func() value {
+			if t, ok := e.force(container).(*table); ok && e.spend(len(t.keys)) {
+				return &table{append(slices.Clip(t.keys), key), append(slices.Clip(t.values), v)}
+			}
+			return e.concat(container, &list{items: []value{v}})
+		}))
+	}
+}
+
+func (e *evaluator) set(c *cell, v value) {
+	if c.born < e.clock {
+		e.journal = append(e.journal, write{c, c.value})
+	}
+	c.value = v
+}
+
+func (e *evaluator) declaration(s *scope, st *ast.DeclStmt) {
+	d, ok := st.Decl.(*ast.GenDecl)
+	if !ok {
+		return
+	}
+	for _, spec := range d.Specs {
+		v, ok := spec.(*ast.ValueSpec)
+		if !ok {
+			continue
+		}
+		if len(v.Values) > 0 {
+			for i, initial := range e.values(s, v.Values, len(v.Names)) {
+				e.define(s, v.Names[i].Name, initial)
+			}
+			continue
+		}
+		for _, name := range v.Names {
+			e.define(s, name.Name, e.zero(s, v.Type, name))
+		}
+	}
+}
+
+// zero is the value of a variable without an initializer. Other code may fill it through a pointer, so most are unknown.
+func (e *evaluator) zero(s *scope, t ast.Expr, name *ast.Ident) value {
+	switch t.(type) {
+	case *ast.StarExpr, *ast.ArrayType:
+		return nil
+	}
+	if s.file.kindOf(t) != "" {
+		return e.newRecord(s, t, name)
+	}
+	if localType(t) == "string" {
+		return text("")
+	}
+	return unknown{label: name.Name}
+}
+
+func (e *evaluator) returning(s *scope, st *ast.ReturnStmt) {
+	var values []value
+	for _, x := range st.Results {
+		values = append(values, e.eval(s, x))
+	}
+	if len(st.Results) == 0 {
+		for _, c := range s.named {
+			values = append(values, c.value)
+		}
+	}
+	switch {
+	case len(values) == 1:
+		s.returned = append(s.returned, values[0])
+	case len(values) > 1 && (values[len(values)-1] == nil || values[0] != nil && values[0] != text("")):
+		// What comes back empty beside an error is no result.
+		s.returned = append(s.returned, &results{values})
+	}
+}

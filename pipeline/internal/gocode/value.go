@@ -1,0 +1,212 @@
+package gocode
+
+import (
+	"go/ast"
+	"slices"
+)
+
+// value is one of the types below. nil is Go's nil, or a field that was never set.
+type value any
+
+type (
+	// text is a string or a number, with placeholders for its unknown parts.
+	text string
+	// truth is a known condition.
+	truth bool
+	// table is a map.
+	table struct{ keys, values []value }
+	// choice holds the values that different paths through the code give.
+	choice struct{ options []value }
+	// results are those of a function that has several.
+	results struct{ values []value }
+)
+
+type list struct {
+	items []value
+	// merged marks a list that covers several, so that its length is unknown.
+	merged bool
+}
+
+// unknown is a value that only running the code would tell. In a list it stands for any number of items.
+type unknown struct {
+	label string
+	// given marks a parameter of an RBAC type, and its parts: the caller states them.
+	given bool
+	// isField marks a field of something unknown, and computed the result of a call or an item of a list.
+	isField, computed bool
+	of                named
+}
+
+// named is a type of the repository.
+type named struct{ dir, name string }
+
+// lazy is a value that is worked out only if RBAC needs it, which keeps most of a repository unread.
+type lazy struct {
+	compute func() value
+	value   value
+}
+
+// record is a struct.
+type record struct {
+	// kind is set for the Kubernetes types that matter.
+	kind   string
+	of     named
+	keys   []string
+	fields map[string]*cell
+	born   int
+	origin *origin
+	// fluent marks a struct that chained calls fill.
+	fluent bool
+	// shared marks a struct whose address was taken.
+	shared bool
+}
+
+// cell is a variable or a field. born tells whether it is older than the branch that writes it.
+type cell struct {
+	value value
+	born  int
+	// restricts marks a rule's resource names, where none means all.
+	restricts bool
+}
+
+type function struct {
+	file      *goFile
+	signature *ast.FuncType
+	body      *ast.BlockStmt
+	// declaration is nil for a closure, which has a scope instead.
+	declaration *ast.FuncDecl
+	scope       *scope
+	called      bool
+}
+
+func later(compute func() value) value { return &lazy{compute: compute} }
+
+func (e *evaluator) force(v value) value {
+	l, isLazy := v.(*lazy)
+	if !isLazy {
+		return v
+	}
+	if compute := l.compute; compute != nil {
+		// A value that depends on itself finds this.
+		l.compute, l.value = nil, unknown{label: "value"}
+		if e.enter() {
+			l.value = e.force(compute())
+			e.nesting--
+		}
+	}
+	return l.value
+}
+
+// options returns the values that v may have.
+func (e *evaluator) options(v value) []value {
+	v = e.force(v)
+	if c, ok := v.(*choice); ok {
+		e.spend(len(c.options))
+		return c.options
+	}
+	return []value{v}
+}
+
+// either returns a value that covers all of values. Lists become one list, unless keepLists.
+func (e *evaluator) either(values []value, keepLists bool) value {
+	if len(values) == 1 {
+		return values[0]
+	}
+	return later(func() value {
+		var options []value
+		for _, v := range values {
+			options = append(options, e.options(v)...)
+		}
+		if options = distinct(options); len(options) == 1 {
+			return options[0]
+		}
+		if !keepLists && slices.ContainsFunc(options, func(v value) bool { _, ok := v.(*list); return ok }) {
+			return &list{items: distinct(e.concat(options...).items), merged: true}
+		}
+		return &choice{options}
+	})
+}
+
+func distinct(values []value) []value {
+	seen := map[value]bool{}
+	return slices.DeleteFunc(values, func(v value) bool {
+		repeated := seen[v]
+		seen[v] = true
+		return repeated
+	})
+}
+
+// items returns the items of a list.
+func (e *evaluator) items(v value) []value { return e.concat(v).items }
+
+func (e *evaluator) concat(lists ...value) *list {
+	var items []value
+	merged := false
+	for _, l := range lists {
+		for _, option := range e.options(l) {
+			if l, ok := option.(*list); ok {
+				if e.spend(len(l.items)) {
+					items, merged = append(items, l.items...), merged || l.merged
+				}
+			} else if option != nil {
+				items, merged = append(items, option), true
+			}
+		}
+	}
+	return &list{items: items, merged: merged}
+}
+
+// field returns a field of v. label names it if it is unknown and v has no name of its own.
+func (e *evaluator) field(v value, name, label string) value {
+	switch v := v.(type) {
+	case *lazy:
+		return later(func() value { return e.field(e.force(v), name, label) })
+	case *choice:
+		fields := make([]value, len(v.options))
+		for i, option := range v.options {
+			fields[i] = e.field(option, name, label)
+		}
+		e.spend(len(fields))
+		return e.either(fields, false)
+	case unknown:
+		if name == kindMeta {
+			return v
+		}
+		return unknown{label: shortLabel(v.label + "." + name), given: v.given, isField: true, computed: v.computed}
+	case *record:
+		if c := v.fields[name]; c != nil {
+			return c.value
+		}
+		if name == kindMeta {
+			return v
+		}
+		if v.kind != "" && (v.kind == kindMeta || name != "Name") {
+			return nil
+		}
+	case nil:
+		return nil
+	}
+	return unknown{label: label}
+}
+
+func shortLabel(label string) string {
+	if len(label) > 100 {
+		return "value"
+	}
+	return label
+}
+
+func (r *record) cell(name string) *cell {
+	if r.fields[name] == nil {
+		r.keys = append(r.keys, name)
+		r.fields[name] = &cell{born: r.born, restricts: name == "ResourceNames"}
+	}
+	return r.fields[name]
+}
+
+func (r *record) get(name string) value {
+	if c := r.fields[name]; c != nil {
+		return c.value
+	}
+	return nil
+}
