@@ -29,7 +29,6 @@ var (
 	extensions       = []string{".yaml", ".yml", ".json"}
 	templateSuffixes = []string{".tmpl", ".tpl", ".template", ".gotmpl", ".in", ".j2", ".envsubst", ".sed", ".erb"}
 	generatedHeader  = regexp.MustCompile(`(?im)^#.*(auto-?generated|generated (by|from|file)|do not edit)|^# Source: `)
-	bundlePath       = regexp.MustCompile(`(?i)(^|/)(dist|bundles?|releases?|generated|v?\d+\.\d+[^/]*)/`)
 )
 
 // IsManifestName reports whether a file's name says YAML or JSON, perhaps as a template.
@@ -56,7 +55,7 @@ func read(_ context.Context, _ *channel.Release, files []channel.File[file]) (ch
 	for _, f := range files {
 		result.Sources = append(result.Sources, rbac.Source{
 			Channel: rbac.Manifest, Name: f.Path, Path: f.Path, Class: f.Class,
-			Generated: f.Found.Generated || bundlePath.MatchString(f.Path),
+			Generated: f.Found.Generated,
 			Objects:   f.Found.Placed(f.Path, 0),
 		})
 	}

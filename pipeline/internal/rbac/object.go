@@ -19,6 +19,9 @@ const (
 // UnknownNamespace stands for a namespace that only the installer knows.
 const UnknownNamespace = "{{namespace}}"
 
+// UnnamedRole is the name of a role from markers that no generator command names and no file holds.
+const UnnamedRole = "{{roleName}}"
+
 // Ref names an object or a subject. Cluster-scoped ones have no namespace.
 type Ref struct {
 	Kind      string `json:",omitempty"`

@@ -38,6 +38,11 @@ func (p Permission) Covers(q Permission) bool {
 		(!p.Named || q.Named && p.Name == q.Name)
 }
 
+// HasWildcard reports whether p can cover another verb, group, resource or URL than its own.
+func (p Permission) HasWildcard() bool {
+	return p.Verb == All || p.Group == All || strings.HasPrefix(p.Resource, All) || strings.HasSuffix(p.URL, All)
+}
+
 // Target returns the resource that p is about.
 func (p Permission) Target() GroupResource { return GroupResource{p.Group, p.Resource} }
 

@@ -1,9 +1,6 @@
 package rbac
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Grant is a permission with the first rule that states it.
 type Grant struct {
@@ -158,7 +155,7 @@ func (s *Set) Resources() []GroupResource {
 func sortedSet(grants []Grant) *Set {
 	s := &Set{grants: grants}
 	for _, g := range grants {
-		if g.Verb == All || g.Group == All || strings.HasPrefix(g.Resource, All) || strings.HasSuffix(g.URL, All) {
+		if g.HasWildcard() {
 			s.broad = append(s.broad, g.Permission)
 		}
 	}

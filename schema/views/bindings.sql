@@ -1,0 +1,40 @@
+CREATE VIEW bindings (
+  -- One row per subject of a shipped binding, as installed and under its authored name.
+  component,
+  tag,
+  binding,
+  kind, -- RoleBinding or ClusterRoleBinding
+  namespace, -- NULL for a ClusterRoleBinding
+  role,
+  role_id, -- NULL for a built-in or absent role
+  role_kind,
+  subject_kind, -- ServiceAccount, User or Group
+  subject_namespace, -- {{namespace}} where only the installer knows it
+  subject,
+  channel, -- manifest, helm, kustomize, olm, markers or go
+  source, -- the file, chart, kustomize root, ClusterServiceVersion or generator run
+  path,
+  line
+) AS SELECT
+  c.name,
+  r.tag,
+  o.name,
+  o.kind,
+  nullif(o.namespace, ''),
+  ro.name,
+  (SELECT k.text FROM _lineage l JOIN _phrase k ON k.id = l.key_id WHERE l.release_id = r.id AND l.role_number = b.role_number),
+  ro.kind,
+  u.kind,
+  nullif(u.namespace, ''),
+  u.name,
+  s.channel,
+  (SELECT text FROM _phrase WHERE id = s.name_id),
+  (SELECT text FROM _phrase WHERE id = b.path_id),
+  b.line
+FROM _component c
+CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
+CROSS JOIN _binding b ON b.snapshot_id = r.snapshot_id
+CROSS JOIN _object o ON o.id = b.object_id
+CROSS JOIN _source s ON s.id = b.source_id
+LEFT JOIN _object ro ON ro.id = b.role_id
+LEFT JOIN _object u ON u.id = b.subject_id;

@@ -1,0 +1,54 @@
+CREATE VIEW chart_access (
+  -- Like access, for each chart and Helm profile on its own.
+  component,
+  tag,
+  source, -- the chart
+  profile, -- NULL for the default values
+  subject_kind, -- ServiceAccount, User or Group
+  subject_namespace, -- {{namespace}} where only the installer knows it
+  subject,
+  in_namespace, -- NULL means cluster-wide
+  api_group, -- '' is the core group; NULL for a URL
+  resource, -- with its subresource, as in pods/exec; NULL for a URL
+  resource_name, -- NULL means any name
+  url, -- a non-resource URL, or NULL
+  verb,
+  role, -- the role that is bound
+  role_id, -- NULL for a built-in role
+  binding,
+  via_role, -- the aggregated role that states the permission, or NULL
+  via_group, -- the group that the subject holds it as a member of, or NULL
+  path,
+  line
+) AS SELECT
+  c.name,
+  r.tag,
+  (SELECT text FROM _phrase WHERE id = s.name_id),
+  nullif(s.profile, ''),
+  u.kind,
+  nullif(u.namespace, ''),
+  u.name,
+  nullif(o.namespace, ''),
+  p.api_group,
+  p.resource,
+  p.resource_name,
+  p.url,
+  p.verb,
+  (SELECT name FROM _object WHERE id = b.role_id),
+  (SELECT k.text FROM _lineage l JOIN _phrase k ON k.id = l.key_id WHERE l.release_id = r.id AND l.role_number = b.role_number),
+  o.name,
+  (SELECT name FROM _object WHERE id = h.via_id),
+  (SELECT name FROM _object WHERE id = b.subject_id AND id <> h.subject_id),
+  (SELECT text FROM _phrase WHERE id = w.path_id),
+  w.line
+FROM _component c
+CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
+CROSS JOIN _holding h ON h.snapshot_id = r.snapshot_id AND h.chart > 0
+CROSS JOIN _binding b ON b.snapshot_id = r.snapshot_id AND b.number = h.binding_number
+CROSS JOIN _object o ON o.id = b.object_id
+CROSS JOIN _object u ON u.id = h.subject_id
+CROSS JOIN _snapshot_source ss ON ss.snapshot_id = r.snapshot_id AND ss.position = h.chart - 1
+CROSS JOIN _source s ON s.id = ss.source_id
+CROSS JOIN _grant g ON g.set_id = h.set_id
+CROSS JOIN _permission p ON p.id = g.permission_id
+LEFT JOIN _rule w ON w.list_id = h.rule_list_id AND w.position = g.position;

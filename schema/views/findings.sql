@@ -1,0 +1,46 @@
+CREATE VIEW findings (
+  -- One row per dangerous grant or mistake.
+  component,
+  tag,
+  rule, -- an id from risk_rules
+  severity, -- critical, high, medium, low or info
+  severity_rank, -- 4 for critical down to 0 for info
+  role,
+  role_id, -- the same in every release of the role, through renames
+  subject_kind, -- NULL where nothing is bound
+  subject_namespace, -- {{namespace}} where only the installer knows it
+  subject,
+  message,
+  path,
+  line,
+  is_new, -- 1 if the previous release did not have it; 0 throughout a baseline
+  accepted, -- 1 if an unexpired entry under accept: in the config names it
+  implied, -- 1 if it only follows from a wildcard that has a finding of its own
+  detail -- tells findings of one rule, role and subject apart; it does not change when lines move
+) AS SELECT
+  c.name,
+  r.tag,
+  rule.text,
+  CASE f.rank WHEN 4 THEN 'critical' WHEN 3 THEN 'high' WHEN 2 THEN 'medium' WHEN 1 THEN 'low' ELSE 'info' END,
+  f.rank,
+  o.name,
+  (SELECT k.text FROM _lineage l JOIN _phrase k ON k.id = l.key_id WHERE l.release_id = r.id AND l.role_number = fg.role_number),
+  u.kind,
+  nullif(u.namespace, ''),
+  u.name,
+  (SELECT text FROM _phrase WHERE id = f.message_id),
+  (SELECT text FROM _phrase WHERE id = f.path_id),
+  f.line,
+  EXISTS (SELECT 1 FROM _new_finding n WHERE n.release_id = r.id AND n.number = fg.first_number + f.position),
+  EXISTS (SELECT 1 FROM _acceptance a
+    WHERE a.rule = rule.text AND ifnull(a.component, c.name) = c.name AND ifnull(a.role, o.name) IS o.name
+      AND ifnull(a.subject, u.name) IS u.name AND ifnull(a.expires, '9999') >= date('now')),
+  f.implied,
+  (SELECT text FROM _phrase WHERE id = f.detail_id)
+FROM _component c
+CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
+CROSS JOIN _snapshot_finding_group fg ON fg.snapshot_id = r.snapshot_id
+CROSS JOIN _finding f ON f.group_id = fg.group_id
+CROSS JOIN _phrase rule ON rule.id = f.rule_id
+LEFT JOIN _object o ON o.id = fg.role_id
+LEFT JOIN _object u ON u.id = fg.subject_id;

@@ -1,0 +1,24 @@
+CREATE VIEW source_notes (
+  -- One row per thing that was assumed to read a source, or that its defaults hide.
+  component,
+  tag,
+  source, -- the file, chart, kustomize root, ClusterServiceVersion or generator run
+  channel, -- manifest, helm, kustomize, olm, markers or go
+  kind, -- assumed or hidden
+  note,
+  path,
+  line
+) AS SELECT
+  c.name,
+  r.tag,
+  (SELECT text FROM _phrase WHERE id = s.name_id),
+  s.channel,
+  n.kind,
+  (SELECT text FROM _phrase WHERE id = n.text_id),
+  (SELECT text FROM _phrase WHERE id = n.path_id),
+  n.line
+FROM _component c
+CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
+CROSS JOIN _snapshot_source ss ON ss.snapshot_id = r.snapshot_id
+CROSS JOIN _source s ON s.id = ss.source_id
+CROSS JOIN _note n ON n.source_id = s.id;
