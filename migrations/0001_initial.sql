@@ -223,6 +223,7 @@ CREATE TABLE _role ( -- a role of the surface, with its counted declaration
   source_id INTEGER NOT NULL REFERENCES _source,
   position INTEGER NOT NULL,
   set_id INTEGER NOT NULL REFERENCES _permission_set,
+  rule_list_id INTEGER REFERENCES _rule_list,
   resources INTEGER NOT NULL,
   permissions INTEGER NOT NULL,
   width TEXT NOT NULL CHECK (width IN ('narrow', 'medium', 'wide')),

@@ -37,4 +37,4 @@ CROSS JOIN _source s ON s.id = x.source_id
 CROSS JOIN _declaration d ON d.source_id = x.source_id AND d.position = x.position
 CROSS JOIN _grant g ON g.set_id = x.set_id
 CROSS JOIN _permission p ON p.id = g.permission_id
-LEFT JOIN _rule w ON w.list_id = d.rule_list_id AND w.position = g.position;
+LEFT JOIN _rule w ON w.list_id = x.rule_list_id AND w.position = g.position;

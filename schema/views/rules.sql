@@ -35,5 +35,5 @@ CROSS JOIN _role x ON x.snapshot_id = r.snapshot_id
 CROSS JOIN _object o ON o.id = x.object_id
 CROSS JOIN _source s ON s.id = x.source_id
 CROSS JOIN _declaration d ON d.source_id = x.source_id AND d.position = x.position
-CROSS JOIN _rule w ON w.list_id = d.rule_list_id
+CROSS JOIN _rule w ON w.list_id = x.rule_list_id
 CROSS JOIN _policy y ON y.id = w.policy_id;

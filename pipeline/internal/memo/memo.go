@@ -20,6 +20,9 @@ func NewKey(parts ...string) Key {
 	return Key(sum[:16])
 }
 
+// String returns the key's raw bytes, for use as a part of another key.
+func (k Key) String() string { return string(k[:]) }
+
 // Cache holds the results for one component. It is safe for concurrent use.
 // Values are shared between callers, who must not change them.
 type Cache struct {

@@ -1,6 +1,7 @@
 package rbac
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -95,6 +96,11 @@ func (r Ref) String() string {
 	return r.Kind + "/" + r.Namespace + "/" + r.Name
 }
 
+// CompareRefs orders by name, kind and namespace.
+func CompareRefs(a, b Ref) int {
+	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace))
+}
+
 // AsWritten returns the object's name and namespace in the file that states it.
 func (o Object) AsWritten() Ref {
 	if o.Authored == (Ref{}) {
@@ -112,6 +118,11 @@ func IsPlaceholder(text string) bool {
 func IsKnownNamespace(namespace string) bool {
 	return namespace != "" && namespace != "system" && !strings.ContainsAny(namespace, "{$<%_") &&
 		namespace == strings.ToLower(namespace) && !strings.Contains(namespace, "placeholder")
+}
+
+// SameUpToPrefix reports whether one name is the other with words put before it.
+func SameUpToPrefix(a, b string) bool {
+	return a == b || strings.HasSuffix(a, "-"+b) || strings.HasSuffix(b, "-"+a)
 }
 
 // Empty reports whether nothing was found.

@@ -42,10 +42,7 @@ func Union(sets ...*Set) *Set {
 			union = s
 			continue
 		}
-		if s == union {
-			continue
-		}
-		if more := s.Filter(func(p Permission) bool { return !union.Has(p) }); more.Len() > 0 {
+		if more := s.Without(union); more.Len() > 0 {
 			union = NewSet(slices.Concat(union.grants, more.grants))
 		}
 	}
@@ -93,6 +90,14 @@ func (s *Set) Beyond(other *Set) *Set {
 		return nil
 	}
 	return s.Filter(func(p Permission) bool { return !other.Covers(p) })
+}
+
+// Without returns the members that are not members of other, whatever its wildcards cover.
+func (s *Set) Without(other *Set) *Set {
+	if s.Equal(other) {
+		return nil
+	}
+	return s.Filter(func(p Permission) bool { return !other.Has(p) })
 }
 
 // Equal reports whether both sets have the same members, wherever they are stated.

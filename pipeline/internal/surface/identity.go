@@ -207,7 +207,7 @@ func (id *identifier) byLikeness(d *Declaration) []*Role {
 			// All roles of an account are poured into one, under no name.
 			return alike >= nearlyEqual || role.sharesSubjectWith(d) && 2*role.Counted().Set.Shared(d.Set) > role.Counted().Set.Len()
 		default:
-			return alike >= nearlyEqual && (role.sharesSubjectWith(d) || sameUpToPrefix(role.Name, d.Name))
+			return alike >= nearlyEqual && (role.sharesSubjectWith(d) || rbac.SameUpToPrefix(role.Name, d.Name))
 		}
 	})
 }

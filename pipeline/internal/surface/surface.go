@@ -70,13 +70,19 @@ func Build(inv *rbac.Inventory) *Surface {
 			role.All = rbac.Union(role.All, d.Set)
 		}
 	}
-	slices.SortStableFunc(s.Roles, func(a, b *Role) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace))
-	})
+	slices.SortStableFunc(s.Roles, func(a, b *Role) int { return rbac.CompareRefs(a.Ref, b.Ref) })
 	for i, role := range s.Roles {
 		role.Number = i
 	}
 	return s
+}
+
+// Authored returns the name that the declaration's role is reported under.
+func (d *Declaration) Authored() rbac.Ref {
+	if d.Owner == nil {
+		return d.Ref
+	}
+	return d.Owner.Ref
 }
 
 // Counted returns the declaration that the role's counts come from.
@@ -122,13 +128,9 @@ func (r *Role) SharesSubject(other *Role) bool {
 func (r *Role) sharesSubjectWith(d *Declaration) bool {
 	return slices.ContainsFunc(r.Declarations, func(own *Declaration) bool {
 		return slices.ContainsFunc(own.subjects, func(a string) bool {
-			return slices.ContainsFunc(d.subjects, func(b string) bool { return sameUpToPrefix(a, b) })
+			return slices.ContainsFunc(d.subjects, func(b string) bool { return rbac.SameUpToPrefix(a, b) })
 		})
 	})
-}
-
-func sameUpToPrefix(a, b string) bool {
-	return a == b || strings.HasSuffix(a, "-"+b) || strings.HasSuffix(b, "-"+a)
 }
 
 // authoredName looks past a generated bundle, whose names carry an overlay's prefix.
@@ -150,4 +152,12 @@ func falseFirst(a, b bool) int {
 		return 1
 	}
 	return -1
+}
+
+// NumberOf returns a role's number, or -1 for nil.
+func NumberOf(role *Role) int {
+	if role == nil {
+		return -1
+	}
+	return role.Number
 }

@@ -1,0 +1,125 @@
+// Package access works out what each subject can do once a release is installed, as Kubernetes decides it.
+package access
+
+import (
+	"slices"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/surface"
+)
+
+// Access is what all the ways of installing a release grant.
+type Access struct {
+	// Bindings has each subject of each binding once, from the first install that has it.
+	Bindings []*Binding
+	// Holdings has each permission of each of these once.
+	Holdings []Holding
+	Installs []*Install
+	// Accounts has every service account that is declared or bound.
+	Accounts    []*Account
+	Workloads   []Workload
+	Aggregation []Aggregation
+	// Overwritten lists aggregated roles whose written rules the controller replaces.
+	Overwritten []*surface.Declaration
+	// Rejected lists the objects that the API server would refuse.
+	Rejected []Rejection
+}
+
+// Binding is one subject of a binding.
+type Binding struct {
+	// Ref has the authored name, and the namespace that the binding holds in.
+	rbac.Ref
+	Number int
+	// Role has the authored name. Owner is nil if the role is built in or absent.
+	Role  rbac.Ref
+	Owner *surface.Role
+	// Subject is zero for a binding with no subjects.
+	Subject  rbac.Ref
+	Source   *rbac.Source
+	At       rbac.Location
+	Dangling bool
+}
+
+// Holding is what a subject gets from one declaration through one binding.
+type Holding struct {
+	// Subject is the binding's, or a known member of the group that the binding names.
+	Subject rbac.Ref
+	Binding *Binding
+	// From states the permissions: the bound role, or one that it aggregates.
+	From       *surface.Declaration
+	Aggregated bool
+	Install    *Install
+	Set        *rbac.Set
+}
+
+// Workload is an object that runs pods as an account.
+type Workload struct {
+	rbac.Ref
+	Account rbac.Ref
+	At      rbac.Location
+}
+
+// Aggregation says that Whole takes in the rules of Part.
+type Aggregation struct{ Part, Whole *surface.Declaration }
+
+// Rejection is an object that grants nothing, because it cannot be created.
+type Rejection struct {
+	rbac.Ref
+	Owner *surface.Role
+	Cause string
+	At    rbac.Location
+}
+
+// Resolve judges every install of a release.
+func Resolve(s *surface.Surface) *Access {
+	a := &Access{Installs: installsOf(s)}
+	a.Accounts = unifyAccounts(a.Installs)
+	r := newResolver(s, a)
+	for _, install := range a.Installs {
+		r.install(install)
+	}
+	a.Holdings = distinct(a.Installs...)
+	return a
+}
+
+// Own returns the install's holdings with each permission of a binding and subject once.
+func (i *Install) Own() []Holding { return distinct(i) }
+
+// BySubject groups holdings, keeping their order.
+func BySubject(holdings []Holding) ([]rbac.Ref, map[rbac.Ref][]Holding) {
+	var subjects []rbac.Ref
+	grouped := map[rbac.Ref][]Holding{}
+	for _, h := range holdings {
+		if grouped[h.Subject] == nil {
+			subjects = append(subjects, h.Subject)
+		}
+		grouped[h.Subject] = append(grouped[h.Subject], h)
+	}
+	return subjects, grouped
+}
+
+// Account returns the service account that a subject is, or nil.
+func (a *Access) Account(subject rbac.Ref) *Account {
+	if i := slices.IndexFunc(a.Accounts, func(account *Account) bool { return account.Ref == subject }); i >= 0 {
+		return a.Accounts[i]
+	}
+	return nil
+}
+
+func distinct(installs ...*Install) []Holding {
+	type key struct {
+		binding *Binding
+		subject rbac.Ref
+	}
+	var holdings []Holding
+	seen := map[key]*rbac.Set{}
+	for _, install := range installs {
+		for _, h := range install.Holdings {
+			k := key{h.Binding, h.Subject}
+			if h.Set = h.Set.Without(seen[k]); h.Set.Len() > 0 {
+				holdings, seen[k] = append(holdings, h), rbac.Union(seen[k], h.Set)
+			}
+		}
+	}
+	return holdings
+}

@@ -1,0 +1,77 @@
+// Package analysis derives everything that follows from one release alone. It needs no repository,
+// so a stored inventory can be rated again when the rules change.
+package analysis
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/builtin"
+	"github.com/rbacledger/rbacledger/pipeline/internal/finding"
+	"github.com/rbacledger/rbacledger/pipeline/internal/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/risk"
+	"github.com/rbacledger/rbacledger/pipeline/internal/surface"
+)
+
+// version must grow whenever the same inventories would be analysed or compared differently.
+const version = 1
+
+// Rater analyses releases under one set of risk rules.
+type Rater struct {
+	// Digest changes whenever the same inventory would be rated differently.
+	Digest memo.Key
+	book   *risk.Book
+}
+
+// Release is an analysed release.
+type Release struct {
+	Digests
+	*surface.Surface
+	Access   *access.Access
+	Drift    []surface.Drift
+	Findings []finding.Finding
+}
+
+// Digests identifies a rated inventory and its sources by content.
+type Digests struct {
+	Snapshot      memo.Key
+	SourceDigests []memo.Key
+}
+
+// NewRater returns a Rater for rules.
+func NewRater(rules []risk.Rule) *Rater {
+	return &Rater{Digest: memo.NewKey(fmt.Sprint(version), builtin.Version(), DigestOf(rules).String()), book: risk.NewBook(rules)}
+}
+
+// Identify returns what the analysis of inv would be stored under. It costs far less than the analysis.
+func (r *Rater) Identify(inv *rbac.Inventory) Digests {
+	var d Digests
+	parts := []string{r.Digest.String(), fmt.Sprint(inv.CountsExamples, inv.ClusterScoped), DigestOf(append([]rbac.Marker{}, inv.Markers...)).String()}
+	for i := range inv.Sources {
+		d.SourceDigests = append(d.SourceDigests, DigestOf(&inv.Sources[i]))
+		parts = append(parts, d.SourceDigests[i].String())
+	}
+	d.Snapshot = memo.NewKey(parts...)
+	return d
+}
+
+// Analyse takes the digests that Identify gave for inv.
+func (r *Rater) Analyse(inv *rbac.Inventory, digests Digests) *Release {
+	release := &Release{Digests: digests, Surface: surface.Build(inv)}
+	for _, role := range release.Roles {
+		release.Drift = append(release.Drift, role.Drift()...)
+	}
+	release.Access = access.Resolve(release.Surface)
+	release.Findings = finding.Find(r.book, release.Surface, release.Access, release.Drift)
+	return release
+}
+
+// DigestOf hashes a value of the model, all of whose types encode as JSON.
+func DigestOf[T any](value T) memo.Key {
+	h := sha256.New()
+	_ = json.NewEncoder(h).Encode(value)
+	return memo.Key(h.Sum(nil)[:len(memo.Key{})])
+}

@@ -1,0 +1,94 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/finding"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+// newFindings runs on the later side. A finding about permissions is new when it rests on something gained,
+// so renaming, splitting or narrowing a role brings none. Any finding is new when it has become more severe.
+func (s *side) newFindings(result *Result) []int {
+	earlier := map[string][]finding.Finding{}
+	for _, f := range s.other.Findings {
+		earlier[f.Rule] = append(earlier[f.Rule], f)
+	}
+	var indexes []int
+	for i, f := range s.Findings {
+		was := slices.DeleteFunc(slices.Clone(earlier[f.Rule]), func(other finding.Finding) bool { return !s.isSameFinding(f, other) })
+		worse := !slices.ContainsFunc(was, func(other finding.Finding) bool { return other.Severity.Rank() >= f.Severity.Rank() })
+		isNew := worse
+		if len(f.Evidence) > 0 {
+			isNew = worse && len(was) > 0 || s.restsOnGain(f, was, result)
+		}
+		if isNew {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+func (s *side) isSameFinding(f, other finding.Finding) bool {
+	if len(f.Evidence) > 0 && f.Subject != (rbac.Ref{}) {
+		return other.Subject == s.counterpart(f.Subject)
+	}
+	sameSubject := len(f.Evidence) > 0 || other.Subject == s.counterpart(f.Subject)
+	return sameSubject && other.Detail == f.Detail && s.sameRole(f.Owner, f.Role, other.Owner, other.Role)
+}
+
+// restsOnGain reports whether the finding reaches a resource, name or scope that it did not reach before.
+// One more verb on the same resource, such as watch beside list, is the same finding.
+func (s *side) restsOnGain(f finding.Finding, was []finding.Finding, result *Result) bool {
+	for _, evidence := range f.Evidence {
+		gained, inOneInstall := s.gains(f, evidence.Namespace, result)
+		for _, g := range evidence.Grants.Grants() {
+			hadSibling := func(other rbac.Grant) bool { return reaches(other.Permission, g.Permission) && !gained.Has(other.Permission) }
+			if !gained.Has(g.Permission) || slices.ContainsFunc(evidence.Grants.Grants(), hadSibling) {
+				continue
+			}
+			if inOneInstall.Has(g.Permission) || !s.reachedBefore(f.Subject, evidence.Namespace, g.Permission, was) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// gains returns what the finding's subject, or with none its role, gained; and the part that other installs had already.
+func (s *side) gains(f finding.Finding, namespace string, result *Result) (gained, inOneInstall *rbac.Set) {
+	if f.Subject == (rbac.Ref{}) {
+		for _, c := range result.Changes {
+			if c.Added && c.In.Owner == f.Owner {
+				gained = rbac.Union(gained, c.Set)
+			}
+		}
+		return gained, nil
+	}
+	for _, c := range result.Access {
+		if c.Added && c.Subject == f.Subject && c.Binding.Namespace == namespace {
+			if gained = rbac.Union(gained, c.Set); c.elsewhere {
+				inOneInstall = rbac.Union(inOneInstall, c.Set)
+			}
+		}
+	}
+	return gained, inOneInstall
+}
+
+func (s *side) reachedBefore(subject rbac.Ref, namespace string, p rbac.Permission, was []finding.Finding) bool {
+	for _, f := range was {
+		for _, evidence := range f.Evidence {
+			inScope := evidence.Namespace == "" || s.sameScope(subject, namespace, evidence.Namespace)
+			if inScope && slices.ContainsFunc(evidence.Grants.Grants(), func(g rbac.Grant) bool { return reaches(g.Permission, p) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// reaches is Covers without the verb.
+func reaches(held, p rbac.Permission) bool {
+	held.Verb = rbac.All
+	return held.Covers(p)
+}

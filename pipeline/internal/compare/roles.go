@@ -1,0 +1,139 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/surface"
+)
+
+// changes returns what this side's declarations have beyond the other side. A source is held against itself,
+// and one that the other side lacks against all that its role has there.
+func (s *side) changes() []Change {
+	var all []Change
+	for _, role := range s.Roles {
+		var whole *rbac.Set
+		for _, kin := range s.kin[role] {
+			whole = rbac.Union(whole, kin.All)
+		}
+		for _, d := range role.Declarations {
+			change := Change{Added: s.later, In: d, Set: d.Set.Beyond(whole)}
+			// How a ClusterServiceVersion's rules are shared out among roles can change when its content does not.
+			if twin := s.twins[d]; twin != nil || d.Share {
+				change.Set = d.Set.Beyond(s.other.statedWith(d, twin, whole))
+			}
+			if change.Set.Len() > 0 {
+				change.Role, change.RoleID = s.current(role)
+				change.Doubt = s.doubtChange(d)
+				all = append(all, change)
+			}
+		}
+	}
+	// Each permission is reported once for a role: where it is certain, and then under the first channel.
+	slices.SortStableFunc(all, func(a, b Change) int {
+		return cmp.Or(cmp.Compare(a.RoleID, b.RoleID), min(len(a.Doubt), 1)-min(len(b.Doubt), 1),
+			a.In.Source.Channel.Precedence()-b.In.Source.Channel.Precedence())
+	})
+	reported := map[string]*rbac.Set{}
+	for i := range all {
+		c := &all[i]
+		c.Set = c.Set.Without(reported[c.RoleID])
+		reported[c.RoleID] = rbac.Union(reported[c.RoleID], c.Set)
+	}
+	return slices.DeleteFunc(all, func(c Change) bool { return c.Set.Len() == 0 })
+}
+
+// statedWith returns what this side's copy of d's source gives the same role.
+func (s *side) statedWith(d, twin *surface.Declaration, whole *rbac.Set) *rbac.Set {
+	if d.Source.Channel != rbac.OLM {
+		return twin.Set
+	}
+	var stated *rbac.Set
+	for _, other := range s.declarations() {
+		if twin != nil && other.Source == twin.Source && other.Position == twin.Position || other.Source.Name == d.Source.Name && other.Ref == d.Ref {
+			stated = rbac.Union(stated, other.Set)
+		}
+	}
+	if twin == nil {
+		return rbac.Union(stated, whole)
+	}
+	return stated
+}
+
+func (s *side) doubtChange(d *surface.Declaration) string {
+	if twin := s.twins[d]; twin != nil {
+		if twin.Partial {
+			return s.other.doubtPartial(twin.Source, twin.At)
+		}
+		return ""
+	}
+	for _, kin := range s.kin[d.Owner] {
+		for _, other := range kin.Declarations {
+			if other.Partial {
+				return cmp.Or(s.other.doubtPartial(other.Source, other.At), s.doubtAbsence(d.Source, d.At))
+			}
+		}
+	}
+	return s.doubtAbsence(d.Source, d.At)
+}
+
+func (s *side) roleChanges() []RoleChange {
+	appeared, joined := "removed", "disaggregated"
+	if s.later {
+		appeared, joined = "added", "aggregated"
+	}
+	var changes []RoleChange
+	for _, role := range s.Roles {
+		counted := role.Counted()
+		change := RoleChange{Role: role.Ref, RoleID: s.idOf(role), At: counted.At}
+		switch was := s.heirs[role]; {
+		case len(s.kin[role]) == 0:
+			change.Change, change.Doubt = appeared, s.doubtAbsence(counted.Source, counted.At)
+		case s.later && was != nil && (was.Kind != role.Kind || was.Name != role.Name):
+			change.Change, change.Other = "renamed", was.Ref
+			// Another declaration may have come to count only because the first could not be read.
+			change.Doubt = cmp.Or(s.doubtAbsence(counted.Source, counted.At), s.other.doubtAbsence(was.Counted().Source, was.Counted().At))
+		default:
+			continue
+		}
+		changes = append(changes, change)
+	}
+	for _, a := range s.Access.Aggregation {
+		existed := slices.ContainsFunc(s.other.Access.Aggregation, func(b access.Aggregation) bool {
+			return s.sameRole(a.Part.Owner, a.Part.Ref, b.Part.Owner, b.Part.Ref) && s.sameRole(a.Whole.Owner, a.Whole.Ref, b.Whole.Owner, b.Whole.Ref)
+		})
+		if existed {
+			continue
+		}
+		change := RoleChange{Change: joined, Role: a.Part.Authored(), Other: a.Whole.Authored(), RoleID: s.idOf(a.Part.Owner)}
+		for _, d := range []*surface.Declaration{a.Whole, a.Part} {
+			if d.Owner != nil {
+				change.At, change.Doubt = d.At, cmp.Or(change.Doubt, s.doubtChange(d))
+			}
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+func (s *side) newDrift() []NewDrift {
+	var all []NewDrift
+	for _, d := range s.Drift {
+		drift := NewDrift{s.idOf(d.Present.Owner), d.Present.Source.Channel, d.Absent.Source.Channel, d.Set}
+		for _, was := range s.other.Drift {
+			if was.Present.Owner == s.heirs[d.Present.Owner] && was.Present.Source.Channel == drift.Present && was.Absent.Source.Channel == drift.Absent {
+				drift.Set = drift.Set.Without(was.Set)
+			}
+		}
+		i := slices.IndexFunc(all, func(n NewDrift) bool { return n.RoleID == drift.RoleID && n.Present == drift.Present && n.Absent == drift.Absent })
+		switch {
+		case i >= 0:
+			all[i].Set = rbac.Union(all[i].Set, drift.Set)
+		case drift.Set.Len() > 0:
+			all = append(all, drift)
+		}
+	}
+	return all
+}

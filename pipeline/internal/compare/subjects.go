@@ -1,0 +1,86 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+// pairSubjects follows the release's own accounts through moves and renames. Users, groups and other people's
+// accounts go by name alone: there a new name is somebody else.
+func (s *side) pairSubjects() {
+	isOwn := func(a *access.Account) bool {
+		return a.Declared != nil || a.Name == "default" || a.Namespace == rbac.UnknownNamespace || rbac.IsPlaceholder(a.Name)
+	}
+	for _, same := range []func(now, was *access.Account) bool{
+		func(now, was *access.Account) bool { return now.Ref == was.Ref },
+		func(now, was *access.Account) bool { return now.Name == was.Name && (isOwn(now) || isOwn(was)) },
+		func(now, was *access.Account) bool {
+			return isOwn(now) && isOwn(was) && now.Name != "default" && s.holdSameRole(now.Ref, was.Ref)
+		},
+	} {
+		for _, now := range s.Access.Accounts {
+			for _, was := range s.other.Access.Accounts {
+				_, nowTaken := s.subjects[now.Ref]
+				_, wasTaken := s.other.subjects[was.Ref]
+				if nowTaken || wasTaken || !same(now, was) {
+					continue
+				}
+				s.subjects[now.Ref], s.other.subjects[was.Ref] = was.Ref, now.Ref
+				if now.Namespace != was.Namespace {
+					s.namespaces[now.Namespace], s.other.namespaces[was.Namespace] = was.Namespace, now.Namespace
+				}
+			}
+		}
+	}
+}
+
+func (s *side) holdSameRole(now, was rbac.Ref) bool {
+	return slices.ContainsFunc(s.Access.Bindings, func(b *access.Binding) bool {
+		return b.Subject == now && slices.ContainsFunc(s.other.Access.Bindings, func(other *access.Binding) bool {
+			return other.Subject == was && s.sameRole(b.Owner, b.Role, other.Owner, other.Role)
+		})
+	})
+}
+
+// counterpart returns what the other side calls a subject.
+func (s *side) counterpart(subject rbac.Ref) rbac.Ref { return cmp.Or(s.subjects[subject], subject) }
+
+// sameScope reports whether a namespace of this side, for one subject, is a namespace of the other.
+// An account's own namespace stays its own when the account moves, and an unknown one is taken to be it.
+func (s *side) sameScope(subject rbac.Ref, namespace, other string) bool {
+	if namespace == other || namespace == "" || other == "" {
+		return namespace == other
+	}
+	isHome := func(subject rbac.Ref, namespace string) bool {
+		return namespace == subject.Namespace || namespace == rbac.UnknownNamespace
+	}
+	return isHome(subject, namespace) && isHome(s.counterpart(subject), other) || s.namespaces[namespace] == other
+}
+
+// bindingChanges goes by what a binding does, and by its subject's own name, so that a renamed account shows here.
+func (s *side) bindingChanges() []BindingChange {
+	var changes []BindingChange
+	for _, b := range s.Access.Bindings {
+		if b.Subject == (rbac.Ref{}) {
+			continue
+		}
+		existed := slices.ContainsFunc(s.other.Access.Bindings, func(other *access.Binding) bool {
+			return s.isSameBinding(b, other) && other.Subject.Name == b.Subject.Name && mayBeSame(other.Subject.Namespace, b.Subject.Namespace)
+		})
+		if !existed {
+			changes = append(changes, BindingChange{s.later, b, s.idOf(b.Owner), s.doubtAbsence(b.Source, b.At)})
+		}
+	}
+	return changes
+}
+
+func mayBeSame(a, b string) bool {
+	return a == b || a == rbac.UnknownNamespace || b == rbac.UnknownNamespace
+}
+
+func (s *side) isSameBinding(b, other *access.Binding) bool {
+	return other.Subject == s.counterpart(b.Subject) && s.sameScope(b.Subject, b.Namespace, other.Namespace) && s.sameRole(b.Owner, b.Role, other.Owner, other.Role)
+}
