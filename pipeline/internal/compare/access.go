@@ -73,7 +73,9 @@ func (s *side) doubtHolding(h access.Holding, others []access.Holding, changes [
 	var doubt string
 	if h.From.Owner != nil {
 		doubt = s.doubtChange(h.From)
-		if slices.ContainsFunc(changes, func(c Change) bool { return c.In.Owner == h.From.Owner && c.Doubt == "" && h.Set.Without(c.Set).Len() == 0 }) {
+		if slices.ContainsFunc(changes, func(c Change) bool {
+			return c.In.Owner == h.From.Owner && c.Doubt == "" && h.Set.Without(c.Set).Len() == 0
+		}) {
 			doubt = ""
 		}
 	}

@@ -43,7 +43,9 @@ func (s *side) restsOnGain(f finding.Finding, was []finding.Finding, result *Res
 	for _, evidence := range f.Evidence {
 		gained, inOneInstall := s.gains(f, evidence.Namespace, result)
 		for _, g := range evidence.Grants.Grants() {
-			hadSibling := func(other rbac.Grant) bool { return reaches(other.Permission, g.Permission) && !gained.Has(other.Permission) }
+			hadSibling := func(other rbac.Grant) bool {
+				return reaches(other.Permission, g.Permission) && !gained.Has(other.Permission)
+			}
 			if !gained.Has(g.Permission) || slices.ContainsFunc(evidence.Grants.Grants(), hadSibling) {
 				continue
 			}

@@ -14,7 +14,9 @@ import (
 func (s *side) pairRoles() {
 	s.pairTwins()
 	if s.RoleIDs != nil {
-		s.pairBy(func(now, was *surface.Role) float64 { return score(s.RoleIDs[now.Number] == s.other.RoleIDs[was.Number]) })
+		s.pairBy(func(now, was *surface.Role) float64 {
+			return score(s.RoleIDs[now.Number] == s.other.RoleIDs[was.Number])
+		})
 	}
 	s.pairBy(func(now, was *surface.Role) float64 {
 		i := slices.IndexFunc(now.Declarations, func(d *surface.Declaration) bool { return s.twins[d] != nil && s.twins[d].Owner == was })

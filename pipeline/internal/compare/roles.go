@@ -127,7 +127,9 @@ func (s *side) newDrift() []NewDrift {
 				drift.Set = drift.Set.Without(was.Set)
 			}
 		}
-		i := slices.IndexFunc(all, func(n NewDrift) bool { return n.RoleID == drift.RoleID && n.Present == drift.Present && n.Absent == drift.Absent })
+		i := slices.IndexFunc(all, func(n NewDrift) bool {
+			return n.RoleID == drift.RoleID && n.Present == drift.Present && n.Absent == drift.Absent
+		})
 		switch {
 		case i >= 0:
 			all[i].Set = rbac.Union(all[i].Set, drift.Set)

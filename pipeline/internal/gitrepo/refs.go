@@ -90,7 +90,8 @@ func (r *Repo) Commit(hash string) (Commit, error) {
 		if errors.Is(err, plumbing.ErrObjectNotFound) {
 			return Commit{}, fmt.Errorf("%s: %w", at, tree.ErrMissing)
 		} else if err != nil {
-			return Commit{}, fmt.Errorf("git object %s is damaged: %w", at, err)
+			r.damaged = true
+			return Commit{}, fmt.Errorf("%s: %w: %w", at, tree.ErrDamaged, err)
 		}
 		switch found := found.(type) {
 		case *object.Tag:

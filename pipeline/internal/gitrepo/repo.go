@@ -3,7 +3,6 @@ package gitrepo
 
 import (
 	"bytes"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -42,6 +41,7 @@ type Repo struct {
 	storage   *filesystem.Storage
 	folders   *lru.Cache[tree.Hash, []tree.Entry]
 	commonDir string
+	damaged   bool
 }
 
 // Open opens a bare repository, a work tree or a linked work tree.
@@ -78,11 +78,19 @@ func (r *Repo) Shallow() bool {
 	return err == nil && info.Size() > 0
 }
 
-// Has reports whether the repository holds the object with this hash.
+// Has reports whether the repository can give the object with this hash.
 func (r *Repo) Has(hash string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.storage.HasEncodedObject(plumbing.NewHash(hash)) == nil
+	_, err := r.content(plumbing.AnyObject, tree.Hash(plumbing.NewHash(hash)))
+	return err == nil
+}
+
+// Damaged reports whether an object that was asked for turned out to be corrupt.
+func (r *Repo) Damaged() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.damaged
 }
 
 // Blob returns a file's content.
@@ -112,7 +120,7 @@ func (r *Repo) Dir(hash tree.Hash) ([]tree.Entry, error) {
 		head, rest, _ := strings.Cut(text, "\x00")
 		mode, name, found := strings.Cut(head, " ")
 		if !found || len(rest) < len(hash) {
-			return nil, fmt.Errorf("git object %s is damaged", hash)
+			return nil, tree.ErrDamaged
 		}
 		entry := tree.Entry{Name: name, Kind: kindOf(mode)}
 		text = rest[copy(entry.Hash[:], rest):]
@@ -133,7 +141,8 @@ func (r *Repo) content(kind plumbing.ObjectType, hash tree.Hash) ([]byte, error)
 		content, err = readAll(object)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("git object %s is damaged: %w", hex.EncodeToString(hash[:]), err)
+		r.damaged = true
+		return nil, fmt.Errorf("%w: %w", tree.ErrDamaged, err)
 	}
 	return content, nil
 }
@@ -145,7 +154,10 @@ func readAll(object plumbing.EncodedObject) ([]byte, error) {
 	}
 	defer reader.Close()
 	content := make([]byte, object.Size())
-	_, err = io.ReadFull(reader, content)
+	if _, err = io.ReadFull(reader, content); err == nil {
+		// The checksum of a compressed stream is only held against it at its end.
+		_, err = io.Copy(io.Discard, reader)
+	}
 	return content, err
 }
 

@@ -147,7 +147,6 @@ func dropUnselectedLabels(inv *rbac.Inventory) {
 	}
 }
 
-
 func hasCountingRole(inv *rbac.Inventory) bool {
 	return slices.ContainsFunc(inv.Sources, func(s rbac.Source) bool {
 		return inv.Counts(s.Class) && slices.ContainsFunc(s.Roles, func(r rbac.Role) bool { return r.Class == "" })

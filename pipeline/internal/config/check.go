@@ -1,0 +1,136 @@
+package config
+
+import (
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/remote"
+	"github.com/rbacledger/rbacledger/pipeline/internal/risk"
+	"github.com/rbacledger/rbacledger/schema/suggest"
+)
+
+// Names become folders of the site and stand before the @ in diff's arguments.
+var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
+
+// Names returns the components' names.
+func (f *File) Names() []string {
+	names := make([]string, len(f.Components))
+	for i, component := range f.Components {
+		names[i] = component.Name
+	}
+	return names
+}
+
+func (f *File) check(c *checker) {
+	for i := range f.Components {
+		f.Components[i].check(c, i)
+		name := f.Components[i].Name
+		if first := slices.IndexFunc(f.Components, func(other Component) bool { return strings.EqualFold(other.Name, name) }); first < i {
+			c.fail(c.line("components.%d.name", i), "the component name %q is already used on line %d", name, c.line("components.%d.name", first))
+		}
+	}
+	if c.resolve(&f.Cache); f.Cache == "" {
+		f.Cache = filepath.Join(c.dir, ".rbacledger-cache")
+		if userCache, err := os.UserCacheDir(); err == nil {
+			f.Cache = filepath.Join(userCache, "rbacledger")
+		}
+	}
+	if f.Fetch.Timeout < 0 || f.Fetch.Retries < 0 {
+		c.fail(c.line("fetch"), "timeout and retries cannot be negative")
+	}
+	f.Rules = risk.Defaults()
+	for i, override := range f.Risks {
+		rules, err := risk.Apply(f.Rules, override)
+		if err != nil {
+			c.fail(c.line("risks.%d", i), "%v", err)
+			return
+		}
+		f.Rules = rules
+	}
+	for i, acceptance := range f.Accept {
+		f.checkAcceptance(c, i, acceptance)
+	}
+	f.Nightly.check(c, f)
+}
+
+func (f *File) checkAcceptance(c *checker, i int, a Acceptance) {
+	var ids []string
+	for _, rule := range f.Rules {
+		ids = append(ids, rule.ID)
+	}
+	if !slices.Contains(ids, a.Rule) {
+		c.fail(c.line("accept.%d.rule", i), "%s", suggest.Unknown("rule", a.Rule, ids))
+	}
+	if strings.TrimSpace(a.Reason) == "" {
+		c.fail(c.line("accept.%d", i), "an accepted finding needs a reason")
+	}
+	if a.Component != "" && len(f.Components) > 0 && !slices.Contains(f.Names(), a.Component) {
+		c.fail(c.line("accept.%d.component", i), "%s", suggest.Unknown("component", a.Component, f.Names()))
+	}
+	if _, err := time.Parse(time.DateOnly, a.Expires); a.Expires != "" && err != nil {
+		c.fail(c.line("accept.%d.expires", i), "expires must be a date such as 2030-12-31, not %q", a.Expires)
+	}
+}
+
+func (m *Component) check(c *checker, i int) {
+	line := func(key string) int { return c.line("components.%d.%s", i, key) }
+	switch {
+	case m.Name == "" || m.Repo == "":
+		c.fail(line(""), "a component needs a name and a repo")
+	case !validName.MatchString(m.Name):
+		c.fail(line("name"), "the name %q may hold only letters, digits, dots, dashes and underscores", m.Name)
+	}
+	if !remote.IsURL(m.Repo) {
+		if location, err := url.Parse(m.Repo); err == nil && location.Scheme == "file" {
+			m.Repo = filepath.FromSlash(location.Path)
+		}
+		c.resolve(&m.Repo)
+	}
+	for _, path := range []*string{&m.Auth.SSHKey, &m.Auth.KnownHosts, &m.Auth.CAFile} {
+		c.resolve(path)
+	}
+	if _, err := regexp.Compile(m.Tags); err != nil {
+		c.fail(line("tags"), "tags must be a regular expression: %v", err)
+	}
+	if m.WebURL != "" && !strings.HasPrefix(m.WebURL, "https://") && !strings.HasPrefix(m.WebURL, "http://") {
+		c.fail(line("web_url"), "web_url must start with https:// or http://")
+	}
+	for key, globs := range map[string][]string{"include": m.Include, "exclude": m.Exclude} {
+		if bad := slices.IndexFunc(globs, func(glob string) bool { return glob == "" || !doublestar.ValidatePattern(glob) }); bad >= 0 {
+			c.fail(line(key), "%q is not a glob such as config/overlays/**", globs[bad])
+		}
+	}
+	for j, d := range m.Descriptions {
+		if d.Resource == "" || d.Text == "" {
+			c.fail(c.line("components.%d.descriptions.%d", i, j), "a description needs a resource and a text")
+		}
+	}
+	for j := range m.Profiles {
+		m.checkProfile(c, j, c.line("components.%d.profiles.%d", i, j))
+	}
+}
+
+func (m *Component) checkProfile(c *checker, j, line int) {
+	p := &m.Profiles[j]
+	if !validName.MatchString(p.Name) {
+		c.fail(line, "a profile needs a name of letters, digits, dots, dashes and underscores")
+	}
+	if slices.ContainsFunc(m.Profiles[:j], func(other Profile) bool { return other.Name == p.Name && other.Chart == p.Chart }) {
+		c.fail(line, "the profile name %q is already used", p.Name)
+	}
+	// Decoding first resolves aliases, whose anchors lie outside the values.
+	var values map[string]any
+	if err := p.Values.Decode(&values); err != nil {
+		c.fail(p.Values.Line, "values must be a mapping, as in a values.yaml")
+	} else if text, err := yaml.Marshal(values); err == nil && len(values) > 0 {
+		p.ValuesText = string(text)
+	}
+}

@@ -1,0 +1,119 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rbacledger/rbacledger/schema/suggest"
+)
+
+var fileType = reflect.TypeFor[File]()
+
+// checker keeps the first error of a config, with its line.
+type checker struct {
+	path, dir string
+	root      *yaml.Node
+	err       error
+}
+
+func (c *checker) fail(line int, format string, args ...any) {
+	if c.err == nil {
+		c.err = fmt.Errorf("%s:%d: %s", c.path, line, fmt.Sprintf(format, args...))
+	}
+}
+
+// line returns the line of the value at a dotted path such as "components.0.repo", or of the nearest parent that exists.
+func (c *checker) line(path string, args ...any) int {
+	node := c.root
+	if node == nil {
+		return 1
+	}
+	for step := range strings.SplitSeq(fmt.Sprintf(path, args...), ".") {
+		if i, err := strconv.Atoi(step); err == nil && node.Kind == yaml.SequenceNode && i < len(node.Content) {
+			node = node.Content[i]
+		} else if i := slices.IndexFunc(node.Content, func(key *yaml.Node) bool { return key.Value == step }); i >= 0 && i%2 == 0 && node.Kind == yaml.MappingNode {
+			node = node.Content[i+1]
+		} else {
+			break
+		}
+	}
+	return node.Line
+}
+
+// resolve makes a path from the config absolute.
+func (c *checker) resolve(path *string) {
+	if rest, inHome := strings.CutPrefix(*path, "~/"); inHome {
+		if home, err := os.UserHomeDir(); err == nil {
+			*path = filepath.Join(home, rest)
+		}
+	}
+	if *path != "" && !filepath.IsAbs(*path) {
+		*path = filepath.Join(c.dir, *path)
+	}
+}
+
+// shape holds a node against the type that it must decode into, since the decoder's own errors speak of Go types.
+func (c *checker) shape(node *yaml.Node, want reflect.Type, what string) {
+	switch {
+	case node.Kind == yaml.AliasNode, node.Tag == "!!null", want == reflect.TypeFor[yaml.Node]():
+	case want.Kind() == reflect.Pointer:
+		c.shape(node, want.Elem(), what)
+	case want.Kind() == reflect.Struct:
+		c.mapping(node, want, what)
+	case want.Kind() == reflect.Slice && node.Kind != yaml.SequenceNode:
+		c.fail(node.Line, "%s must be a list, such as [a, b]", what)
+	case want.Kind() == reflect.Slice:
+		for _, item := range node.Content {
+			c.shape(item, want.Elem(), "an entry of "+what)
+		}
+	case node.Decode(reflect.New(want).Interface()) != nil:
+		c.fail(node.Line, "%s must be %s", what, describe(want))
+	}
+}
+
+func (c *checker) mapping(node *yaml.Node, want reflect.Type, what string) {
+	keys := keysOf(want)
+	names := slices.Sorted(maps.Keys(keys))
+	if node.Kind != yaml.MappingNode {
+		c.fail(node.Line, "%s must be a mapping, with keys among: %s", what, strings.Join(names, ", "))
+		return
+	}
+	for pair := range slices.Chunk(node.Content, 2) {
+		if field, known := keys[pair[0].Value]; known {
+			c.shape(pair[1], field.Type, pair[0].Value)
+		} else if pair[0].Value != "<<" {
+			c.fail(pair[0].Line, "%s", suggest.Unknown("key", pair[0].Value, names))
+		}
+	}
+}
+
+func keysOf(t reflect.Type) map[string]reflect.StructField {
+	keys := map[string]reflect.StructField{}
+	for _, field := range reflect.VisibleFields(t) {
+		if name, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); name != "" && name != "-" {
+			keys[name] = field
+		}
+	}
+	return keys
+}
+
+func describe(t reflect.Type) string {
+	switch {
+	case t == reflect.TypeFor[time.Duration]():
+		return "a duration, such as 90s or 5m"
+	case t.Kind() == reflect.Bool:
+		return "true or false"
+	case t.Kind() == reflect.Int:
+		return "a whole number"
+	}
+	return "text"
+}

@@ -1,0 +1,168 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+// Inventory returns what was read in the release with this snapshot, exactly as it was stored.
+func (s *Store) Inventory(ctx context.Context, snapshot int64) (*rbac.Inventory, error) {
+	r := &reader{ctx: context.WithoutCancel(ctx), store: s, snapshot: snapshot, inv: &rbac.Inventory{}}
+	r.sources()
+	r.objects()
+	r.remarks()
+	r.markers()
+	if r.err != nil {
+		return nil, fmt.Errorf("reading a stored release: %w", r.err)
+	}
+	return r.inv, nil
+}
+
+type reader struct {
+	ctx      context.Context
+	store    *Store
+	snapshot int64
+	inv      *rbac.Inventory
+	err      error
+}
+
+// column is an SQL expression with the place that its value goes.
+type column struct {
+	sql  string
+	into any
+}
+
+// jsonInto scans JSON text, and NULL or an empty array as a zero value.
+type jsonInto[T any] struct{ value *T }
+
+func (j jsonInto[T]) Scan(src any) error {
+	var zero T
+	*j.value = zero
+	if text, ok := src.(string); ok && text != "[]" {
+		return json.Unmarshal([]byte(text), j.value)
+	}
+	return nil
+}
+
+func phraseOf(id string, into *string) []column {
+	return []column{{"ifnull((SELECT text FROM _phrase WHERE id = " + id + "), '')", into}}
+}
+
+func refOf(id string, into *rbac.Ref) []column {
+	field := func(name string) string { return "ifnull((SELECT " + name + " FROM _object WHERE id = " + id + "), '')" }
+	return []column{{field("kind"), &into.Kind}, {field("namespace"), &into.Namespace}, {field("name"), &into.Name}}
+}
+
+func placeOf(into *rbac.Location) []column {
+	return append(phraseOf("t.path_id", &into.Path), column{"ifnull(t.line, 0)", &into.Line})
+}
+
+func objectOf(into *rbac.Object) []column {
+	return append(append(refOf("t.object_id", &into.Ref), refOf("t.authored_id", &into.Authored)...), placeOf(&into.At)...)
+}
+
+func ruleOf(into *rbac.Rule) []column {
+	lists := []column{{"y.api_groups", jsonInto[[]string]{&into.Groups}}, {"y.resources", jsonInto[[]string]{&into.Resources}},
+		{"y.resource_names", jsonInto[[]string]{&into.Names}}, {"y.urls", jsonInto[[]string]{&into.URLs}}, {"y.verbs", jsonInto[[]string]{&into.Verbs}}}
+	return append(append(lists, phraseOf("t.comment_id", &into.Comment)...), placeOf(&into.At)...)
+}
+
+// each scans every row of a query into columns, and calls use after each.
+func (r *reader) each(from string, use func(), columns ...[]column) {
+	if r.err != nil {
+		return
+	}
+	query, into := "SELECT ", []any{}
+	for _, group := range columns {
+		for _, c := range group {
+			if len(into) > 0 {
+				query += ", "
+			}
+			query, into = query+c.sql, append(into, c.into)
+		}
+	}
+	var rows *sql.Rows
+	if rows, r.err = r.store.db.QueryContext(r.ctx, query+" FROM "+from, r.snapshot); r.err != nil {
+		return
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if r.err = rows.Scan(into...); r.err != nil {
+			return
+		}
+		use()
+	}
+	r.err = rows.Err()
+}
+
+// eachPart is each for a table, aliased t, whose rows belong to the snapshot's sources.
+func (r *reader) eachPart(join, order string, use func(*rbac.Source), columns ...[]column) {
+	var position int
+	r.each("_snapshot_source ss CROSS JOIN "+join+" WHERE ss.snapshot_id = ? ORDER BY ss.position, "+order,
+		func() { use(&r.inv.Sources[position]) }, append(columns, []column{{"ss.position", &position}})...)
+}
+
+func partsIn(table string) string { return table + " t ON t.source_id = ss.source_id" }
+
+func (r *reader) sources() {
+	r.each("_snapshot WHERE id = ?", func() {}, []column{{"counts_examples", &r.inv.CountsExamples}})
+	var s rbac.Source
+	r.each("_snapshot_source ss CROSS JOIN _source t ON t.id = ss.source_id WHERE ss.snapshot_id = ? ORDER BY ss.position",
+		func() { r.inv.Sources = append(r.inv.Sources, s) }, phraseOf("t.name_id", &s.Name), phraseOf("t.path_id", &s.Path),
+		[]column{{"channel", &s.Channel}, {"class", &s.Class}, {"profile", &s.Profile}, {"generated", &s.Generated}, {"built", &s.Built},
+			{"operator", &s.Operator}, {"prefix", &s.Prefix}, {"suffix", &s.Suffix}})
+	var resource rbac.GroupResource
+	r.each("_cluster_resource WHERE snapshot_id = ? ORDER BY position", func() { r.inv.ClusterScoped = append(r.inv.ClusterScoped, resource) },
+		phraseOf("api_group_id", &resource.Group), phraseOf("resource_id", &resource.Resource))
+}
+
+func (r *reader) objects() {
+	var role rbac.Role
+	r.eachPart(partsIn("_declaration"), "t.position", func(s *rbac.Source) { s.Roles = append(s.Roles, role) }, objectOf(&role.Object), []column{
+		{"ifnull(t.class, '')", &role.Class}, {"t.partial", &role.Partial},
+		{"(SELECT text FROM _phrase WHERE id = t.labels_id)", jsonInto[map[string]string]{&role.Labels}},
+		{"(SELECT text FROM _phrase WHERE id = t.selectors_id)", jsonInto[[]string]{&role.Selectors}}})
+	var rule rbac.Rule
+	var owner int
+	r.eachPart("_declaration d ON d.source_id = ss.source_id CROSS JOIN _rule t ON t.list_id = d.rule_list_id CROSS JOIN _policy y ON y.id = t.policy_id",
+		"d.position, t.position", func(s *rbac.Source) { s.Roles[owner].Rules = append(s.Roles[owner].Rules, rule) }, ruleOf(&rule), []column{{"d.position", &owner}})
+
+	var binding rbac.Binding
+	r.eachPart(partsIn("_stated_binding"), "t.position", func(s *rbac.Source) { s.Bindings = append(s.Bindings, binding) },
+		objectOf(&binding.Object), refOf("t.role_id", &binding.Role))
+	var subject rbac.Ref
+	r.eachPart(partsIn("_stated_subject"), "t.binding_position, t.position", func(s *rbac.Source) {
+		s.Bindings[owner].Subjects = append(s.Bindings[owner].Subjects, subject)
+	}, refOf("t.object_id", &subject), []column{{"t.binding_position", &owner}})
+
+	var account rbac.Account
+	r.eachPart(partsIn("_stated_account"), "t.position", func(s *rbac.Source) { s.Accounts = append(s.Accounts, account) },
+		objectOf(&account.Object), []column{{"t.cloud_identity", &account.CloudIdentity}})
+	var workload rbac.Workload
+	r.eachPart(partsIn("_stated_workload"), "t.position", func(s *rbac.Source) { s.Workloads = append(s.Workloads, workload) },
+		objectOf(&workload.Object), phraseOf("t.account_id", &workload.Account))
+}
+
+func (r *reader) remarks() {
+	var gap rbac.Gap
+	r.eachPart(partsIn("_gap"), "t.position", func(s *rbac.Source) { s.Gaps = append(s.Gaps, gap) },
+		placeOf(&gap.At), phraseOf("t.reason_id", &gap.Reason), []column{{"t.content", &gap.Content}, {"t.missing", &gap.Missing}})
+	var problem rbac.Problem
+	r.eachPart(partsIn("_problem"), "t.position", func(s *rbac.Source) { s.Problems = append(s.Problems, problem) },
+		placeOf(&problem.At), phraseOf("t.message_id", &problem.Message), []column{{"t.rule", &problem.Rule}})
+	var note rbac.Note
+	r.eachPart(partsIn("_note"), "t.position", func(s *rbac.Source) { s.Notes = append(s.Notes, note) },
+		placeOf(&note.At), phraseOf("t.text_id", &note.Text), []column{{"t.kind", &note.Kind}})
+}
+
+func (r *reader) markers() {
+	var m rbac.Marker
+	r.each(`_snapshot_marker_file f CROSS JOIN _marker t ON t.file_id = f.file_id CROSS JOIN _policy y ON y.id = t.policy_id
+		WHERE f.snapshot_id = ? ORDER BY f.position, t.position`, func() { r.inv.Markers = append(r.inv.Markers, m) },
+		ruleOf(&m.Rule), phraseOf("t.source_name_id", &m.Source), refOf("t.role_id", &m.Role), phraseOf("t.ignored_id", &m.Ignored),
+		[]column{{"ifnull(t.namespace, '')", &m.Namespace}, {"t.class", &m.Class}})
+}

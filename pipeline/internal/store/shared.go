@@ -1,0 +1,126 @@
+package store
+
+import (
+	"encoding/binary"
+	"encoding/json"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
+	"github.com/rbacledger/rbacledger/pipeline/internal/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+// intern returns the id of the row that find selects with args, calling create if there is none.
+func (t *Tx) intern(key knownKey, create func() int64, find string, args ...any) int64 {
+	id, known := t.known[key]
+	if !known {
+		if id = t.lookup(find, args...); id == 0 {
+			id = create()
+		}
+		t.known[key] = id
+	}
+	return id
+}
+
+// shared returns the id of content that is stored once. For new content it inserts (id, digest, columns...) and calls fill.
+func (t *Tx) shared(table string, digest memo.Key, columns func() []any, fill func(id int64)) int64 {
+	key := knownKey{table, digest.String()}
+	if id, known := t.known[key]; known {
+		return id
+	}
+	return t.intern(key, func() int64 {
+		row := []any{nil, digest[:]}
+		if columns != nil {
+			row = append(row, columns()...)
+		}
+		id := t.insert(table, row...)
+		if fill != nil {
+			fill(id)
+		}
+		return id
+	}, "SELECT id FROM "+table+" WHERE digest = ?", digest[:])
+}
+
+// phrase returns NULL for "".
+func (t *Tx) phrase(text string) any {
+	if text == "" {
+		return nil
+	}
+	return t.intern(knownKey{"_phrase", text}, func() int64 { return t.insert("_phrase", nil, text) }, "SELECT id FROM _phrase WHERE text = ?", text)
+}
+
+// object returns NULL for a zero Ref.
+func (t *Tx) object(ref rbac.Ref) any {
+	if ref == (rbac.Ref{}) {
+		return nil
+	}
+	return t.intern(knownKey{"_object", ref.Kind + "\x00" + ref.Namespace + "\x00" + ref.Name},
+		func() int64 { return t.insert("_object", nil, ref.Kind, ref.Namespace, ref.Name) },
+		"SELECT id FROM _object WHERE name = ? AND kind = ? AND namespace = ?", ref.Name, ref.Kind, ref.Namespace)
+}
+
+func (t *Tx) policy(rule rbac.Rule) int64 {
+	lists := []string{jsonList(rule.Groups), jsonList(rule.Resources), jsonList(rule.Names), jsonList(rule.URLs), jsonList(rule.Verbs)}
+	return t.shared("_policy", memo.NewKey(lists...), func() []any { return []any{lists[0], lists[1], lists[2], lists[3], lists[4]} }, nil)
+}
+
+// ruleList returns NULL for no rules.
+func (t *Tx) ruleList(rules []rbac.Rule) any {
+	if len(rules) == 0 {
+		return nil
+	}
+	return t.shared("_rule_list", analysis.DigestOf(rules), nil, func(id int64) {
+		for i, rule := range rules {
+			t.insert("_rule", id, i, t.policy(rule), t.phrase(rule.Comment), t.phrase(rule.At.Path), orNull(rule.At.Line))
+		}
+	})
+}
+
+func (t *Tx) permissionSet(set *rbac.Set) int64 {
+	var text []byte
+	for _, g := range set.Grants() {
+		text = binary.AppendUvarint(appendPermission(text, g.Permission), uint64(g.Position))
+	}
+	return t.shared("_permission_set", memo.NewKey(string(text)), nil, func(id int64) {
+		for _, g := range set.Grants() {
+			t.insert("_grant", id, t.permission(g.Permission), g.Position)
+		}
+	})
+}
+
+func (t *Tx) permission(p rbac.Permission) int64 {
+	return t.shared("_permission", memo.NewKey(string(appendPermission(nil, p))), func() []any {
+		switch {
+		case p.NonResource:
+			return []any{nil, nil, nil, p.URL, p.Verb}
+		case p.Named:
+			return []any{p.Group, p.Resource, p.Name, nil, p.Verb}
+		}
+		return []any{p.Group, p.Resource, nil, nil, p.Verb}
+	}, nil)
+}
+
+func appendPermission(text []byte, p rbac.Permission) []byte {
+	for _, field := range []string{p.Group, p.Resource, p.Name, p.URL, p.Verb} {
+		text = append(binary.AppendUvarint(text, uint64(len(field))), field...)
+	}
+	switch {
+	case p.NonResource:
+		return append(text, 'u')
+	case p.Named:
+		return append(text, 'n')
+	}
+	return append(text, 'r')
+}
+
+func jsonList(items []string) string {
+	if len(items) == 0 {
+		return "[]"
+	}
+	return jsonText(items)
+}
+
+// jsonText encodes a value of the model, all of whose types encode.
+func jsonText[T any](value T) string {
+	text, _ := json.Marshal(value)
+	return string(text)
+}

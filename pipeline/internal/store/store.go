@@ -1,0 +1,138 @@
+// Package store keeps releases in the database's private tables, and reads their inventories back.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// maxKnownIDs bounds the memory that remembered ids take, whatever the size of the fleet.
+const maxKnownIDs = 100_000
+
+// Store is a database. It is safe for concurrent use.
+type Store struct {
+	db *sqlx.DB
+	// mu lets one transaction run at a time, and guards known.
+	mu    sync.Mutex
+	known map[knownKey]int64
+}
+
+// knownKey is a row of a dictionary or a piece of shared content.
+type knownKey struct{ table, key string }
+
+// Tx is a transaction. After a failure its methods do nothing, and Write returns the error.
+type Tx struct {
+	ctx        context.Context
+	tx         *sqlx.Tx
+	known      map[knownKey]int64
+	statements map[string]*sqlx.Stmt
+	inserts    map[string]string
+	err        error
+}
+
+// New wraps a database that package schema opened.
+func New(db *sql.DB) *Store {
+	return &Store{db: sqlx.NewDb(db, "sqlite"), known: map[knownKey]int64{}}
+}
+
+// Write runs write in a transaction, which lands whole or not at all.
+func (s *Store) Write(ctx context.Context, write func(*Tx)) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// The driver checks a context that can end with a goroutine for every statement, which doubles the cost of an insert.
+	uninterrupted := context.WithoutCancel(ctx)
+	tx, err := s.db.BeginTxx(uninterrupted, nil)
+	if err != nil {
+		return explain(err)
+	}
+	t := &Tx{ctx: uninterrupted, tx: tx, known: s.known, statements: map[string]*sqlx.Stmt{}, inserts: map[string]string{}}
+	committed := false
+	defer func() {
+		if !committed {
+			_ = tx.Rollback() // a full disk has rolled back already
+		}
+		if !committed || len(s.known) > maxKnownIDs {
+			clear(s.known)
+		}
+	}()
+	if write(t); t.err == nil {
+		t.err = tx.Commit()
+	}
+	committed = t.err == nil
+	return explain(t.err)
+}
+
+func explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		if code := failure.Code() & 0xff; code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR {
+			return fmt.Errorf("writing the database: the disk is full or failing; what was stored before is intact: %w", err)
+		}
+	}
+	return fmt.Errorf("writing the database: %w", err)
+}
+
+func (t *Tx) prepared(query string) *sqlx.Stmt {
+	if t.err == nil && t.statements[query] == nil {
+		t.statements[query], t.err = t.tx.PreparexContext(t.ctx, query)
+	}
+	return t.statements[query]
+}
+
+// exec returns the id of the last inserted row.
+func (t *Tx) exec(query string, args ...any) int64 {
+	statement := t.prepared(query)
+	if t.err != nil {
+		return 0
+	}
+	result, err := statement.ExecContext(t.ctx, args...)
+	if err != nil {
+		t.err = fmt.Errorf("%s: %w", strings.Join(strings.Fields(query)[:3], " "), err)
+		return 0
+	}
+	var id int64
+	id, t.err = result.LastInsertId()
+	return id
+}
+
+// insert adds a row with a value for every column, in the table's order.
+func (t *Tx) insert(table string, values ...any) int64 {
+	if t.inserts[table] == "" {
+		t.inserts[table] = "INSERT INTO " + table + " VALUES (?" + strings.Repeat(", ?", len(values)-1) + ")"
+	}
+	return t.exec(t.inserts[table], values...)
+}
+
+// lookup returns the number that a query finds, or 0.
+func (t *Tx) lookup(query string, args ...any) int64 {
+	statement := t.prepared(query)
+	var id int64
+	if t.err == nil {
+		if err := statement.QueryRowContext(t.ctx, args...).Scan(&id); !errors.Is(err, sql.ErrNoRows) {
+			t.err = err
+		}
+	}
+	return id
+}
+
+// orNull stores a zero value as NULL.
+func orNull[T comparable](value T) any {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return value
+}
+
+func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
