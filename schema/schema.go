@@ -29,7 +29,7 @@ var ErrNotFound = errors.New("no such database")
 // Open opens the database at path for writing, creating or upgrading it as needed.
 // A file of another program or of a newer rbacledger is refused untouched.
 func Open(ctx context.Context, path string) (*sql.DB, error) {
-	if err := checkHeader(path); err != nil && !errors.Is(err, ErrNotFound) {
+	if err := Check(path); err != nil && !errors.Is(err, ErrNotFound) {
 		return nil, err
 	}
 	db, err := connect(path, "_txlock=immediate&_pragma=foreign_keys(1)&_pragma=synchronous(NORMAL)&_pragma=cache_size(-16000)")
@@ -49,7 +49,7 @@ func Open(ctx context.Context, path string) (*sql.DB, error) {
 
 // OpenReadOnly opens an existing database for queries. One of an older format is upgraded first.
 func OpenReadOnly(ctx context.Context, path string) (*sql.DB, error) {
-	if err := checkHeader(path); err != nil {
+	if err := Check(path); err != nil {
 		return nil, err
 	}
 	db, err := connect(path, "mode=ro&_pragma=query_only(1)")
@@ -93,8 +93,9 @@ func connect(path, options string) (*sql.DB, error) {
 	return sql.Open("sqlite", location.String())
 }
 
-// checkHeader reads the file itself, because even a read-only connection leaves files beside a foreign database.
-func checkHeader(path string) error {
+// Check returns an error unless path is a database that this version can open.
+// It reads the file itself, because even a read-only connection leaves files beside a foreign database.
+func Check(path string) error {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s: %w; run `rbacledger sync` to create it, or name another with --db", path, ErrNotFound)

@@ -25,7 +25,9 @@ func Unknown(what, name string, valid []string) error {
 	if len(valid) == 0 {
 		return &UnknownError{message + "; there is none"}
 	}
-	distance := func(other string) int { return levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(other)) }
+	distance := func(other string) int {
+		return levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(other))
+	}
 	nearest := slices.MinFunc(valid, func(a, b string) int { return distance(a) - distance(b) })
 	if distance(nearest) > max(2, len(name)/3) && len(valid) <= maxListed {
 		return &UnknownError{message + "; choose from: " + strings.Join(valid, ", ")}

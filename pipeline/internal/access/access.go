@@ -84,7 +84,9 @@ func Resolve(s *surface.Surface) *Access {
 }
 
 // Source returns the overlay, chart or bundle that the holding comes with, else the file that states it.
-func (h Holding) Source() *rbac.Source { return cmp.Or(h.Install.Source, h.From.Source, h.Binding.Source) }
+func (h Holding) Source() *rbac.Source {
+	return cmp.Or(h.Install.Source, h.From.Source, h.Binding.Source)
+}
 
 // Own returns the install's holdings with each permission of a binding and subject once.
 func (i *Install) Own() []Holding { return distinct(i) }

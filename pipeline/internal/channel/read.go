@@ -56,7 +56,7 @@ func Read(ctx context.Context, channels []Channel, release *Release) (Result, er
 
 // Unreadable returns the gap for a file or folder that a store could not give.
 func Unreadable(path string, hash tree.Hash, err error) rbac.Gap {
-	return rbac.Gap{At: rbac.Location{Path: path}, Reason: err.Error(), Content: hash.String(), 
+	return rbac.Gap{At: rbac.Location{Path: path}, Reason: err.Error(), Content: hash.String(),
 		Missing: errors.Is(err, tree.ErrMissing) || errors.Is(err, tree.ErrDamaged)}
 }
 

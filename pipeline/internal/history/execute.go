@@ -155,4 +155,3 @@ func (s *Sync) analyse(ctx context.Context, st *step, recent *lru.Cache[memo.Key
 	}
 	return release, nil
 }
-

@@ -30,7 +30,7 @@ type Sync struct {
 	Progress func(more, done int)
 
 	Outcome
-	cache *memo.Cache
+	cache    *memo.Cache
 	recloned bool
 }
 

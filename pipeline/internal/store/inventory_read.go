@@ -53,7 +53,9 @@ func phraseOf(id string, into *string) []column {
 }
 
 func refOf(id string, into *rbac.Ref) []column {
-	field := func(name string) string { return "ifnull((SELECT " + name + " FROM _object WHERE id = " + id + "), '')" }
+	field := func(name string) string {
+		return "ifnull((SELECT " + name + " FROM _object WHERE id = " + id + "), '')"
+	}
 	return []column{{field("kind"), &into.Kind}, {field("namespace"), &into.Namespace}, {field("name"), &into.Name}}
 }
 

@@ -18,6 +18,9 @@ import (
 // maxKnownIDs bounds the memory that remembered ids take, whatever the size of the fleet.
 const maxKnownIDs = 100_000
 
+// ErrWrite marks a failure of the database itself, which no component is to blame for.
+var ErrWrite = errors.New("cannot write the database")
+
 // Store is a database. It is safe for concurrent use.
 type Store struct {
 	db *sqlx.DB
@@ -77,10 +80,10 @@ func explain(err error) error {
 	}
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
 		if code := failure.Code() & 0xff; code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR {
-			return fmt.Errorf("writing the database: the disk is full or failing; what was stored before is intact: %w", err)
+			return fmt.Errorf("%w: the disk is full or failing; what was stored before is intact: %w", ErrWrite, err)
 		}
 	}
-	return fmt.Errorf("writing the database: %w", err)
+	return fmt.Errorf("%w: %w", ErrWrite, err)
 }
 
 func (t *Tx) prepared(query string) *sqlx.Stmt {

@@ -21,7 +21,7 @@ const (
 // The ways in which a path that exists can be unreadable. A path that does not exist gives fs.ErrNotExist.
 var (
 	ErrMissing   = errors.New("the repository lacks this git object; fetch it without a filter or size limit")
-	ErrDamaged = errors.New("this git object is damaged; run git fsck, or clone the repository again")
+	ErrDamaged   = errors.New("this git object is damaged; run git fsck, or clone the repository again")
 	ErrTooLarge  = fmt.Errorf("the file is over the limit of %d MiB", MaxFileSize>>20)
 	ErrOutside   = errors.New("the path leads out of the repository")
 	ErrSubmodule = errors.New("submodules are not read; audit this one as a component of its own")

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/rbacledger/rbacledger/pipeline"
+	"github.com/rbacledger/rbacledger/schema/suggest"
+)
+
+// Exit codes never depend on the output format.
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitGate        = 3
+	exitPartial     = 4
+	exitLocked      = 5
+	exitInterrupted = 130
+)
+
+const exitCodesHelp = `Exit codes:
+  0    done
+  1    failed
+  2    wrong usage or config
+  3    a requested gate found something, or verify-doc found a difference
+  4    some component failed
+  5    another writer holds the database
+  130  interrupted`
+
+// exitError is an error with an exit code other than exitFailed.
+type exitError struct {
+	code int
+	error
+}
+
+func (e *exitError) Unwrap() error { return e.error }
+
+func usageError(format string, args ...any) error {
+	return &exitError{exitUsage, fmt.Errorf(format, args...)}
+}
+
+// exitCode prints err and returns the code for it.
+func exitCode(err error, stderr io.Writer) int {
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(stderr, "rbacledger:", printable(err.Error()))
+	if exit, ok := errors.AsType[*exitError](err); ok {
+		return exit.code
+	}
+	_, wrongConfig := errors.AsType[*pipeline.ConfigError](err)
+	_, wrongName := errors.AsType[*suggest.UnknownError](err)
+	switch {
+	case wrongConfig || wrongName:
+		return exitUsage
+	case errors.Is(err, pipeline.ErrLocked):
+		return exitLocked
+	}
+	return exitFailed
+}
+
+// printable keeps text from a repository or a server from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}

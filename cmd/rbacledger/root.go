@@ -1,0 +1,111 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rbacledger/rbacledger/pipeline"
+	"github.com/rbacledger/rbacledger/schema"
+)
+
+// version is set when a release is built. Otherwise it comes from the module.
+var version string
+
+// app is what every command shares. Data goes to stdout, progress and logs to stderr.
+type app struct {
+	stdout, stderr     io.Writer
+	configPath, dbPath string
+}
+
+// execute runs one command line and returns its exit code.
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := newRoot(&app{stdout: stdout, stderr: stderr})
+	root.SetArgs(args)
+	// Whatever fails before a command starts is cobra refusing the command line.
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := cmd.ValidateRequiredFlags()
+		started = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !started {
+		err = usageError("%w\nRun `%s --help` for usage.", err, cmd.CommandPath())
+	}
+	if err != nil && ctx.Err() != nil {
+		err = &exitError{exitInterrupted, fmt.Errorf("interrupted: %w", context.Cause(ctx))}
+	}
+	return exitCode(err, stderr)
+}
+
+func newRoot(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:           "rbacledger",
+		Short:         "A ledger of the Kubernetes permissions that each release asks for",
+		Long:          "rbacledger reads the RBAC of every release of your components into one SQLite file, and tells what each release changed.\n\n" + exitCodesHelp,
+		Example:       "  rbacledger demo\n  rbacledger init && rbacledger sync && rbacledger report overview",
+		Version:       currentVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.PersistentFlags().StringVar(&a.configPath, "config", "rbacledger.yaml", "the config file")
+	root.PersistentFlags().StringVar(&a.dbPath, "db", "rbacledger.db", "the database file")
+	root.AddCommand(
+		a.initCommand(),
+		a.syncCommand(),
+		// reading
+
+		// auditing
+
+		// publishing
+
+		// operating
+		a.forgetCommand(),
+	)
+	return root
+}
+
+func currentVersion() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok {
+		return info.Main.Version
+	}
+	return version
+}
+
+// read runs use on the database, which it opens read-only.
+func (a *app) read(ctx context.Context, use func(*sql.DB) error) error {
+	db, err := schema.OpenReadOnly(ctx, a.dbPath)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return use(db)
+}
+
+// write runs use as the database's one writer.
+func (a *app) write(ctx context.Context, use func(*pipeline.Ledger) error) error {
+	ledger, err := pipeline.Open(ctx, a.dbPath)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(use(ledger), ledger.Close())
+}
+
+// optionalConfig returns nil when there is no config and none was asked for by name.
+func (a *app) optionalConfig(cmd *cobra.Command) (*pipeline.Config, error) {
+	config, err := pipeline.LoadConfig(a.configPath)
+	if errors.Is(err, fs.ErrNotExist) && !cmd.Flags().Changed("config") {
+		return nil, nil
+	}
+	return config, err
+}

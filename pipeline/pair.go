@@ -1,0 +1,118 @@
+package pipeline
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
+	"github.com/rbacledger/rbacledger/pipeline/internal/compare"
+	"github.com/rbacledger/rbacledger/pipeline/internal/history"
+	"github.com/rbacledger/rbacledger/pipeline/internal/store"
+	"github.com/rbacledger/rbacledger/schema"
+	"github.com/rbacledger/rbacledger/schema/suggest"
+)
+
+// Release names a stored release. Tag may be TAG~REVISION, with a prefix of the revision, for one that was moved or deleted.
+type Release struct {
+	Component, Tag string
+}
+
+// side is a release on its way into a scratch database.
+type side struct {
+	component store.Component
+	release   store.Release
+	compare.Side
+}
+
+// Compare returns a database in memory that holds just two releases of db, with to compared against from, whatever their
+// order and components. Its views read as those of any other. With a config, that one's risk rules and acceptances apply
+// in place of the stored ones. The caller closes the result.
+func Compare(ctx context.Context, db *sql.DB, c *Config, from, to Release) (*sql.DB, error) {
+	source := store.New(db)
+	policy, err := source.Policy(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if c != nil {
+		policy = c.policy()
+	}
+	rater := analysis.NewRater(policy.Rules)
+	before, err := loadSide(ctx, source, rater, from)
+	if err != nil {
+		return nil, err
+	}
+	after, err := loadSide(ctx, source, rater, to)
+	if err != nil {
+		return nil, err
+	}
+	if from.Component != to.Component {
+		after.RoleIDs = nil
+	}
+	return scratch(ctx, policy, rater, before, after)
+}
+
+func loadSide(ctx context.Context, source *store.Store, rater *analysis.Rater, name Release) (s side, err error) {
+	if s.component, err = findComponent(ctx, source, name.Component); err != nil {
+		return s, err
+	}
+	releases, err := source.Releases(ctx, s.component.ID)
+	if err != nil {
+		return s, err
+	}
+	tag, revision, byRevision := strings.Cut(name.Tag, "~")
+	i := slices.IndexFunc(releases, func(r store.Release) bool {
+		return r.Tag == tag && strings.HasPrefix(r.Revision(), revision) && (byRevision || !r.Retired)
+	})
+	if i < 0 {
+		var tags []string
+		for _, r := range slices.Backward(releases) {
+			if r.Retired {
+				r.Tag += "~" + r.Revision()[:min(12, len(r.Revision()))]
+			}
+			tags = append(tags, r.Tag)
+		}
+		return s, suggest.Unknown(name.Component+" release", name.Tag, tags)
+	}
+	s.release = releases[i]
+	s.release.Tag = name.Tag
+	s.Side, err = history.Load(ctx, source, rater, s.release)
+	return s, err
+}
+
+// scratch stores before as a baseline and after as the latest release.
+func scratch(ctx context.Context, policy store.Policy, rater *analysis.Rater, before, after side) (*sql.DB, error) {
+	db, err := schema.OpenScratch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	baseline := compare.Baseline(before.Side)
+	if before.RoleIDs == nil {
+		before.RoleIDs = baseline.RoleIDs
+	}
+	baseline.RoleIDs = before.RoleIDs
+	result := compare.Releases(before.Side, after.Side)
+	err = store.New(db).Write(ctx, func(tx *store.Tx) {
+		tx.SetPolicy(policy)
+		save := func(s *side, seq int, previous int64, result *compare.Result) {
+			tx.SaveComponent(&s.component)
+			r := &s.release
+			r.ComponentID, r.ID, r.Seq, r.PreviousID, r.Latest = s.component.ID, 0, seq, previous, seq == 2
+			r.Reader, r.Rater = rater.Digest.String(), rater.Digest.String()
+			tx.SaveRelease(r, s.Release, result)
+			tx.MoveRelease(*r)
+		}
+		if before.component.Name == after.component.Name && before.release.Tag == after.release.Tag {
+			save(&after, 2, 0, result)
+			return
+		}
+		save(&before, 1, 0, baseline)
+		save(&after, 2, before.release.ID, result)
+	})
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}

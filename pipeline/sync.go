@@ -1,0 +1,185 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
+	"github.com/rbacledger/rbacledger/pipeline/internal/config"
+	"github.com/rbacledger/rbacledger/pipeline/internal/history"
+	"github.com/rbacledger/rbacledger/pipeline/internal/remote"
+	"github.com/rbacledger/rbacledger/pipeline/internal/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/store"
+	"github.com/rbacledger/rbacledger/schema/suggest"
+)
+
+// Memory, not the machine, sets these: a component holds its repository's index and caches, and a core a render process.
+const (
+	maxComponents = 2
+	maxCores      = 4
+)
+
+// SyncOptions adjusts a sync. The zero value syncs every component.
+type SyncOptions struct {
+	// Components limits the sync to these names.
+	Components []string
+	// Command is recorded with the run; the default is "sync".
+	Command string
+	// Offline touches no repository, and only applies the config's risk rules and acceptances to what is stored.
+	Offline bool
+	// Reread reads every release again from its files.
+	Reread bool
+	// Progress is called with the number of releases done, and the number known so far to need work.
+	Progress func(done, total int)
+	// Finished is called as each component ends. Neither callback is called concurrently.
+	Finished func(Outcome)
+}
+
+// Outcome is how one component fared.
+type Outcome struct {
+	Component string
+	// Releases is how many it has now. Read, Moved and Deleted count what this sync did.
+	Releases, Read, Moved, Deleted int
+	// Err is why it failed. What was stored before stays.
+	Err error
+}
+
+// Select returns an error unless the config has components, and all the named ones. Sync checks the same;
+// calling this first keeps a mistyped name from creating a database.
+func (c *Config) Select(names []string) error {
+	if len(c.file.Components) == 0 {
+		return &ConfigError{fmt.Errorf("%s: there is nothing under components; each needs a name and a repo", c.path)}
+	}
+	for _, name := range names {
+		if !slices.Contains(c.file.Names(), name) {
+			return suggest.Unknown("component", name, c.file.Names())
+		}
+	}
+	return nil
+}
+
+// Sync fetches the components and stores the releases that it has not seen. A component that fails stops no other,
+// and is an Outcome with an error; the error of Sync itself is for the database or the context.
+func (l *Ledger) Sync(ctx context.Context, c *Config, options SyncOptions) ([]Outcome, error) {
+	if err := c.Select(options.Components); err != nil {
+		return nil, err
+	}
+	defer sandbox.Shutdown()
+	syncs, err := l.begin(ctx, c, options)
+	if err != nil {
+		return nil, err
+	}
+	outcomes := make([]Outcome, len(syncs))
+	var callbacks sync.Mutex
+	var done, total int
+	var group errgroup.Group
+	group.SetLimit(maxComponents)
+	for i, s := range syncs {
+		s.Progress = func(more, finished int) {
+			callbacks.Lock()
+			defer callbacks.Unlock()
+			if total, done = total+more, done+finished; options.Progress != nil && total > 0 {
+				options.Progress(done, total)
+			}
+		}
+		group.Go(func() (err error) {
+			if outcomes[i], err = l.syncOne(ctx, s); err == nil && options.Finished != nil {
+				callbacks.Lock()
+				defer callbacks.Unlock()
+				options.Finished(outcomes[i])
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return outcomes, l.end(ctx, c, syncs[0].Run, options)
+}
+
+// begin records the run and the policy, and returns a Sync for each chosen component.
+func (l *Ledger) begin(ctx context.Context, c *Config, options SyncOptions) ([]history.Sync, error) {
+	stored, err := l.store.Components(ctx)
+	if err != nil {
+		return nil, err
+	}
+	common := history.Sync{Store: l.store, Rater: analysis.NewRater(c.file.Rules), Now: time.Now(), File: c.file,
+		Offline: options.Offline, Reread: options.Reread, Cores: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxCores))}
+	var syncs []history.Sync
+	err = l.store.Write(ctx, func(tx *store.Tx) {
+		common.Run = tx.StartRun(cmp.Or(options.Command, "sync"), common.Now)
+		tx.SetPolicy(c.policy())
+		tx.SetDefaults(access.Defaults())
+		for _, component := range c.file.Components {
+			if len(options.Components) == 0 || slices.Contains(options.Components, component.Name) {
+				s := common
+				s.Config, s.Component = component, describe(component, stored)
+				tx.SaveComponent(&s.Component)
+				syncs = append(syncs, s)
+			}
+		}
+	})
+	return syncs, err
+}
+
+func describe(c config.Component, stored []store.Component) store.Component {
+	component := store.Component{Name: c.Name, Location: c.Repo, WebURL: c.WebURL}
+	if remote.IsURL(c.Repo) {
+		component.Location, component.WebURL = remote.Redact(c.Repo), cmp.Or(c.WebURL, remote.WebURL(c.Repo))
+	}
+	if i := slices.IndexFunc(stored, func(s store.Component) bool { return s.Name == c.Name }); i >= 0 {
+		component.Baselined, component.ChartIndex = stored[i].Baselined, stored[i].ChartIndex && stored[i].Location == component.Location
+	}
+	return component
+}
+
+// syncOne takes its Sync by value, so that the component's caches end with it.
+func (l *Ledger) syncOne(ctx context.Context, s history.Sync) (Outcome, error) {
+	if ctx.Err() != nil {
+		return Outcome{}, ctx.Err()
+	}
+	failure := func() (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("rbacledger has a bug, please report it: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		return s.Do(ctx)
+	}()
+	outcome := Outcome{s.Config.Name, s.Releases, s.Read, s.Moved, s.Deleted, failure}
+	if ctx.Err() != nil || errors.Is(failure, store.ErrWrite) {
+		return outcome, cmp.Or(ctx.Err(), failure)
+	}
+	if s.Offline && failure == nil {
+		return outcome, nil // it says nothing of whether the repository can be reached
+	}
+	var message string
+	if failure != nil {
+		message = failure.Error()
+	}
+	return outcome, l.store.Write(ctx, func(tx *store.Tx) { tx.RecordOutcome(s.Component.ID, s.Run, s.Read, message) })
+}
+
+func (l *Ledger) end(ctx context.Context, c *Config, run int64, options SyncOptions) error {
+	var urls []string
+	for _, component := range c.file.Components {
+		if remote.IsURL(component.Repo) {
+			urls = append(urls, component.Repo)
+		}
+	}
+	var pruneErr error
+	if len(urls) > 0 && !options.Offline {
+		pruneErr = remote.Prune(c.file.Cache, urls, time.Now())
+	}
+	return errors.Join(l.store.Sweep(ctx), l.store.Write(ctx, func(tx *store.Tx) { tx.FinishRun(run, time.Now()) }), pruneErr)
+}
