@@ -178,5 +178,5 @@ func (r *resolver) worksIn(namespace string, p rbac.Permission) bool {
 		forOneObject := p.Verb != "list" && p.Verb != "watch" && p.Verb != "create" && p.Verb != "deletecollection"
 		return forOneObject && (!p.Named || mayBeSame(p.Name, namespace))
 	}
-	return !builtin.IsClusterScoped(p.Target()) && !slices.Contains(r.surface.ClusterScoped, rbac.GroupResource{Group: p.Group, Resource: parent})
+	return builtin.WorksInNamespace(p) && !slices.Contains(r.surface.ClusterScoped, rbac.GroupResource{Group: p.Group, Resource: parent})
 }
