@@ -1,0 +1,95 @@
+// Package ledger holds what all reports share: finding a component and a release, and spelling permissions and places.
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/rbacledger/rbacledger/schema/suggest"
+)
+
+// Component is a row of the components view.
+type Component struct {
+	Name   string
+	Latest string // empty when it has no release
+	WebURL string // empty when its forge is not known
+}
+
+// Release is a row of the releases view. NULL is the empty string.
+type Release struct {
+	Component, Tag     string
+	Commit             string
+	ReleasedAt         string
+	Family             string
+	Seq                int
+	Previous           string
+	Prerelease, Latest bool
+	Kind               string
+	WebURL             string
+}
+
+// FindComponent returns a component, or a *suggest.UnknownError.
+func FindComponent(ctx context.Context, db *sql.DB, name string) (Component, error) {
+	c := Component{Name: name}
+	err := db.QueryRowContext(ctx, `SELECT ifnull(tag, ''), ifnull(web_url, '') FROM components WHERE component = ?`, name).
+		Scan(&c.Latest, &c.WebURL)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = Require(ctx, db, "component", name, `SELECT component FROM components ORDER BY 1`)
+	}
+	return c, err
+}
+
+// Resolve returns a component's release, or its latest when tag is empty.
+// An unknown component or tag is a *suggest.UnknownError; a component without releases is a plain error.
+func Resolve(ctx context.Context, db *sql.DB, component, tag string) (Release, error) {
+	c, err := FindComponent(ctx, db, component)
+	if err != nil {
+		return Release{}, err
+	}
+	if tag == "" {
+		if tag = c.Latest; tag == "" {
+			return Release{}, fmt.Errorf("component %q has no release; `rbacledger report status` and `rbacledger report ignored-tags` may say why", component)
+		}
+	}
+	r := Release{Component: component, Tag: tag, WebURL: c.WebURL}
+	err = db.QueryRowContext(ctx, `
+		SELECT ifnull(commit_sha, ''), released_at, family, seq, ifnull(previous, ''), prerelease, latest, kind
+		FROM releases WHERE component = ? AND tag = ?`, component, tag).
+		Scan(&r.Commit, &r.ReleasedAt, &r.Family, &r.Seq, &r.Previous, &r.Prerelease, &r.Latest, &r.Kind)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = Require(ctx, db, component+" tag", tag, `SELECT tag FROM releases WHERE component = ? ORDER BY seq DESC`, component)
+	}
+	return r, err
+}
+
+// Require returns a *suggest.UnknownError unless name is among the values of a query of one column.
+func Require(ctx context.Context, db *sql.DB, what, name, query string, args ...any) error {
+	valid, err := Strings(ctx, db, query, args...)
+	if err != nil || slices.Contains(valid, name) {
+		return err
+	}
+	return suggest.Unknown(what, name, valid)
+}
+
+// Strings returns the values of a query of one column, without its NULLs.
+func Strings(ctx context.Context, db *sql.DB, query string, args ...any) ([]string, error) {
+	rows, err := db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var values []string
+	for rows.Next() {
+		var value sql.NullString
+		if err := rows.Scan(&value); err != nil {
+			return nil, err
+		}
+		if value.Valid {
+			values = append(values, value.String)
+		}
+	}
+	return values, rows.Err()
+}

@@ -1,0 +1,58 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var verbOrder = []string{"*", "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"}
+
+// FoldVerbs returns each verb once, in the order of CompareVerbs.
+func FoldVerbs(verbs []string) []string {
+	return slices.Compact(slices.SortedFunc(slices.Values(verbs), CompareVerbs))
+}
+
+// CompareVerbs puts the wildcard first, then reading, writing and deleting, then other verbs by name.
+func CompareVerbs(a, b string) int {
+	rank := func(verb string) int {
+		if i := slices.Index(verbOrder, verb); i >= 0 {
+			return i
+		}
+		return len(verbOrder)
+	}
+	return cmp.Or(rank(a)-rank(b), strings.Compare(a, b))
+}
+
+// Resource spells a group and a resource as kubectl does: pods, pods/exec, deployments.apps, deployments.apps/scale.
+func Resource(group, resource string) string {
+	if group == "" {
+		return resource
+	}
+	base, _, _ := strings.Cut(resource, "/")
+	return base + "." + group + resource[len(base):]
+}
+
+// ParseResource undoes Resource, and also reads deployments/scale.apps. The group is empty when none is spelled.
+// A URL, which starts with a slash, is the caller's to tell apart.
+func ParseResource(spelled string) (group, resource string) {
+	resource, rest, _ := strings.Cut(spelled, ".")
+	group, _, _ = strings.Cut(rest, "/")
+	return group, resource + rest[len(group):]
+}
+
+// Place spells path:line, or the path alone when the line is not known.
+func Place(path string, line int) string {
+	if path == "" || line <= 0 {
+		return path
+	}
+	return path + ":" + strconv.Itoa(line)
+}
+
+// ShortSHA abbreviates a commit or a chart's digest.
+func ShortSHA(sha string) string {
+	const length = 9
+	sha = strings.TrimPrefix(sha, "sha256:")
+	return sha[:min(len(sha), length)]
+}

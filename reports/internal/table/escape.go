@@ -1,0 +1,96 @@
+package table
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+var (
+	// inlineSyntax is what Markdown or a forge may act on anywhere in a line. An underscore inside a word is harmless.
+	inlineSyntax = regexp.MustCompile("[\\\\`*\\[\\]<>|&~$]|\\b_+|_+\\b|://|(?i:www)\\.")
+	// blockSyntax is what would start a heading, a list or a rule at the start of a line.
+	blockSyntax = regexp.MustCompile(`^(\d*)([#+=-]|[.)](?: |$))`)
+	lineBreaks  = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ")
+)
+
+// Terminal makes text one line that cannot steer a terminal: control, bidi and invisible characters are spelled out, as in \x1b.
+func Terminal(text string) string {
+	return replaceUnsafe(text, spellOut)
+}
+
+// MarkdownText makes text one line that reads the same in a paragraph, a heading, a list item or a link's label.
+func MarkdownText(text string) string {
+	return blockSyntax.ReplaceAllString(MarkdownCell(text), `$1\$2`)
+}
+
+// MarkdownCell makes text one line that reads the same in a table cell.
+func MarkdownCell(text string) string {
+	return inlineSyntax.ReplaceAllStringFunc(oneLine(strings.TrimSpace(text)), func(syntax string) string {
+		switch {
+		case syntax[0] == '_':
+			return strings.Repeat(`\_`, len(syntax))
+		case strings.HasSuffix(syntax, "."):
+			return strings.TrimSuffix(syntax, ".") + `\.`
+		}
+		return `\` + syntax
+	})
+}
+
+// MarkdownCode makes text a code span. In a table, use MarkdownCodeCell.
+func MarkdownCode(text string) string {
+	if text = oneLine(text); text == "" {
+		return ""
+	}
+	fence := "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	if strings.Trim(text, "` ") != text {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+// MarkdownCodeCell makes text a code span in a table cell.
+func MarkdownCodeCell(text string) string {
+	if strings.Contains(text, `\|`) {
+		// Parsers disagree on whether that pipe, once escaped, ends the cell.
+		return MarkdownCell(text)
+	}
+	return strings.ReplaceAll(MarkdownCode(text), "|", `\|`)
+}
+
+// CSVCell keeps a spreadsheet from running text as a formula, by a leading apostrophe. Quoting is left to encoding/csv.
+func CSVCell(text string) string {
+	text = Terminal(text)
+	if first, _ := utf8.DecodeRuneInString(strings.TrimSpace(text)); strings.ContainsRune("=+-@＝＋－＠", first) {
+		return "'" + text
+	}
+	return text
+}
+
+func oneLine(text string) string { return Terminal(lineBreaks.Replace(text)) }
+
+func spellOut(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") }
+
+func replaceUnsafe(text string, replace func(rune) string) string {
+	if !strings.ContainsFunc(text, isUnsafe) && utf8.ValidString(text) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		if isUnsafe(r) {
+			out.WriteString(replace(r))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+func isUnsafe(r rune) bool {
+	return unicode.IsControl(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp)
+}
