@@ -1,0 +1,213 @@
+// Package diff tells what one release changed, in the order in which a reviewer wants to know it:
+// new findings, then what each subject gained and lost, then each role, the bindings, the doubts and the gaps.
+//
+// The JSON form of these types is what `--format json` prints.
+package diff
+
+import "slices"
+
+// The values of every Change field. A role can also be Renamed or Changed.
+const (
+	Added   = "added"
+	Removed = "removed"
+	Renamed = "renamed"
+	Changed = "changed"
+)
+
+// Diff is a release held against an earlier one.
+type Diff struct {
+	// From is nil for a baseline, which has no changes.
+	From *Release `json:"from"`
+	To   Release  `json:"to"`
+	// Findings are the new ones, worst first.
+	Findings []Finding `json:"findings"`
+	Subjects []Subject `json:"subjects"`
+	Roles    []Role    `json:"roles"`
+	Bindings []Binding `json:"bindings"`
+	// Doubts are the reasons for which changes are uncertain.
+	Doubts []Doubt `json:"uncertain"`
+	// Gaps are the new ones.
+	Gaps []Gap `json:"gaps"`
+}
+
+// Release is one side of a diff, with the size of its surface.
+type Release struct {
+	Component   string `json:"component"`
+	Tag         string `json:"tag"`
+	Commit      string `json:"commit_sha,omitempty"`
+	WebURL      string `json:"web_url,omitempty"`
+	Roles       int    `json:"roles"`
+	WideRoles   int    `json:"wide_roles"`
+	Resources   int    `json:"resources"`
+	Permissions int    `json:"permissions"`
+	Gaps        int    `json:"gaps"`
+}
+
+// Place is a line of a file: in the earlier release for what was removed, otherwise in the later one.
+type Place struct {
+	Path string `json:"path,omitempty"`
+	Line int    `json:"line,omitempty"`
+}
+
+// Account is a ServiceAccount, User or Group. It is the zero value where nothing is bound.
+type Account struct {
+	Kind      string `json:"subject_kind,omitempty" db:"subject_kind"`
+	Namespace string `json:"subject_namespace,omitempty" db:"subject_namespace"`
+	Name      string `json:"subject,omitempty" db:"subject"`
+}
+
+// Finding is a dangerous grant or a mistake.
+type Finding struct {
+	Rule     string `json:"rule"`
+	Severity string `json:"severity"`
+	// Rank is 4 for critical down to 0 for info.
+	Rank    int    `json:"-"`
+	Message string `json:"message"`
+	Role    string `json:"role,omitempty"`
+	RoleID  string `json:"role_id,omitempty"`
+	Account
+	Detail string `json:"detail,omitempty"`
+	Place
+	Why      string `json:"why,omitempty"`
+	Advice   string `json:"advice,omitempty"`
+	CIS      string `json:"cis,omitempty"`
+	IsNew    bool   `json:"-"`
+	Accepted bool   `json:"accepted"`
+	// Reason is the one that the config gives for accepting it.
+	Reason string `json:"accepted_because,omitempty"`
+	// Implied are the findings that only follow from this wildcard. Accepting it accepts them.
+	Implied []Finding `json:"implied,omitempty" db:"-"`
+}
+
+// Subject is an account with the permissions that it gained and lost.
+type Subject struct {
+	Account
+	// Workloads run as the account, each spelled "Kind name".
+	Workloads []string `json:"workloads,omitempty"`
+	Access    []Access `json:"access"`
+}
+
+// Access is a grant that reaches a subject.
+type Access struct {
+	Grant
+	// InNamespace is empty for cluster-wide.
+	InNamespace string `json:"in_namespace,omitempty"`
+	Role        string `json:"role"`
+	RoleID      string `json:"role_id,omitempty"`
+	Binding     string `json:"binding"`
+}
+
+// Grant is the verbs that one rule added or removed on one resource or URL.
+type Grant struct {
+	Change       string   `json:"change"`
+	APIGroup     string   `json:"api_group"`
+	Resource     string   `json:"resource,omitempty"`
+	ResourceName string   `json:"resource_name,omitempty"`
+	URL          string   `json:"url,omitempty"`
+	Verbs        []string `json:"verbs" db:"-"`
+	Place
+	// Source is empty when it is the one that the role's counts come from.
+	Source string `json:"source,omitempty"`
+	// Uncertain is why something unread could explain the change, or empty.
+	Uncertain string `json:"uncertain_because,omitempty"`
+}
+
+// Role is a role in which anything changed.
+type Role struct {
+	ID   string `json:"role_id"`
+	Name string `json:"role"`
+	Kind string `json:"kind"`
+	// Change is Added, Removed, Renamed or Changed.
+	Change  string `json:"change"`
+	OldName string `json:"old_role,omitempty"`
+	OldKind string `json:"old_kind,omitempty"`
+	Place
+	Uncertain string `json:"uncertain_because,omitempty"`
+	// Before and After are nil where the release lacks the role.
+	Before       *Size         `json:"before"`
+	After        *Size         `json:"after"`
+	Grants       []Grant       `json:"permissions,omitempty"`
+	Aggregations []Aggregation `json:"aggregation,omitempty"`
+	Duplicates   []Duplicate   `json:"duplicates,omitempty"`
+}
+
+// Size is how much the counted declaration of a role holds.
+type Size struct {
+	Resources   int    `json:"resources"`
+	Permissions int    `json:"permissions"`
+	Width       string `json:"width"`
+}
+
+// Aggregation says that a role joined or left an aggregated one.
+type Aggregation struct {
+	Change string `json:"change"`
+	Into   string `json:"into_role"`
+	Place
+	Uncertain string `json:"uncertain_because,omitempty"`
+}
+
+// Duplicate is a resource that a role began or ceased to name more than once.
+type Duplicate struct {
+	Change   string `json:"change"`
+	APIGroup string `json:"api_group"`
+	Resource string `json:"resource"`
+	Reason   string `json:"reason"`
+	Place
+}
+
+// Binding says that a subject was bound to a role or unbound from it.
+type Binding struct {
+	Change string `json:"change"`
+	Name   string `json:"binding" db:"binding"`
+	Kind   string `json:"kind"`
+	// InNamespace is empty for a ClusterRoleBinding.
+	InNamespace string `json:"namespace,omitempty"`
+	Role        string `json:"role"`
+	RoleID      string `json:"role_id,omitempty"`
+	RoleKind    string `json:"role_kind"`
+	Account
+	Place
+	Uncertain string `json:"uncertain_because,omitempty"`
+}
+
+// Doubt is one reason for uncertainty, with the roles whose changes it could explain.
+type Doubt struct {
+	Because string   `json:"because"`
+	Roles   []string `json:"roles"`
+}
+
+// Gap is something that may hold RBAC and could not be read.
+type Gap struct {
+	Place
+	Channel string `json:"channel"`
+	Source  string `json:"source"`
+	Reason  string `json:"reason"`
+	IsNew   bool   `json:"-"`
+}
+
+// Empty reports whether nothing changed. A baseline is empty.
+func (d *Diff) Empty() bool {
+	return len(d.Findings)+len(d.Subjects)+len(d.Roles)+len(d.Bindings)+len(d.Gaps) == 0
+}
+
+// Permissions counts the permissions that roles gained and lost.
+func (d *Diff) Permissions() (added, removed int) {
+	for _, role := range d.Roles {
+		for _, g := range role.Grants {
+			if g.Change == Added {
+				added += len(g.Verbs)
+			} else {
+				removed += len(g.Verbs)
+			}
+		}
+	}
+	return added, removed
+}
+
+// Unaccepted returns the new findings of a rank or above that nobody accepted. A wildcard stands for what it implies.
+func (d *Diff) Unaccepted(rank int) []Finding {
+	counts := func(f Finding) bool { return !f.Accepted && f.Rank >= rank }
+	return slices.DeleteFunc(slices.Clone(d.Findings), func(f Finding) bool {
+		return !counts(f) && !slices.ContainsFunc(f.Implied, counts)
+	})
+}

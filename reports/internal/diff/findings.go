@@ -1,0 +1,94 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+const wildcardRules = "wildcard-"
+
+type findingRow struct {
+	Finding
+	IsImplied bool
+}
+
+func (r *reader) findings(of Release, onlyNew bool) []Finding {
+	query := `SELECT f.rule, f.severity, severity_rank AS rank, message, ifnull(role, '') AS role, ifnull(role_id, '') AS roleid,` +
+		accountColumns + `, ifnull(detail, '') AS detail,` + placeColumns + `, is_new AS isnew, accepted, implied AS isimplied,
+		ifnull(why, '') AS why, ifnull(advice, '') AS advice, ifnull(cis, '') AS cis,
+		ifnull((SELECT reason FROM acceptances a WHERE ` + acceptsFinding + ` AND NOT a.expired), '') AS reason
+		FROM findings f LEFT JOIN risk_rules USING (rule) WHERE` + inRelease
+	if onlyNew {
+		query += `AND is_new`
+	}
+	found := rows[findingRow](r, of, query)
+	slices.SortFunc(found, func(a, b findingRow) int { return byUrgency(a.Finding, b.Finding) })
+	return foldImplied(found)
+}
+
+// acceptsFinding matches a row a of acceptances with a row f of findings, as the column accepted does.
+const acceptsFinding = `a.rule = f.rule AND ifnull(a.component, f.component) = f.component
+	AND ifnull(a.role, f.role) IS f.role AND ifnull(a.subject, f.subject) IS f.subject`
+
+func byUrgency(a, b Finding) int {
+	return cmp.Or(b.Rank-a.Rank, a.prominence()-b.prominence(), strings.Compare(a.Rule, b.Rule),
+		strings.Compare(a.Name, b.Name), strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.RoleID, b.RoleID),
+		strings.Compare(a.Detail, b.Detail), strings.Compare(a.Message, b.Message))
+}
+
+// prominence orders findings of one severity, lowest first.
+func (f Finding) prominence() int {
+	switch {
+	case f.Accepted:
+		return 3
+	case f.Rule == "wildcard-all":
+		return 0
+	case f.Rule == "secrets-list" || f.Rule == "secrets-get" || strings.HasPrefix(f.Rule, wildcardRules):
+		return 1
+	}
+	return 2
+}
+
+// foldImplied moves each implied finding under its wildcard. One whose wildcard is not in the list stays in its place.
+func foldImplied(found []findingRow) []Finding {
+	folded := make([]bool, len(found))
+	for i, f := range found {
+		if !f.IsImplied {
+			continue
+		}
+		if wildcard := implying(found, f.Finding); wildcard != nil {
+			if wildcard.Accepted && !f.Accepted {
+				f.Accepted, f.Reason = true, wildcard.Reason
+			}
+			wildcard.Implied, folded[i] = append(wildcard.Implied, f.Finding), true
+		}
+	}
+	findings := []Finding{}
+	for i, f := range found {
+		if !folded[i] {
+			findings = append(findings, f.Finding)
+		}
+	}
+	return findings
+}
+
+// implying prefers a wildcard that is not accepted, so that accepting one of two hides nothing that the other brings.
+// An old wildcard cannot stand for a new finding.
+func implying(found []findingRow, f Finding) (wildcard *Finding) {
+	for i := range found {
+		other := &found[i]
+		if other.IsImplied || !isSweeping(other.Rule) || other.Account != f.Account || other.RoleID != f.RoleID || f.IsNew && !other.IsNew {
+			continue
+		}
+		if wildcard == nil || wildcard.Accepted && !other.Accepted {
+			wildcard = &other.Finding
+		}
+	}
+	return wildcard
+}
+
+// isSweeping reports whether a rule is about a wildcard broad enough to imply other findings.
+func isSweeping(rule string) bool {
+	return slices.Contains([]string{"wildcard-all", "wildcard-core", "wildcard-read", "wildcard-write"}, rule)
+}

@@ -1,0 +1,148 @@
+package diff
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/jmoiron/sqlx"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+)
+
+// reader runs queries until one fails. Each ends before the next begins, since a scratch database has one connection.
+type reader struct {
+	ctx context.Context
+	db  *sqlx.DB
+	err error
+}
+
+// Load returns a stored release against its predecessor.
+func Load(ctx context.Context, db *sql.DB, component, tag string) (*Diff, error) {
+	r := newReader(ctx, db)
+	d, err := r.sides(component, tag)
+	if err != nil || d.From == nil {
+		return d, err
+	}
+	d.Findings = r.findings(d.To, true)
+	d.Subjects = r.subjects(*d.From, d.To)
+	d.Roles = r.roles(*d.From, d.To)
+	d.Bindings = r.bindings(d.To)
+	d.Gaps = slices.DeleteFunc(r.gaps(d.To), func(g Gap) bool { return !g.IsNew })
+	d.worstFirst()
+	d.Doubts = d.doubts()
+	return d, r.err
+}
+
+// Standing returns every finding and every gap that counts in a release, new or not.
+func Standing(ctx context.Context, db *sql.DB, of Release) ([]Finding, []Gap, error) {
+	r := newReader(ctx, db)
+	findings, gaps := r.findings(of, false), r.gaps(of)
+	return findings, gaps, r.err
+}
+
+func newReader(ctx context.Context, db *sql.DB) *reader {
+	return &reader{ctx: ctx, db: sqlx.NewDb(db, "sqlite")}
+}
+
+// sides finds the predecessor by its tag. In a scratch database that may be a tag of another component.
+func (r *reader) sides(component, tag string) (*Diff, error) {
+	const query = `SELECT r.component, r.tag, ifnull(r.commit_sha, '') AS "commit", ifnull(c.web_url, '') AS weburl,
+		s.roles, s.wide_roles AS wideroles, s.resources, s.permissions, s.gaps
+		FROM releases r JOIN surface s USING (component, tag) JOIN components c USING (component) WHERE `
+	d := &Diff{Findings: []Finding{}, Subjects: []Subject{}, Roles: []Role{}, Bindings: []Binding{}, Doubts: []Doubt{}, Gaps: []Gap{}}
+	err := r.db.GetContext(r.ctx, &d.To, query+`r.component = ?1 AND r.tag = ?2`, component, tag)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, fmt.Errorf("%s has no release %q", component, tag)
+	} else if err != nil {
+		return nil, err
+	}
+	earlier := rows[Release](r, d.To, query+`r.tag = (SELECT previous FROM releases WHERE component = ?1 AND tag = ?2)
+		AND NOT (r.component = ?1 AND r.tag = ?2) ORDER BY r.component = ?1 DESC LIMIT 1`)
+	if len(earlier) > 0 {
+		d.From = &earlier[0]
+	}
+	return d, r.err
+}
+
+const (
+	inRelease      = ` component = ?1 AND tag = ?2 `
+	placeColumns   = ` ifnull(path, '') AS path, ifnull(line, 0) AS line `
+	doubtColumn    = ` ifnull(uncertain_because, '') AS uncertain `
+	accountColumns = ` ifnull(subject_kind, '') AS subject_kind, ifnull(subject_namespace, '') AS subject_namespace, ifnull(subject, '') AS subject `
+)
+
+func (r *reader) bindings(to Release) []Binding {
+	return rows[Binding](r, to, `SELECT change, binding, kind, ifnull(namespace, '') AS innamespace, ifnull(role, '') AS role,
+		ifnull(role_id, '') AS roleid, ifnull(role_kind, '') AS rolekind,`+accountColumns+`,`+placeColumns+`,`+doubtColumn+`
+		FROM binding_changes WHERE`+inRelease+`ORDER BY change, subject, role, namespace, binding`)
+}
+
+// gaps gives a gap once, however many sources run into it.
+func (r *reader) gaps(of Release) []Gap {
+	return rows[Gap](r, of, `SELECT`+placeColumns+`, channel, ifnull(min(source), '') AS source, reason, max(is_new) AS isnew
+		FROM gaps WHERE`+inRelease+`AND counts GROUP BY path, line, reason, channel ORDER BY path, line, reason, channel`)
+}
+
+// rows runs a query whose two parameters are a component and a tag. The result is never nil, so JSON shows an array.
+func rows[T any](r *reader, of Release, query string) []T {
+	found := []T{}
+	if r.err == nil {
+		r.err = r.db.SelectContext(r.ctx, &found, query, of.Component, of.Tag)
+	}
+	return found
+}
+
+func (d *Diff) doubts() []Doubt {
+	roles := map[string][]string{}
+	note := func(because, role string) {
+		if because != "" && !slices.Contains(roles[because], role) {
+			roles[because] = append(roles[because], role)
+		}
+	}
+	for _, role := range d.Roles {
+		note(role.Uncertain, role.Name)
+		for _, g := range role.Grants {
+			note(g.Uncertain, role.Name)
+		}
+		for _, a := range role.Aggregations {
+			note(a.Uncertain, role.Name)
+		}
+	}
+	for _, subject := range d.Subjects {
+		for _, a := range subject.Access {
+			note(a.Uncertain, a.Role)
+		}
+	}
+	for _, b := range d.Bindings {
+		note(b.Uncertain, b.Role)
+	}
+	doubts := []Doubt{}
+	for _, because := range slices.Sorted(maps.Keys(roles)) {
+		doubts = append(doubts, Doubt{because, roles[because]})
+	}
+	return doubts
+}
+
+// grantColumns and grantGroups fold the verbs of changes or access_changes by rule and resource.
+const (
+	grantColumns = ` change, ifnull(api_group, '') AS apigroup, ifnull(resource, '') AS resource, ifnull(resource_name, '') AS resourcename,
+		ifnull(url, '') AS url, json_group_array(DISTINCT verb) AS verblist, ifnull(source, '') AS source,` + placeColumns + `,` + doubtColumn
+	grantGroups = ` change, url, api_group, resource, resource_name, source, uncertain_because, path, line `
+)
+
+// verbList scans a JSON array of verbs.
+type verbList []string
+
+func (v *verbList) Scan(value any) error {
+	text, _ := value.(string)
+	if err := json.Unmarshal([]byte(text), (*[]string)(v)); err != nil {
+		return err
+	}
+	*v = ledger.FoldVerbs(*v)
+	return nil
+}

@@ -1,0 +1,130 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// shipped is a role as one release has it.
+type shipped struct {
+	ID, Name, Kind, Source string
+	Place
+	Size
+}
+
+// countedSources holds, for Added and for Removed, the source that each role's counts come from.
+type countedSources map[string]map[string]string
+
+func (r *reader) roles(from, to Release) []Role {
+	byID := map[string]*Role{}
+	role := func(id, name, kind string) *Role {
+		if byID[id] == nil {
+			byID[id] = &Role{ID: id, Name: name, Kind: kind, Change: Changed}
+		}
+		return byID[id]
+	}
+	for _, s := range r.shipped(to) {
+		found := role(s.ID, s.Name, s.Kind)
+		found.Place, found.After = s.Place, &s.Size
+	}
+	for _, s := range r.shipped(from) {
+		found := role(s.ID, s.Name, s.Kind)
+		found.Place, found.Before = cmp.Or(found.Place, s.Place), &s.Size
+	}
+	r.addEvents(to, role)
+	r.addGrants(from, to, role)
+	r.addDuplicates(from, to, byID)
+
+	roles := []Role{}
+	for _, found := range byID {
+		resized := found.Before != nil && found.After != nil && (found.Before.Resources != found.After.Resources || found.Before.Width != found.After.Width)
+		if found.Change != Changed || resized || len(found.Grants)+len(found.Aggregations)+len(found.Duplicates) > 0 {
+			roles = append(roles, *found)
+		}
+	}
+	slices.SortFunc(roles, func(a, b Role) int { return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID)) })
+	return roles
+}
+
+func (r *reader) shipped(in Release) []shipped {
+	return rows[shipped](r, in, `SELECT role_id AS id, role AS name, kind, source,`+placeColumns+`, resources, permissions, width FROM roles WHERE`+inRelease)
+}
+
+func (r *reader) addEvents(to Release, role func(id, name, kind string) *Role) {
+	type row struct {
+		ID, Name, Kind, Change, OtherName, OtherKind, Uncertain string
+		Place
+	}
+	for _, e := range rows[row](r, to, `SELECT ifnull(role_id, role) AS id, role AS name, kind, change, ifnull(other_role, '') AS othername,
+		ifnull(other_kind, '') AS otherkind,`+doubtColumn+`,`+placeColumns+`FROM role_changes WHERE`+inRelease+`ORDER BY change, other_role`) {
+		found := role(e.ID, e.Name, e.Kind)
+		switch e.Change {
+		case "aggregated":
+			found.Aggregations = append(found.Aggregations, Aggregation{Added, e.OtherName, e.Place, e.Uncertain})
+		case "disaggregated":
+			found.Aggregations = append(found.Aggregations, Aggregation{Removed, e.OtherName, e.Place, e.Uncertain})
+		default:
+			found.Change, found.OldName, found.OldKind, found.Uncertain = e.Change, e.OtherName, e.OtherKind, e.Uncertain
+		}
+	}
+}
+
+func (r *reader) addGrants(from, to Release, role func(id, name, kind string) *Role) {
+	type row struct {
+		ID, Name, Kind string
+		Grant
+		VerbList verbList
+	}
+	counted := r.countedSources(from, to)
+	for _, row := range rows[row](r, to, `SELECT role_id AS id, role AS name, kind,`+grantColumns+`FROM changes WHERE`+inRelease+`
+		GROUP BY role_id,`+grantGroups+`ORDER BY role_id,`+grantGroups) {
+		row.Verbs, row.Source = row.VerbList, counted.other(row.ID, row.Grant)
+		found := role(row.ID, row.Name, row.Kind)
+		found.Grants = append(found.Grants, row.Grant)
+	}
+}
+
+// addDuplicates leaves out those of a role that is gone.
+func (r *reader) addDuplicates(from, to Release, roles map[string]*Role) {
+	type key struct{ ID, APIGroup, Resource, Reason string }
+	type row struct {
+		ID string
+		Duplicate
+	}
+	const query = `SELECT role_id AS id, api_group AS apigroup, resource, reason,` + placeColumns + `FROM duplicates WHERE` + inRelease + `ORDER BY 2, 3, 4`
+	add := func(change string, these, others []row) {
+		known := map[key]bool{}
+		for _, d := range others {
+			known[key{d.ID, d.APIGroup, d.Resource, d.Reason}] = true
+		}
+		for _, d := range these {
+			if role := roles[d.ID]; role != nil && role.After != nil && !known[key{d.ID, d.APIGroup, d.Resource, d.Reason}] {
+				d.Change = change
+				role.Duplicates = append(role.Duplicates, d.Duplicate)
+			}
+		}
+	}
+	before, after := rows[row](r, from, query), rows[row](r, to, query)
+	add(Added, after, before)
+	add(Removed, before, after)
+}
+
+func (r *reader) countedSources(from, to Release) countedSources {
+	counted := countedSources{}
+	for change, release := range map[string]Release{Added: to, Removed: from} {
+		counted[change] = map[string]string{}
+		for _, s := range r.shipped(release) {
+			counted[change][s.ID] = s.Source
+		}
+	}
+	return counted
+}
+
+// other returns the source of a grant unless it is the counted one.
+func (c countedSources) other(roleID string, g Grant) string {
+	if g.Source == c[g.Change][roleID] {
+		return ""
+	}
+	return g.Source
+}

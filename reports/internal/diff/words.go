@@ -1,0 +1,116 @@
+package diff
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+)
+
+// Title names the two sides, as in "kserve v0.17.0 → v0.18.0".
+func (d *Diff) Title() string {
+	switch {
+	case d.From == nil:
+		return d.To.Component + " " + d.To.Tag
+	case d.From.Component == d.To.Component:
+		return fmt.Sprintf("%s %s → %s", d.To.Component, d.From.Tag, d.To.Tag)
+	}
+	return fmt.Sprintf("%s %s → %s %s", d.From.Component, d.From.Tag, d.To.Component, d.To.Tag)
+}
+
+// Summary says in a line how much changed.
+func (d *Diff) Summary() string {
+	var parts []string
+	count := func(n int, noun, rest string) {
+		if n > 0 {
+			parts = append(parts, plural(n, noun)+rest)
+		}
+	}
+	added, removed := d.Permissions()
+	switch {
+	case d.From == nil:
+		parts = append(parts, fmt.Sprintf("a baseline with %s and %s; there is no earlier release to compare it with",
+			plural(d.To.Roles, "role"), plural(d.To.Permissions, "permission")))
+	case d.Empty():
+		parts = append(parts, "no change")
+	default:
+		count(len(d.Findings), "new finding", d.acceptedShare())
+		count(added, "permission", " added")
+		count(removed, "permission", " removed")
+		count(len(d.Roles), "role", " changed")
+		count(len(d.Subjects), "subject", " affected")
+		count(len(d.Bindings), "binding change", "")
+		count(len(d.Gaps), "new gap", "")
+	}
+	if d.To.Gaps > 0 && len(d.Gaps) == 0 {
+		return strings.Join(parts, ", ") + " (" + plural(d.To.Gaps, "gap") + " may hide more)"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// String spells an account as "ServiceAccount namespace/name". It is empty where nothing is bound.
+func (a Account) String() string { return strings.TrimSpace(a.Kind + " " + a.qualifiedName()) }
+
+// Target spells what a grant is about, as in "deployments.apps", "secrets[tls]" or "/metrics".
+func (g Grant) Target() string {
+	switch {
+	case g.URL == "*":
+		return "all URLs"
+	case g.URL != "":
+		return g.URL
+	case g.ResourceName != "":
+		return ledger.Resource(g.APIGroup, g.Resource) + "[" + g.ResourceName + "]"
+	}
+	return ledger.Resource(g.APIGroup, g.Resource)
+}
+
+func (d *Diff) acceptedShare() string {
+	if accepted := len(d.Findings) - len(d.Unaccepted(0)); accepted > 0 {
+		return fmt.Sprintf(" (%d accepted)", accepted)
+	}
+	return ""
+}
+
+func (a Account) qualifiedName() string {
+	if a.Namespace == "" {
+		return a.Name
+	}
+	return a.Namespace + "/" + a.Name
+}
+
+// summary tells what became of the role as a whole.
+func (r Role) summary() string {
+	var parts []string
+	switch {
+	case r.Change == Renamed:
+		parts = append(parts, "was "+r.OldKind+" "+r.OldName)
+	case r.Change != Changed:
+		parts = append(parts, r.Change)
+	}
+	switch before, after := r.Before, r.After; {
+	case before != nil && after != nil:
+		if before.Resources != after.Resources {
+			parts = append(parts, fmt.Sprintf("%d → %s", before.Resources, plural(after.Resources, "resource")))
+		}
+		if before.Width != after.Width {
+			parts = append(parts, before.Width+" → "+after.Width)
+		}
+	case after != nil:
+		parts = append(parts, plural(after.Resources, "resource"), after.Width)
+	}
+	return strings.Join(parts, ", ")
+}
+
+func scope(namespace string) string {
+	if namespace == "" {
+		return "cluster-wide"
+	}
+	return "in namespace " + namespace
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
