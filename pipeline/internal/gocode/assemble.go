@@ -17,8 +17,8 @@ var placeholders = regexp.MustCompile(`\{\{.*?\}\}`)
 // namedRole is a role under its final name, with what a binding can find it by.
 type namedRole struct {
 	*instance
-	written rbac.Ref
-	name    string
+	written       rbac.Ref
+	name, pattern string
 }
 
 // assemble makes one source of each file. An object that several files can build stands in only one of them.
@@ -27,7 +27,7 @@ func assemble(readings []*reading) []rbac.Source {
 	var roles []namedRole
 	for _, i := range instances {
 		for _, role := range i.Roles {
-			roles = append(roles, namedRole{i, role.Ref, i.nameOf(role.Name)})
+			roles = append(roles, namedRole{i, role.Ref, i.nameOf(role.Name), withoutLabels(role.Name)})
 		}
 	}
 	byPath := map[string]*rbac.Objects{}
@@ -99,11 +99,7 @@ func (i *instance) addTo(objects *rbac.Objects, roles []namedRole) {
 		}
 		first := &objects.Roles[at]
 		first.Partial = first.Partial || role.Partial
-		for _, rule := range role.Rules {
-			if !slices.ContainsFunc(first.Rules, func(other rbac.Rule) bool { return other.At == rule.At && fmt.Sprint(other) == fmt.Sprint(rule) }) {
-				first.Rules = append(slices.Clip(first.Rules), rule)
-			}
-		}
+		first.Rules = appendNewBy(first.Rules, role.Rules, func(rule rbac.Rule) string { return fmt.Sprintf("%#v", rule) })
 	}
 	for _, binding := range i.Bindings {
 		binding.Name, binding.Role.Name = i.nameOf(binding.Name), i.roleNamed(binding.Role, roles)
@@ -124,12 +120,21 @@ func (i *instance) addTo(objects *rbac.Objects, roles []namedRole) {
 }
 
 func appendNew[T comparable](items, more []T) []T {
-	for _, item := range more {
-		if !slices.Contains(items, item) {
-			items = append(slices.Clip(items), item)
-		}
+	return appendNewBy(items, more, func(item T) T { return item })
+}
+
+// appendNewBy never writes into items, which a reading may own.
+func appendNewBy[T any, K comparable](items, more []T, key func(T) K) []T {
+	if len(more) == 0 {
+		return items
 	}
-	return items
+	seen := map[K]bool{}
+	return slices.DeleteFunc(slices.Concat(items, more), func(item T) bool {
+		k := key(item)
+		repeated := seen[k]
+		seen[k] = true
+		return repeated
+	})
 }
 
 // nameOf adds the file and function to a name that says nothing.
@@ -149,9 +154,10 @@ func (i *instance) roleNamed(ref rbac.Ref, roles []namedRole) string {
 	if !rbac.IsPlaceholder(ref.Name) {
 		return ref.Name
 	}
+	pattern := withoutLabels(ref.Name)
 	best, closest, tied := ref.Name, 0, false
 	for _, role := range roles {
-		if role.written.Kind != ref.Kind || withoutLabels(role.written.Name) != withoutLabels(ref.Name) {
+		if role.written.Kind != ref.Kind || role.pattern != pattern {
 			continue
 		}
 		switch closeness := i.closeness(role, ref.Name); {

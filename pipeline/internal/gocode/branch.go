@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"go/ast"
 	"slices"
+	"strconv"
 )
 
 // conditional takes one branch where the arguments of a call decide it, and otherwise both.
@@ -81,6 +82,7 @@ func (e *evaluator) branches(paths ...func()) {
 // loop runs its body for each item of a known list or map, and otherwise once.
 func (e *evaluator) loop(s *scope, st *ast.RangeStmt) {
 	over := e.eval(s, st.X)
+	e.spend(len(s.file.source(st)) / searchedPerStep)
 	if len(s.calls) > 0 || mentionsRBAC(s.file.source(st)) || bytes.Contains(s.file.source(st.Body), []byte("append(")) {
 		over = e.force(over)
 	}
@@ -88,6 +90,9 @@ func (e *evaluator) loop(s *scope, st *ast.RangeStmt) {
 	switch over := over.(type) {
 	case *list:
 		items = over.items
+		for i := 0; i < len(items) && !over.merged && e.spend(1); i++ {
+			keys = append(keys, text(strconv.Itoa(i)))
+		}
 	case *table:
 		keys, items = over.keys, over.values
 	case unknown:
@@ -109,7 +114,7 @@ func (e *evaluator) loop(s *scope, st *ast.RangeStmt) {
 		}
 		inner := s.inner()
 		var key value = unknown{label: labelOf(st.Key)}
-		if keys != nil {
+		if i < len(keys) {
 			key = keys[i]
 		}
 		e.define(inner, localType(st.Key), key)

@@ -191,7 +191,7 @@ func (e *evaluator) settle(returned []value, opaque unknown) value {
 	if len(returned) == 0 {
 		return opaque
 	}
-	options := slices.Clone(e.options(e.either(returned, false)))
+	options := e.options(e.either(returned, false))
 	for i, option := range options {
 		t, isText := option.(text)
 		u, isUnknown := option.(unknown)

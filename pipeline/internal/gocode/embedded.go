@@ -24,7 +24,7 @@ func holdsManifest(code []byte) bool {
 func (r *reading) addManifests(e *evaluator, file *goFile, node ast.Node, owner string) {
 	s := &scope{frame: &frame{file: file, owner: owner}}
 	ast.Inspect(node, func(node ast.Node) bool {
-		if node == nil || !e.spend(len(file.source(node))/(16*bytesPerStep)) || !holdsManifest(file.source(node)) {
+		if node == nil || !e.spend(len(file.source(node))/searchedPerStep) || !holdsManifest(file.source(node)) {
 			return false
 		}
 		x, isExpression := node.(ast.Expr)

@@ -13,12 +13,18 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// The limits on evaluating one file. Past the first two it is a gap; past the last a call is unknown.
+// How many bytes may be copied, or only searched, for one step.
 const (
+	bytesPerStep    = 64
+	searchedPerStep = 256
+)
+
+// The limits on evaluating one file. Past the last a call is unknown; past the others the file is a gap.
+const (
+	maxObjects   = 2000
 	maxSteps     = 500_000
 	maxNesting   = 2000
 	maxCallDepth = 8
-	bytesPerStep = 64
 )
 
 // evaluator follows the code of one file as far as its text decides.
@@ -95,6 +101,10 @@ func readFile(repo *repository, b blob) *reading {
 	r.addBuilt(e)
 	if e.steps > maxSteps {
 		r.giveUp(fmt.Sprintf("following this file's code takes over %d steps or %d levels; split its RBAC off", maxSteps, maxNesting))
+	}
+	if r.count() > maxObjects {
+		r.instances = nil
+		r.giveUp(fmt.Sprintf("the file builds over %d roles, bindings, accounts and loose rules; split it", maxObjects))
 	}
 	return r
 }

@@ -97,7 +97,6 @@ func (e *evaluator) strings(v value, purpose string) []string {
 	var texts []string
 	for _, member := range e.members(v) {
 		texts = append(texts, e.texts(e.plainly(member, purpose))...)
-		e.spend(len(texts[len(texts)-1]) / bytesPerStep)
 	}
 	return texts
 }

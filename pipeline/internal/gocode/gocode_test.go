@@ -100,6 +100,10 @@ func TestLimitsAreGaps(t *testing.T) {
 	doubling := func(first, next string) string {
 		return "func rules() []string {\nx := " + first + "\n" + strings.Repeat("x = "+next+"\n", 80) + "return []string{x}\n}\nvar x = rules()" + rule
 	}
+	calls := ""
+	for i := range maxCallDepth {
+		calls += fmt.Sprintf("func role%d() {%s}\n", i, strings.Repeat(fmt.Sprintf("role%d();", i+1), 50))
+	}
 	product := "var x = []string{"
 	for i := range 50 {
 		product += fmt.Sprintf("\"%d\",", i)
@@ -109,6 +113,8 @@ func TestLimitsAreGaps(t *testing.T) {
 		"list":    strings.Replace(doubling(`[]string{"a"}`, "append(x, x...)"), "[]string{x}", "x", 1),
 		"nesting": "var x = []string{" + strings.Repeat("(", 5000) + `"a"` + strings.Repeat(")", 5000) + "}" + rule,
 		"product": product + "}" + rule,
+		"objects": strings.Repeat(`var _ = rbacv1.PolicyRule{Verbs: []string{"get"}}`+"\n", maxObjects+1),
+		"calls":   calls + rule,
 		"syntax":  "func (" + rule,
 		"size":    "//" + strings.Repeat("x", maxFileSize) + rule,
 	} {

@@ -20,6 +20,7 @@ func (e *evaluator) literal(s *scope, x *ast.CompositeLit, t ast.Expr) value {
 	_, isList := t.(*ast.ArrayType)
 	_, isMap := t.(*ast.MapType)
 	positional := fieldNames(t)
+	e.spend(len(positional))
 	if len(x.Elts) > 0 && positional == nil {
 		pair, keyed := x.Elts[0].(*ast.KeyValueExpr)
 		isList, isMap = isList || !keyed, isMap || keyed && localType(pair.Key) == ""
@@ -47,7 +48,7 @@ func (e *evaluator) literal(s *scope, x *ast.CompositeLit, t ast.Expr) value {
 		}
 	}
 	// The elements of a named slice type show their own type only by their fields.
-	if t == nil && r.fields["Verbs"] != nil && (r.fields["APIGroups"] != nil || r.fields["NonResourceURLs"] != nil) && s.file.importsRBAC() {
+	if t == nil && r.fields["Verbs"] != nil && (r.fields["APIGroups"] != nil || r.fields["NonResourceURLs"] != nil) && s.file.importsRBAC {
 		r.kind = kindRule
 		e.register(s, r, x)
 	}

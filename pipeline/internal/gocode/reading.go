@@ -42,7 +42,7 @@ type instance struct {
 func (r *reading) addBuilt(e *evaluator) {
 	used, kinds := map[*record]bool{}, map[*record]string{}
 	var rules []*record
-	for i := 0; i < len(e.built); i++ {
+	for i := 0; i < len(e.built) && e.spend(1); i++ {
 		switch built := e.built[i]; built.kind {
 		case kindRule:
 			rules = append(rules, built)
@@ -111,6 +111,9 @@ func (r *reading) addRole(e *evaluator, built *record, used map[*record]bool, ki
 		role.Selectors, unread = selectorsOf(e, built.get("AggregationRule"), unread)
 	}
 	for _, object := range objects {
+		if !e.spend(len(role.Rules) + len(found.Gaps)) {
+			return
+		}
 		role.Object, role.Partial = object, role.Partial || len(unread) > 0
 		gaps := slices.Concat(found.Gaps, gapsFor(object, "rules", unread))
 		r.add(built.origin, rbac.Objects{Roles: []rbac.Role{role}, Gaps: gaps}).generic =
@@ -166,12 +169,15 @@ func (r *reading) addBinding(e *evaluator, built *record) {
 			if subjectKind == rbac.KindServiceAccount {
 				ref.Namespace = namespaceOf(e, e.field(subject, "Namespace", "namespace"))
 			}
-			if !slices.Contains(subjects, ref) && e.spend(len(subjects)) {
+			if e.spend(len(subjects)) && !slices.Contains(subjects, ref) {
 				subjects = append(subjects, ref)
 			}
 		}
 	}
 	for _, object := range objectsOf(e, built) {
+		if !e.spend(len(roleNames) * (1 + len(subjects))) {
+			return
+		}
 		found := rbac.Objects{Gaps: gapsFor(object, "subjects", unread)}
 		if rbac.IsPlaceholder(kind) {
 			found.Gaps = append(found.Gaps, gapsFor(object, "roleRef", []unknown{{label: "its kind"}})...)
@@ -190,9 +196,18 @@ func (r *reading) add(o *origin, found rbac.Objects) *instance {
 	return i
 }
 
+func (r *reading) count() int {
+	count := 0
+	for _, i := range r.instances {
+		count += len(i.Roles) + len(i.Bindings) + len(i.Accounts)
+	}
+	return count
+}
+
 // giveUp keeps only the objects that were complete before evaluation stopped: the manifests.
 func (r *reading) giveUp(reason string) {
 	r.instances = slices.DeleteFunc(r.instances, func(i *instance) bool { return len(i.ways) > 0 })
+	r.used = nil
 	r.rest.Gaps = append(r.rest.Gaps, rbac.Gap{At: rbac.Location{Path: r.path}, Reason: reason})
 }
 

@@ -14,7 +14,12 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-const maxFileSize = 8 << 20
+const (
+	maxFileSize = 8 << 20
+	// Longer comments, and more of them, are not about one rule.
+	maxCommentSize = 1000
+	maxComments    = 8
+)
 
 // goFile is a parsed file. It is shared between releases and never changed.
 type goFile struct {
@@ -29,6 +34,9 @@ type goFile struct {
 	functions map[string]*ast.FuncDecl
 	// builders are the functions that have RBAC literals.
 	builders map[string]bool
+	// namesakes counts the functions and methods of each name.
+	namesakes   map[string]int
+	importsRBAC bool
 }
 
 func parseFile(name string, content []byte) (*goFile, error) {
@@ -41,10 +49,12 @@ func parseFile(name string, content []byte) (*goFile, error) {
 		return nil, err
 	}
 	f := &goFile{path: name, content: content, syntax: syntax, lines: positions.File(syntax.Pos()), imports: importsOf(syntax),
-		values: map[string]ast.Expr{}, variables: map[string]bool{}, functions: map[string]*ast.FuncDecl{}, builders: map[string]bool{}}
+		values: map[string]ast.Expr{}, variables: map[string]bool{}, functions: map[string]*ast.FuncDecl{}, builders: map[string]bool{},
+		namesakes: map[string]int{}, importsRBAC: importsRBAC(syntax)}
 	for _, declaration := range syntax.Decls {
 		switch d := declaration.(type) {
 		case *ast.FuncDecl:
+			f.namesakes[d.Name.Name]++
 			key := functionKey(d)
 			f.functions[key], f.builders[key] = d, buildsRBAC(f.source(d))
 		case *ast.GenDecl:
@@ -74,8 +84,8 @@ func importsOf(syntax *ast.File) map[string]string {
 	return imports
 }
 
-func (f *goFile) importsRBAC() bool {
-	return slices.ContainsFunc(f.syntax.Imports, func(spec *ast.ImportSpec) bool { return strings.Contains(spec.Path.Value, rbacPackage) })
+func importsRBAC(syntax *ast.File) bool {
+	return slices.ContainsFunc(syntax.Imports, func(spec *ast.ImportSpec) bool { return strings.Contains(spec.Path.Value, rbacPackage) })
 }
 
 func functionKey(d *ast.FuncDecl) string {
@@ -87,10 +97,8 @@ func functionKey(d *ast.FuncDecl) string {
 
 // title is the name that roles go by. A method shows its type only where another function has the same name.
 func (f *goFile) title(d *ast.FuncDecl) string {
-	for _, other := range f.functions {
-		if other != d && other.Name.Name == d.Name.Name {
-			return functionKey(d)
-		}
+	if f.namesakes[d.Name.Name] > 1 {
+		return functionKey(d)
 	}
 	return d.Name.Name
 }
@@ -154,9 +162,9 @@ func (f *goFile) comment(node ast.Node) string {
 	first, last := f.at(node.Pos()).Line, f.at(node.End()).Line
 	start, _ := slices.BinarySearchFunc(f.syntax.Comments, first-1, func(g *ast.CommentGroup, line int) int { return f.at(g.End()).Line - line })
 	var words []string
-	for _, group := range f.syntax.Comments[start:] {
-		if f.at(group.Pos()).Line > last || len(words) > 100 {
-			break
+	for _, group := range f.syntax.Comments[start:min(start+maxComments, len(f.syntax.Comments))] {
+		if f.at(group.Pos()).Line > last || group.End()-group.Pos() > maxCommentSize {
+			continue
 		}
 		if group.End() > node.Pos() || f.startsLine(group.Pos()) && f.startsLine(node.Pos()) {
 			words = append(words, strings.Fields(group.Text())...)
@@ -166,6 +174,7 @@ func (f *goFile) comment(node ast.Node) string {
 }
 
 func (f *goFile) startsLine(pos token.Pos) bool {
-	before := bytes.TrimRight(f.content[:f.lines.Offset(pos)], " \t")
+	offset := f.lines.Offset(pos)
+	before := bytes.TrimRight(f.content[max(0, offset-maxCommentSize):offset], " \t")
 	return len(before) == 0 || before[len(before)-1] == '\n'
 }

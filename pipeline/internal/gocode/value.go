@@ -82,10 +82,16 @@ type function struct {
 func later(compute func() value) value { return &lazy{compute: compute} }
 
 func (e *evaluator) force(v value) value {
-	l, isLazy := v.(*lazy)
-	if !isLazy {
-		return v
+	if l, isLazy := v.(*lazy); isLazy {
+		v = e.resolve(l)
 	}
+	if t, isText := v.(text); isText && !e.spend(len(t)/searchedPerStep) {
+		return unknown{label: "value"}
+	}
+	return v
+}
+
+func (e *evaluator) resolve(l *lazy) value {
 	if compute := l.compute; compute != nil {
 		// A value that depends on itself finds this.
 		l.compute, l.value = nil, unknown{label: "value"}
@@ -101,8 +107,11 @@ func (e *evaluator) force(v value) value {
 func (e *evaluator) options(v value) []value {
 	v = e.force(v)
 	if c, ok := v.(*choice); ok {
-		e.spend(len(c.options))
-		return c.options
+		options := make([]value, 0, 2)
+		for i := 0; i < len(c.options) && (e.spend(1) || i == 0); i++ {
+			options = append(options, e.force(c.options[i]))
+		}
+		return options
 	}
 	return []value{v}
 }
@@ -127,14 +136,7 @@ func (e *evaluator) either(values []value, keepLists bool) value {
 	})
 }
 
-func distinct(values []value) []value {
-	seen := map[value]bool{}
-	return slices.DeleteFunc(values, func(v value) bool {
-		repeated := seen[v]
-		seen[v] = true
-		return repeated
-	})
-}
+func distinct(values []value) []value { return appendNew(nil, values) }
 
 // items returns the items of a list.
 func (e *evaluator) items(v value) []value { return e.concat(v).items }
@@ -162,11 +164,10 @@ func (e *evaluator) field(v value, name, label string) value {
 	case *lazy:
 		return later(func() value { return e.field(e.force(v), name, label) })
 	case *choice:
-		fields := make([]value, len(v.options))
-		for i, option := range v.options {
+		fields := e.options(v)
+		for i, option := range fields {
 			fields[i] = e.field(option, name, label)
 		}
-		e.spend(len(fields))
 		return e.either(fields, false)
 	case unknown:
 		if name == kindMeta {

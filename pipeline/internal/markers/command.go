@@ -11,7 +11,12 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-const maxPaths = 1000
+// Past these limits, the paths of a command are unknown.
+const (
+	maxPaths = 1000
+	// maxBraceGrowth is how many times its own length a list may expand to.
+	maxBraceGrowth = 100
+)
 
 // command is a call of the rbac generator, with its arguments as written. Any of them may hold the unknown sign.
 type command struct {
@@ -56,7 +61,11 @@ func parseCommand(words []string) (command, bool) {
 			options := splitOptions(strings.TrimPrefix(word, "rbac:"))
 			c.role, c.fileName = options["roleName"], cmp.Or(options["fileName"], c.fileName)
 		case key == "paths":
-			c.paths = append(c.paths, splitPaths(value)...)
+			if len(c.paths) < maxPaths {
+				c.paths = append(c.paths, splitPaths(value)...)
+			} else {
+				c.paths[0] = unknown
+			}
 		case key == "--load-build-tags":
 			if word == key && i+1 < len(words) {
 				value = words[i+1]
@@ -129,15 +138,17 @@ func splitOptions(text string) map[string]string {
 // splitPaths reads controller-gen's lists, {a,b} and a;b, and the shell's ./{a,b}/... alike.
 func splitPaths(text string) []string {
 	var paths []string
-	for pending, steps := []string{text}, 0; len(pending) > 0; steps++ {
-		if steps+len(pending) > maxPaths || len(text) > maxValue {
-			return []string{unknown}
-		}
+	room := min(maxBraceGrowth*len(text), maxValue)
+	for pending := []string{text}; len(pending) > 0; {
 		next := pending[0]
 		pending = pending[1:]
 		if span := innerBraces.FindStringIndex(next); span != nil {
-			for _, item := range strings.SplitN(next[span[0]+1:span[1]-1], ",", maxPaths) {
-				pending = append(pending, next[:span[0]]+strings.TrimSpace(item)+next[span[1]:])
+			for item := range strings.SplitSeq(next[span[0]+1:span[1]-1], ",") {
+				expanded := next[:span[0]] + strings.TrimSpace(item) + next[span[1]:]
+				if room -= len(expanded) + 1; room < 0 {
+					return []string{unknown}
+				}
+				pending = append(pending, expanded)
 			}
 			continue
 		}

@@ -24,6 +24,7 @@ const (
 	oldPrefix = "+rbac:"
 	// maxGoFileSize bounds a file that is parsed, whose syntax tree takes many times its size.
 	maxGoFileSize = 8 << 20
+	maxMarkers    = 10_000
 	maxRemark     = 400
 )
 
@@ -128,6 +129,10 @@ func (f *file) parse(content []byte) error {
 			misplaced = inDocComment
 		}
 		f.addGroup(positions, group, misplaced)
+	}
+	if len(f.Comments) > maxMarkers {
+		f.Comments = nil
+		return errors.New("it has over " + strconv.Itoa(maxMarkers) + " markers")
 	}
 	registry, err := probeRegistry()
 	if err != nil {

@@ -219,5 +219,5 @@ func failures(files []*goFile, old bool) []rbac.Gap {
 }
 
 func syntaxGap(f *goFile) rbac.Gap {
-	return rbac.Gap{At: rbac.Location{Path: f.Path, Line: f.Found.Broken.Line}, Reason: "the file has markers and cannot be parsed as Go: " + f.Found.Broken.Text}
+	return rbac.Gap{At: rbac.Location{Path: f.Path, Line: f.Found.Broken.Line}, Reason: "the file has markers and cannot be read as Go: " + f.Found.Broken.Text}
 }

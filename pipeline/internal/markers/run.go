@@ -48,12 +48,11 @@ func findRuns(repo *repository, files []channel.File[file]) (runs []*run, unread
 			unread = append(unread, rbac.Source{Channel: rbac.Markers, Name: f.Path, Path: f.Path, Class: f.Class,
 				Objects: rbac.Objects{Gaps: []rbac.Gap{channel.Unreadable(f.Path, f.Hash, err)}}})
 		}
+		if len(runs)+len(commands) > maxRuns {
+			return nil, unread
+		}
 		for _, c := range commands {
-			r := resolve(repo, c)
-			if len(runs) == maxRuns {
-				return nil, unread
-			}
-			if !slices.ContainsFunc(runs, r.repeats) {
+			if r := resolve(repo, c); !slices.ContainsFunc(runs, r.repeats) {
 				r.takeName(runs)
 				runs = append(runs, r)
 			}
@@ -67,6 +66,9 @@ func commandsOf(repo *repository, f channel.File[file], followed map[string]bool
 	if isGo(f.Path) {
 		var commands []command
 		for _, line := range f.Found.Generate {
+			if len(commands) > maxRuns {
+				break
+			}
 			commands = append(commands, newShell(dir).commands(line.Text, rbac.Location{Path: f.Path, Line: line.Line})...)
 		}
 		return commands, nil
@@ -104,8 +106,11 @@ func scriptCommands(repo *repository, name, text string) []command {
 		var commands []command
 		for line := range logicalLines(text) {
 			commands = append(commands, sh.commands(line.Text, rbac.Location{Path: name, Line: line.Line})...)
+			if len(commands) > maxRuns {
+				return commands
+			}
 		}
-		if len(commands) > maxRuns || !slices.ContainsFunc(commands, func(c command) bool { return !resolve(repo, c).resolved }) {
+		if !slices.ContainsFunc(commands, func(c command) bool { return !resolve(repo, c).resolved }) {
 			return commands
 		}
 		if i == 0 {

@@ -20,10 +20,11 @@ const (
 	listed = "\x01"
 )
 
-// The limits on Makefiles and scripts. Past the last three, a value is unknown.
+// The limits on Makefiles and scripts. Past the first, a file is a gap; past the others, a value is unknown.
 const (
 	maxScriptSize = 4 << 20
 	maxValue      = 64 << 10
+	maxFolder     = 1024
 	maxNesting    = 50
 	maxWork       = 16 << 20
 )
@@ -85,11 +86,16 @@ func logicalLines(text string) iter.Seq[textLine] {
 func (s *shell) commands(line string, at rbac.Location) []command {
 	var commands []command
 	for words := range s.statements(line) {
+		if len(commands) > maxRuns {
+			break
+		}
 		if words = s.follow(words); len(words) == 0 || words[0] == "echo" || words[0] == "printf" {
 			continue
 		}
 		if len(words) > 2 && (words[0] == "sh" || words[0] == "bash") && words[1] == "-c" && s.depth < maxNesting {
-			commands = append(commands, s.child().commands(words[2], at)...)
+			sub := s.child()
+			commands = append(commands, sub.commands(words[2], at)...)
+			s.work = sub.work
 		} else if c, found := parseCommand(words); found {
 			c.at, c.dir = at, s.dir
 			if len(words) > 2 && words[0] == "go" && words[1] == "-C" {
@@ -128,7 +134,7 @@ func (s *shell) follow(words []string) []string {
 		if s.dir = absolute(s.dir, target[0]); target[0] == "-" {
 			s.dir = s.variable("OLDPWD")
 		}
-		if s.variables["OLDPWD"] = previous; len(s.dir) > maxValue {
+		if s.variables["OLDPWD"] = previous; len(s.dir) > maxFolder {
 			s.dir = unknown
 		}
 	}
