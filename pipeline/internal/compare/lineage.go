@@ -42,17 +42,30 @@ func (s *side) pairRoles() {
 	}
 }
 
-// renamed rates the chance that a new role is a vanished one. Much likeness is enough; some needs the same file or subject.
+// renamed rates the chance that a new role is a vanished one. The less alike their permissions, the more clues it takes:
+// the same file, the same subject, a related name.
 func renamed(now, was *surface.Role) float64 {
-	alike := max(now.All.Likeness(was.All), now.Counted().Set.Likeness(was.Counted().Set))
-	if now.All.Len()+was.All.Len() == 0 && slices.Equal(now.Counted().Selectors, was.Counted().Selectors) {
+	alike := max(now.All.Likeness(was.All), now.Counted().Set.Likeness(was.Counted().Set), 0.7*anyName(now.All).Likeness(anyName(was.All)))
+	if now.All.Len()+was.All.Len() == 0 {
 		alike = 0.5
 	}
 	clues := score(now.Counted().At.Path == was.Counted().At.Path) + score(now.SharesSubject(was)) + score(rbac.SameUpToPrefix(now.Name, was.Name))
-	if alike >= 0.8 && now.Kind == was.Kind || alike >= 0.5 && clues > 0 {
+	if alike >= 0.8 && now.Kind == was.Kind || alike >= 0.5 && clues > 0 || clues == 3 {
 		return alike + clues/10
 	}
 	return 0
+}
+
+// anyName drops resource names, which are often renamed along with their role.
+func anyName(set *rbac.Set) *rbac.Set {
+	if !slices.ContainsFunc(set.Grants(), func(g rbac.Grant) bool { return g.Named }) {
+		return set
+	}
+	grants := slices.Clone(set.Grants())
+	for i := range grants {
+		grants[i].Name, grants[i].Named = "", false
+	}
+	return rbac.NewSet(grants)
 }
 
 // pairBy pairs the roles that are still single, best score first.
@@ -89,7 +102,7 @@ func (s *side) pairTwins() {
 		share              string
 	}
 	keyOf := func(d *surface.Declaration) key {
-		k := key{channel: d.Source.Channel, source: d.Source.Name, kind: d.Kind, name: d.AsWritten().Name}
+		k := key{channel: d.Source.Channel, source: d.Source.Name, kind: d.AsWritten().Kind, name: d.AsWritten().Name}
 		if d.Share {
 			k.share = d.Owner.Name
 		}

@@ -94,7 +94,9 @@ func (s *side) roleChanges() []RoleChange {
 		case s.later && was != nil && (was.Kind != role.Kind || was.Name != role.Name):
 			change.Change, change.Other = "renamed", was.Ref
 			// Another declaration may have come to count only because the first could not be read.
-			change.Doubt = cmp.Or(s.doubtAbsence(counted.Source, counted.At), s.other.doubtAbsence(was.Counted().Source, was.Counted().At))
+			if s.twins[counted] != was.Counted() {
+				change.Doubt = cmp.Or(s.doubtAbsence(counted.Source, counted.At), s.other.doubtAbsence(was.Counted().Source, was.Counted().At))
+			}
 		default:
 			continue
 		}

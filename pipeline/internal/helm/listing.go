@@ -157,7 +157,8 @@ func (l *lister) child(parent place, child tree.Entry) {
 		child, err = l.follow(&at, child)
 	}
 	switch {
-	case at.rules.Ignore(strings.TrimPrefix(at.name, at.base+"/"), fileInfo{dir: child.Kind == tree.Dir}):
+	// A chart's template is ignored by the chart that is made from it, and is all that there is here.
+	case child.Name != chartTemplate && at.rules.Ignore(strings.TrimPrefix(at.name, at.base+"/"), fileInfo{dir: child.Kind == tree.Dir}):
 	case child.Kind == tree.Dir:
 		l.folder(at, child)
 	default:

@@ -5,7 +5,9 @@ package inventory
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"regexp"
 	"slices"
@@ -21,7 +23,11 @@ import (
 // version must grow whenever this package, or the classes, would settle the same files differently.
 const version = 1
 
-var bundlePath = regexp.MustCompile(`(?i)(^|/)(dist|bundles?|releases?|generated|v?\d+\.\d+[^/]*)/`)
+var (
+	bundlePath = regexp.MustCompile(`(?i)(^|/)(dist|bundles?|releases?|generated|v?\d+\.\d+[^/]*)/`)
+	// otherOutput is where controller-gen writes what is not RBAC.
+	otherOutput = regexp.MustCompile(`(^|/)(crd/bases(/|$)|webhook/manifests\.yaml$)`)
+)
 
 // Settings is what the config and the tag contribute to reading a release.
 type Settings struct {
@@ -102,12 +108,13 @@ func settle(source *rbac.Source, found channel.Result, classes class.Rules) bool
 	return true
 }
 
-// realGaps identifies the content of each gap, and leaves out a missing file that a generator run stands in for.
+// realGaps identifies the content of each gap, and leaves out an uncommitted file that controller-gen writes.
 func realGaps(gaps []rbac.Gap, sources []rbac.Source, t tree.Tree) []rbac.Gap {
 	var kept []rbac.Gap
 	for _, gap := range gaps {
 		entry, _, err := t.Lookup(gap.At.Path)
-		if err != nil && gap.At.Path != "" && slices.ContainsFunc(sources, func(s rbac.Source) bool { return s.Output == gap.At.Path }) {
+		isGenerated := func(s rbac.Source) bool { return s.Output != "" && s.Output == gap.At.Path }
+		if errors.Is(err, fs.ErrNotExist) && (otherOutput.MatchString(gap.At.Path) || slices.ContainsFunc(sources, isGenerated)) {
 			continue
 		}
 		if gap.Content == "" && err == nil {

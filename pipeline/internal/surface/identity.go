@@ -123,7 +123,7 @@ func (id *identifier) add(role *Role, d *Declaration) {
 // closest picks the candidate whose permissions are most like the declaration's.
 func closest(d *Declaration, candidates []*Role) *Role {
 	candidates = slices.DeleteFunc(slices.Clone(candidates), func(role *Role) bool {
-		return role.Kind != d.Kind || slices.ContainsFunc(role.Declarations, func(other *Declaration) bool {
+		return role.Kind != d.AsWritten().Kind || slices.ContainsFunc(role.Declarations, func(other *Declaration) bool {
 			return other.Source == d.Source && other.Ref != d.Ref
 		})
 	})
