@@ -64,10 +64,11 @@ func (r *resolver) install(install *Install) {
 			if cause != "" {
 				r.access.Rejected = append(r.access.Rejected, Rejection{Ref: stated.AsWritten(), Cause: cause, At: stated.At})
 			}
-			roles := r.rolesOf(install, source, stated)
-			for _, binding := range r.bind(install, source, stated, roles, taken) {
-				if cause == "" && binding.Subject != (rbac.Ref{}) {
-					r.grant(install, binding, roles, pool)
+			for _, roles := range byOwner(r.rolesOf(install, source, stated)) {
+				for _, binding := range r.bind(install, source, stated, roles, taken) {
+					if cause == "" && binding.Subject != (rbac.Ref{}) {
+						r.grant(install, binding, roles, pool)
+					}
 				}
 			}
 		}
@@ -82,6 +83,18 @@ func (r *resolver) install(install *Install) {
 		}
 	}
 	r.recordAggregation(pool)
+}
+
+// byOwner has several groups where a ClusterServiceVersion's role was shared out, and an empty one for an absent role.
+func byOwner(roles []*surface.Declaration) [][]*surface.Declaration {
+	groups := [][]*surface.Declaration{nil}
+	for i, d := range roles {
+		if i > 0 && d.Owner != roles[i-1].Owner {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], d)
+	}
+	return groups
 }
 
 // rejection lets pass what is not an object yet: code, OLM's promoted Role, and a base that waits for its namespace.

@@ -50,7 +50,7 @@ func renamed(now, was *surface.Role) float64 {
 		alike = 0.5
 	}
 	clues := score(now.Counted().At.Path == was.Counted().At.Path) + score(now.SharesSubject(was)) + score(rbac.SameUpToPrefix(now.Name, was.Name))
-	if alike >= 0.8 && now.Kind == was.Kind || alike >= 0.5 && clues > 0 || clues == 3 {
+	if alike > 0.7 && now.Kind == was.Kind || alike >= 0.5 && clues > 0 || clues == 3 {
 		return alike + clues/10
 	}
 	return 0
