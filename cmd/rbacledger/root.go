@@ -66,6 +66,7 @@ func newRoot(a *app) *cobra.Command {
 		// reading
 
 		// auditing
+		a.diffCommand(),
 
 		// publishing
 

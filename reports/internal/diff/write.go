@@ -132,7 +132,9 @@ func (l line) pieces(verbWidth int) []string {
 }
 
 // isCaption reports whether the line introduces those below it.
-func (l line) isCaption() bool { return strings.HasSuffix(l.text, ":") && l.change == "" && l.label == "" }
+func (l line) isCaption() bool {
+	return strings.HasSuffix(l.text, ":") && l.change == "" && l.label == ""
+}
 
 func writeWrapped(out *strings.Builder, indent string, pieces []string, width int) {
 	current := indent

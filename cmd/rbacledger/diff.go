@@ -1,0 +1,126 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rbacledger/rbacledger/pipeline"
+	"github.com/rbacledger/rbacledger/reports"
+)
+
+// review is how diff and check show a comparison and judge it.
+type review struct {
+	format reports.Format
+	gate   gate
+}
+
+// sides are the two releases of a diff.
+type sides struct {
+	from, to pipeline.Release
+	// stored says that the database has this very comparison. For a baseline, from is then the same as to.
+	stored bool
+}
+
+func (a *app) diffCommand() *cobra.Command {
+	var r review
+	cmd := &cobra.Command{
+		Use:   "diff COMPONENT [FROM [TO]]",
+		Short: "Show what changed between two releases",
+		Long: `Show what changed between two releases: new findings, then what each subject and each role gained and lost.
+
+  diff COMPONENT           the latest release against the one before
+  diff COMPONENT FROM      the latest release against FROM
+  diff COMPONENT FROM TO   any two releases
+  diff A@TAG               one release against the one before
+  diff A@TAG B@TAG         releases of two components, such as an upstream and its fork
+
+What a moved or deleted tag held is TAG~REVISION. With a gate or SARIF, the risks and accept lists of the config
+apply as they are now; otherwise, and without a config, as they were at the last sync.`,
+		Example: `  rbacledger diff orchard
+  rbacledger diff orchard v0.1.0 v0.12.0 --format markdown
+  rbacledger diff orchard v0.11.0 v0.12.0 --fail-on high`,
+		Args: cobra.RangeArgs(1, 3),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			var config *pipeline.Config
+			if r.gate.requested() || r.format == reports.FormatSARIF {
+				if config, err = a.optionalConfig(cmd); err != nil {
+					return err
+				}
+			}
+			return a.read(cmd.Context(), func(db *sql.DB) error { return a.diff(cmd.Context(), db, config, args, r) })
+		},
+	}
+	reviewFlags(cmd, &r)
+	return cmd
+}
+
+func reviewFlags(cmd *cobra.Command, r *review) {
+	formatFlag(cmd, &r.format, reports.FormatSARIF)
+	gateFlags(cmd, &r.gate)
+}
+
+func (a *app) diff(ctx context.Context, db *sql.DB, config *pipeline.Config, args []string, r review) error {
+	s, err := parseSides(args)
+	if err != nil {
+		return err
+	}
+	if err := s.resolve(ctx, db); err != nil {
+		return err
+	}
+	if !s.stored || config != nil {
+		if db, err = pipeline.Compare(ctx, db, config, s.from, s.to); err != nil {
+			return err
+		}
+		defer db.Close()
+	}
+	return a.review(ctx, db, reports.Diff{Component: s.to.Component, Tag: s.to.Tag, Itself: s.from == s.to && !s.stored}, r)
+}
+
+func (a *app) review(ctx context.Context, db *sql.DB, diff reports.Diff, r review) error {
+	diff.ToolVersion = currentVersion()
+	if err := diff.Write(ctx, db, a.stdout, r.format); err != nil {
+		return err
+	}
+	return a.enforce(ctx, r.gate, db, pipeline.Release{Component: diff.Component, Tag: diff.Tag})
+}
+
+// parseSides leaves a tag empty where the arguments name none.
+func parseSides(args []string) (sides, error) {
+	var named []pipeline.Release
+	for _, arg := range args {
+		if arg == "" {
+			return sides{}, usageError("an argument is empty")
+		}
+		if component, tag, _ := strings.Cut(arg, "@"); component != "" && tag != "" {
+			named = append(named, pipeline.Release{Component: component, Tag: tag})
+		}
+	}
+	switch {
+	case !strings.Contains(args[0], "@"):
+		args = append(args[:len(args):len(args)], "", "")
+		return sides{from: pipeline.Release{Component: args[0], Tag: args[1]}, to: pipeline.Release{Component: args[0], Tag: args[2]}}, nil
+	case len(args) == 1 && len(named) == 1:
+		return sides{from: pipeline.Release{Component: named[0].Component}, to: named[0]}, nil
+	case len(args) == 2 && len(named) == 2:
+		return sides{from: named[0], to: named[1]}, nil
+	}
+	return sides{}, usageError("name the releases as COMPONENT [FROM [TO]], or as COMPONENT@TAG COMPONENT@TAG")
+}
+
+// resolve fills in the latest release and the predecessor.
+func (s *sides) resolve(ctx context.Context, db *sql.DB) error {
+	if strings.Contains(s.to.Tag, "~") {
+		if s.from.Tag == "" {
+			return usageError("%s has no predecessor; name the release to compare it with", s.to.Tag)
+		}
+		return nil
+	}
+	previous, tag, err := reports.Predecessor(ctx, db, s.to.Component, s.to.Tag)
+	s.stored = s.from.Component == s.to.Component && (s.from.Tag == "" || s.from.Tag == previous)
+	s.from.Tag, s.to.Tag = cmp.Or(s.from.Tag, previous, tag), tag
+	return err
+}
