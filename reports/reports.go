@@ -37,3 +37,12 @@ func ParseFormat(name string, also ...Format) (Format, error) {
 	}
 	return Format(name), nil
 }
+
+// UsageError is a request that cannot be met as it was put. Commands exit with the code for wrong usage on it.
+type UsageError struct {
+	cause error
+}
+
+func (e *UsageError) Error() string { return e.cause.Error() }
+
+func (e *UsageError) Unwrap() error { return e.cause }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/rbacledger/rbacledger/pipeline"
+	"github.com/rbacledger/rbacledger/reports"
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
@@ -53,8 +54,9 @@ func exitCode(err error, stderr io.Writer) int {
 	}
 	_, wrongConfig := errors.AsType[*pipeline.ConfigError](err)
 	_, wrongName := errors.AsType[*suggest.UnknownError](err)
+	_, wrongRequest := errors.AsType[*reports.UsageError](err)
 	switch {
-	case wrongConfig || wrongName:
+	case wrongConfig || wrongName || wrongRequest:
 		return exitUsage
 	case errors.Is(err, pipeline.ErrLocked):
 		return exitLocked

@@ -64,6 +64,8 @@ func newRoot(a *app) *cobra.Command {
 		a.initCommand(),
 		a.syncCommand(),
 		// reading
+		a.reportCommand(),
+		a.queryCommand(),
 
 		// auditing
 		a.diffCommand(),

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rbacledger/rbacledger/queries"
+	"github.com/rbacledger/rbacledger/reports"
+	"github.com/rbacledger/rbacledger/schema"
+)
+
+func (a *app) reportCommand() *cobra.Command {
+	var format reports.Format
+	var printSQL bool
+	// A broken header fails this command when it runs, and no other.
+	all, _ := queries.All()
+	cmd := &cobra.Command{
+		Use:   "report [NAME]",
+		Short: "Run a canned report, or list them",
+		Long: `Run a canned report. With no name, list the reports and the flags that each takes. Most look at the latest release
+of every component. The table and markdown formats fold columns for reading; csv and json have the query's own.`,
+		Example: `  rbacledger report
+  rbacledger report trend --component orchard
+  rbacledger report gains --component orchard --since v0.9.0
+  rbacledger report findings --component orchard --tag v0.11.0 --format json
+  rbacledger report wide-roles --sql`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, names []string) error {
+			args, err := givenArguments(cmd, all)
+			switch ctx := cmd.Context(); {
+			case err != nil:
+				return err
+			case len(names) == 0 && (printSQL || len(args) > 0):
+				return usageError("name a report; `rbacledger report` lists them")
+			case len(names) == 0:
+				return reports.ListReports(a.stdout, format)
+			case printSQL:
+				return a.printReportSQL(ctx, names[0], args)
+			default:
+				return a.report(ctx, names[0], args, format)
+			}
+		},
+	}
+	formatFlag(cmd, &format)
+	cmd.Flags().BoolVar(&printSQL, "sql", false, "print the query, ready for sqlite3, instead of running it")
+	for _, report := range all {
+		cmd.ValidArgs = append(cmd.ValidArgs, cobra.CompletionWithDesc(report.Name, report.Summary))
+		for _, p := range report.Parameters {
+			switch {
+			case cmd.Flags().Lookup(p.Flag()) != nil:
+			case p.Switch:
+				cmd.Flags().Bool(p.Flag(), false, p.Help)
+			default:
+				cmd.Flags().String(p.Flag(), "", p.Help)
+			}
+		}
+	}
+	return cmd
+}
+
+func givenArguments(cmd *cobra.Command, all []queries.Report) (queries.Arguments, error) {
+	args := queries.Arguments{}
+	for _, report := range all {
+		for _, p := range report.Parameters {
+			switch flag := cmd.Flags().Lookup(p.Flag()); {
+			case !flag.Changed || p.Switch && flag.Value.String() == "false":
+			case flag.Value.String() == "":
+				// Most likely a script's unset variable, which must not widen the report.
+				return nil, usageError("--%s is empty", p.Flag())
+			default:
+				args[p.Name] = flag.Value.String()
+			}
+		}
+	}
+	return args, nil
+}
+
+func (a *app) report(ctx context.Context, name string, args queries.Arguments, format reports.Format) error {
+	// Wrong usage is told before a missing database.
+	if _, err := reports.ReportSQL(ctx, nil, name, args); err != nil {
+		return err
+	}
+	return a.read(ctx, func(db *sql.DB) error {
+		return a.noteEmpty(reports.WriteReport(ctx, db, a.stdout, name, args, format))
+	})
+}
+
+// printReportSQL needs no database, but holds the names against one that is there.
+func (a *app) printReportSQL(ctx context.Context, name string, args queries.Arguments) error {
+	printQuery := func(db *sql.DB) error {
+		query, err := reports.ReportSQL(ctx, db, name, args)
+		if err == nil {
+			_, err = fmt.Fprint(a.stdout, query)
+		}
+		return err
+	}
+	if err := a.read(ctx, printQuery); !errors.Is(err, schema.ErrNotFound) {
+		return err
+	}
+	return printQuery(nil)
+}
+
+func (a *app) noteEmpty(rows int, err error) error {
+	if rows == 0 && err == nil {
+		fmt.Fprintln(a.stderr, "No rows.")
+	}
+	return err
+}

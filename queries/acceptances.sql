@@ -1,0 +1,24 @@
+-- The findings accepted in the config, and whether each entry is used, unused or expired.
+--
+-- `findings` counts what an entry names in the latest releases. An empty component, role or subject means any.
+--
+-- :component
+WITH named AS MATERIALIZED (
+  SELECT f.component, f.rule, f.role, f.subject
+  FROM releases r
+  CROSS JOIN findings f USING (component, tag)
+  WHERE r.latest = 1
+    AND r.component = :component
+    AND f.rule IN (SELECT rule FROM acceptances)
+), counted AS MATERIALIZED (
+  SELECT a.*, (
+    SELECT count(*) FROM named f
+    WHERE f.rule = a.rule AND ifnull(a.component, f.component) = f.component
+      AND ifnull(a.role, f.role) IS f.role AND ifnull(a.subject, f.subject) IS f.subject) AS findings
+  FROM acceptances a
+  WHERE ifnull(a.component, :component) = :component
+)
+SELECT CASE WHEN expired THEN 'expired' WHEN findings = 0 THEN 'unused' ELSE 'used' END AS state,
+  component, rule, role, subject, findings, expires, reason
+FROM counted
+ORDER BY state, component, rule, role, subject, expires, reason;

@@ -1,0 +1,25 @@
+-- The permissions that each role gained or lost since the previous release.
+--
+-- Changes go by meaning, so reordering or regrouping rules shows nothing. `uncertain` means that something unread
+-- could explain the change. A removal has the file and line of the previous release. `rbacledger diff` tells more.
+--
+-- :component
+-- :tag
+-- :role
+-- :history (switch, needs component)
+-- sections: component, tag, previous
+SELECT component, tag, previous, role, role_id, change, api_group, resource, resource_name, url,
+  group_concat(DISTINCT verb) AS verbs, uncertain, path, line
+FROM (
+  SELECT r.seq, c.*
+  FROM releases r
+  CROSS JOIN changes c USING (component, tag)
+  WHERE true
+    AND r.latest = 1 -- unless :tag -- unless :history
+    AND r.component = :component
+    AND r.tag = :tag
+    AND c.role = :role
+  ORDER BY c.verb
+)
+GROUP BY component, seq, role, role_id, change, api_group, resource, resource_name, url, uncertain, path, line
+ORDER BY component, seq, role, role_id, change, api_group, resource, resource_name, url, uncertain, path, line;

@@ -1,0 +1,26 @@
+-- Permissions on which two sources of one role disagree, and since when.
+--
+-- Markers, manifests, charts, overlays and ClusterServiceVersions are compared both ways. The file and line are where
+-- the permission is present.
+--
+-- :component
+-- :tag
+-- :role
+-- sections: component, tag, role, role_id, present_in, present_source, absent_in, absent_source
+SELECT component, tag, role, role_id, present_in, present_source, absent_in, absent_source,
+  api_group, resource, resource_name, url, group_concat(DISTINCT verb) AS verbs, since, path, line
+FROM (
+  SELECT d.*
+  FROM releases r
+  CROSS JOIN drift d USING (component, tag)
+  WHERE true
+    AND r.latest = 1 -- unless :tag
+    AND r.component = :component
+    AND r.tag = :tag
+    AND d.role = :role
+  ORDER BY d.verb
+)
+GROUP BY component, tag, role, role_id, present_in, present_source, absent_in, absent_source,
+  api_group, resource, resource_name, url, since, path, line
+ORDER BY component, tag, role, role_id, present_in, present_source, absent_in, absent_source,
+  api_group, resource, resource_name, url, since, path, line;

@@ -1,0 +1,18 @@
+-- Resources that a role names more than once.
+--
+-- The reason is `repeated` when two rules share a permission, `covered` when a wildcard rule already grants it, and
+-- `namesake` when one resource name stands in two API groups.
+--
+-- :component
+-- :tag
+-- :role
+-- sections: component, tag
+SELECT r.component, r.tag, d.role, d.role_id, d.api_group, d.resource, d.reason, d.path, d.line
+FROM releases r
+CROSS JOIN duplicates d USING (component, tag)
+WHERE true
+  AND r.latest = 1 -- unless :tag
+  AND r.component = :component
+  AND r.tag = :tag
+  AND d.role = :role
+ORDER BY r.component, d.role, d.role_id, d.resource, d.api_group, d.reason;

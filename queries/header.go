@@ -1,0 +1,92 @@
+package queries
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+var declaration = regexp.MustCompile(`^:([a-z_]+)(?: \(([^)]*)\))?(?: +(.*))?$`)
+
+// usualHelp describes the parameters that mean the same in every report, so that headers need not.
+var usualHelp = map[string]string{
+	"component":   "only this component",
+	"tag":         "this release instead of the latest",
+	"role":        "only the role of this name",
+	"history":     "every release instead of the latest",
+	"prereleases": "prereleases and branches too",
+	"implied":     "also the findings that only follow from a wildcard",
+	"unshipped":   "also what does not count, such as tests and examples",
+}
+
+func parse(name, text string) (Report, error) {
+	r := Report{Name: name, body: strings.ReplaceAll(text, "\r\n", "\n")}
+	var prose []string
+	for number := 1; strings.HasPrefix(r.body, "--"); number++ {
+		var line string
+		line, r.body, _ = strings.Cut(r.body, "\n")
+		line = strings.TrimPrefix(line[len("--"):], " ")
+		if columns, ok := strings.CutPrefix(line, "sections: "); ok {
+			r.Sections = strings.Split(columns, ", ")
+		} else if strings.HasPrefix(line, ":") {
+			p, err := parseParameter(line)
+			if err != nil {
+				return Report{}, fmt.Errorf("line %d: %w", number, err)
+			}
+			r.Parameters = append(r.Parameters, p)
+		} else {
+			prose = append(prose, line)
+		}
+	}
+	if len(prose) == 0 || prose[0] == "" {
+		return Report{}, errors.New("the first line must be a comment that sums up the report")
+	}
+	r.Summary, r.Doc = prose[0], strings.TrimSpace(strings.Join(prose[1:], "\n"))
+	return r, r.checkPlaceholders()
+}
+
+func parseParameter(line string) (Parameter, error) {
+	match := declaration.FindStringSubmatch(line)
+	if match == nil {
+		return Parameter{}, errors.New("a parameter is written `:name (options) help`")
+	}
+	p := Parameter{Name: match[1], Help: cmp.Or(match[3], usualHelp[match[1]])}
+	if p.Help == "" {
+		return p, fmt.Errorf(":%s has no help", p.Name)
+	}
+	for option := range strings.SplitSeq(match[2], ", ") {
+		switch other, needs := strings.CutPrefix(option, "needs "); {
+		case needs:
+			p.Needs = other
+		case option == "switch":
+			p.Switch = true
+		case option == "required":
+			p.Required = true
+		case option != "":
+			return p, fmt.Errorf("unknown option %q; choose from: switch, required, needs NAME", option)
+		}
+	}
+	return p, nil
+}
+
+// checkPlaceholders catches a mistyped parameter, whose line would otherwise vanish without a word.
+func (r Report) checkPlaceholders() error {
+	used := map[string]bool{}
+	for line := range strings.Lines(r.body) {
+		for _, token := range placeholder.FindAllString(line, -1) {
+			if name, ok := strings.CutPrefix(token, ":"); ok {
+				if used[name] = true; !r.Takes(name) {
+					return fmt.Errorf("the header does not declare %s", token)
+				}
+			}
+		}
+	}
+	for _, p := range r.Parameters {
+		if !used[p.Name] {
+			return fmt.Errorf("the query does not use :%s", p.Name)
+		}
+	}
+	return nil
+}

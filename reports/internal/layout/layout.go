@@ -1,0 +1,103 @@
+// Package layout arranges the rows of a canned report for a reader. It knows columns by their names, so a report
+// needs no Go code. CSV and JSON keep the query's own columns.
+package layout
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/table"
+)
+
+// Write writes a report's rows. In a terminal, its leading columns named in sections become headings.
+func Write(w io.Writer, t *table.Table, sections []string, format table.Format) error {
+	switch format {
+	case table.Markdown:
+		return readable(t).Write(w, format)
+	case table.Text:
+		return writeSections(w, t, len(sections))
+	}
+	return t.Write(w, format)
+}
+
+func writeSections(w io.Writer, t *table.Table, leading int) error {
+	width := table.TerminalWidth(w)
+	groups := split(t.Rows, leading)
+	if groups == nil {
+		groups, leading = split(t.Rows, 0), 0
+	}
+	out := bufio.NewWriter(w)
+	for i, rows := range groups {
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		body := &table.Table{Columns: t.Columns[leading:]}
+		for _, row := range rows {
+			body.Add(row[leading:]...)
+		}
+		if leading > 0 {
+			fmt.Fprintln(out, heading(&table.Table{Columns: t.Columns[:leading], Rows: [][]any{rows[0][:leading]}}, width))
+		}
+		shown := withoutEmptyColumns(readable(body))
+		shown.Width = width
+		if err := shown.Write(out, table.Text); err != nil {
+			return err
+		}
+		writeCharts(out, body)
+	}
+	return out.Flush()
+}
+
+// split groups rows by their leading cells. It returns nil when a group is scattered, since the order matters more.
+func split(rows [][]any, leading int) [][][]any {
+	var groups [][][]any
+	seen := map[string]bool{}
+	for i, row := range rows {
+		if i == 0 || !slices.Equal(row[:leading], rows[i-1][:leading]) {
+			key := fmt.Sprintf("%q", row[:leading])
+			if seen[key] {
+				return nil
+			}
+			seen[key] = true
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], row)
+	}
+	return groups
+}
+
+// heading reads "orchard v0.2.0, previous v0.1.0".
+func heading(t *table.Table, width int) string {
+	t = withoutEmptyColumns(readable(t))
+	var text, line string
+	for i, column := range t.Columns {
+		part, separator := table.Terminal(fmt.Sprint(t.Rows[0][i])), " "
+		if column != "component" && column != "tag" {
+			part, separator = strings.ReplaceAll(column, "_", " ")+" "+part, ", "
+		}
+		switch {
+		case i == 0:
+			line = part
+		case width > 0 && len(line+separator+part) >= width:
+			text, line = text+line+",\n", "  "+part
+		default:
+			line += separator + part
+		}
+	}
+	return text + line
+}
+
+func withoutEmptyColumns(t *table.Table) *table.Table {
+	for i := len(t.Columns) - 1; i >= 0; i-- {
+		if !slices.ContainsFunc(t.Rows, func(row []any) bool { return row[i] != nil && row[i] != "" }) {
+			t.Columns = slices.Delete(t.Columns, i, i+1)
+			for n, row := range t.Rows {
+				t.Rows[n] = slices.Delete(row, i, i+1)
+			}
+		}
+	}
+	return t
+}

@@ -1,0 +1,119 @@
+package reports
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/queries"
+	"github.com/rbacledger/rbacledger/reports/internal/layout"
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/table"
+)
+
+// ListReports writes the name, the summary and the flags of every canned report.
+func ListReports(w io.Writer, format Format) error {
+	all, err := queries.All()
+	if err != nil {
+		return err
+	}
+	list := table.Table{Columns: []string{"report", "summary", "flags"}}
+	for _, report := range all {
+		var flags []string
+		for _, p := range report.Parameters {
+			flags = append(flags, "--"+p.Flag())
+		}
+		list.Add(report.Name, report.Summary, strings.Join(flags, " "))
+	}
+	return list.Write(w, table.Format(format))
+}
+
+// WriteReport runs a canned report and returns how many rows it has. Its errors are those of ReportSQL.
+func WriteReport(ctx context.Context, db *sql.DB, w io.Writer, name string, args queries.Arguments, format Format) (rows int, err error) {
+	report, err := queries.Find(name)
+	if err != nil {
+		return 0, err
+	}
+	query, err := ReportSQL(ctx, db, name, args)
+	if err != nil {
+		return 0, err
+	}
+	result, err := table.Query(ctx, db, query)
+	if err != nil {
+		return 0, fmt.Errorf("report %s: %w", name, err)
+	}
+	return len(result.Rows), layout.Write(w, result, report.Sections, table.Format(format))
+}
+
+// ReportSQL returns the query that WriteReport would run. Arguments that do not suit the report are a *UsageError.
+// An unknown report is a *suggest.UnknownError, and so is an unknown component, tag or role unless db is nil.
+func ReportSQL(ctx context.Context, db *sql.DB, name string, args queries.Arguments) (string, error) {
+	report, err := queries.Find(name)
+	if err != nil {
+		return "", err
+	}
+	if spelled := args["resource"]; report.Takes("api_group") && !strings.HasPrefix(spelled, "/") {
+		if group, resource := ledger.ParseResource(spelled); group != "" {
+			args = maps.Clone(args)
+			args["api_group"], args["resource"] = group, resource
+		}
+	}
+	query, err := report.SQL(args)
+	switch {
+	case err != nil:
+		return "", &UsageError{err}
+	case args["history"] != "" && args["tag"] != "":
+		return "", &UsageError{errors.New("--history and --tag exclude each other")}
+	case db == nil:
+		return query, nil
+	}
+	if err := checkRelease(ctx, db, report, args); err != nil {
+		return "", err
+	}
+	return query, checkRole(ctx, db, report, args)
+}
+
+func checkRelease(ctx context.Context, db *sql.DB, report queries.Report, args queries.Arguments) (err error) {
+	switch component, tag := args["component"], args["tag"]; {
+	case component == "" && tag != "":
+		err = ledger.Require(ctx, db, "tag", tag, `SELECT DISTINCT tag FROM releases`)
+	case component == "":
+	case report.Takes("tag") || report.Takes("prereleases"):
+		if _, err = ledger.Resolve(ctx, db, component, tag); err == nil && args["since"] != "" {
+			_, err = ledger.Resolve(ctx, db, component, args["since"])
+		}
+	default:
+		_, err = ledger.FindComponent(ctx, db, component)
+	}
+	return err
+}
+
+// checkRole knows the roles that the chosen releases ship, bind or name in a marker, and those that they dropped.
+func checkRole(ctx context.Context, db *sql.DB, report queries.Report, args queries.Arguments) error {
+	if args["role"] == "" {
+		return nil
+	}
+	chosen := "true"
+	if args["component"] != "" {
+		chosen = "r.component = :component"
+	}
+	if args["tag"] != "" {
+		chosen += " AND r.tag = :tag"
+	} else if report.Takes("tag") && args["history"] == "" {
+		chosen += " AND r.latest = 1"
+	}
+	views := []string{"roles", "bindings", "role_changes", "binding_changes", "markers"}
+	for i, view := range views {
+		views[i] = "SELECT x.role FROM releases r CROSS JOIN " + view + " x USING (component, tag) WHERE " + chosen
+	}
+	values := []any{sql.Named("component", args["component"]), sql.Named("tag", args["tag"]), sql.Named("role", args["role"])}
+	found, err := ledger.Strings(ctx, db, "SELECT role FROM ("+strings.Join(views, " UNION ALL ")+") WHERE role = :role LIMIT 1", values...)
+	if err != nil || len(found) > 0 {
+		return err
+	}
+	return ledger.Require(ctx, db, "role", args["role"], strings.Join(views, " UNION "), values...)
+}
