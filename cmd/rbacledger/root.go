@@ -61,6 +61,7 @@ func newRoot(a *app) *cobra.Command {
 	root.PersistentFlags().StringVar(&a.configPath, "config", "rbacledger.yaml", "the config file")
 	root.PersistentFlags().StringVar(&a.dbPath, "db", "rbacledger.db", "the database file")
 	root.AddCommand(
+		a.demoCommand(),
 		a.initCommand(),
 		a.syncCommand(),
 		// reading
