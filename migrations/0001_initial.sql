@@ -530,6 +530,30 @@ CREATE TABLE _event ( -- something that happened to a component's tags
   reported INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
+CREATE TABLE _notice ( -- a lasting condition that a digest has told of
+  component_id INTEGER REFERENCES _component ON DELETE CASCADE,
+  kind TEXT NOT NULL CHECK (kind IN ('failing', 'expired', 'unused')),
+  detail TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE _outbox ( -- a digest that the webhook has yet to take
+  id INTEGER PRIMARY KEY,
+  title TEXT NOT NULL,
+  text TEXT NOT NULL,
+  json TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE _owed_diff ( -- a release whose diff has yet to be published
+  component_id INTEGER NOT NULL REFERENCES _component ON DELETE CASCADE,
+  tag TEXT NOT NULL,
+  PRIMARY KEY (component_id, tag)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE _site ( -- the published site, which is built again only when it would differ
+  id INTEGER PRIMARY KEY CHECK (id = 1),
+  fingerprint BLOB NOT NULL
+) STRICT;
+
 CREATE TABLE _memo ( -- results of reading, by content; losing it costs only time
   component_id INTEGER NOT NULL REFERENCES _component ON DELETE CASCADE,
   key BLOB NOT NULL,

@@ -28,3 +28,20 @@ components:
 #     subject: kserve-localmodelnode-agent
 #     reason: We do not install the model cache.
 #     expires: 2030-12-31
+
+# What `rbacledger run` does after its sync and digest.
+# notify:
+#   url_env: WEBHOOK_URL                   # the variable that holds the webhook's secret URL
+#   format: slack                          # or json
+# publish:
+#   site: public/site
+#   database: public/rbacledger.db         # a compact copy that opens in a read-only folder
+#   diffs: {dir: public/diffs}             # each new release's diff, as COMPONENT/TAG.md
+#   reports:
+#     - {name: overview, file: public/overview.md}
+#   pages:
+#     - file: public/pages/{component}.md
+
+# When `rbacledger schedule` runs it.
+# schedule: "17 3 * * *"
+# timezone: Europe/Berlin                  # default: UTC
