@@ -24,8 +24,6 @@ type (
 	Publishing = config.Publish
 	// PublishedReport is an entry under reports.
 	PublishedReport = config.Report
-	// PublishedPage is an entry under pages, for one component.
-	PublishedPage = config.Page
 )
 
 // Told is a digest that has been shown.

@@ -74,6 +74,8 @@ func newRoot(a *app) *cobra.Command {
 		// publishing
 
 		// operating
+		a.runCommand(),
+		a.scheduleCommand(),
 		a.forgetCommand(),
 	)
 	return root

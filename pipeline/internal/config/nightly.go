@@ -19,7 +19,7 @@ var (
 	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 	// extensions has the file name's ending for each format.
 	extensions = map[string]string{"table": ".txt", "markdown": ".md", "csv": ".csv", "json": ".json", "sarif": ".sarif"}
-	formats    = []string{"table", "markdown", "csv", "json", "sarif"}
+	formats    = []string{"table", "markdown", "csv", "json"}
 )
 
 // Nightly is what run and schedule do beyond a sync.
@@ -49,12 +49,11 @@ type Publish struct {
 
 // Report is a canned report to write.
 type Report struct {
-	Name      string `yaml:"name" doc:"Required. A name that the report command lists."`
-	File      string `yaml:"file" doc:"Required."`
-	Format    string `yaml:"format" doc:"table, markdown, csv, json or sarif. Default: by the file's ending (.md, .csv, .json, .sarif), else table."`
-	Component string `yaml:"component" doc:"As --component."`
-	Tag       string `yaml:"tag" doc:"As --tag."`
-	Role      string `yaml:"role" doc:"As --role."`
+	Name      string            `yaml:"name" doc:"Required. A name that the report command lists."`
+	File      string            `yaml:"file" doc:"Required."`
+	Format    string            `yaml:"format" doc:"table, markdown, csv or json. Default: by the file's ending (.md, .csv, .json), else table."`
+	Component string            `yaml:"component" doc:"As --component."`
+	Flags     map[string]string `yaml:"flags" doc:"The report's other flags, such as {role: manager, tag: v1.2.0}."`
 
 	// Where is the config's file and line, for what only the reader of reports can check.
 	Where string `yaml:"-"`
@@ -121,7 +120,7 @@ func (c publishing) check(p *Publish) {
 			c.fail(c.line("publish.diffs"), "diffs needs a dir")
 		}
 		c.resolve(&d.Dir)
-		c.choose(c.line("publish.diffs.format"), "format", &d.Format, "markdown", formats)
+		c.choose(c.line("publish.diffs.format"), "format", &d.Format, "markdown", append(slices.Clone(formats), "sarif"))
 		d.Extension = extensions[d.Format]
 	}
 	c.claim(c.line("publish.database"), &p.Database)

@@ -112,6 +112,8 @@ func describe(t reflect.Type) string {
 		return "a duration, such as 90s or 5m"
 	case t.Kind() == reflect.Bool:
 		return "true or false"
+	case t.Kind() == reflect.Map:
+		return "a mapping of names to values"
 	case t.Kind() == reflect.Int:
 		return "a whole number"
 	}

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline"
+	"github.com/rbacledger/rbacledger/queries"
+	"github.com/rbacledger/rbacledger/reports"
+)
+
+// publisher writes the files that a config asks for.
+type publisher struct {
+	db     *sql.DB
+	ledger *pipeline.Ledger
+	config *pipeline.Config
+}
+
+// checkPublishing refuses, before any work, a report that cannot run and a file that would replace the run's own.
+func (a *app) checkPublishing(ctx context.Context, wanted pipeline.Publishing) error {
+	files := []string{wanted.Database}
+	for _, report := range wanted.Reports {
+		if _, err := reports.ReportSQL(ctx, nil, report.Name, reportArguments(report)); err != nil {
+			return usageError("%s: %w", report.Where, err)
+		}
+		files = append(files, report.File)
+	}
+	for _, page := range wanted.Pages {
+		files = append(files, page.File)
+	}
+	for _, file := range files {
+		for _, own := range []string{a.dbPath, a.configPath} {
+			if sameFile(file, own) {
+				return usageError("%s: publish: would overwrite %s; choose another file", a.configPath, own)
+			}
+		}
+	}
+	return nil
+}
+
+// publish tries every file, whichever fail.
+func (p publisher) publish(ctx context.Context) error {
+	wanted := p.config.Publishing()
+	var failed []error
+	for _, report := range wanted.Reports {
+		failed = append(failed, publishText(report.File, func(w io.Writer) error {
+			_, err := reports.WriteReport(ctx, p.db, w, report.Name, reportArguments(report), reports.Format(report.Format))
+			return err
+		}))
+	}
+	if diffs := wanted.Diffs; diffs != nil {
+		failed = append(failed, p.ledger.PublishDiffs(ctx, func(r pipeline.Release) error {
+			return publishText(filepath.Join(diffs.Dir, r.Component, url.PathEscape(r.Tag)+diffs.Extension), func(w io.Writer) error {
+				return reports.Diff{Component: r.Component, Tag: r.Tag, ToolVersion: currentVersion()}.Write(ctx, p.db, w, reports.Format(diffs.Format))
+			})
+		}))
+	}
+	if wanted.Database != "" {
+		failed = append(failed, cannotPublish(wanted.Database, replaceFile(wanted.Database, func(draft *os.File) error { return p.ledger.CopyTo(ctx, draft.Name()) })))
+	}
+	return errors.Join(failed...)
+}
+
+func reportArguments(report pipeline.PublishedReport) queries.Arguments {
+	args := queries.Arguments{"component": report.Component}
+	for flag, value := range report.Flags {
+		if value != "false" {
+			args[strings.ReplaceAll(flag, "-", "_")] = value
+		}
+	}
+	return args
+}
+
+// publishText leaves a file alone when it would not change.
+func publishText(path string, write func(io.Writer) error) error {
+	var text bytes.Buffer
+	if err := write(&text); err != nil {
+		return cannotPublish(path, err)
+	}
+	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, text.Bytes()) {
+		return nil
+	}
+	return cannotPublish(path, replaceFile(path, func(draft *os.File) error {
+		_, err := text.WriteTo(draft)
+		return err
+	}))
+}
+
+// replaceFile shows readers the old file or the whole new one. The draft's name is fixed, so the next run clears what a kill left.
+func replaceFile(path string, fill func(draft *os.File) error) error {
+	name := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".draft")
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	if err := os.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	draft, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(name)
+	if err := errors.Join(fill(draft), draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(name, path)
+}
+
+// cannotPublish drops the cause's type: by now an unknown name is a failure, and no longer wrong usage.
+func cannotPublish(path string, cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot publish %s: %s", path, cause.Error())
+}
+
+// sameFile also knows files that do not exist yet.
+func sameFile(a, b string) bool {
+	dirA, errA := os.Stat(filepath.Dir(a))
+	dirB, errB := os.Stat(filepath.Dir(b))
+	if errA == nil && errB == nil && os.SameFile(dirA, dirB) && filepath.Base(a) == filepath.Base(b) {
+		return true
+	}
+	fileA, errA := os.Stat(a)
+	fileB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(fileA, fileB)
+}

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/rbacledger/rbacledger/pipeline"
+	"github.com/rbacledger/rbacledger/reports"
+)
+
+// runCommandName marks nightly runs in the view runs.
+const runCommandName = "run"
+
+// night is how one run speaks.
+type night struct {
+	format reports.Format
+	quiet  bool
+	gate   gate
+	// watch sets the callbacks of the sync, and returns what to call when it has ended.
+	watch func(*pipeline.SyncOptions) (finish func())
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var n night
+	cmd := &cobra.Command{
+		Use:   runCommandName,
+		Short: "The nightly job: sync, digest, publish, notify",
+		Long: `Sync, print a digest of all that no earlier run has told of, write the files under publish: in the config, and post
+the digest to the webhook under notify:. The first digest of a component is a summary of its latest release.
+
+Each step is tried whatever became of the ones before. Of several exit codes the first of these wins: 3 (--fail-on, which
+fires for a finding only on the night that tells of it), 4 (a component failed), 1 (a file or the webhook failed).`,
+		Example: "  rbacledger run\n  rbacledger run --quiet --fail-on high\n  rbacledger run --format json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			n.watch = func(options *pipeline.SyncOptions) func() { return a.watchRun(options, n.quiet) }
+			return a.run(cmd.Context(), n)
+		},
+	}
+	formatFlag(cmd, &n.format)
+	gateFlags(cmd, &n.gate)
+	cmd.Flags().BoolVar(&n.quiet, "quiet", false, "print no progress, and nothing at all on a night without news or failure")
+	return cmd
+}
+
+// watchRun shows progress only on a terminal, so that a quiet night is one line in a mail too. Failures always show.
+func (a *app) watchRun(options *pipeline.SyncOptions, quiet bool) (finish func()) {
+	if !quiet && isTerminal(a.stderr) {
+		return showProgress(a.stderr, options)
+	}
+	options.Finished = func(outcome pipeline.Outcome) {
+		if outcome.Err != nil {
+			fmt.Fprintln(a.stderr, printable(describeOutcome(outcome)))
+		}
+	}
+	return func() {}
+}
+
+func (a *app) run(ctx context.Context, n night) error {
+	config, err := a.nightlyConfig(ctx)
+	if err != nil {
+		return err
+	}
+	return a.write(ctx, func(ledger *pipeline.Ledger) error {
+		options := pipeline.SyncOptions{Command: runCommandName}
+		finish := n.watch(&options)
+		outcomes, err := ledger.Sync(ctx, config, options)
+		if finish(); err != nil {
+			return err
+		}
+		return a.read(ctx, func(db *sql.DB) error {
+			digest, err := loadDigest(ctx, db, outcomes)
+			if err != nil {
+				return errors.Join(failures(outcomes), err)
+			}
+			// The first of these that has an exit code gives it.
+			return errors.Join(n.judge(digest), failures(outcomes), n.tell(ctx, a.stdout, digest, ledger, config),
+				publisher{db, ledger, config}.publish(ctx), ledger.Notify(ctx, config))
+		})
+	})
+}
+
+// nightlyConfig loads the config, and checks what only this side of the program knows about it.
+func (a *app) nightlyConfig(ctx context.Context) (*pipeline.Config, error) {
+	config, err := pipeline.LoadConfig(a.configPath)
+	if err != nil {
+		return nil, err
+	}
+	if err := config.Select(nil); err != nil {
+		return nil, err
+	}
+	return config, a.checkPublishing(ctx, config.Publishing())
+}
+
+func loadDigest(ctx context.Context, db *sql.DB, outcomes []pipeline.Outcome) (*reports.Digest, error) {
+	var watched []string
+	for _, outcome := range outcomes {
+		watched = append(watched, outcome.Component)
+	}
+	return reports.LoadDigest(ctx, db, watched, func(ctx context.Context, component, from, to string) (*sql.DB, error) {
+		return pipeline.Compare(ctx, db, nil, pipeline.Release{Component: component, Tag: from}, pipeline.Release{Component: component, Tag: to})
+	})
+}
+
+func (n night) judge(digest *reports.Digest) error {
+	if found := n.gate.objections(digest.Judge(n.gate.failOn)); len(found) > 0 {
+		return &exitError{exitGate, fmt.Errorf("the gate failed: the digest has %s", strings.Join(found, " and "))}
+	}
+	return nil
+}
+
+// tell prints before it marks: a kill between the two repeats a digest, where the other order would lose it.
+func (n night) tell(ctx context.Context, w io.Writer, digest *reports.Digest, ledger *pipeline.Ledger, config *pipeline.Config) error {
+	lastEvent, notices := digest.Covers()
+	told := pipeline.Told{LastEvent: lastEvent}
+	for _, notice := range notices {
+		told.Notices = append(told.Notices, pipeline.Notice(notice))
+	}
+	if !digest.Quiet() {
+		var text, body strings.Builder
+		if err := errors.Join(digest.Write(&text, reports.FormatTable), digest.Write(&body, reports.FormatJSON)); err != nil {
+			return err
+		}
+		told.Title, told.Text, _ = strings.Cut(strings.TrimSpace(text.String()), "\n\n")
+		told.JSON = body.String()
+	}
+	if !n.quiet || !digest.Quiet() {
+		if err := digest.Write(w, n.format); err != nil {
+			return fmt.Errorf("cannot print the digest, so the next run will: %w", err)
+		}
+	}
+	return ledger.MarkTold(ctx, config, told)
+}
+
+func isTerminal(w io.Writer) bool {
+	file, isFile := w.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
+}

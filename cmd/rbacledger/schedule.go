@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rbacledger/rbacledger/pipeline"
+	"github.com/rbacledger/rbacledger/scheduler"
+	"github.com/rbacledger/rbacledger/schema"
+	"github.com/rbacledger/rbacledger/schema/suggest"
+)
+
+func (a *app) scheduleCommand() *cobra.Command {
+	var n night
+	var logFormat string
+	cmd := &cobra.Command{
+		Use:   "schedule",
+		Short: "Stay up and call run on the config's cron schedule",
+		Long: `Stay up and call run on the schedule under schedule: in the config. Runs never overlap, one that was missed since the
+last recorded run is made at once, and a failed run stops nothing. The config is read anew for each run.
+Digests go to standard output and logs to standard error. SIGTERM or Ctrl-C ends it with exit code 0.`,
+		Example: "  rbacledger schedule --quiet --log-format json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			switch logFormat {
+			case "text":
+				return a.schedule(cmd.Context(), n, slog.New(slog.NewTextHandler(a.stderr, nil)))
+			case "json":
+				return a.schedule(cmd.Context(), n, slog.New(slog.NewJSONHandler(a.stderr, nil)))
+			}
+			return suggest.Unknown("log format", logFormat, []string{"text", "json"})
+		},
+	}
+	formatFlag(cmd, &n.format)
+	cmd.Flags().BoolVar(&n.quiet, "quiet", false, "print no digest on a night without news")
+	cmd.Flags().StringVar(&logFormat, "log-format", "text", "the format of the logs: text, json")
+	return cmd
+}
+
+func (a *app) schedule(ctx context.Context, n night, logger *slog.Logger) error {
+	var lastRun time.Time
+	err := a.read(ctx, func(db *sql.DB) (err error) {
+		lastRun, err = pipeline.LastRun(ctx, db, runCommandName)
+		return err
+	})
+	if err != nil && !errors.Is(err, schema.ErrNotFound) {
+		return err
+	}
+	n.watch = func(options *pipeline.SyncOptions) func() {
+		options.Finished = func(outcome pipeline.Outcome) { logOutcome(logger, outcome) }
+		return func() {}
+	}
+	return scheduler.Loop{
+		Schedule: func() (scheduler.Schedule, error) {
+			config, err := a.nightlyConfig(ctx)
+			if err != nil {
+				return scheduler.Schedule{}, err
+			}
+			return config.Schedule()
+		},
+		Job:     func(ctx context.Context) error { return a.run(ctx, n) },
+		LastRun: lastRun,
+		Logger:  logger,
+	}.Run(ctx)
+}
+
+func logOutcome(logger *slog.Logger, o pipeline.Outcome) {
+	if o.Err != nil {
+		logger.Error("component failed", "component", o.Component, "error", o.Err)
+	} else {
+		logger.Info("component synced", "component", o.Component, "releases", o.Releases, "read", o.Read, "moved", o.Moved, "deleted", o.Deleted)
+	}
+}

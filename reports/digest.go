@@ -1,0 +1,56 @@
+package reports
+
+import (
+	"context"
+	"database/sql"
+	"io"
+	"slices"
+
+	"github.com/rbacledger/rbacledger/reports/internal/digest"
+	"github.com/rbacledger/rbacledger/reports/internal/table"
+)
+
+// Digest is all that has happened since the last digest.
+type Digest struct {
+	digest *digest.Digest
+}
+
+// Notice is a lasting condition, as a row of the view notices.
+type Notice struct {
+	Component, Kind, Detail string
+}
+
+// LoadDigest gathers the unreported events, and the conditions of the watched components that began or ended.
+// To tell what a moved tag changed it calls compare, which returns what pipeline.Compare does for two releases of a component.
+func LoadDigest(ctx context.Context, db *sql.DB, watched []string, compare func(ctx context.Context, component, from, to string) (*sql.DB, error)) (*Digest, error) {
+	d, err := digest.Load(ctx, db, watched, compare)
+	if err != nil {
+		return nil, err
+	}
+	return &Digest{d}, nil
+}
+
+// Quiet reports whether there is no news.
+func (d *Digest) Quiet() bool { return d.digest.Quiet() }
+
+// Write writes the digest. As a table, its first line is a title and may be all there is.
+func (d *Digest) Write(w io.Writer, format Format) error {
+	return d.digest.Write(w, table.Format(format))
+}
+
+// Judge counts the new findings of a severity or above, and the new gaps. Stale acceptances are in the digest itself.
+func (d *Digest) Judge(atLeast Severity) Verdict {
+	verdict := Verdict{Gaps: d.digest.Gaps()}
+	if atLeast != "" {
+		verdict.Findings = d.digest.Unaccepted(slices.Index(SeverityNames(), string(atLeast)))
+	}
+	return verdict
+}
+
+// Covers returns what the next digest is to leave out: the events up to an event_id, and the conditions that hold now.
+func (d *Digest) Covers() (lastEvent int64, notices []Notice) {
+	for _, n := range d.digest.Lasting {
+		notices = append(notices, Notice{n.Component, n.Kind, n.Detail})
+	}
+	return d.digest.LastEvent, notices
+}

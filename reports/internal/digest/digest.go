@@ -1,0 +1,141 @@
+// Package digest tells what has happened since the last digest: findings first, then failures, releases, gaps and acceptances.
+//
+// The JSON form of these types is what `run --format json` prints and what a webhook gets.
+package digest
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"github.com/rbacledger/rbacledger/reports/internal/diff"
+)
+
+// The kinds of Event. Republished is a move of a chart's version.
+const (
+	Baseline    = "baseline"
+	Added       = "added"
+	Moved       = "moved"
+	Republished = "republished"
+	Deleted     = "deleted"
+)
+
+// The kinds of Notice.
+const (
+	Failing   = "failing"
+	Recovered = "recovered"
+	Expired   = "expired"
+	Unused    = "unused"
+)
+
+// Digest is all that no digest has told of.
+type Digest struct {
+	Title  string `json:"title"`
+	MadeAt string `json:"made_at"`
+	// Findings are the new ones of all events, worst first.
+	Findings []Finding `json:"findings"`
+	Events   []Event   `json:"events"`
+	Notices  []Notice  `json:"notices"`
+	// StillFailing names the components whose failure an earlier digest told of.
+	StillFailing []string `json:"still_failing"`
+
+	// LastEvent is the highest event id covered, and Lasting every condition that holds now, told of or not.
+	LastEvent int64    `json:"-"`
+	Lasting   []Notice `json:"-"`
+}
+
+// Finding is a finding with the release that brought it.
+type Finding struct {
+	Component string `json:"component"`
+	Tag       string `json:"tag"`
+	// Revision is a commit, or the digest of a chart that has none.
+	Revision string `json:"revision"`
+	Link     string `json:"link,omitempty"`
+	diff.Finding
+}
+
+// Event is something that happened to a tag.
+type Event struct {
+	ID          int64  `json:"-"`
+	Event       string `json:"event"`
+	Component   string `json:"component"`
+	Tag         string `json:"tag"`
+	Revision    string `json:"revision,omitempty"`
+	OldRevision string `json:"old_revision,omitempty"`
+	SeenAt      string `json:"seen_at"`
+	// Kind is tag, branch or chart, and empty once the release is gone.
+	Kind string `json:"kind,omitempty"`
+	// Diff holds a new release against its predecessor, and a moved one against what it was.
+	Diff *diff.Diff `json:"diff,omitempty" db:"-"`
+	// Summary describes a release that has nothing to be held against.
+	Summary *Summary `json:"summary,omitempty" db:"-"`
+	// Note says why there is no Diff, or why it is not of Revision.
+	Note string `json:"note,omitempty"`
+}
+
+// Summary is where a baseline stands.
+type Summary struct {
+	Releases int `json:"releases"`
+	// Severities counts the findings that nobody accepted, and Worst has the first few.
+	Severities map[string]int `json:"findings"`
+	Worst      []Finding      `json:"worst"`
+}
+
+// Notice is the start or the end of a lasting condition.
+type Notice struct {
+	Kind      string `json:"notice"`
+	Component string `json:"component,omitempty"`
+	// Detail describes an acceptance, and with Kind and Component identifies the condition.
+	Detail  string `json:"acceptance,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+// Comparer returns a database that holds a component's release to, compared with from. The caller closes it.
+type Comparer func(ctx context.Context, component, from, to string) (*sql.DB, error)
+
+// Load returns the news. Only the failures of the watched components count.
+func Load(ctx context.Context, db *sql.DB, watched []string, compare Comparer) (*Digest, error) {
+	d := &Digest{MadeAt: time.Now().UTC().Format(time.RFC3339), Findings: []Finding{}, Events: []Event{}, Notices: []Notice{}, StillFailing: []string{}}
+	views := sqlx.NewDb(db, "sqlite")
+	if err := d.addEvents(ctx, views, compare); err != nil {
+		return nil, err
+	}
+	if err := d.addNotices(ctx, views, watched); err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(d.Findings, func(a, b Finding) int { return urgency(b) - urgency(a) })
+	d.Title = d.title(len(watched))
+	return d, nil
+}
+
+// Quiet reports whether there is no news.
+func (d *Digest) Quiet() bool { return len(d.Events)+len(d.Notices) == 0 }
+
+// Unaccepted counts the new findings of a rank or above that nobody accepted.
+func (d *Digest) Unaccepted(rank int) int {
+	var all diff.Diff
+	for _, f := range d.Findings {
+		all.Findings = append(all.Findings, f.Finding)
+	}
+	return len(all.Unaccepted(rank))
+}
+
+// Gaps counts the new gaps.
+func (d *Digest) Gaps() (n int) {
+	for _, e := range d.Events {
+		if e.Diff != nil {
+			n += len(e.Diff.Gaps)
+		}
+	}
+	return n
+}
+
+func urgency(f Finding) int {
+	if f.Accepted {
+		return -1
+	}
+	return f.Rank
+}

@@ -1,0 +1,131 @@
+package digest
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/jmoiron/sqlx"
+
+	"github.com/rbacledger/rbacledger/reports/internal/diff"
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+)
+
+// worstShown is how many findings stand for a baseline's.
+const worstShown = 3
+
+// findingKey is the same for a finding that two events of one tag bring.
+type findingKey struct {
+	component, tag, rule, role, detail string
+	diff.Account
+}
+
+func (d *Digest) addEvents(ctx context.Context, db *sqlx.DB, compare Comparer) error {
+	var events []Event
+	if err := db.SelectContext(ctx, &events, `SELECT event_id AS id, event, component, tag, ifnull(revision, '') AS revision,
+		ifnull(old_revision, '') AS oldrevision, seen_at AS seenat,
+		ifnull((SELECT kind FROM releases r WHERE r.component = e.component AND r.tag = e.tag), '') AS kind
+		FROM events e WHERE NOT reported ORDER BY component, event_id`); err != nil {
+		return err
+	}
+	seen := map[findingKey]bool{}
+	for i, e := range events {
+		d.LastEvent = max(d.LastEvent, e.ID)
+		if err := e.describe(ctx, db, compare, events[i+1:]); err != nil {
+			return err
+		}
+		if e.Kind == "branch" && e.Event == Moved && e.Diff != nil && e.Diff.Empty() {
+			continue // branches move all the time
+		}
+		if d.Events = append(d.Events, e); e.Diff == nil {
+			continue
+		}
+		for _, f := range e.Diff.Findings {
+			if key := (findingKey{e.Component, e.Tag, f.Rule, f.RoleID, f.Detail, f.Account}); !seen[key] {
+				d.Findings = append(d.Findings, e.locate(f))
+			}
+		}
+		for _, f := range e.Diff.Findings {
+			seen[findingKey{e.Component, e.Tag, f.Rule, f.RoleID, f.Detail, f.Account}] = true
+		}
+	}
+	return nil
+}
+
+// describe finds out what an event changed. Plain syncs may have seen later ones happen to the same tag.
+func (e *Event) describe(ctx context.Context, db *sqlx.DB, compare Comparer, later []Event) (err error) {
+	switch {
+	case e.Event == Deleted:
+		return nil
+	case e.Event == Moved:
+		if e.Kind == "chart" {
+			e.Event = Republished
+		}
+		// One move that cannot be compared must not hold back every digest from now on.
+		if err := e.compareMove(ctx, compare); err != nil {
+			e.Note = "what that changed is not known: " + err.Error()
+		}
+		return ctx.Err()
+	case e.Kind == "":
+		e.Note = "it has been deleted since"
+		return nil
+	case slices.ContainsFunc(later, func(other Event) bool { return other.Component == e.Component && other.Tag == e.Tag }):
+		e.Note = "it has changed since, and this is what it holds now"
+	}
+	if e.Diff, err = diff.Load(ctx, db.DB, e.Component, e.Tag); err != nil {
+		return err
+	}
+	if e.Event == Baseline {
+		e.Diff = &diff.Diff{To: e.Diff.To}
+	}
+	if e.Diff.From == nil {
+		return e.summarise(ctx, db)
+	}
+	return nil
+}
+
+func (e *Event) compareMove(ctx context.Context, compare Comparer) error {
+	to := e.Tag + "~" + e.Revision
+	pair, err := compare(ctx, e.Component, e.Tag+"~"+e.OldRevision, to)
+	if err != nil {
+		return err
+	}
+	defer pair.Close()
+	moved, err := diff.Load(ctx, pair, e.Component, to)
+	if err == nil {
+		e.Diff = moved
+	}
+	return err
+}
+
+func (e *Event) summarise(ctx context.Context, db *sqlx.DB) error {
+	findings, _, err := diff.Standing(ctx, db.DB, e.Diff.To)
+	if err != nil {
+		return err
+	}
+	e.Summary = &Summary{Severities: map[string]int{}, Worst: []Finding{}}
+	for _, f := range findings {
+		if f.Accepted {
+			continue
+		}
+		if e.Summary.Severities[f.Severity]++; len(e.Summary.Worst) < worstShown {
+			e.Summary.Worst = append(e.Summary.Worst, e.locate(f))
+		}
+	}
+	return db.GetContext(ctx, &e.Summary.Releases, "SELECT count(*) FROM releases WHERE component = ?", e.Component)
+}
+
+func (e *Event) locate(f diff.Finding) Finding {
+	at := e.at(f.Place, false)
+	return Finding{e.Component, e.Tag, at.revision, at.link, f}
+}
+
+// at completes a place in the release, or in the one before it.
+func (e *Event) at(place diff.Place, before bool) location {
+	release, revision := e.Diff.To, e.Revision
+	if before && e.Diff.From != nil {
+		release, revision = *e.Diff.From, e.OldRevision
+	}
+	return location{place, strings.TrimPrefix(cmp.Or(release.Commit, revision), "sha256:"), ledger.FileURL(release.WebURL, release.Commit, place.Path, place.Line)}
+}

@@ -1,0 +1,195 @@
+package digest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/diff"
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+)
+
+// changesShown is how many of an event's changes the text lists.
+const changesShown = 10
+
+var severities = []string{"critical", "high", "medium", "low", "info"}
+
+// section is a heading with its lines, in plain words that each format has yet to escape.
+type section struct {
+	heading string
+	lines   []line
+}
+
+type line struct {
+	component, tag, severity string
+	text                     string
+	location
+	// nested lines belong to the last one that is not.
+	nested bool
+}
+
+type location struct {
+	diff.Place
+	revision, link string
+}
+
+func (d *Digest) title(components int) string {
+	counts := map[string]int{"gap": d.Gaps()}
+	for _, e := range d.Events {
+		counts[e.Event]++
+	}
+	for _, n := range d.Notices {
+		counts[n.Kind]++
+	}
+	var parts []string
+	if open := d.Unaccepted(0); open > 0 {
+		parts = append(parts, fmt.Sprintf("%s (worst: %s)", count(open, "new finding"), d.Findings[0].Severity))
+	}
+	for _, kind := range [][2]string{{Failing, "failing component"}, {Added, "new release"}, {Moved, "move"}, {Republished, "republished chart"},
+		{Deleted, "deleted release"}, {"gap", "new gap"}, {Baseline, "baseline"}, {Recovered, "recovered component"},
+		{Expired, "expired acceptance"}, {Unused, "unused acceptance"}} {
+		if counts[kind[0]] > 0 {
+			parts = append(parts, count(counts[kind[0]], kind[1]))
+		}
+	}
+	title := "rbacledger: " + cmp.Or(strings.Join(parts, ", "), "nothing new in "+count(components, "component"))
+	if len(d.StillFailing) > 0 {
+		title += "; still failing: " + strings.Join(d.StillFailing, ", ")
+	}
+	return title
+}
+
+func (d *Digest) sections() []section {
+	var findings, components, moves, releases, gaps, baselines, acceptances []line
+	for _, f := range d.Findings {
+		findings = append(findings, f.line(f.Component+" "+f.Tag+": "))
+	}
+	for _, e := range d.Events {
+		switch e.Event {
+		case Baseline:
+			baselines = append(baselines, e.lines()...)
+		case Added:
+			releases = append(releases, e.lines()...)
+		default:
+			moves = append(moves, e.lines()...)
+		}
+		if e.Diff != nil {
+			for _, gap := range e.Diff.Gaps {
+				gaps = append(gaps, line{component: e.Component, tag: e.Tag, text: e.Component + " " + e.Tag + ": " + gap.Reason, location: e.at(gap.Place, false)})
+			}
+		}
+	}
+	for _, n := range d.Notices {
+		if l := (line{component: n.Component, text: n.text()}); n.Detail == "" {
+			components = append(components, l)
+		} else {
+			acceptances = append(acceptances, l)
+		}
+	}
+	return slices.DeleteFunc([]section{{"New findings", findings}, {"Components", components}, {"Moved and deleted", moves}, {"New releases", releases},
+		{"New gaps", gaps}, {"Baselines", baselines}, {"Acceptances", acceptances}}, func(s section) bool { return len(s.lines) == 0 })
+}
+
+func (f Finding) line(prefix string) line {
+	text := fmt.Sprintf("%s: %s%s [%s]", f.Severity, prefix, f.Message, f.Rule)
+	if len(f.Implied) > 0 {
+		text += fmt.Sprintf(", which implies %d more", len(f.Implied))
+	}
+	if f.Accepted {
+		text = "accepted, " + text
+	}
+	return line{component: f.Component, tag: f.Tag, severity: f.Severity, text: text, location: location{f.Place, f.Revision, f.Link}}
+}
+
+func (n Notice) text() string {
+	acceptance := "the acceptance of " + n.Detail
+	if n.Component != "" {
+		acceptance = n.Component + ": " + acceptance
+	}
+	switch n.Kind {
+	case Failing:
+		return n.Component + " is failing: " + strings.ReplaceAll(n.Message, "\n", "; ")
+	case Recovered:
+		return n.Component + " has recovered"
+	case Expired:
+		return acceptance + " has expired, so its findings count again (" + n.Message + ")"
+	}
+	return acceptance + " matches no finding of a latest release (" + n.Message + ")"
+}
+
+func (e *Event) lines() []line {
+	text := e.Component + " " + e.Tag
+	switch before, after := ledger.ShortSHA(e.OldRevision), ledger.ShortSHA(e.Revision); {
+	case e.Event == Deleted:
+		text += " was deleted; it was " + before
+	case e.Event == Moved:
+		text += " moved from " + before + " to " + after
+	case e.Event == Republished:
+		text += " was republished, from " + before + " to " + after
+	case after != "":
+		text += " at " + after
+	}
+	var details []line
+	switch {
+	case e.Summary != nil:
+		text += ": " + e.summaryText()
+		for _, f := range e.Summary.Worst {
+			details = append(details, f.line(""))
+		}
+	case e.Diff != nil:
+		text, details = text+": "+e.changeText(), e.changes()
+		if more := len(details) - changesShown; more > 1 {
+			details = append(details[:changesShown], line{text: fmt.Sprintf("and %d more: %s", more, e.diffCommand())})
+		}
+	}
+	if e.Note != "" {
+		text += " (" + e.Note + ")"
+	}
+	for i := range details {
+		details[i].component, details[i].tag, details[i].nested = e.Component, e.Tag, true
+	}
+	return append([]line{{component: e.Component, tag: e.Tag, text: text}}, details...)
+}
+
+func (e *Event) summaryText() string {
+	var found []string
+	for _, severity := range severities {
+		if n := e.Summary.Severities[severity]; n > 0 {
+			found = append(found, fmt.Sprintf("%d %s", n, severity))
+		}
+	}
+	to, history := e.Diff.To, count(e.Summary.Releases, "release")+" read"
+	if e.Event == Added {
+		history = "no earlier release to compare it with"
+	}
+	return fmt.Sprintf("findings: %s; %s (%d wide), %s, %s; %s", cmp.Or(strings.Join(found, ", "), "none"),
+		count(to.Roles, "role"), to.WideRoles, count(to.Permissions, "permission"), count(to.Gaps, "gap"), history)
+}
+
+func (e *Event) changeText() string {
+	text := "no change in RBAC"
+	if added, removed := e.Diff.Permissions(); added+removed > 0 {
+		text = fmt.Sprintf("%s added and %d removed", count(added, "permission"), removed)
+	} else if !e.Diff.Empty() {
+		text = "no permission added to a role or removed"
+	}
+	if e.Event == Added {
+		text += " since " + e.Diff.From.Tag
+	}
+	return text
+}
+
+func (e *Event) diffCommand() string {
+	if e.Event == Added {
+		return fmt.Sprintf("rbacledger diff %s %s %s", e.Component, e.Diff.From.Tag, e.Tag)
+	}
+	return fmt.Sprintf("rbacledger diff %s %s~%s %[2]s~%[4]s", e.Component, e.Tag, ledger.ShortSHA(e.OldRevision), ledger.ShortSHA(e.Revision))
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
