@@ -72,6 +72,7 @@ func newRoot(a *app) *cobra.Command {
 		a.diffCommand(),
 
 		// publishing
+		a.pageCommand(),
 
 		// operating
 		a.runCommand(),

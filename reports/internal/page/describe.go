@@ -1,0 +1,79 @@
+package page
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+)
+
+// describeResource returns what the config, the rule's comment or else the role's markers say. It never makes anything up.
+func (p *page) describeResource(r rule, resource string) string {
+	var texts []string
+	for _, group := range r.Groups {
+		texts = append(texts, cmp.Or(
+			p.configured(r.Role, func(spelled string) bool { return p.spells(spelled, group, resource) }),
+			r.Comment,
+			p.markerComments(r, func(m rule) bool { return slices.Contains(m.Groups, group) && slices.Contains(m.Resources, resource) }),
+		))
+	}
+	return joinDistinct(texts)
+}
+
+func (p *page) describeURL(r rule, url string) string {
+	return cmp.Or(
+		p.configured(r.Role, func(spelled string) bool { return spelled == url }),
+		r.Comment,
+		p.markerComments(r, func(m rule) bool { return slices.Contains(m.URLs, url) }),
+	)
+}
+
+// configured prefers a description for this role to one for every role.
+func (p *page) configured(role string, matches func(spelled string) bool) string {
+	for _, wanted := range []string{role, ""} {
+		for _, d := range p.options.Descriptions {
+			if d.Role == wanted && matches(d.Resource) {
+				return d.Text
+			}
+		}
+	}
+	return ""
+}
+
+// spells lets a config leave out the group, as kubectl does, unless the release has that resource in several.
+func (p *page) spells(spelled, group, resource string) bool {
+	spelledGroup, spelledResource := ledger.ParseResource(spelled)
+	if spelledResource != resource || spelledGroup != "" || group == "" {
+		return spelledResource == resource && spelledGroup == group
+	}
+	for _, rules := range p.rules {
+		for _, r := range rules {
+			if slices.Contains(r.Resources, resource) && slices.ContainsFunc(r.Groups, func(other string) bool { return other != group }) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (p *page) markerComments(r rule, matches func(rule) bool) string {
+	var texts []string
+	for _, m := range p.markers {
+		sharesVerb := slices.ContainsFunc(m.Verbs, func(verb string) bool { return slices.Contains(r.Verbs, verb) })
+		if m.RoleID != "" && m.RoleID == r.RoleID && m.Ignored == "" && sharesVerb && matches(m) {
+			texts = append(texts, m.Comment)
+		}
+	}
+	return joinDistinct(texts)
+}
+
+func joinDistinct(texts []string) string {
+	var distinct []string
+	for _, text := range texts {
+		if text != "" && !slices.Contains(distinct, text) {
+			distinct = append(distinct, text)
+		}
+	}
+	return strings.Join(distinct, "; ")
+}

@@ -1,0 +1,144 @@
+package page
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/rbacledger/rbacledger/reports/internal/table"
+)
+
+const (
+	// maxNodes fits a screen, and keeps a graph under Mermaid's limits of 500 edges and 50,000 characters.
+	maxNodes = 24
+	maxLabel = 80
+)
+
+// classes are in drawing order. Each has a title too, so that nothing is told by colour alone.
+var classes = []struct{ name, title, style string }{
+	{"wide", "Wide scope (over 30 resources, or a wildcard)", "fill:#c62828,stroke:#8e0000,color:#fff"},
+	{"medium", "Medium scope (10 to 30 resources)", "fill:#ffa726,stroke:#b26a00,color:#000"},
+	{"narrow", "Narrow scope (under 10 resources)", "fill:#2e7d32,stroke:#124116,color:#fff"},
+	{"external", "Defined elsewhere", "fill:#e0e0e0,stroke:#757575,color:#000"},
+	{"subject", "", "fill:#1565c0,stroke:#0d3c78,color:#fff"},
+}
+
+type node struct{ key, name, caption, class string }
+
+type graph struct {
+	nodes []node
+	edges [][2]int
+}
+
+// graphs draws each subject beside its roles, then the roles that nobody is bound to, in as many parts as it takes.
+func (p *page) graphs() []*graph {
+	var subjects []node
+	bound, isBound := map[node][]node{}, map[node]bool{}
+	for _, b := range p.bindings {
+		if b.Name == "" {
+			continue
+		}
+		from, to := node{b.Namespace, b.Name, b.Kind, "subject"}, node{"", b.Role, b.RoleKind, "external"}
+		if i := slices.IndexFunc(p.roles, func(r role) bool { return r.ID == b.RoleID }); i >= 0 {
+			to = p.roles[i].node()
+		}
+		if bound[from] == nil {
+			subjects = append(subjects, from)
+		}
+		if !slices.Contains(bound[from], to) {
+			bound[from], isBound[to] = append(bound[from], to), true
+		}
+	}
+	var graphs []*graph
+	withRoom := func(nodes ...node) *graph {
+		if len(graphs) == 0 || !graphs[len(graphs)-1].fits(nodes) {
+			graphs = append(graphs, &graph{})
+		}
+		return graphs[len(graphs)-1]
+	}
+	for _, from := range subjects {
+		for roles := range slices.Chunk(bound[from], maxNodes-1) {
+			g := withRoom(append([]node{from}, roles...)...)
+			for _, to := range roles {
+				g.edges = append(g.edges, [2]int{g.add(from), g.add(to)})
+			}
+		}
+	}
+	var unbound []node
+	for _, r := range p.roles {
+		if !isBound[r.node()] {
+			unbound = append(unbound, r.node())
+		}
+	}
+	for roles := range slices.Chunk(unbound, maxNodes) {
+		g := withRoom(roles...)
+		for _, n := range roles {
+			g.add(n)
+		}
+	}
+	return graphs
+}
+
+func (r role) node() node { return node{r.ID, r.Name, count(r.Resources, "resource"), r.Width} }
+
+func (g *graph) fits(nodes []node) bool {
+	size := len(g.nodes)
+	for _, n := range nodes {
+		if !slices.Contains(g.nodes, n) {
+			size++
+		}
+	}
+	return size <= maxNodes
+}
+
+func (g *graph) add(n node) int {
+	if !slices.Contains(g.nodes, n) {
+		g.nodes = append(g.nodes, n)
+	}
+	return slices.Index(g.nodes, n)
+}
+
+// mermaid numbers the nodes, since a name such as "end" would be a keyword.
+func (g *graph) mermaid() string {
+	var out strings.Builder
+	out.WriteString("graph LR\n")
+	for _, class := range classes {
+		var members strings.Builder
+		for i, n := range g.nodes {
+			if n.class == class.name {
+				fmt.Fprintf(&members, "    n%d[\"%s<br/>%s\"]:::%s\n", i, label(n.name), strings.ReplaceAll(label(n.caption), "#32;", " "), n.class)
+			}
+		}
+		if members.Len() == 0 {
+			continue
+		}
+		fmt.Fprintf(&out, "    classDef %s %s\n", class.name, class.style)
+		if class.title == "" {
+			out.WriteString(members.String())
+		} else {
+			fmt.Fprintf(&out, "    subgraph %s_roles[\"%s\"]\n%s    end\n", class.name, class.title, members.String())
+		}
+	}
+	for _, edge := range g.edges {
+		fmt.Fprintf(&out, "    n%d -->|binds| n%d\n", edge[0], edge[1])
+	}
+	return out.String()
+}
+
+// label turns all but letters and digits into entities. Even inside quotes, Mermaid acts on "direction TB" and "fa:fa-x".
+func label(text string) string {
+	runes := []rune(table.Terminal(text))
+	if len(runes) > maxLabel {
+		runes = append(runes[:maxLabel-1], '…')
+	}
+	var out strings.Builder
+	for i, r := range runes {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' && i > 0 {
+			out.WriteRune(r)
+		} else {
+			fmt.Fprintf(&out, "#%d;", r)
+		}
+	}
+	return out.String()
+}

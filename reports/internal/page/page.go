@@ -1,0 +1,141 @@
+// Package page writes the permissions of one release as a Markdown page.
+//
+// Package verifydoc reads these pages back, so column titles, field names and the kinds in headings are part of the format.
+package page
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/suggest"
+)
+
+// The styles of a page.
+const (
+	StyleRoles   = "roles"
+	StyleTable   = "table"
+	StylePurpose = "purpose"
+)
+
+// Options choose a page. Only Component is required, and only StylePurpose heeds Profile.
+type Options struct {
+	Component, Tag string
+	Style          string
+	Role, Profile  string
+	Descriptions   []Description
+}
+
+// Description says why a role, or any role, needs a resource or a URL.
+type Description struct {
+	Role, Resource, Text string
+}
+
+// page is a release and the text written about it so far.
+type page struct {
+	*contents
+	options Options
+	out     strings.Builder
+}
+
+// Write writes nothing unless it can write the whole page.
+func Write(ctx context.Context, db *sql.DB, w io.Writer, options Options) error {
+	p := &page{options: options}
+	var body func()
+	switch options.Style {
+	case StyleRoles:
+		body = p.writeRoles
+	case StyleTable:
+		body = p.writeTables
+	case StylePurpose:
+		body = p.writePurposes
+	default:
+		return suggest.Unknown("style", options.Style, []string{StyleRoles, StyleTable, StylePurpose})
+	}
+	var err error
+	if p.contents, err = load(ctx, db, options); err != nil {
+		return err
+	}
+	p.writeHead()
+	body()
+	_, err = io.WriteString(w, strings.TrimSuffix(p.out.String(), "\n"))
+	return err
+}
+
+func (p *page) writeHead() {
+	r := p.release
+	p.block("# Kubernetes permissions of %s %s", table.MarkdownCell(r.Component), table.MarkdownCell(r.Tag))
+	facts := []string{"Release: " + code(r.Tag)}
+	if day, _, _ := strings.Cut(strings.Replace(r.ReleasedAt, "T", " ", 1), " "); day != "" {
+		facts[0] += ", " + day
+	}
+	if r.Commit != "" {
+		facts = append(facts, "Commit: "+link(code(ledger.ShortSHA(r.Commit)), ledger.CommitURL(r.WebURL, r.Commit)))
+	}
+	if p.options.Profile != "" {
+		facts = append(facts, "Helm profile: "+code(p.options.Profile))
+	}
+	if p.options.Role != "" {
+		facts = append(facts, "Only the role: "+code(p.options.Role))
+	}
+	p.list(facts)
+	if len(p.gaps) > 0 {
+		p.block("> This page may be incomplete. The section \"Not read\" lists %s that may hold more.", count(len(p.gaps), "place"))
+	}
+	if p.grantsNothing() {
+		p.block("No permissions are granted.")
+	}
+}
+
+func (p *page) writeGaps() {
+	if len(p.gaps) == 0 {
+		return
+	}
+	p.block("## Not read")
+	var rows [][]string
+	for _, g := range p.gaps {
+		rows = append(rows, []string{p.source(g.place, codeCell), table.MarkdownCell(g.Reason)})
+	}
+	p.table([]string{"File", "Reason"}, rows)
+}
+
+// block writes a heading or a paragraph.
+func (p *page) block(format string, args ...any) {
+	fmt.Fprintf(&p.out, format+"\n\n", args...)
+}
+
+func (p *page) list(items []string) {
+	if len(items) > 0 {
+		p.block("- %s", strings.Join(items, "\n- "))
+	}
+}
+
+// table takes cells that are already escaped, and writes nothing without rows.
+func (p *page) table(titles []string, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
+	fmt.Fprintf(&p.out, "| %s |\n|%s\n", strings.Join(titles, " | "), strings.Repeat("---|", len(titles)))
+	for _, row := range rows {
+		fmt.Fprintf(&p.out, "| %s |\n", strings.Join(row, " | "))
+	}
+	p.out.WriteString("\n")
+}
+
+// source spells a place of this release with span, linked to the forge where that is known.
+func (p *page) source(at place, span func(string) string) string {
+	target := outsideArchive(at)
+	return link(span(ledger.Place(at.Path, at.Line)), p.release.FileURL(target.Path, target.Line))
+}
+
+// outsideArchive returns the packaged chart that holds a place, since a forge cannot show what is inside.
+func outsideArchive(at place) place {
+	if archive, _, inside := strings.Cut(at.Path, ".tgz/"); inside {
+		return place{Path: archive + ".tgz"}
+	}
+	return at
+}

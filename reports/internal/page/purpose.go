@@ -1,0 +1,215 @@
+package page
+
+import (
+	"cmp"
+	"database/sql"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/table"
+)
+
+// entry is one item of a topic: resources or URLs that are held alike.
+type entry struct {
+	alike
+	targets, names, verbs []string
+	at                    place
+}
+
+// alike is what holdings must share to be one entry, beside their verbs and names.
+type alike struct {
+	topic, group, scope, through, description string
+	isURL                                     bool
+}
+
+func (p *page) writePurposes() {
+	if !p.grantsNothing() {
+		p.block("Each section lists what one identity may do, grouped by the part of the cluster that it concerns.")
+	}
+	held := map[string]bool{}
+	for rest := p.holdings; len(rest) > 0; {
+		who := rest[0].subject
+		end := slices.IndexFunc(rest, func(h holding) bool { return h.subject != who })
+		if end < 0 {
+			end = len(rest)
+		}
+		p.block("## %s", named(who.Kind, who.Name, who.Namespace))
+		p.writeTopics(rest[:end])
+		for _, h := range rest[:end] {
+			held[h.RoleID] = true
+		}
+		rest = rest[end:]
+	}
+	for _, r := range p.roles {
+		if p.options.Profile == "" && !held[r.ID] && r.Permissions > 0 {
+			p.block("## %s", named(r.Kind, r.Name, r.Namespace))
+			p.block("No subject of this release holds this role directly.")
+			p.writeRoleFacts(r)
+			p.writeTopics(p.ownHoldings(r))
+		}
+	}
+	p.writeGaps()
+}
+
+// ownHoldings states the rules of a role as holdings without a subject.
+func (p *page) ownHoldings(r role) []holding {
+	var holdings []holding
+	for _, rule := range p.rules[r.ID] {
+		h := holding{RoleID: r.ID, Role: r.Name, Verbs: rule.Verbs, place: rule.place}
+		if len(rule.Verbs) == 0 {
+			continue
+		}
+		for _, url := range rule.URLs {
+			onURL := h
+			onURL.URL = sql.NullString{String: url, Valid: true}
+			holdings = append(holdings, onURL)
+		}
+		for _, h.APIGroup = range rule.Groups {
+			for _, h.Resource = range rule.Resources {
+				for _, name := range rule.Names {
+					h.ResourceName = sql.NullString{String: name, Valid: true}
+					holdings = append(holdings, h)
+				}
+				if len(rule.Names) == 0 {
+					holdings = append(holdings, h)
+				}
+			}
+		}
+	}
+	return holdings
+}
+
+func (p *page) writeTopics(holdings []holding) {
+	entries := p.fold(holdings)
+	for _, t := range topics {
+		var items []string
+		for _, e := range entries {
+			if e.topic == t.title {
+				items = append(items, p.item(e))
+			}
+		}
+		if len(items) > 0 {
+			p.block("### %s", t.title)
+			p.list(items)
+		}
+	}
+}
+
+// fold joins the names of a resource, then the resources, wherever that implies no other permission.
+func (p *page) fold(holdings []holding) []entry {
+	var byName, byTarget []entry
+	for _, h := range holdings {
+		e := p.entryOf(h)
+		i := slices.IndexFunc(byName, func(o entry) bool {
+			return len(o.names) > 0 && len(e.names) > 0 && o.heldLike(e) && slices.Equal(o.targets, e.targets)
+		})
+		if i < 0 {
+			byName = append(byName, e)
+		} else if !slices.Contains(byName[i].names, e.names[0]) {
+			byName[i].names = append(byName[i].names, e.names[0])
+		}
+	}
+	for _, e := range byName {
+		i := slices.IndexFunc(byTarget, func(o entry) bool { return o.heldLike(e) && slices.Equal(o.names, e.names) })
+		if i < 0 {
+			byTarget = append(byTarget, e)
+		} else if !slices.Contains(byTarget[i].targets, e.targets[0]) {
+			byTarget[i].targets = append(byTarget[i].targets, e.targets[0])
+		}
+	}
+	return byTarget
+}
+
+func (e entry) heldLike(other entry) bool {
+	return e.alike == other.alike && e.at.Path == other.at.Path && slices.Equal(e.verbs, other.verbs)
+}
+
+func (p *page) entryOf(h holding) entry {
+	e := entry{alike: alike{topic: topicOf(h), group: h.APIGroup, isURL: h.URL.Valid}, verbs: ledger.FoldVerbs(h.Verbs), at: h.place}
+	if h.ResourceName.Valid {
+		e.names = []string{h.ResourceName.String}
+	}
+	if e.through = code(h.Role); h.Name != "" {
+		e.scope = scope(h.InNamespace, code)
+	}
+	if h.ViaRole != "" {
+		e.through += ", which takes in " + code(h.ViaRole)
+	}
+	if h.ViaGroup != "" {
+		e.through += ", as a member of " + code(h.ViaGroup)
+	}
+	stated := rule{RoleID: h.RoleID, Role: cmp.Or(h.ViaRole, h.Role), Groups: []string{h.APIGroup}, Verbs: h.Verbs, Comment: p.commentOn(h)}
+	if e.isURL {
+		e.targets, e.description = []string{h.URL.String}, p.describeURL(stated, h.URL.String)
+	} else {
+		e.targets, e.description = []string{h.Resource}, p.describeResource(stated, h.Resource)
+	}
+	return e
+}
+
+// commentOn returns the comments of the rules that state a holding.
+func (p *page) commentOn(h holding) string {
+	id := h.RoleID
+	if i := slices.IndexFunc(p.aggregation, func(a aggregation) bool { return a.Role == h.ViaRole }); i >= 0 {
+		id = p.aggregation[i].RoleID
+	}
+	var texts []string
+	for _, r := range p.rules[id] {
+		states := slices.Contains(r.Groups, h.APIGroup) && slices.Contains(r.Resources, h.Resource) &&
+			(h.ResourceName.Valid && slices.Contains(r.Names, h.ResourceName.String) || !h.ResourceName.Valid && len(r.Names) == 0)
+		if h.URL.Valid {
+			states = slices.Contains(r.URLs, h.URL.String)
+		}
+		if states && slices.ContainsFunc(r.Verbs, func(verb string) bool { return slices.Contains(h.Verbs, verb) }) {
+			texts = append(texts, r.Comment)
+		}
+	}
+	return joinDistinct(texts)
+}
+
+func (p *page) item(e entry) string {
+	lines := []string{"**" + plainVerbs(e.verbs) + "**", "Permissions: " + verbs(e.verbs)}
+	if e.isURL {
+		lines = append(lines, "Non-resource URLs: "+urls(e.targets))
+	} else {
+		lines = append(lines, "Resources: "+resources(e.targets), "API group: "+groups([]string{e.group}))
+	}
+	if len(e.names) > 0 {
+		lines = append(lines, "Resource names: "+names(e.names))
+	}
+	if e.scope != "" {
+		lines = append(lines, "Scope: "+e.scope)
+	}
+	if e.description != "" {
+		lines = append(lines, "Purpose: "+table.MarkdownCell(e.description))
+	}
+	through := "Granted by: " + e.through
+	if e.at.Path != "" {
+		through += " (" + p.source(e.at, code) + ")"
+	}
+	return strings.Join(append(lines, through), "\n  - ")
+}
+
+// plainVerbs sums verbs up for a reader who does not know them.
+func plainVerbs(list []string) string {
+	var kinds []string
+	for _, verb := range list {
+		switch verb {
+		case "*":
+			return "Full control"
+		case "get", "list", "watch":
+			kinds = append(kinds, "read")
+		case "create":
+			kinds = append(kinds, "create")
+		case "update", "patch":
+			kinds = append(kinds, "change")
+		case "delete", "deletecollection":
+			kinds = append(kinds, "delete")
+		default:
+			kinds = append(kinds, "special access")
+		}
+	}
+	text := strings.Join(slices.Compact(kinds), ", ")
+	return strings.ToUpper(text[:1]) + text[1:]
+}

@@ -1,0 +1,97 @@
+package page
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/table"
+)
+
+var (
+	plainValue = regexp.MustCompile(`^(?:[A-Za-z0-9*/]|\{\{\w+\}\})(?:[\w*./:-]*(?:[\w*/]|\{\{\w+\}\}))*$`)
+	// A reader would take these for words of the sentence, not for values.
+	ordinaryWord = regexp.MustCompile(`^(?i:core|all|any|none|empty|and|or|in|n/a)$`)
+	versioned    = regexp.MustCompile(`(?i)(?:^|/)v\d`)
+	// Quoted values spell these out, since Markdown parsers disagree about them in a table.
+	markdownSigns = strings.NewReplacer("|", `\x7c`, "`", `\x60`)
+)
+
+func code(text string) string { return table.MarkdownCode(text) }
+
+func codeCell(text string) string { return table.MarkdownCodeCell(text) }
+
+func link(label, address string) string {
+	if address == "" || label == "" {
+		return label
+	}
+	return "[" + label + "](" + address + ")"
+}
+
+func verbs(list []string) string {
+	return values(list, func(verb string) bool { return strings.Contains(verb, "/") })
+}
+
+func resources(list []string) string {
+	return values(list, func(resource string) bool { return strings.HasPrefix(resource, "/") })
+}
+
+func urls(list []string) string { return values(list, func(string) bool { return false }) }
+
+func names(list []string) string { return values(list, func(name string) bool { return name == "*" }) }
+
+func groups(list []string) string {
+	spelled := make([]string, len(list))
+	for i, group := range list {
+		if spelled[i] = values([]string{group}, versioned.MatchString); group == "" {
+			spelled[i] += " (core)"
+		}
+	}
+	return strings.Join(spelled, ", ")
+}
+
+// values spells a list of a rule. What could be misread is quoted: the mistaken verb "get, list" is not two verbs.
+func values(list []string, misleads func(string) bool) string {
+	spelled := make([]string, len(list))
+	for i, value := range list {
+		if !plainValue.MatchString(value) || ordinaryWord.MatchString(value) || misleads(value) {
+			value = markdownSigns.Replace(strconv.Quote(value))
+		}
+		spelled[i] = code(value)
+	}
+	return strings.Join(spelled, ", ")
+}
+
+// named spells a role or a subject for a heading.
+func named(kind, name, namespace string) string {
+	text := table.MarkdownCell(kind) + " " + code(name)
+	if namespace != "" {
+		text += " in " + code(namespace)
+	}
+	return text
+}
+
+func (s subject) cell() string {
+	if s.Name == "" {
+		return "nobody"
+	}
+	text := codeCell(s.Kind + "/" + s.Name)
+	if s.Namespace != "" {
+		text += " in " + codeCell(s.Namespace)
+	}
+	return text
+}
+
+func scope(namespace string, span func(string) string) string {
+	if namespace == "" {
+		return "cluster-wide"
+	}
+	return "namespace " + span(namespace)
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}

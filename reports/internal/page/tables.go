@@ -1,0 +1,52 @@
+package page
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/table"
+)
+
+// described is those resources or URLs of a rule that share a description.
+type described struct {
+	items []string
+	text  string
+}
+
+func (p *page) writeTables() {
+	for _, r := range p.roles {
+		p.block("## %s", named(r.Kind, r.Name, r.Namespace))
+		p.writeRoleFacts(r)
+		var resourceRows, urlRows [][]string
+		for _, rule := range p.rules[r.ID] {
+			if rule.onResources() {
+				for _, d := range splitByDescription(rule.Resources, func(item string) string { return p.describeResource(rule, item) }) {
+					resourceRows = append(resourceRows, []string{groups(rule.Groups), resources(d.items), names(rule.Names),
+						verbs(rule.Verbs), table.MarkdownCell(d.text)})
+				}
+			}
+			if rule.onURLs() {
+				for _, d := range splitByDescription(rule.URLs, func(item string) string { return p.describeURL(rule, item) }) {
+					urlRows = append(urlRows, []string{urls(d.items), verbs(rule.Verbs), table.MarkdownCell(d.text)})
+				}
+			}
+		}
+		p.table([]string{"API Group", "Resource", "Resource Names", "Verbs", "Description"}, resourceRows)
+		p.table([]string{"Non-Resource URLs", "Verbs", "Description"}, urlRows)
+	}
+	p.writeGaps()
+}
+
+// splitByDescription keeps a description from standing beside a resource that it was not written for.
+func splitByDescription(items []string, describe func(string) string) []described {
+	var parts []described
+	for _, item := range items {
+		text := strings.TrimSpace(describe(item))
+		if i := slices.IndexFunc(parts, func(d described) bool { return d.text == text }); i >= 0 {
+			parts[i].items = append(parts[i].items, item)
+		} else {
+			parts = append(parts, described{[]string{item}, text})
+		}
+	}
+	return parts
+}

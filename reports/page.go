@@ -1,0 +1,59 @@
+package reports
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"io"
+
+	"github.com/rbacledger/rbacledger/reports/internal/page"
+)
+
+// PageStyle is a form of permission page.
+type PageStyle string
+
+// The styles of a page.
+const (
+	// PageRoles has a graph, the bindings, every rule, the markers and the changes since the previous release.
+	PageRoles PageStyle = page.StyleRoles
+	// PageTable has one table for each role, with descriptions.
+	PageTable PageStyle = page.StyleTable
+	// PagePurpose lists what each subject may do under plain headings.
+	PagePurpose PageStyle = page.StylePurpose
+)
+
+// ErrProfileStyle is returned for a Helm profile on a page whose style is not PagePurpose.
+var ErrProfileStyle = errors.New("only the purpose style can show a Helm profile")
+
+// PageOptions choose a page. Only Component is required.
+type PageOptions struct {
+	Component string
+	Tag       string    // default: the latest release
+	Style     PageStyle // default: PageRoles
+	Role      string    // default: every role
+	// Profile narrows the page to what charts grant under one Helm profile, or with their own values for "default".
+	Profile      string
+	Descriptions []Description
+}
+
+// Description says why a permission is needed. It takes the place of a comment in the source.
+type Description struct {
+	Role     string // empty for every role
+	Resource string // as kubectl spells it, or a URL
+	Text     string
+}
+
+// WritePage writes the permissions of a release as Markdown.
+// An unknown component, tag, style, role or profile is a *suggest.UnknownError.
+func WritePage(ctx context.Context, db *sql.DB, w io.Writer, options PageOptions) error {
+	style := cmp.Or(options.Style, PageRoles)
+	if options.Profile != "" && (style == PageRoles || style == PageTable) {
+		return ErrProfileStyle
+	}
+	o := page.Options{Component: options.Component, Tag: options.Tag, Style: string(style), Role: options.Role, Profile: options.Profile}
+	for _, d := range options.Descriptions {
+		o.Descriptions = append(o.Descriptions, page.Description(d))
+	}
+	return page.Write(ctx, db, w, o)
+}
