@@ -19,7 +19,7 @@ FROM (
     AND r.component = :component
     AND r.tag = :tag
     AND c.role = :role
-  ORDER BY c.verb
+  ORDER BY c.component, r.seq, c.role, c.role_id, c.change, c.api_group, c.resource, c.resource_name, c.url, c.uncertain, c.path, c.line, c.verb
 )
 GROUP BY component, seq, role, role_id, change, api_group, resource, resource_name, url, uncertain, path, line
 ORDER BY component, seq, role, role_id, change, api_group, resource, resource_name, url, uncertain, path, line;

@@ -6,7 +6,7 @@
 -- :tag
 -- :role
 -- :unshipped (switch)
--- sections: component, tag
+-- sections: component, tag, path
 SELECT r.component, r.tag, m.path, m.line, m.role, m.role_id,
   (SELECT group_concat(iif(value = '', 'core', value)) FROM json_each(m.api_groups)) AS api_groups,
   (SELECT group_concat(value) FROM json_each(m.resources)) AS resources,

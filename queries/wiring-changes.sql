@@ -19,16 +19,16 @@ WITH chosen AS MATERIALIZED (
     AND r.latest = 1 -- unless :tag -- unless :history
     AND r.component = :component
     AND r.tag = :tag
-), any_name AS MATERIALIZED (
-  SELECT r.seq, c.*, iif(c.change = 'added', r.previous, r.tag) AS named_in
-  FROM chosen r
-  CROSS JOIN changes c USING (component, tag)
-  WHERE c.resource IS NOT NULL AND c.resource_name IS NULL
 ), named AS MATERIALIZED (
-  SELECT p.component, p.tag, p.role_id, p.api_group, p.resource, p.verb
-  FROM (SELECT DISTINCT component, named_in FROM any_name) n
-  CROSS JOIN permissions p ON p.component = n.component AND p.tag = n.named_in
-  WHERE p.resource_name IS NOT NULL
+  -- A grant on any name that was added had names before, and one that was removed has them now.
+  SELECT r.component, r.tag, side.change, x.role_id, api_group.value AS api_group, resource.value AS resource, verb.value AS verb
+  FROM chosen r
+  CROSS JOIN (SELECT 'added' AS change UNION ALL SELECT 'removed') side
+  CROSS JOIN rules x ON x.component = r.component AND x.tag = iif(side.change = 'added', r.previous, r.tag)
+  CROSS JOIN json_each(x.api_groups) api_group
+  CROSS JOIN json_each(x.resources) resource
+  CROSS JOIN json_each(x.verbs) verb
+  WHERE x.resource_names <> '[]'
 ), wiring (component, tag, previous, seq, change, role, role_id, detail, uncertain, path, line) AS (
   SELECT r.component, r.tag, r.previous, r.seq, iif(b.change = 'added', 'bound', 'unbound'), b.role, b.role_id,
     b.subject_kind || ' ' || ifnull(b.subject_namespace || '/', '') || b.subject || ifnull(' in ' || b.namespace, ' cluster-wide'),
@@ -43,11 +43,16 @@ WITH chosen AS MATERIALIZED (
   CROSS JOIN role_changes x USING (component, tag)
   WHERE x.change NOT IN ('added', 'removed')
   UNION
-  SELECT c.component, c.tag, c.previous, c.seq, iif(c.change = 'added', 'unrestricted', 'restricted'), c.role, c.role_id,
+  SELECT c.component, c.tag, c.previous, r.seq, iif(c.change = 'added', 'unrestricted', 'restricted'), c.role, c.role_id,
     c.resource || iif(c.api_group = '', '', ' in ' || c.api_group), c.uncertain, c.path, c.line
-  FROM any_name c
-  CROSS JOIN named p ON p.component = c.component AND p.tag = c.named_in AND p.role_id = c.role_id
-    AND p.api_group = c.api_group AND p.resource = c.resource AND (p.verb = c.verb OR '*' IN (p.verb, c.verb))
+  FROM chosen r
+  CROSS JOIN changes c USING (component, tag)
+  WHERE (r.component, r.tag) IN (SELECT component, tag FROM named)
+    AND c.resource_name IS NULL
+    AND EXISTS (
+      SELECT 1 FROM named n
+      WHERE n.component = c.component AND n.tag = c.tag AND n.resource = c.resource AND n.api_group = c.api_group
+        AND n.change = c.change AND n.role_id = c.role_id AND (n.verb = c.verb OR '*' IN (n.verb, c.verb)))
 )
 SELECT component, tag, previous, change, role, role_id, detail, uncertain, path, line
 FROM wiring

@@ -23,6 +23,9 @@ var folds = []fold{
 	{[]string{"role", "role_id"}, "role", first},
 	{[]string{"api_group", "resource", "resource_name", "url"}, "resource", func(c []any) any {
 		resource := cmp.Or(text(c[3]), ledger.Resource(text(c[0]), text(c[1])))
+		if c[3] != nil && !strings.HasPrefix(resource, "/") {
+			resource = "URL " + resource
+		}
 		if c[2] != nil {
 			resource += fmt.Sprintf(" named %q", c[2])
 		}

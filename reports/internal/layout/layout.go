@@ -25,12 +25,8 @@ func Write(w io.Writer, t *table.Table, sections []string, format table.Format) 
 
 func writeSections(w io.Writer, t *table.Table, leading int) error {
 	width := table.TerminalWidth(w)
-	groups := split(t.Rows, leading)
-	if groups == nil {
-		groups, leading = split(t.Rows, 0), 0
-	}
 	out := bufio.NewWriter(w)
-	for i, rows := range groups {
+	for i, rows := range split(t.Rows, leading) {
 		if i > 0 {
 			fmt.Fprintln(out)
 		}
@@ -51,22 +47,16 @@ func writeSections(w io.Writer, t *table.Table, leading int) error {
 	return out.Flush()
 }
 
-// split groups rows by their leading cells. It returns nil when a group is scattered, since the order matters more.
+// split returns the runs of rows that have the same leading cells.
 func split(rows [][]any, leading int) [][][]any {
-	var groups [][][]any
-	seen := map[string]bool{}
+	var runs [][][]any
 	for i, row := range rows {
 		if i == 0 || !slices.Equal(row[:leading], rows[i-1][:leading]) {
-			key := fmt.Sprintf("%q", row[:leading])
-			if seen[key] {
-				return nil
-			}
-			seen[key] = true
-			groups = append(groups, nil)
+			runs = append(runs, nil)
 		}
-		groups[len(groups)-1] = append(groups[len(groups)-1], row)
+		runs[len(runs)-1] = append(runs[len(runs)-1], row)
 	}
-	return groups
+	return runs
 }
 
 // heading reads "orchard v0.2.0, previous v0.1.0".

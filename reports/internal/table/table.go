@@ -127,8 +127,10 @@ func (t *Table) isNumeric(column int) bool {
 func escapeRow[Cell any](row []Cell, escape func(string) string) []string {
 	cells := make([]string, len(row))
 	for i, cell := range row {
-		switch any(cell).(type) {
+		switch value := any(cell).(type) {
 		case nil:
+		case string:
+			cells[i] = escape(value)
 		case int, int64, float64:
 			cells[i] = fmt.Sprint(cell)
 		default:

@@ -1,19 +1,19 @@
 package table
 
 import (
-	"fmt"
+	"bufio"
 	"io"
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
-	pretty "github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 	"golang.org/x/term"
 )
 
 const (
-	gutter    = "  "
+	gutter    = 2
 	narrowest = 12 // a column is not wrapped below this, even if the table then overflows
 )
 
@@ -27,63 +27,63 @@ func TerminalWidth(w io.Writer) int {
 	return 0
 }
 
+// writeText draws no frame, which leaves the most room for names and paths.
+// It pads the cells itself, since go-pretty's table writer takes seconds for the rows of a fleet.
 func (t *Table) writeText(w io.Writer) error {
 	if len(t.Rows) == 0 {
 		return nil
 	}
-	lines := [][]string{escapeRow(t.Columns, Terminal)}
+	rows := [][]string{escapeRow(t.Columns, Terminal)}
 	for _, row := range t.Rows {
-		lines = append(lines, escapeRow(row, Terminal))
+		rows = append(rows, escapeRow(row, Terminal))
 	}
-	width := t.Width
-	if width == 0 {
-		width = TerminalWidth(w)
+	limit := t.Width
+	if limit == 0 {
+		limit = TerminalWidth(w)
 	}
-	writer := pretty.NewWriter()
-	writer.SetStyle(style())
-	writer.SuppressTrailingSpaces()
-	var configs []pretty.ColumnConfig
-	widths := fit(lines, width)
-	for i := range widths {
-		config := pretty.ColumnConfig{Number: i + 1, Align: text.AlignLeft, AlignHeader: text.AlignLeft}
-		if t.isNumeric(i) {
-			config.Align, config.AlignHeader = text.AlignRight, text.AlignRight
-		}
-		configs = append(configs, config)
+	widths := fit(rows, limit)
+	rule, numeric := make([]string, len(widths)), make([]bool, len(widths))
+	for i, width := range widths {
+		rule[i], numeric[i] = strings.Repeat("─", width), t.isNumeric(i)
 	}
-	writer.SetColumnConfigs(configs)
-	for n, line := range lines {
-		row := make(pretty.Row, len(line))
-		for i, cell := range line {
-			row[i] = wrap(cell, widths[i])
-		}
-		if n == 0 {
-			writer.AppendHeader(row)
-		} else {
-			writer.AppendRow(row)
-		}
+	out := bufio.NewWriter(w)
+	for _, row := range slices.Insert(rows, 1, rule) {
+		writeRow(out, row, widths, numeric)
 	}
-	_, err := fmt.Fprintln(w, writer.Render())
-	return err
+	return out.Flush()
 }
 
-// style has no frame, which leaves the most room for names and paths.
-func style() pretty.Style {
-	s := pretty.StyleLight
-	s.Format.Header = text.FormatDefault
-	s.Options = pretty.Options{SeparateHeader: true, SeparateColumns: true}
-	s.Box.PaddingLeft, s.Box.PaddingRight = "", ""
-	s.Box.MiddleVertical, s.Box.MiddleSeparator = gutter, gutter
-	return s
+// writeRow writes as many lines as the longest cell needs, and uses the cells up. Errors wait for Flush.
+func writeRow(out *bufio.Writer, cells []string, widths []int, rightAligned []bool) {
+	for more := true; more; {
+		more = false
+		blanks := 0
+		for i, width := range widths {
+			var line string
+			line, cells[i] = cutLine(cells[i], width)
+			more = more || cells[i] != ""
+			spare := max(0, width-displayWidth(line))
+			if rightAligned[i] {
+				blanks, spare = blanks+spare, 0
+			}
+			if line != "" {
+				_, _ = out.WriteString(strings.Repeat(" ", blanks))
+				_, _ = out.WriteString(line)
+				blanks = 0
+			}
+			blanks += spare + gutter
+		}
+		_ = out.WriteByte('\n')
+	}
 }
 
 // fit returns the width of each column. It narrows the widest until the table is within limit, unless that is zero.
-func fit(lines [][]string, limit int) []int {
-	widths := make([]int, len(lines[0]))
-	total := len(gutter) * (len(widths) - 1)
+func fit(rows [][]string, limit int) []int {
+	widths := make([]int, len(rows[0]))
+	total := gutter * (len(widths) - 1)
 	for i := range widths {
-		for _, line := range lines {
-			widths[i] = max(widths[i], text.StringWidth(line[i]))
+		for _, row := range rows {
+			widths[i] = max(widths[i], displayWidth(row[i]))
 		}
 		total += widths[i]
 	}
@@ -93,25 +93,39 @@ func fit(lines [][]string, limit int) []int {
 	return widths
 }
 
-// wrap breaks a cell into lines, after a space or a separator where it can. It drops nothing but spaces.
-func wrap(cell string, width int) string {
-	if text.StringWidth(cell) <= width {
-		return cell
+// cutLine takes one line off a cell, between words or path segments where it can. It drops nothing but a space.
+func cutLine(cell string, width int) (line, rest string) {
+	if displayWidth(cell) <= width {
+		return cell, ""
 	}
-	var out strings.Builder
-	start, used, soft, usedAtSoft := 0, 0, 0, 0
-	for i, r := range cell {
-		if used+text.RuneWidth(r) > width && r != ' ' {
-			if soft <= start {
-				soft, usedAtSoft = i, used
+	end, used := 0, 0
+	for end < len(cell) {
+		r, size := utf8.DecodeRuneInString(cell[end:])
+		if used += text.RuneWidth(r); used > width && end > 0 {
+			break
+		}
+		end += size
+	}
+	if !strings.HasPrefix(cell[end:], " ") {
+		for _, separators := range []string{" ,/", "-._"} {
+			if i := strings.LastIndexAny(cell[:end], separators); i >= end/3 {
+				end = i + 1
+				break
 			}
-			out.WriteString(strings.TrimRight(cell[start:soft], " ") + "\n")
-			start, used = soft, used-usedAtSoft
-		}
-		used += text.RuneWidth(r)
-		if strings.ContainsRune(" ,/-._", r) {
-			soft, usedAtSoft = i+1, used
 		}
 	}
-	return out.String() + strings.TrimRight(cell[start:], " ")
+	return strings.TrimSuffix(cell[:end], " "), strings.TrimPrefix(cell[end:], " ")
+}
+
+func displayWidth(s string) int {
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			width := 0
+			for _, r := range s {
+				width += text.RuneWidth(r)
+			}
+			return width
+		}
+	}
+	return len(s)
 }
