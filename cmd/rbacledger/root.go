@@ -73,6 +73,7 @@ func newRoot(a *app) *cobra.Command {
 
 		// publishing
 		a.pageCommand(),
+		a.siteCommand(),
 
 		// operating
 		a.runCommand(),

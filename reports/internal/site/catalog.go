@@ -1,0 +1,111 @@
+package site
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/jmoiron/sqlx"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+)
+
+type component struct {
+	Name, WebURL, SyncedAt string
+	Failing                bool
+	// Releases are in version order.
+	Releases []*release
+	// Current is the page of the latest release, or nil.
+	Current *releasePage
+}
+
+type release struct {
+	ledger.Release
+	Roles, WideRoles, Resources, Permissions, Gaps int
+	summary
+}
+
+type riskRule struct{ Rule, Severity, Why, Advice, CIS string }
+
+// loadComponents leaves out locations and error texts, which may name private hosts and folders.
+func loadComponents(ctx context.Context, db *sqlx.DB, only []string) ([]*component, error) {
+	for _, name := range only {
+		if _, err := ledger.FindComponent(ctx, db.DB, name); err != nil {
+			return nil, err
+		}
+	}
+	var components []*component
+	if err := db.SelectContext(ctx, &components, `SELECT component AS name, ifnull(web_url, '') AS weburl,
+		ifnull(last_success_at, '') AS syncedat, failing FROM components ORDER BY 1`); err != nil {
+		return nil, err
+	}
+	components = slices.DeleteFunc(components, func(c *component) bool { return len(only) > 0 && !slices.Contains(only, c.Name) })
+	for _, c := range components {
+		if err := db.SelectContext(ctx, &c.Releases, `SELECT component, tag, ifnull(commit_sha, '') AS "commit",
+			ifnull(released_at, '') AS releasedat, family, seq, ifnull(previous, '') AS previous, prerelease, latest, kind, ?2 AS weburl,
+			roles, wide_roles AS wideroles, resources, permissions, gaps
+			FROM releases JOIN surface USING (component, tag) WHERE component = ?1 ORDER BY seq, tag`, c.Name, c.WebURL); err != nil {
+			return nil, err
+		}
+	}
+	return components, nil
+}
+
+func loadRiskRules(ctx context.Context, db *sqlx.DB) (rules []riskRule, err error) {
+	err = db.SelectContext(ctx, &rules, `SELECT rule, severity, ifnull(why, '') AS why, ifnull(advice, '') AS advice, ifnull(cis, '') AS cis
+		FROM risk_rules WHERE NOT disabled ORDER BY rule`)
+	return rules, err
+}
+
+// families returns the stable releases of each tag family, that of the latest release first.
+func (c *component) families() [][]*release {
+	stable := slices.DeleteFunc(slices.Clone(c.Releases), func(r *release) bool { return r.Prerelease })
+	families := groupBy(stable, func(r *release) string { return r.Family })
+	rank := func(family []*release) int {
+		if slices.ContainsFunc(family, func(r *release) bool { return r.Latest }) {
+			return len(stable) + 1
+		}
+		return len(family)
+	}
+	slices.SortStableFunc(families, func(a, b []*release) int { return cmp.Compare(rank(b), rank(a)) })
+	return families
+}
+
+// mainLine returns the stable releases that trends follow.
+func (c *component) mainLine() []*release {
+	if families := c.families(); len(families) > 0 {
+		return families[0]
+	}
+	return nil
+}
+
+// next returns the following stable release of r's family, or nil.
+func (c *component) next(r *release) *release {
+	for _, later := range c.Releases {
+		if later.Seq > r.Seq && later.Family == r.Family && !later.Prerelease {
+			return later
+		}
+	}
+	return nil
+}
+
+// groupBy keeps the order in which keys first appear.
+func groupBy[T any, Key comparable](items []T, key func(T) Key) (groups [][]T) {
+	index := map[Key]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, seen := index[k]; !seen {
+			index[k], groups = len(groups), append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], item)
+	}
+	return groups
+}
+
+// distinct returns each item's text once, in the order of first appearance.
+func distinct[T any](items []T, text func(T) string) (texts []string) {
+	for _, same := range groupBy(items, text) {
+		texts = append(texts, text(same[0]))
+	}
+	return texts
+}

@@ -1,0 +1,54 @@
+package site
+
+import (
+	"net/url"
+	"slices"
+
+	"github.com/rbacledger/rbacledger/reports/internal/diff"
+)
+
+type findingRow struct {
+	diff.Finding
+	At place
+	// RuleHref explains the rule, from the page that shows the row.
+	RuleHref string
+	// Implies names the rules of the findings that only follow from this one.
+	Implies string
+}
+
+// tally counts the findings that nobody accepted.
+type tally struct {
+	Total int
+	// Severities has the worst first.
+	Severities []severityCount
+}
+
+type severityCount struct {
+	Severity string
+	Count    int
+}
+
+// findingRows makes rows for a release page.
+func findingRows(r *release, findings []diff.Finding) []findingRow {
+	list := make([]findingRow, len(findings))
+	for i, f := range findings {
+		implied := distinct(f.Implied, func(f diff.Finding) string { return f.Rule })
+		list[i] = findingRow{f, r.place(f.Place), "../../" + ruleHref(f.Rule), someOf(implied, 4)}
+	}
+	return list
+}
+
+func ruleHref(rule string) string { return "rules.html#" + url.PathEscape(rule) }
+
+// tallyOf takes findings with the worst first.
+func tallyOf(findings []diff.Finding) (t tally) {
+	open := slices.DeleteFunc(slices.Clone(findings), func(f diff.Finding) bool { return f.Accepted })
+	for _, same := range groupBy(open, func(f diff.Finding) string { return f.Severity }) {
+		t.Severities = append(t.Severities, severityCount{same[0].Severity, len(same)})
+	}
+	t.Total = len(open)
+	return t
+}
+
+// Worst returns the counts of the two worst severities that occur.
+func (t tally) Worst() []severityCount { return t.Severities[:min(len(t.Severities), 2)] }

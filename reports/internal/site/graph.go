@@ -1,0 +1,42 @@
+package site
+
+import (
+	"html/template"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/diff"
+	"github.com/rbacledger/rbacledger/reports/internal/site/svg"
+)
+
+// graph takes roles with the widest first.
+func graph(roles []*role, bindings []binding) template.HTML {
+	if len(roles) == 0 {
+		return ""
+	}
+	headings := map[string]string{"wide": "Wide", "medium": "Medium", "narrow": "Narrow", builtIn: "Built in", absent: "Not in this release"}
+	boxes := make([]svg.Role, len(roles))
+	for i, r := range roles {
+		boxes[i] = svg.Role{Name: r.Name, Href: "#" + r.Anchor(), Group: headings[r.Width], Class: r.Width, Size: r.Size(), Detail: r.Kind + " " + r.Name}
+	}
+	var subjects []svg.Subject
+	for _, held := range groupBy(bindings, func(b binding) diff.Account { return b.Account }) {
+		subject := svg.Subject{Name: held[0].Name, Detail: held[0].Kind}
+		if namespace := held[0].Namespace; namespace != "" {
+			subject.Detail += " in " + namespace
+		}
+		for _, same := range groupBy(held, func(b binding) string { return b.RoleID }) {
+			if i := slices.IndexFunc(roles, func(r *role) bool { return r.ID == same[0].RoleID }); i >= 0 {
+				subject.Edges = append(subject.Edges, svg.Edge{
+					Role:       i,
+					Namespaced: !slices.ContainsFunc(same, func(b binding) bool { return b.InNamespace == "" }),
+					Detail:     strings.Join(distinct(same, func(b binding) string { return b.Binding + " binds it " + scope(b.InNamespace) }), "; "),
+				})
+			}
+		}
+		if len(subject.Edges) > 0 {
+			subjects = append(subjects, subject)
+		}
+	}
+	return svg.Graph(boxes, subjects)
+}

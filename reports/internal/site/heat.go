@@ -1,0 +1,84 @@
+package site
+
+import (
+	"slices"
+	"strconv"
+)
+
+// heatMap has the number of resources of each role in each release in which one of those numbers changed.
+type heatMap struct {
+	Columns []*release
+	// Current has the roles of the last release, widest first. Former has the others, the last to go first.
+	Current, Former heatTable
+}
+
+type heatTable struct {
+	Columns []*release
+	Rows    []heatRow
+}
+
+type heatRow struct {
+	Name, Kind, Href string
+	Cells            []heatCell
+}
+
+// heatCell is empty where the release lacks the role.
+type heatCell struct{ Width, Text string }
+
+func newHeatMap(family []*release) heatMap {
+	var h heatMap
+	for i, r := range family {
+		if i == 0 || i == len(family)-1 || !sameSizes(family[i-1], r) {
+			h.Columns = append(h.Columns, r)
+		}
+	}
+	h.Current.Columns, h.Former.Columns = h.Columns, h.Columns
+	seen := map[string]bool{}
+	for i, r := range slices.Backward(h.Columns) {
+		table := &h.Former
+		if i == len(h.Columns)-1 {
+			table = &h.Current
+		}
+		for _, size := range r.sizes {
+			if !seen[size.id] {
+				seen[size.id] = true
+				table.Rows = append(table.Rows, heatRow{size.name, size.kind, releaseHref(r.Tag) + "#" + roleAnchor(size.id), heatCells(h.Columns, size.id)})
+			}
+		}
+	}
+	return h
+}
+
+func sameSizes(a, b *release) bool { return slices.Equal(a.sizes, b.sizes) }
+
+func heatCells(columns []*release, roleID string) []heatCell {
+	cells := make([]heatCell, len(columns))
+	var before *roleSize
+	for i, r := range columns {
+		at := slices.IndexFunc(r.sizes, func(s roleSize) bool { return s.id == roleID })
+		if at < 0 {
+			before = nil
+			continue
+		}
+		size := &r.sizes[at]
+		cells[i] = heatCell{size.width, arrow(before, size) + strconv.Itoa(size.resources)}
+		if size.wildcard {
+			cells[i].Text += "✱"
+		}
+		before = size
+	}
+	return cells
+}
+
+// arrow goes by the wildcard first: a role that swaps its list for one has grown, though its count fell.
+func arrow(before, now *roleSize) string {
+	switch {
+	case before == nil:
+		return ""
+	case now.wildcard && !before.wildcard, now.wildcard == before.wildcard && now.resources > before.resources:
+		return "↑"
+	case now.wildcard != before.wildcard, now.resources < before.resources:
+		return "↓"
+	}
+	return ""
+}

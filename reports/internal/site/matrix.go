@@ -1,0 +1,185 @@
+package site
+
+import (
+	"cmp"
+	"html"
+	"html/template"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/diff"
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+)
+
+// verbColumns are in the order of the matrix's head, and of the column numbers in its filter.
+var verbColumns = []string{"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"}
+
+// target is a resource or a URL.
+type target struct{ APIGroup, Resource, URL string }
+
+// grant is one permission of a role.
+type grant struct {
+	RoleID string
+	target
+	ResourceName, Verb string
+}
+
+// mark is how a cell shows a verb.
+type mark int
+
+const (
+	notGranted mark = iota
+	granted
+	added
+	perhapsAdded
+)
+
+// matrixRow is the verbs that a role has on a target.
+type matrixRow struct {
+	target
+	// Names restrict it to some objects.
+	Names []string
+	// Note says where it comes from, if not from the role's counted declaration.
+	Note  string
+	Verbs map[string]mark
+}
+
+// fillMatrix adds what only other sources of the role grant, in rows of their own.
+func (r *role) fillMatrix(counted []grant, drift []driftRow, d *diff.Diff) {
+	type key struct {
+		target
+		name, note string
+	}
+	marks, seen, verbs := r.additions(d), map[grant]bool{}, map[key]map[string]mark{}
+	put := func(g grant, note string) {
+		g.RoleID = ""
+		if seen[g] {
+			return
+		}
+		seen[g] = true
+		k := key{g.target, g.ResourceName, note}
+		if verbs[k] == nil {
+			verbs[k] = map[string]mark{}
+		}
+		verbs[k][g.Verb] = max(granted, marks[g])
+	}
+	for _, g := range counted {
+		put(g, "")
+		r.Wildcard = r.Wildcard || g.APIGroup == "*" || g.Resource == "*" || strings.HasPrefix(g.Resource, "*/")
+		r.Everything = r.Everything || g.APIGroup == "*" && g.Resource == "*" && g.ResourceName == ""
+	}
+	for _, row := range drift {
+		if row.RoleID == r.ID {
+			put(row.grant, "from "+row.PresentSource)
+		}
+	}
+	for _, k := range slices.SortedFunc(maps.Keys(verbs), func(a, b key) int {
+		return cmp.Or(compareTargets(a.target, b.target), strings.Compare(a.note, b.note), strings.Compare(a.name, b.name))
+	}) {
+		r.addRow(matrixRow{target: k.target, Note: k.note, Verbs: verbs[k]}, k.name)
+	}
+}
+
+// additions returns the permissions that the role gained in this release.
+func (r *role) additions(d *diff.Diff) map[grant]mark {
+	marks := map[grant]mark{}
+	i := slices.IndexFunc(d.Roles, func(changed diff.Role) bool { return changed.ID == r.ID })
+	if i < 0 {
+		return marks
+	}
+	for _, g := range d.Roles[i].Grants {
+		if g.Change != diff.Added {
+			continue
+		}
+		m := added
+		if g.Uncertain != "" {
+			m = perhapsAdded
+		}
+		for _, verb := range g.Verbs {
+			marks[grant{"", target{g.APIGroup, g.Resource, g.URL}, g.ResourceName, verb}] = m
+		}
+	}
+	return marks
+}
+
+// addRow joins named objects that have the same verbs.
+func (r *role) addRow(row matrixRow, name string) {
+	if name != "" {
+		row.Names = []string{name}
+		if n := len(r.Rows); n > 0 {
+			if last := &r.Rows[n-1]; last.Names != nil && last.target == row.target && last.Note == row.Note && maps.Equal(last.Verbs, row.Verbs) {
+				last.Names = append(last.Names, name)
+				return
+			}
+		}
+	}
+	r.Rows = append(r.Rows, row)
+}
+
+func compareTargets(a, b target) int {
+	return cmp.Or(strings.Compare(a.URL, b.URL), strings.Compare(a.APIGroup, b.APIGroup), strings.Compare(a.Resource, b.Resource))
+}
+
+// HTML is written by hand and leaves out optional end tags: these rows are most of a site.
+func (m matrixRow) HTML() template.HTML {
+	var b strings.Builder
+	group := cmp.Or(m.APIGroup, "core")
+	if m.URL != "" {
+		b.WriteString("<tr class=url><th>" + html.EscapeString(m.URL))
+		group = "non-resource URL"
+	} else {
+		b.WriteString("<tr><th>" + html.EscapeString(m.Resource))
+	}
+	if len(m.Names) > 0 {
+		b.WriteString("<small>only " + html.EscapeString(strings.Join(m.Names, ", ")) + "</small>")
+	}
+	if m.Note != "" {
+		b.WriteString("<small class=note>" + html.EscapeString(m.Note) + "</small>")
+	}
+	b.WriteString("<td>" + html.EscapeString(group))
+	for _, verb := range verbColumns {
+		b.WriteString("<td>" + m.cell(verb))
+	}
+	b.WriteString("<td>" + m.otherVerbs())
+	return template.HTML(b.String())
+}
+
+func (m matrixRow) cell(verb string) string {
+	switch {
+	case m.Verbs[verb] != notGranted:
+		return m.Verbs[verb].show("●", "")
+	case m.Verbs["*"] != notGranted:
+		return m.Verbs["*"].show("✱", "")
+	}
+	return ""
+}
+
+func (m matrixRow) otherVerbs() string {
+	var others []string
+	for verb := range m.Verbs {
+		if !slices.Contains(verbColumns, verb) {
+			others = append(others, verb)
+		}
+	}
+	others = ledger.FoldVerbs(others)
+	for i, verb := range others {
+		text := html.EscapeString(verb)
+		if verb == "*" {
+			text = "any verb"
+		}
+		others[i] = m.Verbs[verb].show(text, text)
+	}
+	return strings.Join(others, " ")
+}
+
+// show returns plain for an old permission, and otherwise a boxed sign followed by label.
+func (m mark) show(plain, label string) string {
+	switch m {
+	case added:
+		return "<b>+" + label + "</b>"
+	case perhapsAdded:
+		return "<b>+" + label + "?</b>"
+	}
+	return plain
+}

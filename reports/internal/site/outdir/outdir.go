@@ -1,0 +1,190 @@
+// Package outdir replaces a set of generated files in a folder that may also hold other people's files.
+//
+// New files are staged first, so nothing changes until all of them exist. A record of names and digests tells
+// which files are ours: one that is not in it, or whose content differs, is never overwritten or deleted.
+package outdir
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	stateDir   = ".rbacledger-site"
+	lockFile   = stateDir + "/lock"
+	recordFile = stateDir + "/files"
+	stagingDir = stateDir + "/staging"
+)
+
+// Stage collects the files that will replace the old ones.
+type Stage struct {
+	root *os.Root
+	ours record
+
+	mutex sync.Mutex
+	files map[string]stagedFile
+}
+
+type stagedFile struct {
+	digest string
+	// existing is the digest of the file that has the name now, or empty.
+	existing string
+}
+
+// Replace calls write, and only if that succeeds makes the files it wrote the generated files of dir.
+// It waits for any other Replace of the same folder.
+func Replace(ctx context.Context, dir string, write func(*Stage) error) (err error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := root.MkdirAll(stateDir, 0o755); err != nil {
+		return fmt.Errorf("%s: %w", dir, err)
+	}
+	lock := flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o644))
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return fmt.Errorf("locking %s: %w", dir, err)
+	}
+	defer lock.Close()
+
+	stage := &Stage{root: root, files: map[string]stagedFile{}}
+	if stage.ours, err = readRecord(root); err != nil {
+		return err
+	}
+	// A killed build leaves its staging folder behind.
+	if err := root.RemoveAll(stagingDir); err != nil {
+		return fmt.Errorf("%s: %w", dir, err)
+	}
+	defer func() { err = cmp.Or(err, root.RemoveAll(stagingDir)) }()
+	if err := cmp.Or(write(stage), ctx.Err()); err != nil {
+		return err
+	}
+	if err := stage.publish(); err != nil {
+		return fmt.Errorf("%s: %w", dir, err)
+	}
+	return nil
+}
+
+// Write stages a file under a slash-separated name. It is safe for concurrent use.
+func (s *Stage) Write(name string, content []byte) error {
+	file := stagedFile{digest: digestOf(content)}
+	var err error
+	if file.existing, err = s.replaceable(name, file.digest); err != nil {
+		return err
+	}
+	s.mutex.Lock()
+	_, twice := s.files[name]
+	s.files[name] = file
+	s.mutex.Unlock()
+	switch {
+	case twice:
+		return fmt.Errorf("two pages have the name %s", name)
+	case file.existing == file.digest:
+		return nil
+	}
+	staged := path.Join(stagingDir, name)
+	if err := s.root.MkdirAll(path.Dir(staged), 0o755); err != nil {
+		return err
+	}
+	return s.root.WriteFile(staged, content, 0o644)
+}
+
+// replaceable returns the digest of what has the name now, or an error if that is someone else's.
+func (s *Stage) replaceable(name, digest string) (string, error) {
+	existing, err := digestOfFile(s.root, name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", nil
+	case err != nil:
+		return "", fmt.Errorf("%s: %w", s.root.Name(), err)
+	case existing != digest && !s.ours[entry{name, existing}]:
+		return "", fmt.Errorf("%s is in the way: rbacledger did not write it, or it was changed since; move it, or choose another folder",
+			filepath.Join(s.root.Name(), name))
+	}
+	return existing, nil
+}
+
+// publish orders its steps so that every link works, and the record is true, wherever it is killed.
+func (s *Stage) publish() error {
+	var added, replaced []string
+	current := record{}
+	for _, name := range slices.SortedFunc(maps.Keys(s.files), deepestFirst) {
+		file := s.files[name]
+		current[entry{name, file.digest}] = true
+		if file.existing == file.digest {
+			continue
+		}
+		// Staging takes a while, in which someone may have put a file there.
+		if _, err := s.replaceable(name, file.digest); err != nil {
+			return err
+		}
+		if file.existing == "" {
+			added = append(added, name)
+		} else {
+			replaced = append(replaced, name)
+		}
+	}
+	both := maps.Clone(current)
+	maps.Copy(both, s.ours)
+	if err := both.write(s.root); err != nil {
+		return err
+	}
+	for _, name := range slices.Concat(added, replaced) {
+		if err := s.root.MkdirAll(path.Dir(name), 0o755); err != nil {
+			return err
+		}
+		if err := s.root.Rename(path.Join(stagingDir, name), name); err != nil {
+			return err
+		}
+	}
+	if err := s.removeStale(); err != nil {
+		return err
+	}
+	return current.write(s.root)
+}
+
+func (s *Stage) removeStale() error {
+	for old := range s.ours {
+		if _, kept := s.files[old.name]; kept {
+			continue
+		}
+		if digest, err := digestOfFile(s.root, old.name); err != nil || digest != old.digest {
+			continue
+		}
+		if err := s.root.Remove(old.name); err != nil {
+			return err
+		}
+		s.removeEmptyParents(old.name)
+	}
+	return nil
+}
+
+func (s *Stage) removeEmptyParents(name string) {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if info, err := s.root.Lstat(dir); err != nil || !info.IsDir() || s.root.Remove(dir) != nil {
+			return
+		}
+	}
+}
+
+// deepestFirst puts a page before the pages above it, which link to it.
+func deepestFirst(a, b string) int {
+	return cmp.Or(strings.Count(b, "/")-strings.Count(a, "/"), strings.Compare(a, b))
+}

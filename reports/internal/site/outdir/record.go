@@ -1,0 +1,66 @@
+package outdir
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// record holds the files that we wrote. While they are being replaced, a name is in it with both digests.
+// On disk it has the format of sha256sum.
+type record map[entry]bool
+
+type entry struct{ name, digest string }
+
+// notAFile stands for the digest of a folder or a link, and is in no record.
+const notAFile = "-"
+
+func readRecord(root *os.Root) (record, error) {
+	text, err := root.ReadFile(recordFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w", root.Name(), err)
+	}
+	files, number := record{}, 0
+	for line := range strings.Lines(string(text)) {
+		number++
+		digest, name, _ := strings.Cut(strings.TrimSpace(line), "  ")
+		if len(digest) != hex.EncodedLen(sha256.Size) || !fs.ValidPath(name) {
+			return nil, fmt.Errorf("%s:%d: want a SHA-256 digest and a path inside the folder; restore the file, or choose an empty folder",
+				filepath.Join(root.Name(), recordFile), number)
+		}
+		files[entry{name, digest}] = true
+	}
+	return files, nil
+}
+
+func (r record) write(root *os.Root) error {
+	lines := make([]string, 0, len(r))
+	for file := range r {
+		lines = append(lines, file.digest+"  "+file.name+"\n")
+	}
+	slices.Sort(lines)
+	const next = recordFile + ".next"
+	if err := root.WriteFile(next, []byte(strings.Join(lines, "")), 0o644); err != nil {
+		return err
+	}
+	return root.Rename(next, recordFile)
+}
+
+func digestOfFile(root *os.Root, name string) (string, error) {
+	if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() {
+		return notAFile, err
+	}
+	content, err := root.ReadFile(name)
+	return digestOf(content), err
+}
+
+func digestOf(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:])
+}

@@ -1,0 +1,106 @@
+package site
+
+import (
+	"context"
+	"html/template"
+	"slices"
+
+	"github.com/jmoiron/sqlx"
+
+	"github.com/rbacledger/rbacledger/reports/internal/diff"
+)
+
+type releasePage struct {
+	*release
+	Next *release
+	Diff *diff.Diff
+
+	RoleChanges, SubjectChanges, BindingChanges folded[changeRow]
+	NewFindings, Findings                       folded[findingRow]
+	Tally                                       tally
+	Graph                                       template.HTML
+	Matrix                                      []*role
+	Drift                                       folded[changeRow]
+	DriftCount                                  int
+	GapList                                     folded[gapRow]
+	Notes                                       []noteRow
+}
+
+type gapRow struct {
+	diff.Gap
+	At place
+}
+
+// noteRow is something that was assumed to read a source, or that its defaults hide.
+type noteRow struct {
+	Kind, Note string
+	diff.Place
+	At place
+}
+
+// reader runs queries about one release until one fails. Each ends before the next begins.
+type reader struct {
+	ctx context.Context
+	db  *sqlx.DB
+	*release
+	err error
+}
+
+const (
+	inRelease         = ` component = ?1 AND tag = ?2 `
+	placeColumns      = ` ifnull(path, '') AS path, ifnull(line, 0) AS line `
+	permissionColumns = ` ifnull(api_group, '') AS apigroup, ifnull(resource, '') AS resource,
+		ifnull(resource_name, '') AS resourcename, ifnull(url, '') AS url, verb `
+)
+
+func loadReleasePage(ctx context.Context, db *sqlx.DB, c *component, rel *release) (*releasePage, error) {
+	d, err := diff.Load(ctx, db.DB, c.Name, rel.Tag)
+	if err != nil {
+		return nil, err
+	}
+	findings, gaps, err := diff.Standing(ctx, db.DB, d.To)
+	if err != nil {
+		return nil, err
+	}
+	p := &releasePage{release: rel, Next: c.next(rel), Diff: d, Tally: tallyOf(findings)}
+	p.NewFindings = fold(findingRows(rel, d.Findings), 12)
+	p.Findings = fold(findingRows(rel, findings), 9)
+	p.RoleChanges, p.SubjectChanges, p.BindingChanges = changeLists(d)
+
+	r := &reader{ctx: ctx, db: db, release: rel}
+	drift, bindings := r.drift(), r.bindings()
+	p.Matrix = r.roles(bindings, drift, d)
+	p.Graph = graph(p.Matrix, bindings)
+	p.Drift, p.DriftCount = driftList(rel, drift), len(drift)
+
+	gapRows := make([]gapRow, len(gaps))
+	for i, gap := range gaps {
+		gapRows[i] = gapRow{gap, rel.place(gap.Place)}
+	}
+	p.GapList = fold(gapRows, 9)
+	p.Notes = rows[noteRow](r, `SELECT DISTINCT n.kind, n.note, ifnull(n.path, n.source) AS path, ifnull(n.line, 0) AS line
+		FROM source_notes n WHERE`+inRelease+`AND n.source IN (SELECT source FROM sources WHERE`+inRelease+`AND class = 'shipped')
+		ORDER BY 1 DESC, 3, 4, 2`)
+	for i, note := range p.Notes {
+		p.Notes[i].At = rel.place(note.Place)
+	}
+	return p, r.err
+}
+
+// Widest returns the widest role that the release ships, or nil.
+func (p *releasePage) Widest() *role {
+	if i := slices.IndexFunc(p.Matrix, (*role).Shipped); i >= 0 {
+		return p.Matrix[i]
+	}
+	return nil
+}
+
+func (r *release) place(at diff.Place) place { return placeIn(r.WebURL, r.Commit, at.Path, at.Line) }
+
+// rows runs a query whose two parameters are the component and the tag.
+func rows[T any](r *reader, query string) (found []T) {
+	if r.err == nil {
+		r.err = r.db.SelectContext(r.ctx, &found, query, r.Component, r.Tag)
+	}
+	return found
+}

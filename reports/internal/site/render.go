@@ -1,0 +1,132 @@
+package site
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"regexp"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/site/outdir"
+	"github.com/rbacledger/rbacledger/reports/internal/table"
+)
+
+//go:embed assets templates
+var files embed.FS
+
+// layoutOnly is the white space that makes a template readable. Where a space matters, it is written within a line.
+var layoutOnly = regexp.MustCompile(`\r?\n *`)
+
+type renderer struct {
+	stage     *outdir.Stage
+	templates *template.Template
+	// assetVersion keeps a browser from pairing a new page with a cached style sheet.
+	assetVersion string
+}
+
+// frame is what surrounds every page.
+type frame struct {
+	Title, Component, Tag string
+	Page                  any
+	// Root leads from the page to the site's root.
+	Root, AssetVersion string
+}
+
+// place is a line of a file, with its address where the forge is known.
+type place struct{ Text, Href string }
+
+// folded is a list whose tail is closed until the reader opens it.
+type folded[T any] struct{ Shown, Rest []T }
+
+// newRenderer also writes the assets.
+func newRenderer(stage *outdir.Stage) (*renderer, error) {
+	version := sha256.New()
+	for _, name := range []string{"assets/site.css", "assets/site.js", "assets/icon.svg"} {
+		content, err := files.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		version.Write(content)
+		if err := stage.Write(name, content); err != nil {
+			return nil, err
+		}
+	}
+	templates, err := parseTemplates()
+	return &renderer{stage, templates, fmt.Sprintf("%.4x", version.Sum(nil))}, err
+}
+
+func parseTemplates() (*template.Template, error) {
+	templates := template.New("").Funcs(template.FuncMap{
+		"componentFile": componentFile, "releaseFile": releaseFile, "releaseHref": releaseHref,
+		"commitURL": ledger.CommitURL, "shortSHA": ledger.ShortSHA,
+		"join": strings.Join, "plural": plural, "day": day, "signed": signed,
+	})
+	names, err := fs.Glob(files, "templates/*.html")
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		text, err := files.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := templates.New(name).Parse(string(layoutOnly.ReplaceAll(text, nil))); err != nil {
+			return nil, err
+		}
+	}
+	return templates, nil
+}
+
+func (r *renderer) write(file, templateName string, f frame) error {
+	f.Root, f.AssetVersion = strings.Repeat("../", strings.Count(file, "/")), r.assetVersion
+	var page bytes.Buffer
+	if err := r.templates.ExecuteTemplate(&page, templateName, f); err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	// The markup has no control character of its own. Those in names could hide or reorder text, so they are spelled out.
+	return r.stage.Write(file, []byte(table.Terminal(page.String())+"\n"))
+}
+
+// fold shows the first items, and all of them rather than hide a few.
+func fold[T any](items []T, shown int) folded[T] {
+	if len(items) <= shown+shown/3 {
+		return folded[T]{Shown: items}
+	}
+	return folded[T]{items[:shown], items[shown:]}
+}
+
+func placeIn(webURL, commit, path string, line int) place {
+	return place{ledger.Place(path, line), ledger.FileURL(webURL, commit, path, line)}
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func day(timestamp string) string { return timestamp[:min(len(timestamp), len("2006-01-02"))] }
+
+// signed spells a difference, and nothing for none.
+func signed(now, before int) string {
+	switch {
+	case now > before:
+		return fmt.Sprintf("+%d", now-before)
+	case now < before:
+		return fmt.Sprintf("−%d", before-now)
+	}
+	return ""
+}
+
+// someOf names the first few.
+func someOf(names []string, most int) string {
+	if len(names) > most+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,149 @@
+package site
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/diff"
+)
+
+// A role that is bound but not shipped has one of these in place of a width.
+const (
+	builtIn = "built-in"
+	absent  = "absent"
+)
+
+// role is a role that a release ships or binds, with its part of the matrix.
+type role struct {
+	ID, Name, Kind, Namespace, Channel, Width string
+	Resources, Permissions                    int
+	diff.Place
+	At place
+	// Holders are its subjects, each with its scope.
+	Holders []string
+	// Into and From name the roles that take in its rules, and whose rules it takes in.
+	Into, From []string
+	// Wildcard is set by a wildcard group or resource, and Everything by both at once.
+	Wildcard, Everything bool
+	Rows                 []matrixRow
+}
+
+type binding struct {
+	diff.Account
+	Binding, InNamespace, Role, RoleID, RoleKind string
+}
+
+type aggregation struct{ Role, RoleID, Into, IntoID string }
+
+// roles returns the shipped roles, widest first, and then the others that are bound.
+func (r *reader) roles(bindings []binding, drift []driftRow, d *diff.Diff) []*role {
+	roles := rows[*role](r, `SELECT role_id AS id, role AS name, kind, ifnull(namespace, '') AS namespace, channel, width,
+		resources, permissions,`+placeColumns+`FROM roles WHERE`+inRelease)
+	grants := map[string][]grant{}
+	for _, g := range rows[grant](r, `SELECT role_id AS roleid,`+permissionColumns+`FROM permissions WHERE`+inRelease) {
+		grants[g.RoleID] = append(grants[g.RoleID], g)
+	}
+	roles = append(roles, r.unshippedRoles(bindings, grants)...)
+	byID := map[string]*role{}
+	for _, role := range roles {
+		byID[role.ID], role.At = role, r.place(role.Place)
+		role.fillMatrix(grants[role.ID], drift, d)
+	}
+	for _, b := range bindings {
+		if role := byID[b.RoleID]; role != nil && !slices.Contains(role.Holders, b.holder()) {
+			role.Holders = append(role.Holders, b.holder())
+		}
+	}
+	for _, a := range rows[aggregation](r, `SELECT DISTINCT role, ifnull(role_id, '') AS roleid, into_role AS "into",
+		ifnull(into_role_id, '') AS intoid FROM aggregation WHERE`+inRelease+`ORDER BY 1, 3`) {
+		if part := byID[a.RoleID]; part != nil {
+			part.Into = append(part.Into, a.Into)
+		}
+		if whole := byID[a.IntoID]; whole != nil {
+			whole.From = append(whole.From, a.Role)
+		}
+	}
+	slices.SortFunc(roles, widestFirst)
+	return roles
+}
+
+// bindings makes up an id for each role that the release does not ship.
+func (r *reader) bindings() []binding {
+	return rows[binding](r, `SELECT DISTINCT subject_kind, ifnull(subject_namespace, '') AS subject_namespace, subject, binding,
+		ifnull(namespace, '') AS innamespace, role, role_kind AS rolekind, ifnull(role_id, `+unshippedID+`) AS roleid
+		FROM bindings WHERE`+inRelease+`AND subject IS NOT NULL AND role IS NOT NULL ORDER BY 3, 2, 1, 6, 5, 4, 8`)
+}
+
+const (
+	unshippedPrefix = "unshipped "
+	unshippedID     = `'` + unshippedPrefix + `' || role_kind || '/' || role`
+)
+
+// unshippedRoles adds what the built-in ones allow to grants: a binding to cluster-admin must not look like nothing.
+func (r *reader) unshippedRoles(bindings []binding, grants map[string][]grant) (roles []*role) {
+	unshipped := slices.DeleteFunc(slices.Clone(bindings), func(b binding) bool { return !strings.HasPrefix(b.RoleID, unshippedPrefix) })
+	if len(unshipped) == 0 {
+		return nil
+	}
+	type row struct {
+		Role, Binding string
+		grant
+	}
+	held := rows[row](r, `SELECT DISTINCT role, binding,`+permissionColumns+`FROM access WHERE`+inRelease+`AND role_id IS NULL`)
+	for _, same := range groupBy(unshipped, func(b binding) string { return b.RoleID }) {
+		role := &role{ID: same[0].RoleID, Name: same[0].Role, Kind: same[0].RoleKind, Width: absent}
+		for _, h := range held {
+			if h.Role == role.Name && slices.ContainsFunc(same, func(b binding) bool { return b.Binding == h.Binding }) {
+				role.Width, grants[role.ID] = builtIn, append(grants[role.ID], h.grant)
+			}
+		}
+		roles = append(roles, role)
+	}
+	return roles
+}
+
+func widestFirst(a, b *role) int {
+	rank := func(r *role) int {
+		if r.Everything && r.Shipped() {
+			return -1
+		}
+		return slices.Index([]string{"wide", "medium", "narrow", builtIn, absent}, r.Width)
+	}
+	return cmp.Or(rank(a)-rank(b), b.Resources-a.Resources, strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID))
+}
+
+func (r *role) Shipped() bool { return r.Width != builtIn && r.Width != absent }
+
+func (r *role) Anchor() string { return roleAnchor(r.ID) }
+
+// Size says in a few words how much the role covers. A count would understate a wildcard.
+func (r *role) Size() string {
+	switch {
+	case r.Everything:
+		return "all resources"
+	case r.Width == absent:
+		return "rules unknown"
+	case r.Width == builtIn:
+		return "part of Kubernetes"
+	case r.Wildcard:
+		return plural(r.Resources, "resource") + ", wildcard"
+	case r.Resources == 0 && len(r.From) > 0:
+		return "aggregates " + plural(len(r.From), "role")
+	case r.Resources == 0 && r.Permissions > 0:
+		return "URLs only"
+	}
+	return plural(r.Resources, "resource")
+}
+
+// Takes names the first few roles whose rules it takes in.
+func (r *role) Takes() string { return someOf(r.From, 5) }
+
+func (b binding) holder() string { return b.String() + " " + scope(b.InNamespace) }
+
+func scope(namespace string) string {
+	if namespace == "" {
+		return "cluster-wide"
+	}
+	return "in namespace " + namespace
+}

@@ -1,0 +1,61 @@
+package site
+
+import (
+	"slices"
+
+	"github.com/rbacledger/rbacledger/reports/internal/diff"
+)
+
+// summary is what other pages need of a release, so that its own page need not stay in memory.
+type summary struct {
+	Changed, Uncertain bool
+	Added, Removed     int
+	// Gained and Lost name a few of the resources; Otherwise tells of a change without them.
+	Gained, Lost, Otherwise string
+	New                     tally
+	sizes                   []roleSize
+	// verbs has what any shipped role may do with each target.
+	verbs map[target][]string
+}
+
+type roleSize struct {
+	id, name, kind, width string
+	resources             int
+	wildcard              bool
+}
+
+func (p *releasePage) summarize() summary {
+	d := p.Diff
+	s := summary{Changed: !d.Empty(), Uncertain: len(d.Doubts) > 0, New: tallyOf(d.Findings), verbs: map[target][]string{}}
+	s.Added, s.Removed = d.Permissions()
+	s.Gained, s.Lost = someTargets(d, diff.Added), someTargets(d, diff.Removed)
+	if s.Changed && s.Added+s.Removed == 0 {
+		s.Otherwise = d.Summary()
+	}
+	for _, r := range p.Matrix {
+		if !r.Shipped() {
+			continue
+		}
+		s.sizes = append(s.sizes, roleSize{r.ID, r.Name, r.Kind, r.Width, r.Resources, r.Wildcard})
+		for _, row := range r.Rows {
+			for verb := range row.Verbs {
+				if !slices.Contains(s.verbs[row.target], verb) {
+					s.verbs[row.target] = append(s.verbs[row.target], verb)
+				}
+			}
+		}
+	}
+	return s
+}
+
+func someTargets(d *diff.Diff, change string) string {
+	var grants []diff.Grant
+	for _, r := range d.Roles {
+		for _, g := range r.Grants {
+			if g.Change == change {
+				grants = append(grants, g)
+			}
+		}
+	}
+	return someOf(distinct(grants, diff.Grant.Target), 3)
+}
