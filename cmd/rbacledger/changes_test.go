@@ -160,3 +160,17 @@ func TestSomebodyElsesAccountIsNoRename(t *testing.T) {
 	w := synced(t, release("monitoring"), release("tenant"))
 	w.expect("SELECT change, subject_namespace FROM access_changes ORDER BY 1", "added|tenant", "removed|monitoring")
 }
+
+func TestRenamingAPlaceholderChangesNothing(t *testing.T) {
+	t.Parallel()
+	release := func(placeholder string) string {
+		return roleFile + clusterRole("agent-"+placeholder, "get secrets") + "  resourceNames: [" + placeholder + "]\n" +
+			"---\napiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRoleBinding\nmetadata: {name: b}\nroleRef:\n  kind: ClusterRole\n  name: agent-" + placeholder +
+			"\nsubjects:\n- kind: User\n  name: " + placeholder + "\n"
+	}
+	w := synced(t, release("{{cluster}}"), release("{{ .Member }}"), release("${CLUSTER}"), release("{CLUSTER}"))
+	w.expect("SELECT resource_name FROM access ORDER BY tag", "{{cluster}}", "{{ .Member }}", "${CLUSTER}", "{CLUSTER}")
+	for _, query := range []string{allChanges, allRoleChanges, allAccessChanges, newFindings, "SELECT * FROM binding_changes"} {
+		w.expect(query)
+	}
+}

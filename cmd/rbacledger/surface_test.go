@@ -67,6 +67,7 @@ func TestWhatStaysApart(t *testing.T) {
 		"two operators":                {"-- a/config/rbac/role.yaml --\n" + role + "-- b/config/rbac/role.yaml --\n" + role, 2},
 		"two roles of one render":      {chartOf(namespaced(role, "east") + namespaced(role, "west")), 2},
 		"a prefix that nothing adds":   {roleFile + role + "-- deploy/b.yaml --\n" + clusterRole("my-reader", "get pods"), 2},
+		"an unbound role's copy":       {roleFile + role + chartOf(clusterRole("viewer", "get pods")), 1},
 		"a kind that an overlay turns": {roleFile + role + "-- config/kustomization.yaml --\nresources: [rbac/role.yaml]\npatches:\n- target: {kind: ClusterRole}\n  patch: '[{op: replace, path: /kind, value: Role}]'\n", 1},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -65,6 +65,9 @@ func (w *walker) release(ctx context.Context, release *Release) ([]hit, error) {
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
+	if err == nil && root.size > maxHits {
+		err = errTooMany
+	}
 	if err != nil {
 		return []hit{{path: ".", entry: tree.Entry{Hash: release.Tree.Root}, err: err}}, nil
 	}

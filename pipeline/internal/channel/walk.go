@@ -16,7 +16,7 @@ const maxHits = 200_000
 
 var (
 	errTooDeep = fmt.Errorf("the folder is nested over the limit of %d levels", tree.MaxDepth)
-	errTooMany = fmt.Errorf("the folder holds over %d files to read", maxHits)
+	errTooMany = fmt.Errorf("the release holds over %d files to read", maxHits)
 )
 
 // hit is a file that some channels care about, a symlink, or something unreadable.
@@ -65,9 +65,7 @@ func (w *walker) folder(ctx context.Context, hash tree.Hash, depth int) (*folder
 			}
 			w.visit(ctx, f, entry, depth)
 		}
-		if f.size += len(f.files); f.size > maxHits {
-			return nil, errTooMany
-		}
+		f.size += len(f.files)
 		return f, ctx.Err()
 	})
 }
@@ -82,7 +80,7 @@ func (w *walker) visit(ctx context.Context, f *folder, entry tree.Entry, depth i
 		var sub *folder
 		if sub, h.err = w.folder(ctx, entry.Hash, depth+1); h.err == nil && sub.size > 0 {
 			f.folders = append(f.folders, subfolder{entry.Name, sub})
-			f.size += sub.size
+			f.size = min(f.size+sub.size, maxHits+1)
 		}
 	case tree.File:
 		h.channels, h.err = w.file(entry)
@@ -165,6 +163,9 @@ func (w *walker) follow(ctx context.Context, release *Release, link hit) []hit {
 	}
 	target.Name = link.entry.Name
 	var f folder
-	w.visit(ctx, &f, target, strings.Count(link.path, "/"))
+	if w.visit(ctx, &f, target, strings.Count(link.path, "/")); f.size > maxHits {
+		link.err = errTooMany
+		return []hit{link}
+	}
 	return f.collect(strings.TrimSuffix(link.path, link.entry.Name), nil)
 }

@@ -23,8 +23,9 @@ type Rules struct {
 
 // Words that mark a folder or file wherever they stand in its name: "test-overlay", "foo_example.yaml".
 var words = map[string]rbac.Class{
-	"test": rbac.Test, "tests": rbac.Test, "testdata": rbac.Test, "e2e": rbac.Test, "fixtures": rbac.Test,
-	"example": rbac.Example, "examples": rbac.Example, "sample": rbac.Example, "samples": rbac.Example,
+	"test": rbac.Test, "tests": rbac.Test, "testdata": rbac.Test, "e2e": rbac.Test, "e2etest": rbac.Test, "e2etests": rbac.Test,
+	"fixtures": rbac.Test,
+	"example":  rbac.Example, "examples": rbac.Example, "sample": rbac.Example, "samples": rbac.Example,
 	"demo": rbac.Example, "demos": rbac.Example,
 }
 
@@ -34,7 +35,7 @@ var folders = map[rbac.Class][]string{
 		"integration", "conformance", "mock", "mocks", "fake", "benchmark", "benchmarks", "golden", "kuttl", "chainsaw"},
 	rbac.Example: {"doc", "docs", "documentation", "site", "website", "tutorial", "tutorials", "keps", "design", "proposals",
 		"enhancements", "contrib"},
-	rbac.Tooling: {"hack", "scripts", "script", "tools", "make", "ci", "devel", "dev", "development", "tilt", "prow", "third_party"},
+	rbac.Tooling: {"hack", "scripts", "script", "tools", "make", "ci", "devel", "dev", "dev-env", "devenv", "development", "tilt", "prow", "third_party"},
 }
 
 var (
@@ -124,9 +125,12 @@ func (r Rules) isOtherVersion(part string, last bool) bool {
 	}
 	own := r.Version
 	own.Revision = ""
-	if len(v.Numbers) == 2 && len(own.Numbers) >= 2 && v.Pre == "" {
-		own = version.Version{Numbers: own.Numbers[:2]}
-	}
 	v.Revision = ""
-	return version.Compare(v, own) != 0
+	// "v1.2" holds the bundle of every 1.2.x.
+	if len(v.Numbers) < len(own.Numbers) && v.Pre == "" {
+		own = version.Version{Numbers: own.Numbers[:len(v.Numbers)]}
+	}
+	// A folder such as "1.28" in release 0.3 is named after the Kubernetes that it is for.
+	order := version.Compare(v, own)
+	return order < 0 || order > 0 && (len(v.Numbers) > 2 || len(own.Numbers) == 0)
 }

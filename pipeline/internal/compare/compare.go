@@ -108,6 +108,7 @@ func Releases(earlier, later Side) *Result {
 	after.pairRoles()
 	after.assignIDs()
 	after.pairSubjects()
+	after.pairRespelt()
 	before.findUnread()
 	after.findUnread()
 

@@ -91,7 +91,7 @@ func (s *side) roleChanges() []RoleChange {
 		switch was := s.heirs[role]; {
 		case len(s.kin[role]) == 0:
 			change.Change, change.Doubt = appeared, s.doubtAbsence(counted.Source, counted.At)
-		case s.later && was != nil && (was.Kind != role.Kind || was.Name != role.Name):
+		case s.later && was != nil && (was.Kind != role.Kind || !rbac.SameShape(was.Name, role.Name)):
 			change.Change, change.Other = "renamed", was.Ref
 			// Another declaration may have come to count only because the first could not be read.
 			if s.twins[counted] != was.Counted() {

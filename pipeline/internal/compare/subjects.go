@@ -48,6 +48,24 @@ func (s *side) holdSameRole(now, was rbac.Ref) bool {
 // counterpart returns what the other side calls a subject.
 func (s *side) counterpart(subject rbac.Ref) rbac.Ref { return cmp.Or(s.subjects[subject], subject) }
 
+// pairRespelt pairs users and groups whose names differ only in what their placeholders are called.
+func (s *side) pairRespelt() {
+	for _, now := range s.Access.Bindings {
+		if now.Subject.Kind == rbac.KindServiceAccount || !rbac.IsPlaceholder(now.Subject.Name) || s.other.binds(now.Subject) {
+			continue
+		}
+		for _, was := range s.other.Access.Bindings {
+			if was.Subject.Kind == now.Subject.Kind && rbac.SameShape(was.Subject.Name, now.Subject.Name) && !s.binds(was.Subject) {
+				s.subjects[now.Subject], s.other.subjects[was.Subject] = was.Subject, now.Subject
+			}
+		}
+	}
+}
+
+func (s *side) binds(subject rbac.Ref) bool {
+	return slices.ContainsFunc(s.Access.Bindings, func(b *access.Binding) bool { return b.Subject == subject })
+}
+
 // sameScope reports whether a namespace of this side, for one subject, is a namespace of the other.
 // An account's own namespace stays its own when the account moves, and an unknown one is taken to be it.
 func (s *side) sameScope(subject rbac.Ref, namespace, other string) bool {
@@ -68,7 +86,7 @@ func (s *side) bindingChanges() []BindingChange {
 			continue
 		}
 		existed := slices.ContainsFunc(s.other.Access.Bindings, func(other *access.Binding) bool {
-			return s.isSameBinding(b, other) && other.Subject.Name == b.Subject.Name && mayBeSame(other.Subject.Namespace, b.Subject.Namespace)
+			return s.isSameBinding(b, other) && rbac.SameShape(other.Subject.Name, b.Subject.Name) && mayBeSame(other.Subject.Namespace, b.Subject.Namespace)
 		})
 		if !existed {
 			changes = append(changes, BindingChange{s.later, b, s.idOf(b.Owner), s.doubtAbsence(b.Source, b.At)})

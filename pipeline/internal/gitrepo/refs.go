@@ -83,15 +83,10 @@ func (r *Repo) Resolve(name string) (Ref, error) {
 
 // Commit returns the commit that an object is or, through any number of annotated tags, points at.
 func (r *Repo) Commit(hash string) (Commit, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	for at := plumbing.NewHash(hash); ; {
-		found, err := object.GetObject(r.storage, at)
-		if errors.Is(err, plumbing.ErrObjectNotFound) {
-			return Commit{}, fmt.Errorf("%s: %w", at, tree.ErrMissing)
-		} else if err != nil {
-			r.damaged = true
-			return Commit{}, fmt.Errorf("%s: %w: %w", at, tree.ErrDamaged, err)
+		found, err := r.decode(at)
+		if err != nil {
+			return Commit{}, fmt.Errorf("%s: %w", at, err)
 		}
 		switch found := found.(type) {
 		case *object.Tag:
@@ -108,6 +103,19 @@ func (r *Repo) Commit(hash string) (Commit, error) {
 			return Commit{}, ErrNoCommit
 		}
 	}
+}
+
+func (r *Repo) decode(hash plumbing.Hash) (object.Object, error) {
+	raw, err := r.object(tree.Hash(hash))
+	if err != nil {
+		return nil, err
+	}
+	var encoded plumbing.MemoryObject
+	encoded.SetType(plumbing.ObjectType(raw.Type))
+	if _, err := encoded.Write(raw.Content); err != nil {
+		return nil, err
+	}
+	return object.DecodeObject(nil, &encoded)
 }
 
 func (r *Repo) firstRef(name string, prefixes ...string) (Ref, bool) {

@@ -56,7 +56,7 @@ func (r *rendering) collectFailure(t *template) {
 	if t.isTest() {
 		into = &r.Tests
 	}
-	into.Gaps = append(into.Gaps, gapIn(t.file, t.failureLine, "the template cannot be rendered: "+t.failure))
+	into.Gaps = append(into.Gaps, gapIn(t.file, t.failureLine, "the template cannot be rendered: "+t.failure+"; if it needs values, give them under profiles: in the config"))
 }
 
 // mayHoldRBAC is false only if each document spells out another kind, or emits nothing but its own text,

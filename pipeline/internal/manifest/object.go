@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -77,7 +78,7 @@ func (r *reader) object(values []byte, node yamltext.Node, list header, depth in
 		r.definition(values)
 	case h.Kind == kindConfigMap:
 		r.quoted(values, node)
-	case h.APIVersion != "" && !strings.HasPrefix(group, "kustomize."):
+	case !strings.HasPrefix(group, "kustomize.") && !bytes.Contains(values, []byte(`"op":"`)):
 		r.embedded(h, values, line)
 	}
 }
@@ -89,7 +90,7 @@ func (r *reader) list(h header, values []byte, node yamltext.Node, depth int) {
 		Objects []json.RawMessage `json:"objects"`
 	}
 	if err := decode(values, &list); err != nil {
-		if triage(values).rbac {
+		if triage(yamltext.Document{Text: values}).rbac {
 			r.gap(node.Line(1), "the list cannot be read: "+explain(err))
 		}
 		return
@@ -125,12 +126,12 @@ func (r *reader) quoted(values []byte, node yamltext.Node) {
 	}
 }
 
-// embedded reports a custom resource that carries whole roles for some controller to apply.
+// embedded reports a custom resource or a playbook that carries whole roles for something else to apply.
 func (r *reader) embedded(h header, values []byte, line int) {
 	carriesRole := bytes.Contains(values, []byte(`"apiVersion":"`+rbacGroup+`/`)) && bytes.Contains(values, []byte(`"verbs":[`)) &&
 		bytes.Contains(values, []byte(`Role","metadata":{`))
 	if carriesRole {
-		r.gap(line, fmt.Sprintf("this %s embeds roles; whether and where its controller applies them is not known", h.Kind))
+		r.gap(line, fmt.Sprintf("this %s embeds roles, and whether they are applied is not known; if they are not, list the file under exclude: in the config", cmp.Or(h.Kind, "document")))
 	}
 }
 

@@ -32,16 +32,16 @@ var errorLine = regexp.MustCompile(`^(?:error converting YAML to JSON: )?(?:yaml
 // A document that states RBAC and cannot be read is a gap; the others are still read.
 func Parse(content []byte) rbac.Objects {
 	var all rbac.Objects
-	if content = yamltext.UTF8(content); !bytes.Contains(content, []byte("kind")) && !bytes.Contains(content, []byte("authorization.")) {
+	if content = yamltext.UTF8(content); !mayHoldObjects(content) {
 		return all
 	}
 	for document := range yamltext.Split(content) {
-		m := triage(document.Text)
+		m := triage(document)
 		if !m.worthParsing() {
 			continue
 		}
 		text := document.Text
-		if m.top == kindDefinition {
+		if m.top == kindDefinition && !document.JSON {
 			text = withoutSchemas(text)
 		}
 		key := sha256.Sum256(text)
@@ -84,7 +84,11 @@ func ParseDocument(text []byte) (Document, *SyntaxError) {
 	if err != nil {
 		match := errorLine.FindStringSubmatch(err.Error())
 		line, _ := strconv.Atoi(match[1])
-		return Document{}, &SyntaxError{max(line, 1), masked.Restore(strings.TrimPrefix(err.Error(), match[0]))}
+		cause := masked.Restore(strings.TrimPrefix(err.Error(), match[0]))
+		if bytes.Contains(text, []byte("\n\t")) && strings.Contains(cause, "cannot start any token") {
+			cause = "it is indented with tabs; use spaces"
+		}
+		return Document{}, &SyntaxError{max(line, 1), cause}
 	}
 	restored := masked.RestoreWith(string(values), func(placeholder string) string {
 		quoted, _ := json.Marshal(placeholder) // a string always encodes
@@ -97,7 +101,7 @@ func parseDocument(text []byte, m mentions) rbac.Objects {
 	document, err := ParseDocument(text)
 	r := reader{document: document}
 	if err != nil {
-		if holdsRBAC(text, m) {
+		if m.rbac {
 			r.gap(err.Line, err.Error())
 		}
 	} else {

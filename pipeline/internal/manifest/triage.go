@@ -6,31 +6,53 @@ import (
 	"slices"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/yamltext"
 )
 
 const (
 	kindDefinition = "CustomResourceDefinition"
 	kindConfigMap  = "ConfigMap"
+	// maxMangled is the size up to which a document is parsed on a mere suspicion.
+	maxMangled = 128 << 10
 )
 
 var (
 	rbacKinds     = []string{rbac.KindRole, rbac.KindClusterRole, rbac.KindRoleBinding, rbac.KindClusterRoleBinding}
 	workloadKinds = []string{"Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "ReplicationController", "DeploymentConfig", "Job", "CronJob", "Pod"}
 
-	kindValue = regexp.MustCompile(`^\\?["']?[ \t]*:\s*(?:[&!]\S+\s+)*\\?["']?([A-Za-z]+)`)
+	rbacVersion = regexp.MustCompile(`(?im)^\W*apiVersion\W+(rbac\.)?authorization\.`)
+	kindValue   = regexp.MustCompile(`^\\?["']?[ \t]*:\s*(?:[&!]\S+\s+)*\\?["']?([A-Za-z]+)`)
 )
 
 // mentions is what a document's text says of kinds, found without parsing it.
 type mentions struct {
-	// top is the kind at the start of a line, which is the document's own unless it is indented or JSON.
+	// top is the document's own kind, unless it is indented or in flow style.
 	top string
 	// rbac and other say that a kind of interest appears at any depth.
 	rbac, other bool
+	small       bool
+}
+
+// mayHoldObjects is the first sieve, for a whole file. Schemas have an "apiVersion" too, but not one that is text.
+func mayHoldObjects(content []byte) bool {
+	if start := bytes.TrimLeft(content, "{ \t\r\n"); len(content) < maxMangled || !bytes.HasPrefix(start, []byte(`"`)) {
+		return bytes.Contains(content, []byte("kind")) || bytes.Contains(content, []byte("authorization."))
+	}
+	for found := true; found; {
+		if _, content, found = bytes.Cut(content, []byte(`"apiVersion"`)); bytes.HasPrefix(bytes.TrimLeft(content, ": \t\r\n"), []byte(`"`)) {
+			return true
+		}
+	}
+	return false
 }
 
 // triage is what makes bundles cheap: most of their bytes are schemas that no parser needs to see.
-func triage(text []byte) mentions {
-	var m mentions
+func triage(d yamltext.Document) mentions {
+	// API descriptions and test data in JSON name every kind there is, and have none of their own.
+	if d.JSON && d.Kind == "" {
+		return mentions{}
+	}
+	text, m := d.Text, mentions{top: d.Kind, small: len(d.Text) < maxMangled}
 	for from := 0; ; {
 		i := bytes.Index(text[from:], []byte("kind"))
 		if i < 0 {
@@ -55,25 +77,21 @@ func triage(text []byte) mentions {
 		m.other = m.other || isOtherKindOfInterest(itemKind(kind))
 	}
 	// A kind behind an alias or a placeholder, or a mangled line, must not make a role invisible.
-	if m.top == "" && !m.rbac {
-		m.rbac = bytes.Contains(text, []byte("authorization.")) && bytes.Contains(text, []byte("apiVersion")) &&
-			(bytes.Contains(text, []byte("verbs")) || bytes.Contains(text, []byte("roleRef")))
+	if !m.rbac && m.small {
+		m.rbac = bytes.Contains(text, []byte("authorization.")) && rbacVersion.Match(text)
+	}
+	if m.rbac && !slices.Contains(rbacKinds, itemKind(m.top)) {
+		m.rbac = bytes.Contains(text, []byte("apiVersion")) && (bytes.Contains(text, []byte("verbs")) || bytes.Contains(text, []byte("roleRef")))
 	}
 	return m
 }
 
 func (m mentions) worthParsing() bool {
-	return m.rbac || m.other && (m.top == "" || isList(m.top) || isOtherKindOfInterest(m.top))
+	return m.rbac || m.other && (isList(m.top) || isOtherKindOfInterest(m.top) || m.top == "" && m.small)
 }
 
 func isOtherKindOfInterest(kind string) bool {
 	return kind == rbac.KindServiceAccount || kind == kindDefinition || slices.Contains(workloadKinds, kind)
-}
-
-// holdsRBAC reports whether text that could not be parsed states a role or a binding.
-func holdsRBAC(text []byte, m mentions) bool {
-	return m.rbac && (slices.Contains(rbacKinds, itemKind(m.top)) ||
-		bytes.Contains(text, []byte("verbs")) || bytes.Contains(text, []byte("roleRef")))
 }
 
 // withoutSchemas cuts a block-style definition down to its outer lines, which hold its group, names and scope.

@@ -2,6 +2,7 @@ package rbac
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -22,6 +23,8 @@ const UnknownNamespace = "{{namespace}}"
 
 // UnnamedRole is the name of a role from markers that no generator command names and no file holds.
 const UnnamedRole = "{{roleName}}"
+
+var placeholder = regexp.MustCompile(`\{\{.*?\}\}|\$\{.*?\}|\$\(.*?\)|\$\w+|\{[A-Z][A-Z0-9_]+\}`)
 
 // Ref names an object or a subject. Cluster-scoped ones have no namespace.
 type Ref struct {
@@ -111,7 +114,12 @@ func (o Object) AsWritten() Ref {
 
 // IsPlaceholder reports whether text holds something that is filled in at install time.
 func IsPlaceholder(text string) bool {
-	return strings.Contains(text, "{{") || strings.Contains(text, "$")
+	return strings.ContainsAny(text, "{$") && placeholder.MatchString(text)
+}
+
+// SameShape reports whether two names differ at most in what their placeholders are called.
+func SameShape(a, b string) bool {
+	return a == b || IsPlaceholder(a) && IsPlaceholder(b) && placeholder.ReplaceAllString(a, "\x00") == placeholder.ReplaceAllString(b, "\x00")
 }
 
 // IsKnownNamespace reports whether namespace names a real one. Scaffolds write "system" for an overlay to replace.

@@ -77,7 +77,13 @@ func (s *Set) Covers(p Permission) bool {
 	if p.Named {
 		anyName := p
 		anyName.Name, anyName.Named = "", false
-		if s.Has(anyName) {
+		// Renaming a variable in a template or in code renames its placeholder, and grants nothing.
+		isRespelt := func(g Grant) bool {
+			name := g.Name
+			g.Name = p.Name
+			return g.Permission.Covers(p) && SameShape(name, p.Name)
+		}
+		if s.Has(anyName) || IsPlaceholder(p.Name) && slices.ContainsFunc(s.grants, isRespelt) {
 			return true
 		}
 	}

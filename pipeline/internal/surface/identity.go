@@ -1,6 +1,7 @@
 package surface
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -8,7 +9,7 @@ import (
 )
 
 // nearlyEqual is the likeness from which two declarations of different channels can be one role.
-const nearlyEqual = 0.8
+const nearlyEqual = 0.75
 
 // identifier gathers declarations into roles.
 type identifier struct {
@@ -207,7 +208,8 @@ func (id *identifier) byLikeness(d *Declaration) []*Role {
 			// All roles of an account are poured into one, under no name.
 			return alike >= nearlyEqual || role.sharesSubjectWith(d) && 2*role.Counted().Set.Shared(d.Set) > role.Counted().Set.Len()
 		default:
-			return alike >= nearlyEqual && (role.sharesSubjectWith(d) || rbac.SameUpToPrefix(role.Name, d.Name))
+			bothUnbound := alike == 1 && len(d.subjects)+len(role.Counted().subjects) == 0 && maps.Equal(d.Labels, role.Counted().Labels)
+			return bothUnbound || alike >= nearlyEqual && (role.sharesSubjectWith(d) || rbac.SameUpToPrefix(role.Name, d.Name))
 		}
 	})
 }

@@ -17,18 +17,18 @@ type Masked struct {
 }
 
 var (
-	placeholder = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}|\$\{[^{}\n]*\}|<%.*?%>`)
+	// Text that looks like a token is hidden too, or it would be taken for one.
+	placeholder = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}|\$\{[^{}\n]*\}|<%.*?%>|\{[A-Z][A-Z0-9_]+\}|zqph`)
 	token       = regexp.MustCompile(`zqph(\d+)zq`)
 	onlyTokens  = regexp.MustCompile(`^\s*(?:zqph\d+zq\s*)+$`)
 	// Dropping these keeps everything that the template can emit. After "else" it would not: the last key wins.
 	harmless = regexp.MustCompile(`^(?:\{\{|\{%)-?\s*(?:if\b|with\b|range\b|for\b|end|set\b|/\*|\$\w+\s*:?=)`)
 )
 
-// Mask hides {{x}}, ${X}, {% x %} and <% x %>. Lines that hold nothing else become blank, so conditional parts are all read.
+// Mask hides {{x}}, ${X}, {NAME}, {% x %} and <% x %>. Lines that hold nothing else become blank, so conditional parts are all read.
 func Mask(text []byte) Masked {
 	m := Masked{Text: text}
-	if !bytes.Contains(text, []byte("{{")) && !bytes.Contains(text, []byte("${")) &&
-		!bytes.Contains(text, []byte("{%")) && !bytes.Contains(text, []byte("<%")) {
+	if !mayHavePlaceholder(text) {
 		return m
 	}
 	m.Text = placeholder.ReplaceAllFunc(text, func(found []byte) []byte {
@@ -57,6 +57,19 @@ func Mask(text []byte) Masked {
 	}
 	m.Text = bytes.Join(lines, []byte("\n"))
 	return m
+}
+
+// mayHavePlaceholder spares most documents the regular expression.
+func mayHavePlaceholder(text []byte) bool {
+	for rest := text; ; {
+		i := bytes.IndexByte(rest, '{')
+		if i < 0 || i == len(rest)-1 {
+			return bytes.Contains(text, []byte("${")) || bytes.Contains(text, []byte("<%"))
+		}
+		if rest = rest[i+1:]; rest[0] == '{' || rest[0] == '%' || 'A' <= rest[0] && rest[0] <= 'Z' {
+			return true
+		}
+	}
 }
 
 // Restore puts the placeholders back into text that came from the masked document.

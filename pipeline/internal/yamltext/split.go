@@ -3,6 +3,7 @@ package yamltext
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"iter"
 )
 
@@ -13,6 +14,9 @@ type Document struct {
 	LinesBefore int
 	// Dropped marks text after a "..." line, which kubectl silently loses.
 	Dropped bool
+	// JSON marks a JSON object, and Kind is then the text under its "kind" key.
+	JSON bool
+	Kind string
 }
 
 // Split yields the documents of UTF-8 YAML, or of a stream of JSON values.
@@ -76,12 +80,18 @@ func splitJSON(content []byte) []Document {
 	var documents []Document
 	decoder := json.NewDecoder(bytes.NewReader(content))
 	for start, lines := 0, 0; len(bytes.TrimSpace(content[start:])) > 0; {
-		var value json.RawMessage
-		if decoder.Decode(&value) != nil {
+		var object struct {
+			Kind string `json:"kind"`
+		}
+		err := decoder.Decode(&object)
+		if _, isOtherShape := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !isOtherShape {
 			return nil
 		}
 		end := int(decoder.InputOffset())
-		documents = append(documents, Document{Text: asYAML(content[start:end]), LinesBefore: lines})
+		documents = append(documents, Document{Text: content[start:end], LinesBefore: lines, JSON: true, Kind: object.Kind})
+		if object.Kind != "" {
+			documents[len(documents)-1].Text = asYAML(content[start:end])
+		}
 		start, lines = end, lines+bytes.Count(content[start:end], []byte("\n"))
 	}
 	return documents

@@ -1,0 +1,116 @@
+// Package pack reads objects from git's pack files, from many goroutines at once.
+//
+// go-git's reader serves one goroutine, holds every index in memory, and inflates and hashes most objects more than once,
+// which made it most of the cost of a sync. It still reads whatever is not found here.
+package pack
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// The errors that are not about damage.
+var (
+	ErrNotFound = errors.New("the object is in no pack")
+	ErrTooLarge = errors.New("the object is too large")
+)
+
+// Object is a commit, tree, blob or tag. Its content is shared and must not be changed.
+type Object struct {
+	// Type is git's number for it.
+	Type    byte
+	Content []byte
+}
+
+// Set is the packs of one repository.
+type Set struct {
+	packs   []*file
+	maxSize int64
+	cache   cache
+}
+
+type file struct {
+	data  *os.File
+	index *index
+}
+
+// Open opens the packs in dir, passing over any that it cannot use. No object over maxSize is ever held in memory.
+func Open(dir string, maxSize int64) *Set {
+	s := &Set{maxSize: maxSize}
+	entries, _ := os.ReadDir(dir) // no folder means no packs
+	for _, entry := range entries {
+		name, isIndex := strings.CutSuffix(filepath.Join(dir, entry.Name()), ".idx")
+		if !isIndex {
+			continue
+		}
+		data, err := os.Open(name + ".pack")
+		if err != nil {
+			continue
+		}
+		if index, err := openIndex(name + ".idx"); err == nil {
+			s.packs = append(s.packs, &file{data, index})
+		} else {
+			data.Close()
+		}
+	}
+	return s
+}
+
+// Close closes all files.
+func (s *Set) Close() error {
+	var errs []error
+	for _, pack := range s.packs {
+		errs = append(errs, pack.data.Close(), pack.index.file.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// Read returns the object with a hash.
+func (s *Set) Read(hash [hashSize]byte) (Object, error) {
+	for _, pack := range s.packs {
+		if offset, err := pack.index.find(hash); err == nil {
+			return s.resolve(pack, offset)
+		} else if !errors.Is(err, ErrNotFound) {
+			return Object{}, err
+		}
+	}
+	return Object{}, ErrNotFound
+}
+
+// resolve follows deltas down to a whole or cached object, and applies them on the way back.
+func (s *Set) resolve(pack *file, offset int64) (Object, error) {
+	var deltas []entry
+	object, cached := s.cache.get(place{pack, offset})
+	for !cached {
+		e, err := pack.entryAt(offset)
+		if err != nil {
+			return Object{}, err
+		}
+		if e.base == 0 {
+			if object.Content, err = pack.inflate(e, s.maxSize); err != nil {
+				return Object{}, err
+			}
+			object.Type = e.kind
+			s.cache.put(place{pack, offset}, object)
+			break
+		}
+		if deltas = append(deltas, e); len(deltas) > maxChain {
+			return Object{}, errMalformed
+		}
+		offset = e.base
+		object, cached = s.cache.get(place{pack, offset})
+	}
+	for i := len(deltas) - 1; i >= 0; i-- {
+		delta, err := pack.inflate(deltas[i], s.maxSize)
+		if err == nil {
+			object.Content, err = patch(object.Content, delta, s.maxSize)
+		}
+		if err != nil {
+			return Object{}, err
+		}
+		s.cache.put(place{pack, deltas[i].offset}, object)
+	}
+	return object, nil
+}
