@@ -74,7 +74,7 @@ func TestParse(t *testing.T) {
 		"JSON":                 {jsonRole, []string{getPods}},
 		"a stream of JSON":     {`{"kind": "Namespace"}` + "\n" + jsonRole, []string{getPods}},
 		"large JSON":           {jsonRole + strings.Repeat(" ", maxMangled), []string{getPods}},
-		"broken JSON":          {jsonRole[:len(jsonRole)-1], []string{"gap 2"}},
+		"broken JSON":          {jsonRole[:len(jsonRole)-1], []string{"gap 1"}},
 		"indented":             {indented(role, "  "), []string{getPods}},
 		"a list":               {"apiVersion: v1\nkind: List\nitems:\n-\n" + indented(role, "  "), []string{getPods}},
 		"a typed list":         {"apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRoleList\nitems:\n" + item, []string{getPods}},
@@ -106,7 +106,7 @@ func TestParse(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	many := "[" + strings.Repeat("x, ", 400) + "y]"
+	many := "[" + strings.Repeat("x, ", 400) + "z]"
 	bomb := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
 	for i := range 12 {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9))

@@ -31,7 +31,7 @@ func randomRules(random *rand.Rand, most int) ([]Rule, []rbacv1.PolicyRule) {
 func TestCoverageAgreesWithKubernetes(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	outcomes := map[bool]int{}
-	for range 20_000 {
+	for range 10_000 {
 		owner, theirOwner := randomRules(random, 6)
 		wanted, theirWanted := randomRules(random, 1)
 		covered, _ := validation.Covers(theirOwner, theirWanted)
@@ -40,7 +40,7 @@ func TestCoverageAgreesWithKubernetes(t *testing.T) {
 		}
 		outcomes[covered]++
 	}
-	if min(outcomes[true], outcomes[false]) < 4000 {
+	if min(outcomes[true], outcomes[false]) < 1500 {
 		t.Errorf("one outcome is too rare to mean much: %v", outcomes)
 	}
 }

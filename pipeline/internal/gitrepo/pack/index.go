@@ -13,7 +13,7 @@ const (
 	indexMagic  = "\xfftOc\x00\x00\x00\x02"
 	hashesStart = int64(len(indexMagic) + 256*4)
 	// window is how many hashes are read at once.
-	window = 128
+	window = 32
 )
 
 // index is a pack's version 2 index. Only its fan-out table is in memory.

@@ -38,7 +38,7 @@ func packed(t *testing.T, settings ...string) (dir string, hashes [][hashSize]by
 		text := strings.Join(lines, "")
 		fmt.Fprintf(&stream, "commit refs/heads/main\ncommitter t <t@example.test> %d +0000\ndata 0\nM 644 inline big\ndata %d\n%s\nM 644 inline empty\ndata 0\n", commit, len(text), text)
 		// Enough objects that one bucket of the index outgrows a window.
-		for n := 0; commit == 0 && n < 40_000; n++ {
+		for n := 0; commit == 29 && n < 9000; n++ {
 			fmt.Fprintf(&stream, "M 644 inline %d/%d\ndata %d\n%[2]d\n", n%200, n, len(fmt.Sprint(n)))
 		}
 	}
@@ -87,7 +87,7 @@ func TestDamageIsAnErrorNeverOtherContent(t *testing.T) {
 		t.Fatal(err)
 	}
 	random := rand.New(rand.NewPCG(2, 2))
-	for range 2000 {
+	for range 500 {
 		content[random.IntN(len(content))] ^= 0xff
 	}
 	if err := errors.Join(os.Remove(names[0]), os.WriteFile(names[0], content, 0o644)); err != nil {

@@ -1,0 +1,55 @@
+export CGO_ENABLED := 0
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+LDFLAGS := -s -w -X main.version=$(VERSION)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+SHA256 := $(shell command -v sha256sum || echo shasum -a 256)
+
+.PHONY: build demo test conformance lint docs fuzz bench dist clean
+
+build:
+	go build -ldflags '$(LDFLAGS)' -o bin/rbacledger ./cmd/rbacledger
+
+demo: build
+	bin/rbacledger demo --dir demo
+
+# Tests that need another program skip without it. RBACLEDGER_REQUIRE_TOOLS=1 makes them fail instead.
+test:
+	go test -timeout 20m ./...
+
+# Holds who-can against a real API server. Needs etcd, kube-apiserver and kube-controller-manager on PATH.
+conformance:
+	go test -count 1 -tags conformance ./pipeline/internal/conformance/
+
+lint:
+	go vet -tags conformance ./...
+	golangci-lint run --build-tags conformance ./...
+
+# Rewrites the generated pages under docs/ and the golden files.
+docs:
+	RBACLEDGER_UPDATE=1 go test -run 'Golden|Reference' ./...
+
+FUZZTIME ?= 2m
+fuzz:
+	@for package in $$(go list ./...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package || exit 1; \
+		done; \
+	done
+
+# make bench REPOS='path/one path/two' measures those; without REPOS, a generated fleet. BENCHFLAGS='-scale 10' makes it larger.
+bench: build
+	go run ./cmd/rbacledger/internal/bench -binary bin/rbacledger $(BENCHFLAGS) $(REPOS)
+
+dist:
+	rm -rf dist && mkdir dist
+	@for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; \
+		name=rbacledger-$(VERSION)-$$os-$$arch$$([ $$os != windows ] || echo .exe); \
+		echo dist/$$name; \
+		GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags '$(LDFLAGS)' -o dist/$$name ./cmd/rbacledger || exit 1; \
+	done
+	cd dist && $(SHA256) rbacledger-* > SHA256SUMS
+
+clean:
+	rm -rf bin dist demo
