@@ -1,0 +1,172 @@
+// Bench measures rbacledger beside git and trivy, on repositories given as PATH or NAME=PATH or on a generated fleet,
+// and prints a Markdown table. It never writes to the repositories.
+//
+//	go run ./cmd/rbacledger/internal/bench -binary bin/rbacledger [-scale N] [-dir CACHE] [REPO...]
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rbacledger/rbacledger/cmd/rbacledger/internal/fleet"
+)
+
+type options struct {
+	binary, dir, dump, keep string
+	scale                   float64
+	seed                    uint64
+	slowest                 int
+	skip, given             []string
+}
+
+// bench is one run.
+type bench struct {
+	options
+	scratch string
+	table   table
+	repos   []*repo
+	// all is the ledger of every repository.
+	all ledger
+}
+
+// step is a group of rows after the floor and the first sync. A command that fails is a row, and no error.
+type step struct {
+	name string
+	run  func(*bench, context.Context) error
+}
+
+var steps = []step{
+	{"alone", (*bench).syncEachAlone},
+	{"new-tag", (*bench).syncNewTags},
+	{"grep", (*bench).grep},
+	{"trivy", (*bench).trivy},
+	{"reports", (*bench).reports},
+	{"views", (*bench).views},
+	{"site", (*bench).site},
+}
+
+func main() {
+	o := parseFlags()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx, o, os.Stdout)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func parseFlags() (o options) {
+	var names []string
+	for _, s := range steps {
+		names = append(names, s.name)
+	}
+	flag.StringVar(&o.binary, "binary", "bin/rbacledger", "the program to measure")
+	flag.Float64Var(&o.scale, "scale", 1, "the generated fleet's size; 1 is 40 components with 2,500 releases")
+	flag.Uint64Var(&o.seed, "seed", 1, "the generated fleet's seed")
+	flag.StringVar(&o.dir, "dir", "", "a `folder` that keeps generated repositories for later runs")
+	flag.StringVar(&o.dump, "dump", "", "write the rows of all release views to this `file`, in a stable order")
+	flag.StringVar(&o.keep, "keep", "", "leave the config and the database of the first sync in this `folder`, to profile with")
+	flag.IntVar(&o.slowest, "slowest", 5, "how many of the slowest reports and views to list")
+	flag.Func("skip", "`steps` to leave out, with commas between: "+strings.Join(names, ", "), func(list string) error {
+		for name := range strings.SplitSeq(list, ",") {
+			if !slices.Contains(names, name) {
+				return fmt.Errorf("there is no step %q", name)
+			}
+			o.skip = append(o.skip, name)
+		}
+		return nil
+	})
+	flag.Parse()
+	o.given = flag.Args()
+	return o
+}
+
+func run(ctx context.Context, o options, out io.Writer) (err error) {
+	b := &bench{options: o, table: table{out: out}}
+	if b.binary, err = filepath.Abs(o.binary); err != nil {
+		return err
+	}
+	if _, err := os.Stat(b.binary); err != nil {
+		return fmt.Errorf("-binary: %w", err)
+	}
+	if b.scratch, err = os.MkdirTemp("", "rbacledger-bench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.scratch)
+	if err := b.openRepos(ctx); err != nil {
+		return err
+	}
+	b.table.begin(b.repos)
+	if err := b.floor(ctx); err != nil {
+		return err
+	}
+	if err := b.syncAll(ctx); err != nil {
+		return err
+	}
+	if b.dump != "" {
+		if err := b.all.dump(ctx, b.dump); err != nil {
+			return err
+		}
+	}
+	for _, s := range steps {
+		if !slices.Contains(b.skip, s.name) {
+			if err := cmp.Or(s.run(b, ctx), ctx.Err()); err != nil {
+				return fmt.Errorf("%s: %w", s.name, err)
+			}
+		}
+	}
+	b.table.end()
+	return nil
+}
+
+func (b *bench) openRepos(ctx context.Context) (err error) {
+	arguments := b.given
+	if b.generated() {
+		if arguments, err = b.generate(ctx); err != nil {
+			return err
+		}
+	}
+	for _, argument := range arguments {
+		r, err := openRepo(ctx, argument, b.scratch)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(b.repos, func(other *repo) bool { return other.name == r.name }) {
+			return fmt.Errorf("two repositories are called %s; give one as NAME=PATH", r.name)
+		}
+		b.repos = append(b.repos, r)
+	}
+	return nil
+}
+
+func (b *bench) generate(ctx context.Context) ([]string, error) {
+	size := int(math.Round(b.scale * fleet.UsualSize))
+	if size < 1 {
+		return nil, errors.New("-scale gives a fleet of no components")
+	}
+	start := time.Now()
+	repos, err := fleet.Write(ctx, cmp.Or(b.dir, b.scratch), b.seed, size)
+	fmt.Fprintf(os.Stderr, "Prepared %d repositories in %.1f s\n", len(repos), time.Since(start).Seconds())
+	debug.FreeOSMemory()
+	return repos, err
+}
+
+func (b *bench) generated() bool { return len(b.given) == 0 }
+
+// largest returns the repository with the most bytes to read.
+func (b *bench) largest() *repo {
+	return slices.MaxFunc(b.repos, func(x, y *repo) int { return cmp.Compare(x.bytes, y.bytes) })
+}

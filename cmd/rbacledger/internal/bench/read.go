@@ -1,0 +1,102 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// exitUsage is how rbacledger refuses to run a report of one component on all.
+const exitUsage = 2
+
+// report is a row of the list of reports.
+type report struct {
+	Name  string `json:"report"`
+	Flags string `json:"flags"`
+}
+
+func (r report) takes(flag string) bool { return strings.Contains(r.Flags, flag) }
+
+func (b *bench) reports(ctx context.Context) error {
+	r := b.longest()
+	b.table.add(row{name: "Starting the program: `--version`", cost: b.read(ctx, "--version").cost})
+	var reports []report
+	list, err := output(b.all.command(ctx, "report", "--format", "json"))
+	if err = cmp.Or(err, json.Unmarshal([]byte(list), &reports)); err != nil {
+		b.table.add(row{name: "`report`", cost: cost{err: err}})
+	}
+	var wide, filtered []row
+	for _, report := range reports {
+		args := []string{"report", report.Name}
+		if whole := b.read(ctx, args...); whole.code != exitUsage || !report.takes("--component") {
+			wide = append(wide, whole)
+		}
+		if !report.takes("--component") {
+			continue
+		}
+		if args = append(args, "--component", r.name); report.takes("--tag") {
+			args = append(args, "--tag", r.latest)
+		}
+		filtered = append(filtered, b.read(ctx, args...))
+	}
+	b.table.addSlowest("Fleet-wide", wide, b.slowest)
+	b.table.addSlowest("Filtered", filtered, b.slowest)
+	b.table.add(b.read(ctx, "diff", r.name))
+	b.table.add(b.read(ctx, "who-can", "list", "secrets"))
+	b.table.add(b.read(ctx, "who-can", "list", "secrets", "--component", r.name))
+	return nil
+}
+
+func (b *bench) read(ctx context.Context, args ...string) row {
+	return row{name: "`" + strings.Join(args, " ") + "`", cost: measureBest(func() *exec.Cmd { return b.all.command(ctx, args...) })}
+}
+
+func (b *bench) views(ctx context.Context) error {
+	r := b.longest()
+	group := fmt.Sprintf("View of %s %s in sqlite3", r.name, r.latest)
+	if _, err := exec.LookPath("sqlite3"); err != nil {
+		b.table.note(group, "skipped: it needs sqlite3 on PATH")
+		return nil
+	}
+	views, err := b.all.releaseViews(ctx)
+	var rows []row
+	for _, view := range views {
+		query := fmt.Sprintf("SELECT * FROM %s WHERE component = %s AND tag = %s", view, literal(r.name), literal(r.latest))
+		rows = append(rows, row{name: "`" + view + "`", cost: measureBest(func() *exec.Cmd {
+			return exec.CommandContext(ctx, "sqlite3", "-init", os.DevNull, "-readonly", b.all.db(), query)
+		})})
+	}
+	b.table.addSlowest(group, rows, b.slowest)
+	return err
+}
+
+func (b *bench) site(ctx context.Context) error {
+	dir := filepath.Join(b.scratch, "site")
+	c := measure(b.all.command(ctx, "site", "--out", dir))
+	var files, size int64
+	c.err = cmp.Or(c.err, filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil {
+			files, size = files+1, size+info.Size()
+		}
+		return err
+	}))
+	b.table.add(row{"`site`", c, b.totalFloor(), fmt.Sprintf("%d files, %.1f MiB", files, float64(size)/mebibyte)})
+	return nil
+}
+
+// longest returns the tagged repository with the most releases, where a query that walks history costs most.
+func (b *bench) longest() *repo {
+	tagged := func(r *repo) int { return min(len(r.latest), 1) * r.releases }
+	return slices.MaxFunc(b.repos, func(x, y *repo) int { return cmp.Compare(tagged(x), tagged(y)) })
+}
