@@ -17,7 +17,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // applicationID marks a file as ours. It spells "RBLG".
@@ -42,7 +43,7 @@ func Open(ctx context.Context, path string) (*sql.DB, error) {
 		_, err = db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, explain(err)), db.Close())
 	}
 	return db, nil
 }
@@ -64,7 +65,7 @@ func OpenReadOnly(ctx context.Context, path string) (*sql.DB, error) {
 		}
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, explain(err)), db.Close())
 	}
 	return db, nil
 }
@@ -81,6 +82,16 @@ func OpenScratch(ctx context.Context) (*sql.DB, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
+}
+
+// explain adds the likely cause to SQLite's "disk I/O error". Even opening a database writes files beside it.
+func explain(err error) error {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		if code := failure.Code() & 0xff; code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR {
+			return fmt.Errorf("the disk is full or failing; what was stored before is intact: %w", err)
+		}
+	}
+	return err
 }
 
 func connect(path, options string) (*sql.DB, error) {
