@@ -57,6 +57,12 @@ func (p publisher) publish(ctx context.Context) error {
 			return err
 		}))
 	}
+	for _, page := range wanted.Pages {
+		failed = append(failed, publishText(page.File, func(w io.Writer) error {
+			return reports.WritePage(ctx, p.db, w, reports.PageOptions{Component: page.Component, Style: reports.PageStyle(page.Style),
+				Profile: page.Profile, Descriptions: pageDescriptions(p.config, page.Component)})
+		}))
+	}
 	if diffs := wanted.Diffs; diffs != nil {
 		failed = append(failed, p.ledger.PublishDiffs(ctx, func(r pipeline.Release) error {
 			return publishText(filepath.Join(diffs.Dir, r.Component, url.PathEscape(r.Tag)+diffs.Extension), func(w io.Writer) error {
@@ -67,7 +73,19 @@ func (p publisher) publish(ctx context.Context) error {
 	if wanted.Database != "" {
 		failed = append(failed, cannotPublish(wanted.Database, replaceFile(wanted.Database, func(draft *os.File) error { return p.ledger.CopyTo(ctx, draft.Name()) })))
 	}
+	if wanted.Site != "" {
+		failed = append(failed, cannotPublish(wanted.Site, p.site(ctx, wanted.Site)))
+	}
 	return errors.Join(failed...)
+}
+
+func (p publisher) site(ctx context.Context, dir string) error {
+	return p.ledger.PublishSite(ctx, p.config, currentVersion(), func(unchanged bool) error {
+		if _, err := os.Stat(filepath.Join(dir, "index.html")); unchanged && err == nil {
+			return nil
+		}
+		return reports.Site(ctx, p.db, dir)
+	})
 }
 
 func reportArguments(report pipeline.PublishedReport) queries.Arguments {

@@ -53,6 +53,37 @@ func TestPublishCopiesTheDatabaseWithoutItsMemo(t *testing.T) {
 	}
 }
 
+func TestPublishBuildsTheSiteOnlyWhenItWouldDiffer(t *testing.T) {
+	const config = "publish: {site: site}\n"
+	w, r := nightly(t, config)
+	// A build puts back any file that is missing, and only a missing front page brings one about.
+	probe := filepath.Join(w.dir, "site", "assets", "site.css")
+	for _, night := range []struct {
+		name   string
+		change func()
+		built  bool
+	}{
+		{"nothing", func() {}, false},
+		{"a release that a plain sync read", func() { r.release("v1.1.0", manager("list secrets")); w.ok("sync") }, true},
+		{"nothing again", func() {}, false},
+		{"an acceptance", func() { w.configure(config + "accept: [{rule: secrets-list, reason: Reviewed.}]\n") }, true},
+		{"a deleted tag", func() { r.git("tag", "-d", "v1.1.0") }, true},
+		{"a deleted site", func() { must(t, os.RemoveAll(filepath.Join(w.dir, "site"))) }, true},
+	} {
+		must(t, os.RemoveAll(probe))
+		night.change()
+		w.ok("run")
+		if _, err := os.Stat(probe); (err == nil) != night.built {
+			t.Errorf("after %s: want built %v, got %v", night.name, night.built, err)
+		}
+	}
+}
+
+func TestPublishWritesPagesAsThePageCommandDoes(t *testing.T) {
+	w, _ := nightly(t, "    descriptions: [{resource: pods, text: To find its leader.}]\npublish: {pages: [{file: page.md, style: table}]}\n")
+	contains(t, w.published("page.md"), "To find its leader.", w.ok("page", "app", "--style", "table"))
+}
+
 func TestPublishIsCheckedBeforeAnyWork(t *testing.T) {
 	w := newWorkspace(t)
 	w.repo("app")
@@ -81,7 +112,7 @@ func TestPublishExamplesOfTheStarterConfigWork(t *testing.T) {
 	w.configure(examples)
 	t.Setenv("WEBHOOK_URL", "")
 	contains(t, w.exits(exitFailed, "run").stderr, "WEBHOOK_URL is empty")
-	for _, file := range []string{"overview.md", "rbacledger.db"} {
+	for _, file := range []string{"overview.md", "rbacledger.db", "pages/app.md", "site/index.html"} {
 		contains(t, w.published("public/"+file), "v1.0.0")
 	}
 }

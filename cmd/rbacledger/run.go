@@ -72,17 +72,18 @@ func (a *app) run(ctx context.Context, n night) error {
 	return a.write(ctx, func(ledger *pipeline.Ledger) error {
 		options := pipeline.SyncOptions{Command: runCommandName}
 		finish := n.watch(&options)
-		outcomes, err := ledger.Sync(ctx, config, options)
-		if finish(); err != nil {
-			return err
+		// A sync that only failed to tidy up has outcomes, and must not hold back the news.
+		outcomes, syncErr := ledger.Sync(ctx, config, options)
+		if finish(); outcomes == nil {
+			return syncErr
 		}
 		return a.read(ctx, func(db *sql.DB) error {
 			digest, err := loadDigest(ctx, db, outcomes)
 			if err != nil {
-				return errors.Join(failures(outcomes), err)
+				return errors.Join(failures(outcomes), syncErr, err)
 			}
 			// The first of these that has an exit code gives it.
-			return errors.Join(n.judge(digest), failures(outcomes), n.tell(ctx, a.stdout, digest, ledger, config),
+			return errors.Join(n.judge(digest), failures(outcomes), syncErr, n.tell(ctx, a.stdout, digest, ledger, config),
 				publisher{db, ledger, config}.publish(ctx), ledger.Notify(ctx, config))
 		})
 	})

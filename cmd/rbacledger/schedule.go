@@ -43,13 +43,17 @@ Digests go to standard output and logs to standard error. SIGTERM or Ctrl-C ends
 }
 
 func (a *app) schedule(ctx context.Context, n night, logger *slog.Logger) error {
+	if err := schema.Check(a.dbPath); err != nil && !errors.Is(err, schema.ErrNotFound) {
+		return err
+	}
 	var lastRun time.Time
 	err := a.read(ctx, func(db *sql.DB) (err error) {
 		lastRun, err = pipeline.LastRun(ctx, db, runCommandName)
 		return err
 	})
 	if err != nil && !errors.Is(err, schema.ErrNotFound) {
-		return err
+		// A kill can leave a journal that only a writer may roll back.
+		logger.Warn("cannot tell whether a run was missed", "error", err)
 	}
 	n.watch = func(options *pipeline.SyncOptions) func() {
 		options.Finished = func(outcome pipeline.Outcome) { logOutcome(logger, outcome) }

@@ -6,7 +6,8 @@ CREATE VIEW retired_releases (
   released_at,
   retired_at,
   roles,
-  permissions
+  permissions,
+  kind -- tag, chart or branch
 ) AS SELECT
   c.name,
   r.tag,
@@ -14,7 +15,8 @@ CREATE VIEW retired_releases (
   r.released_at,
   r.retired_at,
   n.roles,
-  n.permissions
+  n.permissions,
+  r.kind
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NOT NULL
 CROSS JOIN _snapshot n ON n.id = r.snapshot_id;

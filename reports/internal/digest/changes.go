@@ -23,9 +23,6 @@ func (e *Event) changes() []line {
 			gains = append(gains, l)
 		}
 	}
-	for _, b := range e.Diff.Bindings {
-		add(b.Change, b.Place, b.Uncertain, "%s %s %s %s %s %s", b.Account.Kind, b.Account.Name, gainsOrLoses(b.Change), b.RoleKind, b.Role, scope(b.InNamespace))
-	}
 	for _, role := range e.Diff.Roles {
 		switch role.Change {
 		case diff.Renamed:
@@ -39,6 +36,9 @@ func (e *Event) changes() []line {
 		for _, g := range role.Grants {
 			add(g.Change, g.Place, g.Uncertain, "%s %s", role.Name, grantText(g))
 		}
+	}
+	for _, b := range e.Diff.Bindings {
+		add(b.Change, b.Place, b.Uncertain, "%s %s %s %s %s %s", b.Account.Kind, b.Account.Name, gainsOrLoses(b.Change), b.RoleKind, b.Role, scope(b.InNamespace))
 	}
 	// Access otherwise only repeats the lines above.
 	if len(gains)+len(losses) == 0 {

@@ -14,13 +14,14 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 )
 
-// The kinds of Event. Republished is a move of a chart's version.
+// The kinds of Event. Republished is a move of a chart's version, and Dropped a release that still exists and no longer counts.
 const (
 	Baseline    = "baseline"
 	Added       = "added"
 	Moved       = "moved"
 	Republished = "republished"
 	Deleted     = "deleted"
+	Dropped     = "dropped"
 )
 
 // The kinds of Notice.
@@ -66,8 +67,9 @@ type Event struct {
 	Revision    string `json:"revision,omitempty"`
 	OldRevision string `json:"old_revision,omitempty"`
 	SeenAt      string `json:"seen_at"`
-	// Kind is tag, branch or chart, and empty once the release is gone.
-	Kind string `json:"kind,omitempty"`
+	// Kind is tag, branch or chart.
+	Kind string `json:"kind"`
+	Gone bool   `json:"-"`
 	// Diff holds a new release against its predecessor, and a moved one against what it was.
 	Diff *diff.Diff `json:"diff,omitempty" db:"-"`
 	// Summary describes a release that has nothing to be held against.

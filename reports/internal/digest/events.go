@@ -12,7 +12,7 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 )
 
-// worstShown is how many findings stand for a baseline's.
+// worstShown is how many findings, each of another rule, stand for a baseline's.
 const worstShown = 3
 
 // findingKey is the same for a finding that two events of one tag bring.
@@ -25,11 +25,13 @@ func (d *Digest) addEvents(ctx context.Context, db *sqlx.DB, compare Comparer) e
 	var events []Event
 	if err := db.SelectContext(ctx, &events, `SELECT event_id AS id, event, component, tag, ifnull(revision, '') AS revision,
 		ifnull(old_revision, '') AS oldrevision, seen_at AS seenat,
-		ifnull((SELECT kind FROM releases r WHERE r.component = e.component AND r.tag = e.tag), '') AS kind
-		FROM events e WHERE NOT reported ORDER BY component, event_id`); err != nil {
+		r.tag IS NULL AS gone,
+		coalesce(r.kind, (SELECT kind FROM retired_releases o WHERE o.component = e.component AND o.tag = e.tag), '') AS kind,
+		ifnull((SELECT reason FROM ignored_tags i WHERE event = 'deleted' AND i.component = e.component AND i.tag = e.tag), '') AS note
+		FROM events e LEFT JOIN releases r USING (component, tag) WHERE NOT reported ORDER BY component, event_id`); err != nil {
 		return err
 	}
-	seen := map[findingKey]bool{}
+	broughtBy := map[findingKey]int64{}
 	for i, e := range events {
 		d.LastEvent = max(d.LastEvent, e.ID)
 		if err := e.describe(ctx, db, compare, events[i+1:]); err != nil {
@@ -42,12 +44,10 @@ func (d *Digest) addEvents(ctx context.Context, db *sqlx.DB, compare Comparer) e
 			continue
 		}
 		for _, f := range e.Diff.Findings {
-			if key := (findingKey{e.Component, e.Tag, f.Rule, f.RoleID, f.Detail, f.Account}); !seen[key] {
+			key := findingKey{e.Component, e.Tag, f.Rule, f.RoleID, f.Detail, f.Account}
+			if broughtBy[key] = cmp.Or(broughtBy[key], e.ID); broughtBy[key] == e.ID {
 				d.Findings = append(d.Findings, e.locate(f))
 			}
-		}
-		for _, f := range e.Diff.Findings {
-			seen[findingKey{e.Component, e.Tag, f.Rule, f.RoleID, f.Detail, f.Account}] = true
 		}
 	}
 	return nil
@@ -57,6 +57,12 @@ func (d *Digest) addEvents(ctx context.Context, db *sqlx.DB, compare Comparer) e
 func (e *Event) describe(ctx context.Context, db *sqlx.DB, compare Comparer, later []Event) (err error) {
 	switch {
 	case e.Event == Deleted:
+		if e.Kind == "branch" {
+			e.Note = "it is not under branches: in the config" // one that is, and is missing, fails the component
+		}
+		if e.Note != "" {
+			e.Event = Dropped
+		}
 		return nil
 	case e.Event == Moved:
 		if e.Kind == "chart" {
@@ -67,8 +73,8 @@ func (e *Event) describe(ctx context.Context, db *sqlx.DB, compare Comparer, lat
 			e.Note = "what that changed is not known: " + err.Error()
 		}
 		return ctx.Err()
-	case e.Kind == "":
-		e.Note = "it has been deleted since"
+	case e.Gone:
+		e.Note = "it is no longer a release"
 		return nil
 	case slices.ContainsFunc(later, func(other Event) bool { return other.Component == e.Component && other.Tag == e.Tag }):
 		e.Note = "it has changed since, and this is what it holds now"
@@ -109,7 +115,8 @@ func (e *Event) summarise(ctx context.Context, db *sqlx.DB) error {
 		if f.Accepted {
 			continue
 		}
-		if e.Summary.Severities[f.Severity]++; len(e.Summary.Worst) < worstShown {
+		e.Summary.Severities[f.Severity]++
+		if len(e.Summary.Worst) < worstShown && !slices.ContainsFunc(e.Summary.Worst, func(shown Finding) bool { return shown.Rule == f.Rule }) {
 			e.Summary.Worst = append(e.Summary.Worst, e.locate(f))
 		}
 	}

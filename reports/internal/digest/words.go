@@ -47,8 +47,8 @@ func (d *Digest) title(components int) string {
 		parts = append(parts, fmt.Sprintf("%s (worst: %s)", count(open, "new finding"), d.Findings[0].Severity))
 	}
 	for _, kind := range [][2]string{{Failing, "failing component"}, {Added, "new release"}, {Moved, "move"}, {Republished, "republished chart"},
-		{Deleted, "deleted release"}, {"gap", "new gap"}, {Baseline, "baseline"}, {Recovered, "recovered component"},
-		{Expired, "expired acceptance"}, {Unused, "unused acceptance"}} {
+		{Deleted, "deleted release"}, {Dropped, "dropped release"}, {"gap", "new gap"}, {Baseline, "baseline"},
+		{Recovered, "recovered component"}, {Expired, "expired acceptance"}, {Unused, "unused acceptance"}} {
 		if counts[kind[0]] > 0 {
 			parts = append(parts, count(counts[kind[0]], kind[1]))
 		}
@@ -123,10 +123,14 @@ func (e *Event) lines() []line {
 	switch before, after := ledger.ShortSHA(e.OldRevision), ledger.ShortSHA(e.Revision); {
 	case e.Event == Deleted:
 		text += " was deleted; it was " + before
+	case e.Event == Dropped:
+		text += " no longer counts as a release"
 	case e.Event == Moved:
 		text += " moved from " + before + " to " + after
 	case e.Event == Republished:
 		text += " was republished, from " + before + " to " + after
+	case e.Diff != nil && e.Diff.To.Commit != "" && e.Note == "":
+		text += " at " + ledger.ShortSHA(e.Diff.To.Commit) // a packaged chart's revision is not its commit
 	case after != "":
 		text += " at " + after
 	}
