@@ -40,6 +40,7 @@ type Repo struct {
 	storage   *filesystem.Storage
 	packs     *pack.Set
 	folders   *lru.Cache[tree.Hash, []tree.Entry]
+	gitDir    string
 	commonDir string
 	damaged   atomic.Bool
 }
@@ -66,11 +67,14 @@ func Open(dir string) (*Repo, error) {
 	}
 	options := filesystem.Options{KeepDescriptors: true, AlternatesFS: osfs.New(filepath.VolumeName(commonDir) + string(filepath.Separator))}
 	storage := filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(objectCacheSize), options)
-	return &Repo{storage: storage, packs: pack.Open(filepath.Join(commonDir, "objects", "pack"), tree.MaxFileSize), folders: folders, commonDir: commonDir}, nil
+	return &Repo{storage: storage, packs: pack.Open(filepath.Join(commonDir, "objects", "pack"), tree.MaxFileSize), folders: folders, gitDir: gitDir, commonDir: commonDir}, nil
 }
 
 // Close releases the repository's files.
 func (r *Repo) Close() error { return errors.Join(r.storage.Close(), r.packs.Close()) }
+
+// Dirs returns the folder with the repository's HEAD and index, and the one with its objects and config.
+func (r *Repo) Dirs() (gitDir, commonDir string) { return r.gitDir, r.commonDir }
 
 // Shallow reports whether the clone lacks history.
 func (r *Repo) Shallow() bool {
