@@ -70,6 +70,7 @@ func newRoot(a *app) *cobra.Command {
 
 		// auditing
 		a.diffCommand(),
+		a.checkCommand(),
 
 		// publishing
 		a.pageCommand(),

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rbacledger/rbacledger/pipeline"
+	"github.com/rbacledger/rbacledger/reports"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	var options pipeline.CheckOptions
+	var r review
+	cmd := &cobra.Command{
+		Use:   "check [DIR]",
+		Short: "Audit a work tree against its last release",
+		Long: `Audit the git work tree that DIR lies in against its last release: the highest stable version that HEAD descends
+from, or else the latest release. Uncommitted edits count, and so do untracked files that git does not ignore.
+
+It needs no config and writes no file. With a config, it uses the risks and accept lists, and the settings of the
+only component, of the one that is this repository, or of the one that --component names.`,
+		Example: "  rbacledger check\n  rbacledger check --against HEAD --fail-on high\n  rbacledger check --format sarif",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				options.Dir = args[0]
+			}
+			if cmd.Flags().Changed("against") && options.Against == "" {
+				return usageError("--against is empty; name a tag, a branch or a commit")
+			}
+			return a.check(cmd, options, r)
+		},
+	}
+	cmd.Flags().StringVar(&options.Against, "against", "", "compare with this tag, branch or commit instead of the last release")
+	cmd.Flags().StringVar(&options.Component, "component", "", "use the config's settings for this component")
+	reviewFlags(cmd, &r)
+	return cmd
+}
+
+func (a *app) check(cmd *cobra.Command, options pipeline.CheckOptions, r review) error {
+	config, err := a.optionalConfig(cmd)
+	if err != nil {
+		return err
+	}
+	checked, err := pipeline.Check(cmd.Context(), config, options)
+	if _, usersTurn := errors.AsType[*pipeline.CheckError](err); usersTurn {
+		return usageError("%w", err)
+	} else if err != nil {
+		return err
+	}
+	defer checked.DB.Close()
+	if checked.Unreleased {
+		fmt.Fprintln(a.stderr, "The repository has no release, so the work tree is compared with nothing and all of it is new.",
+			"To compare it with a branch, use --against.")
+	}
+	return a.review(cmd.Context(), checked.DB, reports.Diff{Component: checked.WorkTree.Component, Tag: checked.WorkTree.Tag}, r)
+}

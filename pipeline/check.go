@@ -1,0 +1,172 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
+	"github.com/rbacledger/rbacledger/pipeline/internal/compare"
+	"github.com/rbacledger/rbacledger/pipeline/internal/config"
+	"github.com/rbacledger/rbacledger/pipeline/internal/history"
+	"github.com/rbacledger/rbacledger/pipeline/internal/inventory"
+	"github.com/rbacledger/rbacledger/pipeline/internal/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/store"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+	"github.com/rbacledger/rbacledger/pipeline/internal/worktree"
+	"github.com/rbacledger/rbacledger/schema/suggest"
+)
+
+// The names of what has no tag. No git reference can have a space.
+const (
+	workTreeTag  = "work tree"
+	noReleaseTag = "no release"
+)
+
+// CheckOptions says what to check. The zero value holds the current folder's work tree against its last release.
+type CheckOptions struct {
+	// Dir is any folder of the work tree.
+	Dir string
+	// Against is a tag, a branch or a commit.
+	Against string
+	// Component names the settings to use. The default is the config's only component, or the one that is this repository.
+	Component string
+}
+
+// Checked is a work tree compared with a commit.
+type Checked struct {
+	// DB lives in memory, and holds the two as releases. The caller closes it.
+	DB *sql.DB
+	// WorkTree is the later of them.
+	WorkTree Release
+	// Unreleased says that the repository has no release, so that the earlier one is empty.
+	Unreleased bool
+}
+
+// CheckError says what the user must do before a work tree can be checked, such as fetch its history.
+type CheckError struct{ err error }
+
+func (e *CheckError) Error() string { return e.err.Error() }
+
+// Check compares a work tree, uncommitted edits included, with its last release. It writes no file. The config may be nil.
+func Check(ctx context.Context, c *Config, options CheckOptions) (*Checked, error) {
+	defer sandbox.Shutdown()
+	checked, err := check(ctx, c, options)
+	if _, refused := errors.AsType[*worktree.Refusal](err); refused {
+		return nil, &CheckError{err}
+	}
+	return checked, err
+}
+
+func check(ctx context.Context, c *Config, options CheckOptions) (*Checked, error) {
+	c, err := c.orDefaults()
+	if err != nil {
+		return nil, err
+	}
+	checkout, err := worktree.Open(cmp.Or(options.Dir, "."))
+	if err != nil {
+		return nil, err
+	}
+	defer checkout.Close()
+	component, err := c.componentAt(checkout.Homes(), options.Component)
+	if err != nil {
+		return nil, err
+	}
+	var base worktree.Base
+	if options.Against == "" {
+		base, err = checkout.LastRelease(ctx, component.Tags)
+	} else {
+		base, err = checkout.Against(ctx, options.Against, component.Tags)
+	}
+	if err != nil {
+		return nil, err
+	}
+	files, err := checkout.Files(ctx, base.Tree)
+	if err != nil {
+		return nil, err
+	}
+	db, err := c.compareFiles(ctx, component, base, files)
+	if err != nil {
+		return nil, err
+	}
+	return &Checked{db, Release{component.Name, workTreeTag}, base.Name == ""}, nil
+}
+
+// compareFiles reads both sides with the base's version, or its own bundle would turn historical in the work tree.
+func (c *Config) compareFiles(ctx context.Context, component config.Component, base worktree.Base, files tree.Tree) (*sql.DB, error) {
+	rater, cache, settings := analysis.NewRater(c.file.Rules), memo.New(nil), history.Settings(component, base.Version)
+	read := func(t tree.Tree, release store.Release, at time.Time) (s side, err error) {
+		inv := &rbac.Inventory{}
+		if t.Store != nil {
+			if inv, err = inventory.Read(ctx, t, cache, settings); err != nil {
+				return s, fmt.Errorf("%s: %w", release.Tag, err)
+			}
+		}
+		release.SetTime(at)
+		return side{describe(component, nil), release, compare.Side{Release: rater.Analyse(inv, rater.Identify(inv))}}, nil
+	}
+	before, err := read(base.Tree, store.Release{Tag: cmp.Or(base.Name, noReleaseTag), Kind: store.KindTag, Commit: base.Hash}, base.Time)
+	if err != nil {
+		return nil, err
+	}
+	after, err := read(files, store.Release{Tag: workTreeTag, Kind: store.KindWorkTree}, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	return scratch(ctx, c.policy(), rater, before, after)
+}
+
+// orDefaults stands an empty config in for a nil one.
+func (c *Config) orDefaults() (*Config, error) {
+	if c != nil {
+		return c, nil
+	}
+	file, err := config.Parse("rbacledger.yaml", nil)
+	return &Config{file: file}, err
+}
+
+// componentAt picks the settings for the repository that has these folders.
+func (c *Config) componentAt(homes []string, name string) (config.Component, error) {
+	components := c.file.Components
+	if len(components) == 0 {
+		return config.Component{Name: cmp.Or(name, filepath.Base(homes[len(homes)-1])), Repo: homes[0]}, nil
+	}
+	if name != "" {
+		if i := slices.Index(c.file.Names(), name); i >= 0 {
+			return components[i], nil
+		}
+		return config.Component{}, suggest.Unknown("component", name, c.file.Names())
+	}
+	for _, matches := range []func(config.Component, string) bool{
+		func(config.Component, string) bool { return len(components) == 1 },
+		func(m config.Component, home string) bool { return sameFolder(m.Repo, home) },
+		func(m config.Component, home string) bool { return m.Name == filepath.Base(home) },
+	} {
+		found := slices.DeleteFunc(slices.Clone(components), func(m config.Component) bool {
+			return !slices.ContainsFunc(homes, func(home string) bool { return matches(m, home) })
+		})
+		if len(found) == 1 {
+			return found[0], nil
+		}
+	}
+	return config.Component{}, &CheckError{fmt.Errorf("%s does not tell which component %s is; name one with --component: %s",
+		c.path, homes[0], strings.Join(c.file.Names(), ", "))}
+}
+
+func sameFolder(a, b string) bool {
+	first, err := os.Stat(a)
+	if err != nil {
+		return false
+	}
+	second, err := os.Stat(b)
+	return err == nil && os.SameFile(first, second)
+}
