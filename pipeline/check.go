@@ -52,17 +52,17 @@ type Checked struct {
 	Unreleased bool
 }
 
-// CheckError says what the user must do before a work tree can be checked, such as fetch its history.
-type CheckError struct{ err error }
+// UsageError says what the user must do first, such as fetch the history of a work tree or name an API group.
+type UsageError struct{ err error }
 
-func (e *CheckError) Error() string { return e.err.Error() }
+func (e *UsageError) Error() string { return e.err.Error() }
 
 // Check compares a work tree, uncommitted edits included, with its last release. It writes no file. The config may be nil.
 func Check(ctx context.Context, c *Config, options CheckOptions) (*Checked, error) {
 	defer sandbox.Shutdown()
 	checked, err := check(ctx, c, options)
 	if _, refused := errors.AsType[*worktree.Refusal](err); refused {
-		return nil, &CheckError{err}
+		return nil, &UsageError{err}
 	}
 	return checked, err
 }
@@ -158,7 +158,7 @@ func (c *Config) componentAt(homes []string, name string) (config.Component, err
 			return found[0], nil
 		}
 	}
-	return config.Component{}, &CheckError{fmt.Errorf("%s does not tell which component %s is; name one with --component: %s",
+	return config.Component{}, &UsageError{fmt.Errorf("%s does not tell which component %s is; name one with --component: %s",
 		c.path, homes[0], strings.Join(c.file.Names(), ", "))}
 }
 

@@ -45,10 +45,8 @@ func (a *app) check(cmd *cobra.Command, options pipeline.CheckOptions, r review)
 		return err
 	}
 	checked, err := pipeline.Check(cmd.Context(), config, options)
-	if _, usersTurn := errors.AsType[*pipeline.CheckError](err); usersTurn {
-		return usageError("%w", err)
-	} else if err != nil {
-		return err
+	if err != nil {
+		return asUsage(err)
 	}
 	defer checked.DB.Close()
 	if checked.Unreleased {
@@ -56,4 +54,12 @@ func (a *app) check(cmd *cobra.Command, options pipeline.CheckOptions, r review)
 			"To compare it with a branch, use --against.")
 	}
 	return a.review(cmd.Context(), checked.DB, reports.Diff{Component: checked.WorkTree.Component, Tag: checked.WorkTree.Tag}, r)
+}
+
+// asUsage gives a *pipeline.UsageError its exit code.
+func asUsage(err error) error {
+	if _, wrongUse := errors.AsType[*pipeline.UsageError](err); wrongUse {
+		return usageError("%w", err)
+	}
+	return err
 }

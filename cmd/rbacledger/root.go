@@ -71,6 +71,7 @@ func newRoot(a *app) *cobra.Command {
 		// auditing
 		a.diffCommand(),
 		a.checkCommand(),
+		a.blameCommand(),
 
 		// publishing
 		a.pageCommand(),

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"database/sql"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rbacledger/rbacledger/pipeline"
+	"github.com/rbacledger/rbacledger/reports"
+)
+
+func (a *app) blameCommand() *cobra.Command {
+	var query pipeline.BlameQuery
+	var format reports.Format
+	cmd := &cobra.Command{
+		Use:   "blame COMPONENT VERB RESOURCE",
+		Short: "Show the releases and commits in which a permission came and went",
+		Long: `Show, role by role, the stable releases in which a permission came, went and returned, and the commit between the
+two tags that did it. RESOURCE is spelled as in kubectl (secrets, deployments.apps, pods/exec), or is a /url.
+A wildcard that covers it counts.
+
+Commits are looked up in the component's repository or its mirror, which is never fetched. Without either, the
+releases are still shown.`,
+		Example: "  rbacledger blame orchard list secrets\n  rbacledger blame orchard get pods --format json",
+		Args:    cobra.ExactArgs(3),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if slices.Contains(args, "") {
+				return usageError("an argument is empty")
+			}
+			query.Component, query.Verb, query.Resource = args[0], args[1], args[2]
+			return a.blame(cmd, query, format)
+		},
+	}
+	roleFlag(cmd, &query.Role)
+	formatFlag(cmd, &format)
+	return cmd
+}
+
+func (a *app) blame(cmd *cobra.Command, query pipeline.BlameQuery, format reports.Format) error {
+	config, err := a.optionalConfig(cmd)
+	if err != nil {
+		return err
+	}
+	return a.read(cmd.Context(), func(db *sql.DB) error {
+		found, err := pipeline.Blame(cmd.Context(), db, config, query)
+		if err != nil {
+			return asUsage(err)
+		}
+		if len(found) == 0 {
+			who := "No role"
+			if query.Role != "" {
+				who = "No role named " + query.Role
+			}
+			fmt.Fprintln(a.stderr, printable(fmt.Sprintf("%s may %s %s in any stable release of %s.", who, query.Verb, query.Resource, query.Component)))
+		}
+		events := make([]reports.BlameEvent, len(found))
+		for i, e := range found {
+			events[i] = reports.BlameEvent(e)
+		}
+		return reports.WriteBlame(a.stdout, events, format)
+	})
+}

@@ -1,0 +1,173 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/blame"
+	"github.com/rbacledger/rbacledger/pipeline/internal/config"
+	"github.com/rbacledger/rbacledger/pipeline/internal/gitrepo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/remote"
+	"github.com/rbacledger/rbacledger/pipeline/internal/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/store"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+	"github.com/rbacledger/rbacledger/schema/suggest"
+)
+
+// BlameQuery names a permission of a component.
+type BlameQuery struct {
+	Component, Verb string
+	// Resource is spelled as in kubectl (secrets, deployments.apps, pods/exec), or is a URL.
+	Resource string
+	// Role limits the answer to the roles that ever had this name.
+	Role string
+}
+
+// BlameEvent is a release in which a role gained or lost the permission. It has the fields of reports.BlameEvent.
+type BlameEvent struct {
+	Component, Tag string
+	// Previous is empty for a baseline.
+	Previous string
+	// OffLine marks a release that the latest does not follow from.
+	OffLine            bool
+	Role, RoleID, Kind string
+	// Change is came, went or returned, or for a change of resource names widened or narrowed.
+	Change string
+	// Grant is the permission as the role states it, which may be a wildcard.
+	Grant string
+	// Names are the resource names that the role is limited to.
+	Names []string
+	// Uncertain is why something unread could explain the event.
+	Uncertain string
+	// Commit is empty when none was found.
+	Commit, CommittedAt, Subject string
+	// Note says why there is no commit, or qualifies the one there is.
+	Note string
+	// StatedIn is the commit that the two places are in. For a loss it is an earlier one than Commit.
+	StatedIn                 string
+	Path, MarkerPath, Marker string
+	Line, MarkerLine         int
+	WebURL                   string
+}
+
+// Blame returns the history of a permission, role by role. It looks for commits in the component's repository or its
+// mirror, and never fetches. The config, which may be nil, gives the cache folder and the component's settings.
+func Blame(ctx context.Context, db *sql.DB, c *Config, query BlameQuery) ([]BlameEvent, error) {
+	defer sandbox.Shutdown()
+	c, err := c.orDefaults()
+	if err != nil {
+		return nil, err
+	}
+	source := store.New(db)
+	component, err := findComponent(ctx, source, query.Component)
+	if err != nil {
+		return nil, err
+	}
+	history, err := blame.Load(ctx, source, component.ID)
+	if err != nil {
+		return nil, err
+	}
+	events, err := query.events(ctx, history)
+	if err != nil || len(events) == 0 {
+		return nil, err
+	}
+	remembered, err := source.Memo(ctx, component.ID)
+	if err != nil {
+		return nil, err
+	}
+	settings, repo, unavailable := c.openRepository(component)
+	if unavailable == nil {
+		defer repo.Close()
+	}
+	finder := history.NewFinder(repo, settings, memo.New(remembered))
+	var blamed []BlameEvent
+	for _, e := range events {
+		culprit, err := blame.Culprit{}, cmp.Or(whyNoCommit(e), unavailable)
+		if err == nil {
+			culprit, err = finder.Find(ctx, e)
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		blamed = append(blamed, describeEvent(component, e, culprit, err))
+	}
+	return blamed, nil
+}
+
+func (q BlameQuery) events(ctx context.Context, history *blame.History) ([]blame.Event, error) {
+	ids, names := history.RoleIDs(q.Role)
+	if q.Role == "" {
+		ids = nil
+	} else if ids == nil {
+		return nil, suggest.Unknown(q.Component+" role", q.Role, names)
+	}
+	if strings.HasPrefix(q.Resource, "/") {
+		return history.Events(ctx, rbac.Permission{Verb: q.Verb, URL: q.Resource, NonResource: true}, ids)
+	}
+	resource, rest, hasGroup := strings.Cut(q.Resource, ".")
+	group, _, _ := strings.Cut(rest, "/")
+	resource += rest[len(group):]
+	if !hasGroup {
+		groups := history.Groups(resource)
+		if len(groups) > 1 {
+			for i, group := range groups {
+				groups[i] = resource + "." + group
+			}
+			return nil, &UsageError{fmt.Errorf("%s is in several API groups; name one of %s", resource, strings.Join(groups, ", "))}
+		}
+		group = cmp.Or(groups...)
+	}
+	return history.Events(ctx, rbac.Permission{Verb: q.Verb, Group: group, Resource: resource}, ids)
+}
+
+func (c *Config) openRepository(stored store.Component) (config.Component, *gitrepo.Repo, error) {
+	settings := config.Component{Name: stored.Name, Repo: stored.Location}
+	if i := slices.Index(c.file.Names(), stored.Name); i >= 0 {
+		settings = c.file.Components[i]
+	}
+	if !remote.IsURL(settings.Repo) {
+		repo, err := gitrepo.Open(settings.Repo)
+		return settings, repo, err
+	}
+	repo, err := gitrepo.Open(remote.MirrorDir(c.file.Cache, settings.Repo))
+	if errors.Is(err, gitrepo.ErrNotARepository) {
+		err = fmt.Errorf("%s has no mirror of %s; run `rbacledger sync`", c.file.Cache, stored.Location)
+	}
+	return settings, repo, err
+}
+
+func whyNoCommit(e blame.Event) error {
+	switch {
+	case e.Previous.ID == 0:
+		return errors.New("it is there from the first release")
+	case e.Release.Kind == store.KindChart:
+		return errors.New("the releases are packaged charts")
+	}
+	return nil
+}
+
+func describeEvent(component store.Component, e blame.Event, culprit blame.Culprit, failure error) BlameEvent {
+	described := BlameEvent{Component: component.Name, WebURL: component.WebURL, Tag: e.Release.Tag, Previous: e.Previous.Tag,
+		OffLine: e.OffLine, Role: e.Role.Name, RoleID: e.RoleID, Kind: e.Role.Kind, Change: e.Change, Grant: e.Grant.String(),
+		Names: e.Names, Uncertain: e.Uncertain, StatedIn: e.Release.Commit, Path: e.Grant.At.Path, Line: e.Grant.At.Line}
+	if !e.Gained() {
+		described.StatedIn = e.Previous.Commit
+	}
+	if errors.Is(failure, tree.ErrMissing) {
+		described.Note = "the repository lacks commits between the two tags; fetch its whole history"
+	} else if failure != nil {
+		described.Note = failure.Error()
+	} else {
+		described.Commit, described.CommittedAt, described.Subject = culprit.Hash, culprit.Time.Format("2006-01-02T15:04:05Z"), culprit.Subject
+		described.Note, described.StatedIn, described.Path, described.Line = culprit.Note, culprit.Stated, culprit.At.Path, culprit.At.Line
+		described.Marker, described.MarkerPath, described.MarkerLine = culprit.Marker, culprit.MarkerAt.Path, culprit.MarkerAt.Line
+	}
+	return described
+}

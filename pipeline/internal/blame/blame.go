@@ -1,0 +1,155 @@
+// Package blame finds the releases in which roles gained and lost a permission, and the commits that did it.
+// It goes by what a role allows in any shipped source, never by the text of a file.
+package blame
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
+	"github.com/rbacledger/rbacledger/pipeline/internal/builtin"
+	"github.com/rbacledger/rbacledger/pipeline/internal/compare"
+	"github.com/rbacledger/rbacledger/pipeline/internal/history"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/store"
+	"github.com/rbacledger/rbacledger/pipeline/internal/surface"
+)
+
+// What can happen to a permission. Widened and Narrowed are about resource names.
+const (
+	Came     = "came"
+	Went     = "went"
+	Returned = "returned"
+	Widened  = "widened"
+	Narrowed = "narrowed"
+)
+
+// Event is a release in which one role's hold on the permission changed.
+type Event struct {
+	// Previous is the zero value for a baseline.
+	Previous, Release store.Release
+	Role              rbac.Ref
+	RoleID            string
+	Change            string
+	// Grant is what came or went, where it is stated: for a loss, in Previous.
+	Grant rbac.Grant
+	// Names are the resource names that the role is limited to: after the event, or before it if the permission went.
+	Names []string
+	// Uncertain is why something unread could explain the event, or "".
+	Uncertain string
+	// OffLine marks a release that the latest does not follow from, such as a patch of an older version.
+	OffLine bool
+	// permission is the one asked for, with the name that made the difference if one did.
+	permission rbac.Permission
+}
+
+// History is the stable releases of a component.
+type History struct {
+	store    *store.Store
+	rater    *analysis.Rater
+	releases []store.Release
+	byID     map[int64]store.Release
+	sides    map[int64]compare.Side
+	// roles holds, by release and role id, what is known without a full analysis.
+	roles map[int64]map[string]role
+}
+
+type role struct {
+	rbac.Ref
+	all *rbac.Set
+}
+
+// Load reads the stable releases of a component, and its latest even if that is a prerelease.
+func Load(ctx context.Context, from *store.Store, component int64) (*History, error) {
+	all, err := from.Releases(ctx, component)
+	if err != nil {
+		return nil, err
+	}
+	// Findings play no part, so there are no risk rules.
+	h := &History{store: from, rater: analysis.NewRater(nil), byID: map[int64]store.Release{},
+		sides: map[int64]compare.Side{}, roles: map[int64]map[string]role{}}
+	snapshots := map[int64][]role{}
+	for _, r := range all {
+		if r.Retired || r.Prerelease && !r.Latest {
+			continue
+		}
+		h.releases, h.byID[r.ID] = append(h.releases, r), r
+		if h.roles[r.ID], err = h.rolesOf(ctx, r, snapshots); err != nil {
+			return nil, err
+		}
+	}
+	return h, nil
+}
+
+// RoleIDs returns the ids of the roles that ever had a name, and all the names there are.
+func (h *History) RoleIDs(name string) (ids, names []string) {
+	for _, roles := range h.roles {
+		for id, r := range roles {
+			if names = append(names, r.Name); r.Name == name {
+				ids = append(ids, id)
+			}
+		}
+	}
+	slices.Sort(names)
+	return ids, slices.Compact(names)
+}
+
+// Groups returns the API groups that a resource without one may stand for: Kubernetes' own, or else those that roles name.
+func (h *History) Groups(resource string) []string {
+	if groups := builtin.GroupsOf(resource); slices.Contains(groups, "") || resource == rbac.All {
+		return []string{""}
+	} else if len(groups) > 0 {
+		return groups
+	}
+	parent, _, _ := strings.Cut(resource, "/")
+	groups := map[string]bool{}
+	for _, roles := range h.roles {
+		for _, r := range roles {
+			for _, g := range r.all.Grants() {
+				if named, _, _ := strings.Cut(g.Resource, "/"); named == parent && g.Group != rbac.All {
+					groups[g.Group] = true
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(groups))
+}
+
+// rolesOf builds each distinct surface once, since most patch releases equal the one before.
+func (h *History) rolesOf(ctx context.Context, r store.Release, snapshots map[int64][]role) (map[string]role, error) {
+	roles, known := snapshots[r.SnapshotID]
+	if !known {
+		inv, err := h.store.Inventory(ctx, r.SnapshotID)
+		if err != nil {
+			return nil, err
+		}
+		for _, shipped := range surface.Build(inv).Roles {
+			roles = append(roles, role{shipped.Ref, shipped.All})
+		}
+		snapshots[r.SnapshotID] = roles
+	}
+	ids, err := h.store.RoleIDs(ctx, r.ID)
+	if err == nil && len(ids) != len(roles) {
+		var side compare.Side
+		side, err = h.side(ctx, r)
+		ids = side.RoleIDs
+	}
+	byID := map[string]role{}
+	for i, id := range ids {
+		byID[id] = roles[i]
+	}
+	return byID, err
+}
+
+func (h *History) side(ctx context.Context, r store.Release) (compare.Side, error) {
+	if side, known := h.sides[r.ID]; known {
+		return side, nil
+	}
+	side, err := history.Load(ctx, h.store, h.rater, r)
+	if err == nil {
+		h.sides[r.ID] = side
+	}
+	return side, err
+}

@@ -1,0 +1,145 @@
+package reports
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/table"
+)
+
+// BlameEvent is a release in which a role gained or lost the permission. It has the fields of pipeline.BlameEvent.
+type BlameEvent struct {
+	Component, Tag string
+	// Previous is empty for a baseline.
+	Previous string
+	// OffLine marks a release that the latest does not follow from.
+	OffLine            bool
+	Role, RoleID, Kind string
+	// Change is came, went or returned, or for a change of resource names widened or narrowed.
+	Change string
+	// Grant is the permission as the role states it, which may be a wildcard.
+	Grant string
+	// Names are the resource names that the role is limited to.
+	Names []string
+	// Uncertain is why something unread could explain the event.
+	Uncertain string
+	// Commit is empty when none was found.
+	Commit, CommittedAt, Subject string
+	// Note says why there is no commit, or qualifies the one there is.
+	Note string
+	// StatedIn is the commit that the two places are in. For a loss it is an earlier one than Commit.
+	StatedIn                 string
+	Path, MarkerPath, Marker string
+	Line, MarkerLine         int
+	WebURL                   string
+}
+
+// blameFact is a labelled line about an event.
+type blameFact struct{ label, reference, url, text string }
+
+// WriteBlame writes the history of a permission. The events of one role must be next to each other.
+func WriteBlame(w io.Writer, events []BlameEvent, format Format) error {
+	if format == FormatCSV || format == FormatJSON {
+		return blameTable(events).Write(w, table.Format(format))
+	}
+	var out strings.Builder
+	for i, e := range events {
+		sameRole := i > 0 && e.RoleID == events[i-1].RoleID
+		head := e.headline(sameRole && e.Role != events[i-1].Role)
+		if format == FormatMarkdown {
+			if !sameRole {
+				fmt.Fprintf(&out, "\n## %s %s\n\n", table.MarkdownText(e.Kind), table.MarkdownCode(e.Role))
+			}
+			e.writeMarkdown(&out, head)
+			continue
+		}
+		if !sameRole {
+			fmt.Fprintf(&out, "\n%s\n", table.Terminal(e.Kind+" "+e.Role))
+		}
+		e.writeText(&out, head)
+	}
+	_, err := io.WriteString(w, strings.TrimPrefix(out.String(), "\n"))
+	return err
+}
+
+func (e BlameEvent) writeText(out *strings.Builder, head string) {
+	fmt.Fprintf(out, "  %s\n", table.Terminal(head))
+	for _, fact := range e.facts() {
+		fmt.Fprintf(out, "    %-10s %s\n", fact.label, table.Terminal(strings.TrimSpace(fact.reference+"  "+fact.text)))
+	}
+}
+
+func (e BlameEvent) writeMarkdown(out *strings.Builder, head string) {
+	fmt.Fprintf(out, "- %s\n", table.MarkdownText(head))
+	for _, fact := range e.facts() {
+		reference := table.MarkdownCode(fact.reference)
+		if fact.url != "" {
+			reference = "[" + table.MarkdownText(fact.reference) + "](" + fact.url + ")"
+		}
+		fmt.Fprintf(out, "  - %s: %s\n", fact.label, strings.TrimSpace(reference+" "+table.MarkdownCell(fact.text)))
+	}
+}
+
+func (e BlameEvent) headline(renamed bool) string {
+	head := e.Change + " in " + e.Tag
+	if e.Previous != "" {
+		head += ", after " + e.Previous
+	}
+	if len(e.Names) > 0 {
+		head += ", only for " + strings.Join(e.Names, ", ")
+	}
+	if renamed {
+		head += ", as " + e.Kind + " " + e.Role
+	}
+	if e.OffLine {
+		head += " (not on the way to the latest release)"
+	}
+	return head
+}
+
+func (e BlameEvent) facts() []blameFact {
+	place := func(label, path string, line int, text string) blameFact {
+		return blameFact{label, ledger.Place(path, line), ledger.FileURL(e.WebURL, e.StatedIn, path, line), text}
+	}
+	facts := []blameFact{{label: "no commit", text: e.Note}}
+	if e.Commit != "" {
+		day, _, _ := strings.Cut(e.CommittedAt, "T")
+		facts[0] = blameFact{"commit", ledger.ShortSHA(e.Commit), ledger.CommitURL(e.WebURL, e.Commit), day + "  " + e.Subject}
+		if e.Note != "" {
+			facts = append(facts, blameFact{label: "note", text: e.Note})
+		}
+	}
+	facts = append(facts, place("rule", e.Path, e.Line, e.Grant))
+	if e.Marker != "" {
+		facts = append(facts, place("marker", e.MarkerPath, e.MarkerLine, e.Marker))
+	}
+	if e.Uncertain != "" {
+		facts = append(facts, blameFact{label: "uncertain", text: e.Uncertain})
+	}
+	return facts
+}
+
+func blameTable(events []BlameEvent) *table.Table {
+	t := &table.Table{Columns: strings.Fields(`component tag previous off_line role role_id kind change grant resource_names
+		commit_sha committed_at commit_subject path line marker marker_path marker_line uncertain_because note`)}
+	for _, e := range events {
+		offLine := 0
+		if e.OffLine {
+			offLine = 1
+		}
+		t.Add(e.Component, e.Tag, zeroAsNull(e.Previous), offLine, e.Role, e.RoleID, e.Kind, e.Change, e.Grant, zeroAsNull(strings.Join(e.Names, ", ")),
+			zeroAsNull(e.Commit), zeroAsNull(e.CommittedAt), zeroAsNull(e.Subject), zeroAsNull(e.Path), zeroAsNull(e.Line),
+			zeroAsNull(e.Marker), zeroAsNull(e.MarkerPath), zeroAsNull(e.MarkerLine), zeroAsNull(e.Uncertain), zeroAsNull(e.Note))
+	}
+	return t
+}
+
+func zeroAsNull[T string | int](value T) any {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return value
+}
