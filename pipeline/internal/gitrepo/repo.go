@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -25,6 +26,7 @@ import (
 
 const (
 	objectCacheSize = 4 * cache.MiByte
+	maxAlternates   = 16
 	cachedFolders   = 4096
 )
 
@@ -67,7 +69,11 @@ func Open(dir string) (*Repo, error) {
 	}
 	options := filesystem.Options{KeepDescriptors: true, AlternatesFS: osfs.New(filepath.VolumeName(commonDir) + string(filepath.Separator))}
 	storage := filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(objectCacheSize), options)
-	return &Repo{storage: storage, packs: pack.Open(filepath.Join(commonDir, "objects", "pack"), tree.MaxFileSize), folders: folders, gitDir: gitDir, commonDir: commonDir}, nil
+	packs := pack.Open(filepath.Join(commonDir, "objects", "pack"), tree.MaxFileSize)
+	for _, lender := range alternates(filepath.Join(commonDir, "objects")) {
+		packs.Add(filepath.Join(lender, "pack"))
+	}
+	return &Repo{storage: storage, packs: packs, folders: folders, gitDir: gitDir, commonDir: commonDir}, nil
 }
 
 // Close releases the repository's files.
@@ -105,6 +111,21 @@ func locate(dir string) (gitDir, commonDir string, err error) {
 		}
 	}
 	return gitDir, commonDir, nil
+}
+
+// alternates returns the object folders that a clone made with --shared or --reference borrows from.
+// Left to go-git, their whole index would be loaded again for every object.
+func alternates(objects string) []string {
+	dirs := []string{objects}
+	for i := 0; i < len(dirs) && i < maxAlternates; i++ {
+		list, _ := os.ReadFile(filepath.Join(dirs[i], "info", "alternates")) // most repositories have none
+		for line := range strings.Lines(string(list)) {
+			if dir := relativeTo(dirs[i], line); line[0] != '#' && !slices.Contains(dirs, dir) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	return dirs[1:]
 }
 
 func relativeTo(dir, pointer string) string {

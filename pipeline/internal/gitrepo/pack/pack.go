@@ -39,6 +39,12 @@ type file struct {
 // Open opens the packs in dir, passing over any that it cannot use. No object over maxSize is ever held in memory.
 func Open(dir string, maxSize int64) *Set {
 	s := &Set{maxSize: maxSize}
+	s.Add(dir)
+	return s
+}
+
+// Add opens the packs of one more folder. It must come before any Read.
+func (s *Set) Add(dir string) {
 	entries, _ := os.ReadDir(dir) // no folder means no packs
 	for _, entry := range entries {
 		name, isIndex := strings.CutSuffix(filepath.Join(dir, entry.Name()), ".idx")
@@ -55,7 +61,6 @@ func Open(dir string, maxSize int64) *Set {
 			data.Close()
 		}
 	}
-	return s
 }
 
 // Close closes all files.
