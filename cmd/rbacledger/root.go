@@ -76,6 +76,7 @@ func newRoot(a *app) *cobra.Command {
 		// publishing
 		a.pageCommand(),
 		a.siteCommand(),
+		a.verifyDocCommand(),
 
 		// operating
 		a.runCommand(),

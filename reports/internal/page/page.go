@@ -81,6 +81,8 @@ func (p *page) writeHead() {
 	}
 	if p.options.Role != "" {
 		facts = append(facts, "Only the role: "+code(p.options.Role))
+	} else {
+		facts = append(facts, "Covers: every role")
 	}
 	p.list(facts)
 	if len(p.gaps) > 0 {

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rbacledger/rbacledger/reports"
+)
+
+func (a *app) verifyDocCommand() *cobra.Command {
+	var options reports.VerifyOptions
+	var format reports.Format
+	cmd := &cobra.Command{
+		Use:   "verify-doc FILE COMPONENT [TAG]",
+		Short: "Hold a published permission page against what a release ships",
+		Long: `Read a permission page, in Markdown or as text copied from a browser, and list what the release (by default the latest)
+grants but the page does not document, what it documents but is not granted, and what is restricted differently.
+
+Each part of the page is held against the role or subject that its heading or its "Role" column names, and what names none
+against all other roles. Standard error says what was compared with what.
+
+The exit code is 3 for a difference, and 1 for a page in which no permissions are found.`,
+		Example: "  rbacledger page orchard v0.10.0 > permissions.md\n  rbacledger verify-doc permissions.md orchard v0.10.0",
+		Args:    cobra.RangeArgs(2, 3),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options.File, options.Component = args[0], args[1]
+			if len(args) > 2 {
+				options.Tag = args[2]
+			}
+			return a.read(cmd.Context(), func(db *sql.DB) error { return a.verifyDoc(cmd, db, format, options) })
+		},
+	}
+	formatFlag(cmd, &format)
+	cmd.Flags().StringArrayVar(&options.Roles, "role", nil, "hold the page against only this role or subject; repeat it for several")
+	cmd.Flags().StringVar(&options.Section, "section", "", "check only what stands under this heading")
+	cmd.Flags().StringVar(&options.Profile, "profile", "", `compare with what charts grant under this Helm profile ("default": their own values)`)
+	cmd.Flags().BoolVar(&options.AllRoles, "all-roles", false, "count a role that the page does not mention as a difference")
+	return cmd
+}
+
+func (a *app) verifyDoc(cmd *cobra.Command, db *sql.DB, format reports.Format, options reports.VerifyOptions) error {
+	if options.AllRoles && (options.Section != "" || len(options.Roles) > 0) {
+		return usageError("--all-roles checks the whole page, and cannot go with --role or --section")
+	}
+	page, err := os.Open(options.File)
+	if err != nil {
+		return err
+	}
+	defer page.Close()
+	verdict, err := reports.VerifyPage(cmd.Context(), db, page, a.stdout, format, options)
+	if errors.Is(err, reports.ErrNoSuchHeading) {
+		return usageError("%w; say which part is about it with --section HEADING", err)
+	} else if err != nil {
+		return err
+	}
+	for _, note := range verdict.Notes {
+		fmt.Fprintf(a.stderr, "%s: %s\n", printable(options.File), note)
+	}
+	if verdict.Differences > 0 {
+		return &exitError{exitGate, fmt.Errorf("%s differs from what %s ships (differences: %d)", options.File, options.Component, verdict.Differences)}
+	}
+	fmt.Fprintf(a.stderr, "%s: no differences\n", printable(options.File))
+	return nil
+}

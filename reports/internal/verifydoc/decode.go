@@ -1,0 +1,68 @@
+package verifydoc
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+// The limits are far above real pages, and keep the time for any input to seconds.
+const (
+	maxPageSize    = 8 << 20
+	maxLineSize    = 64 << 10
+	maxPermissions = 200_000
+)
+
+// invisible is what editors and browsers leave in copied text.
+var invisible = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u200b", "", "\u00a0", " ", "\u202f", " ")
+
+// lineError is a reason to refuse a page, at a line or with line 0 as a whole.
+type lineError struct {
+	line int
+	error
+}
+
+// decode returns the lines of a page without trailing spaces, whatever its encoding and line ends.
+func decode(page io.Reader) ([]string, error) {
+	content, err := io.ReadAll(io.LimitReader(page, maxPageSize+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(content) > maxPageSize {
+		return nil, fmt.Errorf("the page is over the limit of %d MiB", maxPageSize>>20)
+	}
+	if order, wide := byteOrder(content); wide {
+		if content, err = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(content); err != nil {
+			return nil, err
+		}
+	}
+	if bytes.IndexByte(content, 0) >= 0 {
+		return nil, errors.New("the page is not text in UTF-8 or UTF-16; save it as Markdown or plain text")
+	}
+	// What a Windows code page adds to ASCII, such as bullets and no-break spaces, only separates words here.
+	lines := strings.Split(invisible.Replace(strings.ToValidUTF8(string(content), " ")), "\n")
+	for i, line := range lines {
+		if len(line) > maxLineSize {
+			return nil, &lineError{i + 1, fmt.Errorf("the line is over the limit of %d KiB", maxLineSize>>10)}
+		}
+		lines[i] = strings.TrimRight(line, " \t")
+	}
+	return lines, nil
+}
+
+func byteOrder(content []byte) (order unicode.Endianness, wide bool) {
+	if len(content) < 2 {
+		return order, false
+	}
+	switch first, second := content[0], content[1]; {
+	case first == 0xff && second == 0xfe, first != 0 && second == 0:
+		return unicode.LittleEndian, true
+	case first == 0xfe && second == 0xff, first == 0 && second != 0:
+		return unicode.BigEndian, true
+	}
+	return order, false
+}

@@ -1,0 +1,73 @@
+package verifydoc
+
+import (
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/table"
+)
+
+// Difference is the verbs in which a page and a release differ on one resource or URL.
+type Difference struct {
+	// Line is that of the row, or of the section's first where the page has none. It is 0 for a role that the page lacks.
+	Line int
+	Kind string
+	Role string
+	// Resource is spelled as kubectl does, or is a URL.
+	Resource, Name string
+	Verbs          string
+	Detail         string
+	// Source is the place in the release that grants it.
+	Source string
+}
+
+// Table returns the differences as rows.
+func (r *Result) Table() *table.Table {
+	t := &table.Table{Columns: []string{"line", "difference", "role", "resource", "resource_name", "verbs", "detail", "source"}}
+	for _, d := range r.Differences {
+		t.Add(orNull(d.Line), d.Kind, orNull(d.Role), orNull(d.Resource), orNull(d.Name), orNull(d.Verbs), orNull(d.Detail), orNull(d.Source))
+	}
+	return t
+}
+
+func fold(found []mismatch, s *section) []Difference {
+	var differences []Difference
+	verbs := map[Difference][]string{}
+	title := s.title()
+	for _, m := range found {
+		d := Difference{Kind: m.kind, Role: title, Resource: ledger.Resource(m.group, m.target), Name: m.name, Detail: m.detail}
+		if m.claim != nil {
+			d.Line = m.claim.line
+		} else if len(s.claims) > 0 {
+			d.Line = s.claims[0].line
+		}
+		if m.grant != nil {
+			row := m.grant.row
+			d.Role, d.Resource, d.Source = row.Role, ledger.Resource(row.APIGroup, row.Resource)+row.URL.String, ledger.Place(row.Path, row.Line)
+		} else if len(s.holders) == 0 {
+			d.Detail = "the release has no such role or subject"
+		}
+		if m.kind == Undocumented {
+			d.Name = m.grant.row.ResourceName.String
+			if subject := m.grant.row.subjectName(); subject != "" {
+				d.Detail = "held by " + subject
+			}
+		}
+		if verbs[d] == nil {
+			differences = append(differences, d)
+		}
+		verbs[d] = append(verbs[d], m.verb)
+	}
+	for i, d := range differences {
+		differences[i].Verbs = strings.Join(ledger.FoldVerbs(verbs[d]), ", ")
+	}
+	return differences
+}
+
+func orNull[T comparable](value T) any {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return value
+}

@@ -1,0 +1,118 @@
+package verifydoc
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"strings"
+
+	"github.com/jmoiron/sqlx"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+)
+
+// holder is a role or a subject, with what the release grants it.
+type holder struct {
+	ID, Kind, Namespace, Name string
+	keys                      []string // its name, and those under which it is installed
+	grants                    []grant
+}
+
+type grant struct {
+	permission
+	row *grantRow
+}
+
+// grantRow is a permission as the release spells it.
+type grantRow struct {
+	ID, Kind, Namespace, Name      string // of the holder
+	Role, APIGroup, Resource, Verb string
+	ResourceName, URL, InNamespace sql.NullString
+	Path                           string
+	Line                           int
+}
+
+const (
+	inRelease    = ` WHERE component = ?1 AND tag = ?2 `
+	grantColumns = ` role, ifnull(api_group, '') AS apigroup, ifnull(resource, '') AS resource, resource_name AS resourcename, url, verb,
+		ifnull(path, '') AS path, ifnull(line, 0) AS line `
+	grantOrder = ` ORDER BY name, kind, id, url, api_group, resource, resource_name, verb, role, path, line`
+)
+
+// loadHolders returns the roles of a release, then its subjects. onlyRole narrows what subjects hold.
+// Under a Helm profile a role holds what it grants in that profile.
+func loadHolders(ctx context.Context, db *sql.DB, release ledger.Release, profile, onlyRole string) ([]*holder, error) {
+	access, err := ledger.AccessOf(ctx, db, release, profile)
+	read := func(into any, query string) {
+		if err == nil {
+			err = sqlx.NewDb(db, "sqlite").SelectContext(ctx, into, query, release.Component, release.Tag)
+		}
+	}
+	var holders []*holder
+	var stated, held []*grantRow
+	var aliases []struct{ ID, Name string }
+	read(&holders, `SELECT role_id AS id, kind, ifnull(namespace, '') AS namespace, role AS name FROM roles`+inRelease+`ORDER BY name, kind, id`)
+	read(&aliases, `SELECT DISTINCT role_id AS id, role AS name FROM declarations`+inRelease+`AND role_id IS NOT NULL ORDER BY 1, 2`)
+	if profile == "" {
+		read(&stated, `SELECT role_id AS id, kind, role AS name, iif(kind = 'Role', '`+anything+`', NULL) AS innamespace,`+grantColumns+
+			`FROM permissions`+inRelease+grantOrder)
+	} else {
+		read(&stated, `SELECT DISTINCT role_id AS id, '' AS kind, role AS name,`+grantColumns+`FROM `+access+inRelease+`AND role_id IS NOT NULL`+grantOrder)
+	}
+	read(&held, `SELECT DISTINCT json_array(subject_kind, subject_namespace, subject) AS id, subject_kind AS kind,
+		ifnull(subject_namespace, '') AS namespace, subject AS name, ifnull(in_namespace, '') AS innamespace,`+grantColumns+
+		`FROM `+access+inRelease+grantOrder)
+	byID := map[string]*holder{}
+	for _, h := range holders {
+		byID[h.ID] = h
+	}
+	held = slices.DeleteFunc(held, func(row *grantRow) bool { return onlyRole != "" && nameKey(row.Role) != nameKey(onlyRole) })
+	for _, row := range slices.Concat(stated, held) {
+		if byID[row.ID] == nil {
+			byID[row.ID] = &holder{ID: row.ID, Kind: row.Kind, Namespace: row.Namespace, Name: row.Name}
+			holders = append(holders, byID[row.ID])
+		}
+		byID[row.ID].grants = append(byID[row.ID].grants, grant{row.permission(), row})
+	}
+	for _, h := range holders {
+		h.keys = []string{nameKey(h.Name)}
+	}
+	for _, alias := range aliases {
+		if h := byID[alias.ID]; h != nil {
+			h.keys = append(h.keys, nameKey(alias.Name))
+		}
+	}
+	return holders, err
+}
+
+func (r *grantRow) permission() permission {
+	return permission{
+		group: strings.ToLower(r.APIGroup), target: strings.ToLower(r.Resource + r.URL.String), isURL: r.URL.Valid,
+		name: strings.ToLower(r.ResourceName.String), named: r.ResourceName.Valid, verb: strings.ToLower(r.Verb),
+		scope: scope{r.InNamespace.Valid, nameKey(r.InNamespace.String)},
+	}
+}
+
+// subjectName is empty for a permission of a role.
+func (r *grantRow) subjectName() string {
+	if r.Kind == "" || strings.HasSuffix(r.Kind, "Role") {
+		return ""
+	}
+	return r.Kind + " " + r.Name
+}
+
+func (h *holder) isRole() bool { return h.Kind == "Role" || h.Kind == "ClusterRole" }
+
+func filter(holders []*holder, keep func(*holder) bool) []*holder {
+	return slices.DeleteFunc(slices.Clone(holders), func(h *holder) bool { return !keep(h) })
+}
+
+func namesOfHolders(holders []*holder) []string {
+	var names []string
+	for _, h := range holders {
+		if !slices.Contains(names, h.Name) {
+			names = append(names, h.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,118 @@
+package verifydoc
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/table"
+)
+
+// anything is how every placeholder is compared, since a page and a repository name the same one differently.
+const anything = "{{…}}"
+
+var (
+	placeholder = regexp.MustCompile(`\{\{.*?\}\}|\$?\{[^{}]*\}|\$\([^()]*\)|<[^<>]+>|\$[a-z_]\w*`)
+	lineBreaks  = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ")
+)
+
+// permission is one verb on one resource or URL, in lower case.
+type permission struct {
+	group, target, name, verb string
+	isURL, named              bool
+	anyGroup                  bool // the page gives no group
+	scope
+}
+
+// scope is where a permission holds. It is not known for a ClusterRole, or where a page does not say.
+type scope struct {
+	known     bool
+	namespace string // empty for cluster-wide
+}
+
+// index finds the permissions that may cover another without trying all.
+type index struct {
+	byTarget map[string][]int
+	loose    []int // with a wildcard or a placeholder in the target
+}
+
+// covers reports whether p allows all that q allows.
+func (p permission) covers(q permission) bool {
+	return p.reaches(q) && (!p.named || q.named && sameName(p.name, q.name)) && p.includes(q.scope)
+}
+
+// reaches is covers without regard to names and namespaces.
+func (p permission) reaches(q permission) bool {
+	return (p.verb == "*" || p.verb == q.verb) && p.concerns(q)
+}
+
+// concerns is Kubernetes' own matching of groups, resources and URLs.
+func (p permission) concerns(q permission) bool {
+	if p.isURL != q.isURL {
+		return false
+	}
+	if p.isURL {
+		return sameName(p.target, q.target) || strings.HasSuffix(p.target, "*") && strings.HasPrefix(q.target, strings.TrimRight(p.target, "*"))
+	}
+	_, subresource, nested := strings.Cut(q.target, "/")
+	return (p.anyGroup || q.anyGroup || p.group == "*" || sameName(p.group, q.group)) &&
+		(p.target == "*" || sameName(p.target, q.target) || nested && p.target == "*/"+subresource)
+}
+
+func (s scope) includes(other scope) bool {
+	if !s.known || !other.known || s.namespace == "" || other.namespace == "" {
+		return !s.known || !other.known || s.namespace == ""
+	}
+	return skeleton(s.namespace) == anything || skeleton(other.namespace) == anything || sameName(s.namespace, other.namespace)
+}
+
+// sameName lets "<release>-lock" stand for "demo-lock". A bare placeholder stands only for another, or it would hide every name.
+func sameName(a, b string) bool {
+	if a == b {
+		return true
+	}
+	a, b = skeleton(a), skeleton(b)
+	if strings.Contains(b, anything) {
+		a, b = b, a
+	}
+	if a == b || a == anything || strings.Contains(b, anything) {
+		return a == b
+	}
+	prefix, _, found := strings.Cut(a, anything)
+	if !found {
+		return false
+	}
+	rest, found := strings.CutPrefix(b, prefix)
+	parts := strings.Split(a, anything)
+	for _, part := range parts[1 : len(parts)-1] {
+		if found {
+			_, rest, found = strings.Cut(rest, part)
+		}
+	}
+	return found && strings.HasSuffix(rest, parts[len(parts)-1])
+}
+
+func skeleton(name string) string {
+	if !strings.ContainsAny(name, "{<$") {
+		return name
+	}
+	return placeholder.ReplaceAllLiteralString(name, anything)
+}
+
+// nameKey is a name as it looks on a page, without regard to letter case and spacing.
+func nameKey(name string) string {
+	return strings.ToLower(strings.Join(strings.Fields(table.Terminal(lineBreaks.Replace(name))), " "))
+}
+
+func (x *index) add(i int, p permission) {
+	if strings.ContainsAny(p.target, "*{<$") {
+		x.loose = append(x.loose, i)
+		return
+	}
+	if x.byTarget == nil {
+		x.byTarget = map[string][]int{}
+	}
+	x.byTarget[p.target] = append(x.byTarget[p.target], i)
+}
+
+func (x *index) candidates(p permission) []int { return slices.Concat(x.byTarget[p.target], x.loose) }

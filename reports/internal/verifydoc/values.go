@@ -1,0 +1,188 @@
+package verifydoc
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+)
+
+var (
+	tokenSyntax = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'|“[^”]*”|‘[^’]*’|\([^()]*\)|(?:\{\{.*?\}\}|\$\([^()]*\)|<[^<>]*>|[^\s,;|\[\]()"])+`)
+	namesRemark = regexp.MustCompile(`(?i)resource[ _-]?names?\s*[:=]\s*(.*?)(?:\.\s|\)\s*$|$)`)
+	apiVersion  = regexp.MustCompile(`(?:^|/)v\d+(?:(?:alpha|beta)\d+)?$`)
+	groupRemark = regexp.MustCompile(`^(?:core|apps|batch|policy|autoscaling|extensions|[a-z0-9-]+(?:\.[a-z0-9-]+)+)$`)
+)
+
+// token is one value of a list, in lower case. A quoted one means itself; "all" or "core" without quotes is a word.
+type token struct {
+	text           string
+	quoted, remark bool
+}
+
+// target is a resource or a URL as a page spells it.
+type target struct {
+	text   string
+	isURL  bool
+	groups []string // nil when the page gives none
+	names  []string
+}
+
+func tokens(text string) []token {
+	var found []token
+	for _, match := range tokenSyntax.FindAllString(text, -1) {
+		t := token{text: match}
+		switch runes := []rune(match); {
+		case len(runes) > 1 && (runes[0] == '"' || runes[0] == '(' || strings.ContainsRune("'“‘", runes[0]) && strings.ContainsRune("'”’", runes[len(runes)-1])):
+			t = token{text: string(runes[1 : len(runes)-1]), quoted: runes[0] != '(', remark: runes[0] == '('}
+			if unquoted, err := strconv.Unquote(match); err == nil {
+				t.text = unquoted
+			}
+		default:
+			t.text = strings.TrimRight(match, ".")
+		}
+		if t.text = strings.ToLower(t.text); !t.is("", "and", "or", "&", "-", "–", "—", "n/a", "none") {
+			found = append(found, t)
+		}
+	}
+	return found
+}
+
+func (t token) is(words ...string) bool {
+	return !t.quoted && !t.remark && slices.Contains(words, t.text)
+}
+
+// wildcarded reads "all", "all verbs" and "any resource" as a star.
+func wildcarded(list []token) []token {
+	var out []token
+	for i := 0; i < len(list); i++ {
+		t := list[i]
+		if t.is("all", "any") {
+			for t.text = "*"; i+1 < len(list) && list[i+1].is("verb", "verbs", "resource", "resources", "api", "group", "groups", "name", "names"); {
+				i++
+			}
+		}
+		out = append(out, t)
+	}
+	return out
+}
+
+func verbsOf(text string) []string {
+	var verbs []string
+	for _, t := range wildcarded(tokens(text)) {
+		switch {
+		case t.quoted:
+			verbs = append(verbs, t.text)
+		case !t.remark:
+			verbs = append(verbs, strings.FieldsFunc(t.text, func(r rune) bool { return r == '/' })...)
+		}
+	}
+	return verbs
+}
+
+func groupsOf(text string) []string {
+	var groups []string
+	for _, t := range wildcarded(tokens(text)) {
+		group := t.text
+		if !t.quoted {
+			group = apiVersion.ReplaceAllString(group, "")
+		}
+		switch {
+		case !t.quoted && (group == "core" || group == "empty" || group == ""):
+			groups = append(groups, "")
+		case !t.remark && (len(groups) == 0 || groups[len(groups)-1] != "" || !t.is("api", "group")):
+			groups = append(groups, group)
+		}
+	}
+	return slices.Compact(groups)
+}
+
+// namesOf returns nil for any name.
+func namesOf(text string) []string {
+	var names []string
+	for _, t := range wildcarded(tokens(text)) {
+		if t.is("*") {
+			return nil
+		} else if !t.remark {
+			names = append(names, t.text)
+		}
+	}
+	return names
+}
+
+func namesInRemark(text string) []string {
+	if match := namesRemark.FindStringSubmatch(text); match != nil {
+		return namesOf(match[1])
+	}
+	return nil
+}
+
+func urlsOf(text string) []target {
+	var urls []target
+	for _, t := range wildcarded(tokens(text)) {
+		if !t.remark {
+			urls = append(urls, target{text: t.text, isURL: true})
+		}
+	}
+	return urls
+}
+
+// resourcesOf also reads URLs, "pods in metrics.k8s.io", "pods (metrics.k8s.io)" and "deployments.apps".
+func resourcesOf(text string, groups []string) []target {
+	var targets []target
+	ungrouped := 0
+	list := wildcarded(tokens(text))
+	for i := 0; i < len(list); i++ {
+		switch t := list[i]; {
+		case t.is("in") && i+1 < len(list):
+			if i++; list[i].is("the") && i+1 < len(list) {
+				i++
+			}
+			for ; ungrouped < len(targets); ungrouped++ {
+				targets[ungrouped].groups = groupsOf(list[i].spelled())
+			}
+			for i+1 < len(list) && list[i+1].is("api", "group") {
+				i++
+			}
+		case t.remark && len(targets) > 0:
+			if last := &targets[len(targets)-1]; groupRemark.MatchString(t.text) {
+				last.groups, ungrouped = groupsOf(t.text), len(targets)
+			} else {
+				last.names = namesInRemark(t.text)
+			}
+		case t.remark:
+		case strings.HasPrefix(t.text, "/") && (!t.quoted || groups == nil):
+			targets = append(targets, target{text: t.text, isURL: true})
+		case groups == nil && strings.Contains(t.text, "."):
+			group, resource := ledger.ParseResource(t.text)
+			targets = append(targets, target{text: resource, groups: []string{group}})
+		default:
+			targets = append(targets, target{text: t.text, groups: groups})
+		}
+	}
+	return targets
+}
+
+func (t token) spelled() string {
+	if t.quoted {
+		return strconv.Quote(t.text)
+	}
+	return t.text
+}
+
+// scopeOf reads "cluster-wide" and "namespace x", and in a field that is named for it a bare namespace.
+func scopeOf(text string, bare bool) scope {
+	text = nameKey(text)
+	namespace, named := strings.CutPrefix(text, "namespace ")
+	switch {
+	case slices.Contains([]string{"cluster-wide", "cluster wide", "clusterwide", "cluster", "all", "all namespaces", "*"}, text):
+		return scope{known: true}
+	case text == "namespace" || text == "namespaced" || text == "namespace only":
+		return scope{true, anything}
+	case named || bare && len(tokens(text)) == 1:
+		return scope{true, namespace}
+	}
+	return scope{}
+}

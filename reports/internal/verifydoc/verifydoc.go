@@ -1,0 +1,207 @@
+// Package verifydoc holds a published permission page against what a release ships.
+//
+// It reads the page into claims, finds the role or subject that each is about, and compares the two by meaning.
+package verifydoc
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/schema/suggest"
+)
+
+var errNoPermissions = errors.New(`found no permissions; expected a table with "Resources" and "Verbs" columns, ` +
+	`or list items that begin with "Resources:" and "Permissions:", outside code blocks`)
+
+// Options say what a page is held against. File is its name in messages.
+type Options struct {
+	File             string
+	Component, Tag   string
+	Roles            []string
+	Section, Profile string
+	AllRoles         bool
+}
+
+// Result is what a comparison found.
+type Result struct {
+	Differences []Difference
+	// Notes say what was compared with what, and what was not.
+	Notes []string
+}
+
+// Verify reads a page and compares it with a release.
+func Verify(ctx context.Context, db *sql.DB, page io.Reader, o Options) (*Result, error) {
+	release, err := ledger.Resolve(ctx, db, o.Component, o.Tag)
+	if err != nil {
+		return nil, err
+	}
+	doc, err := parse(page)
+	if located, ok := errors.AsType[*lineError](err); ok {
+		return nil, fmt.Errorf("%s:%d: %w", o.File, located.line, err)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", o.File, err)
+	}
+	holders, err := loadHolders(ctx, db, release, cmp.Or(o.Profile, doc.profile), doc.role)
+	if err != nil {
+		return nil, err
+	}
+	result, err := check(doc, holders, o)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", o.File, err)
+	}
+	if profile := cmp.Or(o.Profile, doc.profile); profile != "" {
+		result.Notes = append(result.Notes, "compared only with the Helm profile "+profile)
+	}
+	if doc.role != "" {
+		result.Notes = append(result.Notes, "compared only with the role "+doc.role+", as the page says")
+	}
+	gaps, err := ledger.Strings(ctx, db, `SELECT DISTINCT path FROM gaps`+inRelease+`AND counts ORDER BY 1`, release.Component, release.Tag)
+	if len(gaps) > 0 {
+		result.Notes = append(result.Notes, "the release may grant more, since these were not read in full: "+abridge(gaps))
+	}
+	return result, err
+}
+
+func parse(page io.Reader) (*document, error) {
+	lines, err := decode(page)
+	if err != nil {
+		return nil, err
+	}
+	doc, err := read(lines)
+	if err != nil || len(doc.claims) > 0 || doc.saysNone > 0 {
+		return doc, err
+	}
+	if hints := slices.Concat(doc.unreadable, doc.skipped); len(hints) > 0 {
+		return nil, fmt.Errorf("%w (line %d: %s)", errNoPermissions, hints[0].line, hints[0].text)
+	}
+	return nil, errNoPermissions
+}
+
+func check(doc *document, holders []*holder, o Options) (*Result, error) {
+	selected, err := doc.selection(o.Section)
+	if err != nil {
+		return nil, err
+	}
+	n := newNamer(holders, o.Component, doc.claims)
+	sections, err := n.sections(doc, selected, o)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{}
+	isSelected := func(c *claim) bool { return selected(c.headings) }
+	for _, s := range sections {
+		if !slices.ContainsFunc(s.claims, isSelected) {
+			continue
+		}
+		// What has no row of its own is missing from the whole section, and from no one part of it.
+		whole := !slices.ContainsFunc(s.claims, func(c *claim) bool { return !isSelected(c) })
+		found := slices.DeleteFunc(compare(s.claims, s.holders), func(m mismatch) bool {
+			return m.claim == nil && !whole || m.claim != nil && !isSelected(m.claim)
+		})
+		result.Differences = append(result.Differences, fold(found, s)...)
+		result.Notes = append(result.Notes, s.note())
+	}
+	if o.Section == "" && len(o.Roles) == 0 {
+		if missing := n.missing(doc, sections); o.AllRoles || doc.complete {
+			result.Differences = append(result.Differences, fold(compare(nil, missing), &section{holders: missing})...)
+		} else if len(missing) > 0 {
+			result.Notes = append(result.Notes, "roles that the page does not mention are not compared: "+abridge(namesOfHolders(missing)))
+		}
+	}
+	for _, r := range doc.unreadable {
+		if selected(r.headings) {
+			result.Differences = append(result.Differences, Difference{Line: r.line, Kind: Unreadable, Detail: r.text})
+		}
+	}
+	for _, r := range doc.skipped {
+		if selected(r.headings) {
+			result.Notes = append(result.Notes, fmt.Sprintf("line %d: %s", r.line, r.text))
+		}
+	}
+	slices.SortStableFunc(result.Differences, func(a, b Difference) int { return a.Line - b.Line })
+	return result, nil
+}
+
+func (n *namer) sections(doc *document, selected func([]*heading) bool, o Options) ([]*section, error) {
+	claims := slices.DeleteFunc(slices.Clone(doc.claims), func(c *claim) bool { return !selected(c.headings) })
+	// A page that was written for one role needs no narrowing to it.
+	narrowed := len(o.Roles) > 0 && (len(o.Roles) > 1 || nameKey(o.Roles[0]) != nameKey(doc.role))
+	switch {
+	case len(doc.claims) == 0 && o.Section == "":
+		return []*section{{claims: []*claim{{line: doc.saysNone}}, holders: filter(n.holders, func(h *holder) bool {
+			return doc.role == "" || !h.isRole() || h.keys[0] == nameKey(doc.role)
+		})}}, nil
+	case len(claims) == 0:
+		return nil, fmt.Errorf("section %q: %w", o.Section, errNoPermissions)
+	case narrowed:
+		return n.assignTo(claims, o.Roles, o.Section != "")
+	}
+	return n.assign(doc.claims), nil
+}
+
+// missing returns the roles that no section is about. A complete page of subjects must have every subject too.
+func (n *namer) missing(doc *document, sections []*section) []*holder {
+	var mentioned, subjects []*holder
+	for _, s := range sections {
+		mentioned = append(mentioned, s.holders...)
+	}
+	if doc.complete && slices.ContainsFunc(mentioned, func(h *holder) bool { return !h.isRole() }) {
+		subjects = filter(n.holders, func(h *holder) bool { return !h.isRole() && !slices.Contains(mentioned, h) })
+	}
+	roles := n.unmentioned([]*section{{holders: slices.Concat(mentioned, subjects)}})
+	return append(subjects, filter(roles, func(h *holder) bool { return doc.role == "" || h.keys[0] == nameKey(doc.role) })...)
+}
+
+// selection returns a test for being under the heading that equals title, or failing that one that contains it.
+func (d *document) selection(title string) (func([]*heading) bool, error) {
+	if title == "" {
+		return func([]*heading) bool { return true }, nil
+	}
+	key := func(text string) string { return strings.Trim(nameKey(numbering.ReplaceAllString(text, "")), "#: ") }
+	wanted := key(inline(title).plain)
+	for _, matches := range []func(*heading) bool{
+		func(h *heading) bool {
+			return key(h.plain) == wanted || len(h.codes) > 0 && h.level < levelCaption && key(h.codes[0]) == wanted
+		},
+		func(h *heading) bool { return strings.Contains(key(h.plain), wanted) },
+	} {
+		if slices.ContainsFunc(d.headings, matches) {
+			return func(headings []*heading) bool { return slices.ContainsFunc(headings, matches) }, nil
+		}
+	}
+	var titles []string
+	for _, h := range d.headings {
+		titles = append(titles, h.plain)
+	}
+	return nil, suggest.Unknown("section", title, titles)
+}
+
+func (s *section) note() string {
+	what := fmt.Sprintf("%d entries from line %d are", len(s.claims), s.claims[0].line)
+	if len(s.claims) == 1 {
+		what = fmt.Sprintf("line %d is", s.claims[0].line)
+	}
+	if len(s.holders) == 0 && s.name != "" {
+		return fmt.Sprintf("%s about %s, which the release lacks", what, s.name)
+	}
+	var names []string
+	for _, h := range s.holders {
+		names = append(names, h.Kind+" "+h.Name)
+	}
+	return what + " held against " + cmp.Or(abridge(names), "a release without roles")
+}
+
+func abridge(items []string) string {
+	const shown = 5
+	if len(items) > shown+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+	}
+	return strings.Join(items, ", ")
+}
