@@ -15,6 +15,8 @@ type changeRow struct {
 	Heading bool
 	// Change is added, removed, renamed or empty.
 	Change string
+	// Label stands in for Change in a line that grants and takes nothing.
+	Label string
 	// A line reads Text, Code, Note.
 	Text, Code, Note string
 	// Href leads to the role.
@@ -65,7 +67,11 @@ func (w *changeWriter) role(r diff.Role) {
 	}
 	for _, same := range groupBy(r.Duplicates, func(d diff.Duplicate) string { return d.Change + d.Reason }) {
 		resources := distinct(same, func(d diff.Duplicate) string { return ledger.Resource(d.APIGroup, d.Resource) })
-		w.add(changeRow{Change: same[0].Change, Text: "duplicate rules (" + same[0].Reason + ") for", Code: someOf(resources, 5)}, same[0].Place)
+		row := changeRow{Change: same[0].Change, Label: "duplicate", Text: "now " + same[0].Reason + ":", Code: someOf(resources, 5)}
+		if row.Change == diff.Removed {
+			row.Text = "no longer " + same[0].Reason + ":"
+		}
+		w.add(row, same[0].Place)
 	}
 }
 
@@ -110,7 +116,7 @@ func (w *changeWriter) subject(s diff.Subject) {
 func grantRow(g diff.Grant) changeRow {
 	row := changeRow{Change: g.Change, Text: strings.Join(g.Verbs, ", "), Code: g.Target(), Uncertain: g.Uncertain != ""}
 	if g.Source != "" {
-		row.Note = "in " + g.Source
+		row.Note = "(source: " + g.Source + ")"
 	}
 	return row
 }

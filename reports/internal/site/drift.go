@@ -36,9 +36,10 @@ func driftList(r *release, drift []driftRow) folded[changeRow] {
 		for _, same := range groupBy(between, func(d driftRow) line { return line{d.target, d.ResourceName, d.Since} }) {
 			d := same[0]
 			row := changeRow{
-				Text: strings.Join(ledger.FoldVerbs(distinct(same, func(d driftRow) string { return d.Verb })), ", "),
-				Code: diff.Grant{APIGroup: d.APIGroup, Resource: d.Resource, ResourceName: d.ResourceName, URL: d.URL}.Target(),
-				At:   r.place(d.Place),
+				Label: "≠ differs",
+				Text:  strings.Join(ledger.FoldVerbs(distinct(same, func(d driftRow) string { return d.Verb })), ", "),
+				Code:  diff.Grant{APIGroup: d.APIGroup, Resource: d.Resource, ResourceName: d.ResourceName, URL: d.URL}.Target(),
+				At:    r.place(d.Place),
 			}
 			if d.Since != "" {
 				row.Note = "since " + d.Since

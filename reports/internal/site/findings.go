@@ -28,6 +28,15 @@ type severityCount struct {
 	Count    int
 }
 
+// newFindingRows is for a list of new findings alone, in which a mark on each would say nothing.
+func newFindingRows(r *release, findings []diff.Finding) []findingRow {
+	list := findingRows(r, findings)
+	for i := range list {
+		list[i].IsNew = false
+	}
+	return list
+}
+
 // findingRows makes rows for a release page.
 func findingRows(r *release, findings []diff.Finding) []findingRow {
 	list := make([]findingRow, len(findings))
@@ -52,3 +61,12 @@ func tallyOf(findings []diff.Finding) (t tally) {
 
 // Worst returns the counts of the two worst severities that occur.
 func (t tally) Worst() []severityCount { return t.Severities[:min(len(t.Severities), 2)] }
+
+// Lower counts what Worst leaves out.
+func (t tally) Lower() int {
+	lower := t.Total
+	for _, s := range t.Worst() {
+		lower -= s.Count
+	}
+	return lower
+}

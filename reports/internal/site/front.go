@@ -38,7 +38,7 @@ func newFrontPage(components []*component) frontPage {
 		p.Releases += len(c.Releases)
 		p.SyncedAt = max(p.SyncedAt, c.SyncedAt)
 		if c.Current != nil && len(c.Current.Diff.Findings) > 0 {
-			findings := findingRows(c.Current.release, c.Current.Diff.Findings)
+			findings := newFindingRows(c.Current.release, c.Current.Diff.Findings)
 			for i, f := range findings {
 				findings[i].RuleHref = ruleHref(f.Rule)
 			}

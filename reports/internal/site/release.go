@@ -5,8 +5,6 @@ import (
 	"html/template"
 	"slices"
 
-	"github.com/jmoiron/sqlx"
-
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 )
 
@@ -41,7 +39,7 @@ type noteRow struct {
 // reader runs queries about one release until one fails. Each ends before the next begins.
 type reader struct {
 	ctx context.Context
-	db  *sqlx.DB
+	db  *statements
 	*release
 	err error
 }
@@ -53,17 +51,17 @@ const (
 		ifnull(resource_name, '') AS resourcename, ifnull(url, '') AS url, verb `
 )
 
-func loadReleasePage(ctx context.Context, db *sqlx.DB, c *component, rel *release) (*releasePage, error) {
-	d, err := diff.Load(ctx, db.DB, c.Name, rel.Tag)
+func loadReleasePage(ctx context.Context, db *statements, c *component, rel *release) (*releasePage, error) {
+	d, err := diff.Load(ctx, db.db.DB, c.Name, rel.Tag)
 	if err != nil {
 		return nil, err
 	}
-	findings, gaps, err := diff.Standing(ctx, db.DB, d.To)
+	findings, gaps, err := diff.Standing(ctx, db.db.DB, d.To)
 	if err != nil {
 		return nil, err
 	}
 	p := &releasePage{release: rel, Next: c.next(rel), Diff: d, Tally: tallyOf(findings)}
-	p.NewFindings = fold(findingRows(rel, d.Findings), 12)
+	p.NewFindings = fold(newFindingRows(rel, d.Findings), 12)
 	p.Findings = fold(findingRows(rel, findings), 9)
 	p.RoleChanges, p.SubjectChanges, p.BindingChanges = changeLists(d)
 
@@ -100,7 +98,7 @@ func (r *release) place(at diff.Place) place { return placeIn(r.WebURL, r.Commit
 // rows runs a query whose two parameters are the component and the tag.
 func rows[T any](r *reader, query string) (found []T) {
 	if r.err == nil {
-		r.err = r.db.SelectContext(r.ctx, &found, query, r.Component, r.Tag)
+		r.err = r.db.selectInto(r.ctx, &found, query, r.Component, r.Tag)
 	}
 	return found
 }

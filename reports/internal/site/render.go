@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"embed"
 	"fmt"
+	"html"
 	"html/template"
 	"io/fs"
 	"regexp"
@@ -101,6 +102,19 @@ func fold[T any](items []T, shown int) folded[T] {
 
 func placeIn(webURL, commit, path string, line int) place {
 	return place{ledger.Place(path, line), ledger.FileURL(webURL, commit, path, line)}
+}
+
+// HTML lets a long path wrap after a slash.
+func (p place) HTML() template.HTML {
+	const fitsALine = 40
+	text := html.EscapeString(p.Text)
+	if len(text) > fitsALine {
+		text = strings.ReplaceAll(text, "/", "/<wbr>")
+	}
+	if p.Href != "" {
+		text = `<a href="` + html.EscapeString(p.Href) + `">` + text + "</a>"
+	}
+	return template.HTML(text)
 }
 
 func plural(n int, noun string) string {

@@ -15,13 +15,14 @@ import (
 
 // builder writes one site.
 type builder struct {
-	db *sqlx.DB
+	*statements
 	*renderer
 }
 
 // Build replaces the site in dir with one of the named components, or of all when none is named.
 func Build(ctx context.Context, db *sql.DB, dir string, only []string) error {
-	b := builder{db: sqlx.NewDb(db, "sqlite")}
+	b := builder{statements: &statements{db: sqlx.NewDb(db, "sqlite"), prepared: map[string]*sqlx.Stmt{}}}
+	defer b.close()
 	components, err := loadComponents(ctx, b.db, only)
 	if err != nil {
 		return err
@@ -45,7 +46,7 @@ func (b builder) writeComponent(ctx context.Context, c *component) error {
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, r := range c.Releases {
 		workers.Go(func() error {
-			p, err := loadReleasePage(ctx, b.db, c, r)
+			p, err := loadReleasePage(ctx, b.statements, c, r)
 			if err != nil {
 				return fmt.Errorf("reading %s %s: %w", c.Name, r.Tag, err)
 			}

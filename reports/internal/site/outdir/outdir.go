@@ -27,6 +27,8 @@ const (
 	lockFile   = stateDir + "/lock"
 	recordFile = stateDir + "/files"
 	stagingDir = stateDir + "/staging"
+
+	lockRetry = 100 * time.Millisecond
 )
 
 // Stage collects the files that will replace the old ones.
@@ -59,7 +61,7 @@ func Replace(ctx context.Context, dir string, write func(*Stage) error) (err err
 		return fmt.Errorf("%s: %w", dir, err)
 	}
 	lock := flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o644))
-	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
 		return fmt.Errorf("locking %s: %w", dir, err)
 	}
 	defer lock.Close()
