@@ -42,8 +42,8 @@ func (a *app) demoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "Build a sample history, audit it and show the result",
 		Long: `Build the git repositories of two invented components, audit them and show the result. It needs no network and no git.
-The folder gets the repositories, rbacledger.yaml and rbacledger.db, whatever --config and --db say. Running it again
-keeps your edits to them; remove the folder to start afresh. A folder that has other files by those names is refused.`,
+The folder gets the repositories, rbacledger.yaml, rbacledger.db and site/, whatever --config and --db say. Running it
+again keeps your edits to them; remove the folder to start afresh. A folder that has other files by those names is refused.`,
 		Example: "  rbacledger demo\n  rbacledger demo --dir tour",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context(), dir) },
@@ -63,8 +63,8 @@ func (a *app) demo(ctx context.Context, dir string) error {
 	}
 	db := filepath.Join(dir, sample.DatabaseName)
 	files := []string{"--config", filepath.Join(dir, sample.ConfigName), "--db", db}
-	run := func(command string) error {
-		if code := execute(ctx, slices.Concat(files, strings.Fields(command)), a.stdout, a.stderr); code != 0 {
+	run := func(command string, more ...string) error {
+		if code := execute(ctx, slices.Concat(files, strings.Fields(command), more), a.stdout, a.stderr); code != 0 {
 			return &exitError{code, fmt.Errorf("the demo stopped at `%s`; remove %s to start afresh", command, dir)}
 		}
 		return nil
@@ -83,7 +83,8 @@ func (a *app) demo(ctx context.Context, dir string) error {
 	for _, step := range demoNext {
 		fmt.Fprintf(a.stdout, "  %s --db %s %-27s # %s\n", invokedAs(), shellWord(db), step.command, step.about)
 	}
-	return nil
+	fmt.Fprint(a.stdout, "\nOr open the site:\n")
+	return run("site", "--out="+filepath.Join(dir, "site"))
 }
 
 // invokedAs returns how to call this program again, since a fresh build is not on PATH.
