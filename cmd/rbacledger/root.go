@@ -72,6 +72,7 @@ func newRoot(a *app) *cobra.Command {
 		a.diffCommand(),
 		a.checkCommand(),
 		a.blameCommand(),
+		a.whoCanCommand(),
 
 		// publishing
 		a.pageCommand(),

@@ -11,6 +11,7 @@ import (
 )
 
 //go:generate go run ./generate data
+//go:generate go test . -update
 
 //go:embed data
 var data embed.FS
@@ -19,6 +20,8 @@ var data embed.FS
 type Resource struct {
 	rbac.GroupResource
 	ClusterScoped bool `json:",omitempty"`
+	// Aliases are the singular and short names that kubectl accepts.
+	Aliases []string `json:",omitempty"`
 }
 
 var (
@@ -26,14 +29,19 @@ var (
 	bindings  = table[rbac.Binding]("bindings")
 	resources = table[Resource]("resources")
 
+	// virtual holds cluster-scoped resources that only the authorizer knows, so discovery does not list them.
+	virtual = []rbac.GroupResource{
+		{Resource: "groups"},
+		{Resource: "users"},
+		{Group: "authentication.k8s.io", Resource: "uids"},
+		{Group: "authentication.k8s.io", Resource: "userextras"},
+		{Group: "certificates.k8s.io", Resource: "signers"},
+	}
+
 	clusterScoped = sync.OnceValue(func() map[rbac.GroupResource]bool {
-		// The authorizer is asked about these without a namespace, though discovery does not list them today.
-		scoped := map[rbac.GroupResource]bool{
-			{Resource: "users"}:  true,
-			{Resource: "groups"}: true,
-			{Group: "authentication.k8s.io", Resource: "uids"}:       true,
-			{Group: "authentication.k8s.io", Resource: "userextras"}: true,
-			{Group: "certificates.k8s.io", Resource: "signers"}:      true,
+		scoped := map[rbac.GroupResource]bool{}
+		for _, r := range virtual {
+			scoped[r] = true
 		}
 		for _, r := range resources() {
 			scoped[r.GroupResource] = r.ClusterScoped
@@ -50,9 +58,6 @@ func Roles() []rbac.Role { return roles() }
 
 // Bindings returns the bootstrap bindings. The caller must not change them.
 func Bindings() []rbac.Binding { return bindings() }
-
-// Resources returns what discovery lists. The caller must not change it.
-func Resources() []Resource { return resources() }
 
 // IsClusterScoped reports whether r is a built-in resource without a namespace, or a subresource of one.
 func IsClusterScoped(r rbac.GroupResource) bool {

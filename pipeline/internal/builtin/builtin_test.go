@@ -61,6 +61,23 @@ func TestIsClusterScoped(t *testing.T) {
 	}
 }
 
+func TestWorksInNamespace(t *testing.T) {
+	const rbacGroup = "rbac.authorization.k8s.io"
+	for p, want := range map[rbac.Permission]bool{
+		{Resource: "pods", Verb: "list"}:                               true,
+		{Resource: "nodes", Verb: "*"}:                                 false,
+		{Resource: "namespaces", Verb: "patch"}:                        true,
+		{Resource: "namespaces", Verb: "list"}:                         false,
+		{Group: rbacGroup, Resource: "clusterroles", Verb: "bind"}:     true,
+		{Group: rbacGroup, Resource: "clusterroles", Verb: "escalate"}: false,
+		{URL: "*", NonResource: true, Verb: "*"}:                       false,
+	} {
+		if got := WorksInNamespace(p); got != want {
+			t.Errorf("WorksInNamespace(%s) = %t", p, got)
+		}
+	}
+}
+
 func role(t *testing.T, ref rbac.Ref) rbac.Role {
 	t.Helper()
 	i := slices.IndexFunc(Roles(), func(r rbac.Role) bool { return r.Ref == ref })

@@ -127,12 +127,16 @@ func writeResources(ctx context.Context, s *apiserver.Server, out string) error 
 	}
 	var resources []builtin.Resource
 	for _, r := range served {
-		resources = append(resources, builtin.Resource{GroupResource: rbac.GroupResource{Group: r.Group, Resource: r.Name}, ClusterScoped: !r.Namespaced})
+		resource := builtin.Resource{GroupResource: rbac.GroupResource{Group: r.Group, Resource: r.Name}, ClusterScoped: !r.Namespaced, Aliases: r.ShortNames}
+		if r.SingularName != "" && r.SingularName != r.Name {
+			resource.Aliases = append(resource.Aliases, r.SingularName)
+		}
+		resources = append(resources, resource)
 	}
-	slices.SortFunc(resources, func(a, b builtin.Resource) int {
+	slices.SortStableFunc(resources, func(a, b builtin.Resource) int {
 		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Resource, b.Resource))
 	})
-	return writeTable(out, "resources", slices.Compact(resources))
+	return writeTable(out, "resources", slices.CompactFunc(resources, func(a, b builtin.Resource) bool { return a.GroupResource == b.GroupResource }))
 }
 
 func toObject(kind string, meta metav1.ObjectMeta) rbac.Object {
