@@ -530,6 +530,8 @@ CREATE TABLE _event ( -- something that happened to a component's tags
   reported INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
+CREATE INDEX _event_by_tag ON _event (component_id, tag);
+
 CREATE TABLE _notice ( -- a lasting condition that a digest has told of
   component_id INTEGER REFERENCES _component ON DELETE CASCADE,
   kind TEXT NOT NULL CHECK (kind IN ('failing', 'expired', 'unused')),

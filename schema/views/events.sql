@@ -17,5 +17,5 @@ CREATE VIEW events (
   (SELECT started_at FROM _run WHERE id = e.run_id),
   e.id,
   e.reported
-FROM _event e
-CROSS JOIN _component c ON c.id = e.component_id;
+FROM _component c
+CROSS JOIN _event e ON e.component_id = c.id;
