@@ -51,7 +51,7 @@ func WriteReport(ctx context.Context, db *sql.DB, w io.Writer, name string, args
 
 // ReportSQL returns the query that WriteReport would run. Arguments that do not suit the report are a *UsageError.
 // An unknown report is a *suggest.UnknownError, and so is an unknown component, tag or role unless db is nil.
-func ReportSQL(ctx context.Context, db *sql.DB, name string, args queries.Arguments) (string, error) {
+func ReportSQL(ctx context.Context, db *sql.DB, name string, args queries.Arguments) (string, error) { //nolint:revive // It only seems to repeat the package name.
 	report, err := queries.Find(name)
 	if err != nil {
 		return "", err

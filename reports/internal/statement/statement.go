@@ -41,7 +41,7 @@ func Reading(text string) (string, error) {
 			closed = true
 		case closed:
 			return "", errors.New("query runs one statement, and this has more")
-		case strings.Contains("?:@$#", word):
+		case len(word) == 1 && strings.ContainsAny(word, "?:@$#"):
 			return "", fmt.Errorf("query takes no parameters; write the value in single quotes instead of %q", word)
 		default:
 			words, end = append(words, strings.ToUpper(word)), span[1]

@@ -89,7 +89,7 @@ func TestMarkdownReadsBackAsItsText(t *testing.T) {
 
 func TestCSVHoldsNoFormula(t *testing.T) {
 	for name, want := range map[string]string{
-		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@SUM(A1)": "'@SUM(A1)", " =1": "' =1", "\t=1": `\t=1`, "＝1": "'＝1", `a,"=1`: `a,"=1`, "": "",
+		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@SUM(A1)": "'@SUM(A1)", "  =1": "'  =1", "\t=1": `\t=1`, "＝1": "'＝1", `a,"=1`: `a,"=1`, "": "",
 	} {
 		got, err := csv.NewReader(strings.NewReader(written(t, Table{Columns: []string{name, "n"}, Rows: [][]any{{name, -1}}}, CSV))).ReadAll()
 		if err != nil {
