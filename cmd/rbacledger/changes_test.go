@@ -174,3 +174,9 @@ func TestRenamingAPlaceholderChangesNothing(t *testing.T) {
 		w.expect(query)
 	}
 }
+
+func TestAnUnreadExampleThatCountedIsNotRemoved(t *testing.T) {
+	t.Parallel()
+	w := synced(t, "-- example/role.yaml --\n"+clusterRole("reader", "get pods"), "-- example/role.yaml --\n"+brokenRole)
+	w.expect(allChanges, "v2.0.0|reader|manifest|removed|get pods|1")
+}

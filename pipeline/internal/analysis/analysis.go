@@ -3,8 +3,6 @@
 package analysis
 
 import (
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/access"
@@ -43,15 +41,15 @@ type Digests struct {
 
 // NewRater returns a Rater for rules.
 func NewRater(rules []risk.Rule) *Rater {
-	return &Rater{Digest: memo.NewKey(fmt.Sprint(version), builtin.Version(), DigestOf(rules).String()), book: risk.NewBook(rules)}
+	return &Rater{Digest: memo.NewKey(fmt.Sprint(version), builtin.Version(), memo.KeyOf(rules).String()), book: risk.NewBook(rules)}
 }
 
 // Identify returns what the analysis of inv would be stored under. It costs far less than the analysis.
 func (r *Rater) Identify(inv *rbac.Inventory) Digests {
 	var d Digests
-	parts := []string{r.Digest.String(), fmt.Sprint(inv.CountsExamples, inv.ClusterScoped), DigestOf(append([]rbac.Marker{}, inv.Markers...)).String()}
+	parts := []string{r.Digest.String(), fmt.Sprint(inv.CountsExamples, inv.ClusterScoped), memo.KeyOf(append([]rbac.Marker{}, inv.Markers...)).String()}
 	for i := range inv.Sources {
-		d.SourceDigests = append(d.SourceDigests, DigestOf(&inv.Sources[i]))
+		d.SourceDigests = append(d.SourceDigests, memo.KeyOf(&inv.Sources[i]))
 		parts = append(parts, d.SourceDigests[i].String())
 	}
 	d.Snapshot = memo.NewKey(parts...)
@@ -69,9 +67,3 @@ func (r *Rater) Analyse(inv *rbac.Inventory, digests Digests) *Release {
 	return release
 }
 
-// DigestOf hashes a value of the model, all of whose types encode as JSON.
-func DigestOf[T any](value T) memo.Key {
-	h := sha256.New()
-	_ = json.NewEncoder(h).Encode(value)
-	return memo.Key(h.Sum(nil)[:len(memo.Key{})])
-}

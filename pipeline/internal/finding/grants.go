@@ -78,7 +78,7 @@ func (f *finder) bindings() {
 			return Finding{Rule: rule, Role: b.Role, Owner: b.Owner, Subject: b.Subject, At: b.At, Message: fmt.Sprintf("%s %s %s", b.Kind, b.Name, message)}
 		}
 		if b.Dangling {
-			f.fire(about("dangling-role", fmt.Sprintf("names %s %s, which is neither in the release nor built in", b.Role.Kind, b.Role.Name)))
+			f.fire(about("dangling-role", fmt.Sprintf("names %s %s, which is neither built in nor in what was read of the release", b.Role.Kind, b.Role.Name)))
 		}
 		if b.Subject == (rbac.Ref{}) {
 			continue

@@ -47,7 +47,9 @@ func Read(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings
 		return inv, err
 	}
 	withExamples, err := read(ctx, t, cache, settings, true)
-	if err != nil || hasCountingRole(withExamples) {
+	// An example that cannot be read may be the one role that there is.
+	isUnreadExample := func(s rbac.Source) bool { return s.Class == rbac.Example && len(s.Gaps) > 0 }
+	if err != nil || hasCountingRole(withExamples) || slices.ContainsFunc(withExamples.Sources, isUnreadExample) {
 		return withExamples, err
 	}
 	return inv, nil
@@ -83,6 +85,7 @@ func read(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings
 		}
 	}
 	inv.ClusterScoped = slices.SortedFunc(maps.Keys(scoped), func(a, b rbac.GroupResource) int { return cmp.Compare(a.String(), b.String()) })
+	enforceLimits(inv)
 	fitMarkers(inv)
 	dropUnselectedLabels(inv)
 	slices.SortStableFunc(inv.Sources, func(a, b rbac.Source) int {

@@ -80,6 +80,10 @@ func ParseDocument(text []byte) (Document, *SyntaxError) {
 		return Document{}, &SyntaxError{1, fmt.Sprintf("it is over the limit of %d MiB; split it", MaxDocumentSize>>20)}
 	}
 	masked := yamltext.Mask(text)
+	node := yamltext.Positions(masked.Text)
+	if node.ExpandedSize() > 2*MaxDocumentSize {
+		return Document{}, &SyntaxError{1, fmt.Sprintf("its aliasing expands it past the limit of %d MiB", 2*MaxDocumentSize>>20)}
+	}
 	values, err := yaml.YAMLToJSON(masked.Text)
 	if err != nil {
 		match := errorLine.FindStringSubmatch(err.Error())
@@ -94,7 +98,7 @@ func ParseDocument(text []byte) (Document, *SyntaxError) {
 		quoted, _ := json.Marshal(placeholder) // a string always encodes
 		return string(quoted[1 : len(quoted)-1])
 	})
-	return Document{JSON: []byte(restored), Node: yamltext.Positions(masked.Text), masked: masked}, nil
+	return Document{JSON: []byte(restored), Node: node, masked: masked}, nil
 }
 
 func parseDocument(text []byte, m mentions) rbac.Objects {

@@ -113,9 +113,10 @@ func TestLimits(t *testing.T) {
 	}
 	for reason, text := range map[string]string{
 		"aliasing":     role + bomb,
+		"expands it":   role + "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a, x, ", 10_000) + "]",
 		"depth":        role + "x: " + strings.Repeat("[", 20_000) + strings.Repeat("]", 20_000),
 		"rule expands": head + "rules: [{apiGroups: " + many + ", resources: " + many + ", verbs: " + many + "}]",
-		"role expands": head + "rules:\n" + strings.Repeat("- {apiGroups: [a], resources: "+many+", verbs: "+many[:601]+"y]}\n", 5),
+		"role expands": head + "rules:\n" + strings.Repeat("- {apiGroups: [a], resources: "+many+", verbs: "+many[:601]+"z]}\n", 5),
 		"MiB":          role + strings.Repeat("# padding\n", MaxDocumentSize/10),
 	} {
 		if got := Parse([]byte(text)); len(got.Gaps) != 1 || !strings.Contains(got.Gaps[0].Reason, reason) {

@@ -4,6 +4,7 @@ package memo
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"encoding/json"
 	"sync"
 )
 
@@ -18,6 +19,13 @@ func NewKey(parts ...string) Key {
 	}
 	sum := sha256.Sum256(text)
 	return Key(sum[:16])
+}
+
+// KeyOf hashes a value whose type encodes as JSON.
+func KeyOf[T any](value T) Key {
+	h := sha256.New()
+	_ = json.NewEncoder(h).Encode(value)
+	return Key(h.Sum(nil)[:len(Key{})])
 }
 
 // String returns the key's raw bytes, for use as a part of another key.

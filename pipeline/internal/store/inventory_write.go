@@ -69,7 +69,7 @@ func (t *Tx) source(s *rbac.Source, digest memo.Key) int64 {
 }
 
 func (t *Tx) markerFile(markers []rbac.Marker) int64 {
-	return t.shared("_marker_file", analysis.DigestOf(markers), nil, func(id int64) {
+	return t.shared("_marker_file", memo.KeyOf(markers), nil, func(id int64) {
 		for i, m := range markers {
 			t.insert("_marker", id, i, t.policy(m.Rule), t.phrase(m.Comment), t.phrase(m.At.Path), orNull(m.At.Line),
 				orNull(m.Namespace), string(m.Class), t.phrase(m.Source), t.object(m.Role), t.phrase(m.Ignored))

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
 	"github.com/rbacledger/rbacledger/pipeline/internal/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
@@ -68,7 +67,7 @@ func (t *Tx) ruleList(rules []rbac.Rule) any {
 	if len(rules) == 0 {
 		return nil
 	}
-	return t.shared("_rule_list", analysis.DigestOf(rules), nil, func(id int64) {
+	return t.shared("_rule_list", memo.KeyOf(rules), nil, func(id int64) {
 		for i, rule := range rules {
 			t.insert("_rule", id, i, t.policy(rule), t.phrase(rule.Comment), t.phrase(rule.At.Path), orNull(rule.At.Line))
 		}

@@ -116,7 +116,7 @@ func (w snapshotWriter) findings(findings []finding.Finding) {
 			}
 			rows = append(rows, row{f.Rule, f.Message, f.Detail, f.Severity.Rank(), f.Implied, f.At})
 		}
-		group := w.shared("_finding_group", analysis.DigestOf(rows), nil, func(id int64) {
+		group := w.shared("_finding_group", memo.KeyOf(rows), nil, func(id int64) {
 			for i, f := range rows {
 				w.insert("_finding", id, i, w.phrase(f.Rule), f.Rank, w.phrase(f.Message), w.phrase(f.Detail), f.Implied, w.phrase(f.At.Path), orNull(f.At.Line))
 			}
