@@ -13,14 +13,20 @@ import (
 type pool struct {
 	// own are the release's; roles adds the built-in ones.
 	own, roles []*surface.Declaration
-	selected   map[*surface.Declaration][]*surface.Declaration
+	// selected and reached remember selects and reachable.
+	selected, reached map[*surface.Declaration][]*surface.Declaration
 }
 
 // poolOf adds the roles that the install lacks, since labels reach across whatever is installed together.
 func (r *resolver) poolOf(install *Install) *pool {
-	p := &pool{selected: map[*surface.Declaration][]*surface.Declaration{}, own: slices.Clone(install.roles)}
+	p := &pool{selected: map[*surface.Declaration][]*surface.Declaration{}, reached: map[*surface.Declaration][]*surface.Declaration{},
+		own: slices.Clone(install.roles)}
+	present := map[*surface.Role]bool{}
+	for _, d := range install.roles {
+		present[d.Owner] = true
+	}
 	for _, role := range r.surface.Roles {
-		if !slices.ContainsFunc(install.roles, func(d *surface.Declaration) bool { return d.Owner == role }) {
+		if !present[role] {
 			p.own = append(p.own, role.Counted())
 		}
 	}
@@ -41,8 +47,8 @@ func (p *pool) effective(role *surface.Declaration) []*surface.Declaration {
 		return []*surface.Declaration{role}
 	}
 	var from []*surface.Declaration
-	for _, d := range append([]*surface.Declaration{role}, p.reachable(role)...) {
-		if d.Set.Len() > 0 && !p.isOverwritten(d) && !slices.Contains(from, d) {
+	for i, d := range append([]*surface.Declaration{role}, p.reachable(role)...) {
+		if d.Set.Len() > 0 && !p.isOverwritten(d) && (i == 0 || d != role) {
 			from = append(from, d)
 		}
 	}
@@ -56,14 +62,19 @@ func (p *pool) isOverwritten(role *surface.Declaration) bool {
 
 // reachable returns what a role selects, what those select, and so on.
 func (p *pool) reachable(role *surface.Declaration) []*surface.Declaration {
-	reached := slices.Clone(p.selects(role))
-	for i := 0; i < len(reached); i++ {
-		for _, d := range p.selects(reached[i]) {
-			if !slices.Contains(reached, d) {
-				reached = append(reached, d)
+	reached, known := p.reached[role]
+	if known || len(role.Selectors) == 0 {
+		return reached
+	}
+	seen := map[*surface.Declaration]bool{}
+	for queue := []*surface.Declaration{role}; len(queue) > 0; queue = queue[1:] {
+		for _, d := range p.selects(queue[0]) {
+			if !seen[d] {
+				seen[d], reached, queue = true, append(reached, d), append(queue, d)
 			}
 		}
 	}
+	p.reached[role] = reached
 	return reached
 }
 
@@ -93,15 +104,20 @@ func (r *resolver) recordAggregation(p *pool) {
 	if !slices.ContainsFunc(p.own, func(d *surface.Declaration) bool { return len(d.Labels)+len(d.Selectors) > 0 }) {
 		return
 	}
-	same := func(a, b *surface.Declaration) bool { return a == b || a.Owner != nil && a.Owner == b.Owner }
+	counted := func(d *surface.Declaration) *surface.Declaration {
+		if d.Owner == nil {
+			return d
+		}
+		return d.Owner.Counted()
+	}
 	for _, whole := range p.roles {
-		if len(whole.Rules) > 0 && p.isOverwritten(whole) && !slices.ContainsFunc(r.access.Overwritten, func(d *surface.Declaration) bool { return same(d, whole) }) {
+		if len(whole.Rules) > 0 && p.isOverwritten(whole) && !slices.ContainsFunc(r.access.Overwritten, func(d *surface.Declaration) bool { return d.Owner == whole.Owner }) {
 			r.access.Overwritten = append(r.access.Overwritten, whole)
 		}
 		for _, part := range p.reachable(whole) {
-			isKnown := func(a Aggregation) bool { return same(a.Part, part) && same(a.Whole, whole) }
-			if (part.Owner != nil || whole.Owner != nil) && part != whole && !slices.ContainsFunc(r.access.Aggregation, isKnown) {
-				r.access.Aggregation = append(r.access.Aggregation, Aggregation{part, whole})
+			pair := Aggregation{counted(part), counted(whole)}
+			if (part.Owner != nil || whole.Owner != nil) && part != whole && !r.aggregated[pair] {
+				r.aggregated[pair], r.access.Aggregation = true, append(r.access.Aggregation, Aggregation{part, whole})
 			}
 		}
 	}

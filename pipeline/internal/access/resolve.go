@@ -22,8 +22,9 @@ type resolver struct {
 	surface *surface.Surface
 	access  *Access
 	// bindings finds a binding that an earlier install had, under whatever name.
-	bindings map[bindingKey][]*Binding
-	rejected map[*surface.Declaration]bool
+	bindings   map[bindingKey][]*Binding
+	rejected   map[*surface.Declaration]bool
+	aggregated map[Aggregation]bool
 	// members are the known subjects that a group may hold.
 	members []rbac.Ref
 }
@@ -36,7 +37,7 @@ type bindingKey struct {
 }
 
 func newResolver(s *surface.Surface, a *Access) *resolver {
-	r := &resolver{surface: s, access: a, bindings: map[bindingKey][]*Binding{}, rejected: map[*surface.Declaration]bool{}}
+	r := &resolver{surface: s, access: a, bindings: map[bindingKey][]*Binding{}, rejected: map[*surface.Declaration]bool{}, aggregated: map[Aggregation]bool{}}
 	for _, account := range a.Accounts {
 		r.members = append(r.members, account.Ref)
 	}

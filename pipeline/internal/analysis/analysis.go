@@ -66,4 +66,3 @@ func (r *Rater) Analyse(inv *rbac.Inventory, digests Digests) *Release {
 	release.Findings = finding.Find(r.book, release.Surface, release.Access, release.Drift)
 	return release
 }
-

@@ -10,13 +10,21 @@ import (
 // newFindings runs on the later side. A finding about permissions is new when it rests on something gained,
 // so renaming, splitting or narrowing a role brings none. Any finding is new when it has become more severe.
 func (s *side) newFindings(result *Result) []int {
-	earlier := map[string][]finding.Finding{}
+	type key struct {
+		rule    string
+		subject rbac.Ref
+	}
+	// A role that nothing binds is held against that role's earlier findings, whoever had it then.
+	earlier := map[key][]finding.Finding{}
 	for _, f := range s.other.Findings {
-		earlier[f.Rule] = append(earlier[f.Rule], f)
+		earlier[key{f.Rule, f.Subject}] = append(earlier[key{f.Rule, f.Subject}], f)
+		if f.Subject != (rbac.Ref{}) && len(f.Evidence) > 0 {
+			earlier[key{rule: f.Rule}] = append(earlier[key{rule: f.Rule}], f)
+		}
 	}
 	var indexes []int
 	for i, f := range s.Findings {
-		was := slices.DeleteFunc(slices.Clone(earlier[f.Rule]), func(other finding.Finding) bool { return !s.isSameFinding(f, other) })
+		was := slices.DeleteFunc(slices.Clone(earlier[key{f.Rule, s.counterpart(f.Subject)}]), func(other finding.Finding) bool { return !s.isSameFinding(f, other) })
 		worse := !slices.ContainsFunc(was, func(other finding.Finding) bool { return other.Severity.Rank() >= f.Severity.Rank() })
 		isNew := worse
 		if len(f.Evidence) > 0 {
@@ -29,12 +37,12 @@ func (s *side) newFindings(result *Result) []int {
 	return indexes
 }
 
+// isSameFinding takes findings of one rule and subject. What a subject holds is the same through whichever role.
 func (s *side) isSameFinding(f, other finding.Finding) bool {
 	if len(f.Evidence) > 0 && f.Subject != (rbac.Ref{}) {
-		return other.Subject == s.counterpart(f.Subject)
+		return true
 	}
-	sameSubject := len(f.Evidence) > 0 || other.Subject == s.counterpart(f.Subject)
-	return sameSubject && other.Detail == f.Detail && s.sameRole(f.Owner, f.Role, other.Owner, other.Role)
+	return other.Detail == f.Detail && s.sameRole(f.Owner, f.Role, other.Owner, other.Role)
 }
 
 // restsOnGain reports whether the finding reaches a resource, name or scope that it did not reach before.

@@ -102,11 +102,12 @@ func (s *side) roleChanges() []RoleChange {
 		}
 		changes = append(changes, change)
 	}
+	existed := map[[2]string]bool{}
+	for _, a := range s.other.Access.Aggregation {
+		existed[s.other.idsOf(a)] = true
+	}
 	for _, a := range s.Access.Aggregation {
-		existed := slices.ContainsFunc(s.other.Access.Aggregation, func(b access.Aggregation) bool {
-			return s.sameRole(a.Part.Owner, a.Part.Ref, b.Part.Owner, b.Part.Ref) && s.sameRole(a.Whole.Owner, a.Whole.Ref, b.Whole.Owner, b.Whole.Ref)
-		})
-		if existed {
+		if existed[s.idsOf(a)] {
 			continue
 		}
 		change := RoleChange{Change: joined, Role: a.Part.Authored(), Other: a.Whole.Authored(), RoleID: s.idOf(a.Part.Owner)}
@@ -118,6 +119,10 @@ func (s *side) roleChanges() []RoleChange {
 		changes = append(changes, change)
 	}
 	return changes
+}
+
+func (s *side) idsOf(a access.Aggregation) [2]string {
+	return [2]string{cmp.Or(s.idOf(a.Part.Owner), a.Part.Name), cmp.Or(s.idOf(a.Whole.Owner), a.Whole.Name)}
 }
 
 func (s *side) newDrift() []NewDrift {

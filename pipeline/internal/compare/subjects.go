@@ -11,6 +11,8 @@ import (
 // pairSubjects follows the release's own accounts through moves and renames. Users, groups and other people's
 // accounts go by name alone: there a new name is somebody else.
 func (s *side) pairSubjects() {
+	single := slices.Clone(s.other.Access.Accounts)
+	rolesNow, rolesBefore := s.bindingsBySubject(), s.other.bindingsBySubject()
 	isOwn := func(a *access.Account) bool {
 		return a.Declared != nil || a.Name == "default" || a.Namespace == rbac.UnknownNamespace || rbac.IsPlaceholder(a.Name)
 	}
@@ -18,17 +20,16 @@ func (s *side) pairSubjects() {
 		func(now, was *access.Account) bool { return now.Ref == was.Ref },
 		func(now, was *access.Account) bool { return now.Name == was.Name && (isOwn(now) || isOwn(was)) },
 		func(now, was *access.Account) bool {
-			return isOwn(now) && isOwn(was) && now.Name != "default" && s.holdSameRole(now.Ref, was.Ref)
+			return isOwn(now) && isOwn(was) && now.Name != "default" && s.holdSameRole(rolesNow[now.Ref], rolesBefore[was.Ref])
 		},
 	} {
 		for _, now := range s.Access.Accounts {
-			for _, was := range s.other.Access.Accounts {
-				_, nowTaken := s.subjects[now.Ref]
-				_, wasTaken := s.other.subjects[was.Ref]
-				if nowTaken || wasTaken || !same(now, was) {
-					continue
-				}
-				s.subjects[now.Ref], s.other.subjects[was.Ref] = was.Ref, now.Ref
+			if _, paired := s.subjects[now.Ref]; paired {
+				continue
+			}
+			if i := slices.IndexFunc(single, func(was *access.Account) bool { return same(now, was) }); i >= 0 {
+				was := single[i]
+				s.subjects[now.Ref], s.other.subjects[was.Ref], single = was.Ref, now.Ref, slices.Delete(single, i, i+1)
 				if now.Namespace != was.Namespace {
 					s.namespaces[now.Namespace], s.other.namespaces[was.Namespace] = was.Namespace, now.Namespace
 				}
@@ -37,12 +38,18 @@ func (s *side) pairSubjects() {
 	}
 }
 
-func (s *side) holdSameRole(now, was rbac.Ref) bool {
-	return slices.ContainsFunc(s.Access.Bindings, func(b *access.Binding) bool {
-		return b.Subject == now && slices.ContainsFunc(s.other.Access.Bindings, func(other *access.Binding) bool {
-			return other.Subject == was && s.sameRole(b.Owner, b.Role, other.Owner, other.Role)
-		})
+func (s *side) holdSameRole(now, was []*access.Binding) bool {
+	return slices.ContainsFunc(now, func(b *access.Binding) bool {
+		return slices.ContainsFunc(was, func(other *access.Binding) bool { return s.sameRole(b.Owner, b.Role, other.Owner, other.Role) })
 	})
+}
+
+func (s *side) bindingsBySubject() map[rbac.Ref][]*access.Binding {
+	bindings := map[rbac.Ref][]*access.Binding{}
+	for _, b := range s.Access.Bindings {
+		bindings[b.Subject] = append(bindings[b.Subject], b)
+	}
+	return bindings
 }
 
 // counterpart returns what the other side calls a subject.
@@ -81,11 +88,12 @@ func (s *side) sameScope(subject rbac.Ref, namespace, other string) bool {
 // bindingChanges goes by what a binding does, and by its subject's own name, so that a renamed account shows here.
 func (s *side) bindingChanges() []BindingChange {
 	var changes []BindingChange
+	others := s.other.bindingsBySubject()
 	for _, b := range s.Access.Bindings {
 		if b.Subject == (rbac.Ref{}) {
 			continue
 		}
-		existed := slices.ContainsFunc(s.other.Access.Bindings, func(other *access.Binding) bool {
+		existed := slices.ContainsFunc(others[s.counterpart(b.Subject)], func(other *access.Binding) bool {
 			return s.isSameBinding(b, other) && rbac.SameShape(other.Subject.Name, b.Subject.Name) && mayBeSame(other.Subject.Namespace, b.Subject.Namespace)
 		})
 		if !existed {

@@ -90,6 +90,9 @@ func parseMetadata(content []byte) (*chart.Metadata, error) {
 		return nil, fmt.Errorf("it is over the limit of %d MiB", maxMetadataSize>>20)
 	}
 	masked := yamltext.Mask(yamltext.UTF8(content))
+	if err := yamltext.CheckSize(masked.Text); err != nil {
+		return nil, err
+	}
 	var metadata chart.Metadata
 	if err := yaml.Unmarshal(masked.Text, &metadata); err != nil {
 		return nil, err

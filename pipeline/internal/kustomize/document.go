@@ -128,7 +128,7 @@ func (f *resourceFile) add(d yamltext.Document) {
 // It is not exact where it has to forgive a repeated key or a placeholder, and nil for what is not YAML.
 func toJSON(text []byte) (values []byte, exact bool) {
 	var value any
-	if len(text) <= manifest.MaxDocumentSize && yaml.Unmarshal(text, &value) == nil {
+	if yamltext.CheckSize(text) == nil && yaml.Unmarshal(text, &value) == nil {
 		if values, err := json.Marshal(value); err == nil {
 			return values, true
 		}

@@ -80,6 +80,9 @@ func (e *patchEntry) UnmarshalJSON(text []byte) error {
 func parseSpec(content []byte) *spec {
 	var s spec
 	content = yamltext.UTF8(content)
+	if err := yamltext.CheckSize(content); err != nil {
+		return &spec{invalid: &manifest.SyntaxError{Line: 1, Cause: err.Error()}}
+	}
 	values, err := yaml.YAMLToJSON(content)
 	if s.node = yamltext.Positions(content); err != nil {
 		// A template's placeholders are hidden only if they have to be, as that drops lines from inline patches.

@@ -17,9 +17,6 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/yamltext"
 )
 
-// MaxDocumentSize bounds one YAML document, whose parsed form takes some fifty times its size in memory.
-const MaxDocumentSize = 8 << 20
-
 // Bundles and renders repeat the same documents release after release.
 var parsedDocuments = sync.OnceValue(func() *lru.Cache[[sha256.Size]byte, rbac.Objects] {
 	cache, _ := lru.New[[sha256.Size]byte, rbac.Objects](4096) // fails only for a size below 1
@@ -72,17 +69,16 @@ type SyntaxError struct {
 	Cause string
 }
 
-func (e *SyntaxError) Error() string { return "the document is not valid YAML: " + e.Cause }
+func (e *SyntaxError) Error() string { return "the document cannot be read as YAML: " + e.Cause }
 
 // ParseDocument parses one document, keeping placeholders as text.
 func ParseDocument(text []byte) (Document, *SyntaxError) {
-	if len(text) > MaxDocumentSize {
-		return Document{}, &SyntaxError{1, fmt.Sprintf("it is over the limit of %d MiB; split it", MaxDocumentSize>>20)}
+	masked := yamltext.Masked{Text: text}
+	if len(text) <= yamltext.MaxDocumentSize {
+		masked = yamltext.Mask(text)
 	}
-	masked := yamltext.Mask(text)
-	node := yamltext.Positions(masked.Text)
-	if node.ExpandedSize() > 2*MaxDocumentSize {
-		return Document{}, &SyntaxError{1, fmt.Sprintf("its aliasing expands it past the limit of %d MiB", 2*MaxDocumentSize>>20)}
+	if err := yamltext.CheckSize(masked.Text); err != nil {
+		return Document{}, &SyntaxError{1, err.Error()}
 	}
 	values, err := yaml.YAMLToJSON(masked.Text)
 	if err != nil {
@@ -98,7 +94,7 @@ func ParseDocument(text []byte) (Document, *SyntaxError) {
 		quoted, _ := json.Marshal(placeholder) // a string always encodes
 		return string(quoted[1 : len(quoted)-1])
 	})
-	return Document{JSON: []byte(restored), Node: node, masked: masked}, nil
+	return Document{JSON: []byte(restored), Node: yamltext.Positions(masked.Text), masked: masked}, nil
 }
 
 func parseDocument(text []byte, m mentions) rbac.Objects {

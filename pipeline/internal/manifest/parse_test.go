@@ -10,6 +10,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/channel/channeltest"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/yamltext"
 )
 
 const (
@@ -114,10 +115,11 @@ func TestLimits(t *testing.T) {
 	for reason, text := range map[string]string{
 		"aliasing":     role + bomb,
 		"expands it":   role + "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a, x, ", 10_000) + "]",
+		"values":       role + "x: [" + strings.Repeat("a,", 500_000) + "]",
 		"depth":        role + "x: " + strings.Repeat("[", 20_000) + strings.Repeat("]", 20_000),
 		"rule expands": head + "rules: [{apiGroups: " + many + ", resources: " + many + ", verbs: " + many + "}]",
 		"role expands": head + "rules:\n" + strings.Repeat("- {apiGroups: [a], resources: "+many+", verbs: "+many[:601]+"z]}\n", 5),
-		"MiB":          role + strings.Repeat("# padding\n", MaxDocumentSize/10),
+		"MiB":          role + strings.Repeat("# padding\n", yamltext.MaxDocumentSize/10),
 	} {
 		if got := Parse([]byte(text)); len(got.Gaps) != 1 || !strings.Contains(got.Gaps[0].Reason, reason) {
 			t.Errorf("want one gap about %q, got %+v", reason, got.Gaps)
@@ -132,6 +134,20 @@ func TestALargeBundle(t *testing.T) {
 	got := Parse([]byte(bundle + role))
 	if len(bundle) < 40<<20 || len(got.Gaps) > 0 || len(got.ClusterScoped) != 40 || got.Roles[0].At.Line != strings.Count(bundle, "\n")+2 {
 		t.Errorf("%d bytes gave %+v", len(bundle), got)
+	}
+}
+
+func TestALargeList(t *testing.T) {
+	padding := strings.Repeat("x", 1<<20)
+	item := "- apiVersion: v1\n  kind: ConfigMap\n  data: {a: " + padding + "}\n"
+	jsonItem := `{"apiVersion": "v1", "kind": "ConfigMap", "data": {"a": "` + padding + "\"}},\n"
+	for text, line := range map[string]int{
+		"apiVersion: v1\nitems:\n" + strings.Repeat(item, 20) + "- " + indented(role, "  ")[2:] + "kind: List\n":  64,
+		`{"apiVersion": "v1", "kind": "List", "items": [` + "\n" + strings.Repeat(jsonItem, 20) + jsonRole + "]}": 22,
+	} {
+		if got := Parse([]byte(text)); len(got.Roles) != 1 || len(got.Gaps) > 0 || got.Roles[0].At.Line != line || len(got.Roles[0].Rules) != 1 {
+			t.Errorf("want the role on line %d, got %+v", line, got)
+		}
 	}
 }
 

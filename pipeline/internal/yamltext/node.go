@@ -82,31 +82,6 @@ func (n Node) Comment() string {
 	return strings.Join(parts, " ")
 }
 
-// ExpandedSize estimates the node's size in bytes once its aliases are written out.
-// The parsers limit how many aliases there are, but not how large the text is that they repeat.
-func (n Node) ExpandedSize() float64 {
-	sizes := map[*yaml.Node]float64{}
-	var measure func(*yaml.Node) float64
-	measure = func(node *yaml.Node) float64 {
-		size, known := sizes[node]
-		if node == nil || known {
-			return size
-		}
-		if node.Anchor != "" {
-			sizes[node] = 0 // ends a loop, which the parser of values refuses
-		}
-		size = float64(len(node.Value)+1) + measure(node.Alias)
-		for _, child := range node.Content {
-			size += measure(child)
-		}
-		if node.Anchor != "" {
-			sizes[node] = size
-		}
-		return size
-	}
-	return measure(n.value)
-}
-
 func (n Node) content(kind yaml.Kind) []*yaml.Node {
 	value := n.value
 	if value != nil && value.Kind == yaml.AliasNode {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"iter"
+	"slices"
 )
 
 // Document is one document of a file.
@@ -22,14 +23,24 @@ type Document struct {
 // Split yields the documents of UTF-8 YAML, or of a stream of JSON values.
 // Text glued to a separator starts the next document, as it does for Helm.
 func Split(content []byte) iter.Seq[Document] {
-	if documents := splitJSON(content); documents != nil {
-		return func(yield func(Document) bool) {
-			for _, d := range documents {
-				if !yield(d) {
+	return func(yield func(Document) bool) {
+		for document := range documentsOf(content) {
+			items := itemsOf(document)
+			if items == nil {
+				items = []Document{document}
+			}
+			for _, item := range items {
+				if !yield(item) {
 					return
 				}
 			}
 		}
+	}
+}
+
+func documentsOf(content []byte) iter.Seq[Document] {
+	if documents := splitJSON(content); documents != nil {
+		return slices.Values(documents)
 	}
 	return func(yield func(Document) bool) {
 		next := Document{}
