@@ -1,5 +1,6 @@
 CREATE VIEW drift (
-  -- One row per permission that one source of a role has and another lacks. Equal copies in a channel stand as one.
+  -- One row per permission that one source of a role has and another lacks. Equal copies in a channel stand as one,
+  -- and an overlay that changes nothing stands with the file that it builds.
   component,
   tag,
   role,

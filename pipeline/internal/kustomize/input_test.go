@@ -69,7 +69,7 @@ func TestUntidyInput(t *testing.T) {
 		{name: "a symlink out of the tree", archive: start + "resources: [role.yaml, l.yaml]\n-- app/l.yaml -> ../../x.yaml --", want: readsPods,
 			gap: "leads out of the repository"},
 		{name: "a broken role", archive: start + "resources: [role.yaml, b.yaml]\n-- app/b.yaml --\nkind: Role\nrules: [", want: readsPods,
-			gap: "app/b.yaml:2 the document is not valid YAML"},
+			gap: "app/b.yaml:2 the document cannot be read as YAML"},
 		{name: "a broken role patch", archive: listsRole + "patches: [b.yaml]\n-- app/b.yaml --\nkind: Role\nrules: [", want: readsPods,
 			gap: "app/b.yaml:2 the patch cannot be read", partial: true},
 		{name: "an absent patch for another role", archive: listsRole + "patches: [{path: p.yaml, target: {name: writer}}]", want: readsPods,

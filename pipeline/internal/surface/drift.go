@@ -18,7 +18,8 @@ func (r *Role) Drift() []Drift {
 	var distinct []*Declaration
 	for _, d := range r.Declarations {
 		isCopy := slices.ContainsFunc(distinct, func(other *Declaration) bool {
-			return other.Source.Channel == d.Source.Channel && other.Set.Equal(d.Set)
+			builtFromIt := d.Source.Channel == rbac.Kustomize && other.Source.Channel == rbac.Manifest
+			return (other.Source.Channel == d.Source.Channel || builtFromIt) && other.Set.Equal(d.Set)
 		})
 		if !isCopy && d.Source.Profile == "" {
 			distinct = append(distinct, d)
