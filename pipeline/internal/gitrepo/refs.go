@@ -65,7 +65,7 @@ func (r *Repo) Branch(name string) (Ref, error) {
 
 // Resolve returns what HEAD, a tag, a branch or a commit hash names.
 func (r *Repo) Resolve(name string) (Ref, error) {
-	if ref, found := r.firstRef(name, "refs/tags/", "refs/heads/", "refs/remotes/", "refs/remotes/origin/", ""); found {
+	if ref, found := r.firstRef(name, "", "refs/tags/", "refs/heads/", "refs/remotes/", "refs/remotes/origin/"); found {
 		return ref, nil
 	}
 	if hashPrefix.MatchString(name) {
