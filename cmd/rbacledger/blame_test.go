@@ -3,7 +3,10 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"net/http/cgi"
+	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -119,4 +122,19 @@ func TestBlameDoesNotTakeUnreadForRemoved(t *testing.T) {
 	w.expectBlame("app get secrets", "v1.0.0 reader came: ", "v2.0.0 reader went: Take it")
 	inSequence(t, w.ok("blame", "app", "get", "pods"), "went in v3.0.0", "uncertain rbac.yaml was not fully read")
 	contains(t, w.exits(exitUsage, "blame", "app", "get", "widgets").stderr, "widgets.a.test, widgets.b.test")
+}
+
+func TestBlameReadsTheMirrorAndNeverFetches(t *testing.T) {
+	w := newWorkspace(t)
+	r := w.repo("app")
+	r.release("v1.0.0", agentWith("get pods"))
+	r.commit("Grant it", agentWith("get pods,secrets"))
+	r.release("v2.0.0", agentWith("get pods,secrets"))
+	server := httptest.NewServer(&cgi.Handler{Path: tool(t, "git"), Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + w.dir, "GIT_HTTP_EXPORT_ALL=1"}})
+	defer server.Close()
+	must(t, os.WriteFile(w.config, []byte("cache: cache\ncomponents: [{name: app, repo: '"+server.URL+"/app/.git'}]\n"), 0o644))
+	w.ok("sync")
+	w.expectBlame("app get secrets", "v2.0.0 reader came: Grant it")
+	must(t, os.RemoveAll(filepath.Join(w.dir, "cache")))
+	inSequence(t, w.ok("blame", "app", "get", "secrets"), "came in v2.0.0", "no commit", "has no mirror")
 }

@@ -21,7 +21,7 @@ from, or else the latest release. Uncommitted edits count, and so do untracked f
 
 It needs no config and writes no file. With a config, it uses the risks and accept lists, and the settings of the
 only component, of the one that is this repository, or of the one that --component names.`,
-		Example: "  rbacledger check\n  rbacledger check --against HEAD --fail-on high\n  rbacledger check --format sarif",
+		Example: "  rbacledger check orchard\n  rbacledger check orchard --against HEAD --fail-on high\n  rbacledger check orchard --format sarif",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {

@@ -73,6 +73,9 @@ func (f *Finder) Find(ctx context.Context, e Event) (Culprit, error) {
 			err = errAtStart
 		}
 	}
+	if e.Uncertain == regrouped && (errors.Is(err, errNotAtEnd) || errors.Is(err, errAtStart)) {
+		err = errors.New("none changed what a source grants")
+	}
 	if err != nil {
 		return Culprit{}, err
 	}
