@@ -160,11 +160,12 @@ func describeEvent(component store.Component, e blame.Event, culprit blame.Culpr
 	if !e.Gained() {
 		described.StatedIn = e.Previous.Commit
 	}
-	if errors.Is(failure, tree.ErrMissing) {
+	switch {
+	case errors.Is(failure, tree.ErrMissing):
 		described.Note = "the repository lacks commits between the two tags; fetch its whole history"
-	} else if failure != nil {
+	case failure != nil:
 		described.Note = failure.Error()
-	} else {
+	default:
 		described.Commit, described.CommittedAt, described.Subject = culprit.Hash, culprit.Time.Format("2006-01-02T15:04:05Z"), culprit.Subject
 		described.Note, described.StatedIn, described.Path, described.Line = culprit.Note, culprit.Stated, culprit.At.Path, culprit.At.Line
 		described.Marker, described.MarkerPath, described.MarkerLine = culprit.Marker, culprit.MarkerAt.Path, culprit.MarkerAt.Line

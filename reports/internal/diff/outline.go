@@ -136,7 +136,7 @@ func (d *Diff) grantLine(g Grant) line {
 }
 
 func (d *Diff) bindingEntry(b Binding) entry {
-	text := fmt.Sprintf("%s to %s %s, %s", cmp.Or(b.Account.String(), "nobody"), b.RoleKind, b.Role, scope(b.InNamespace))
+	text := fmt.Sprintf("%s to %s %s, %s", cmp.Or(b.String(), "nobody"), b.RoleKind, b.Role, scope(b.InNamespace))
 	return entry{head: line{change: b.Change, label: b.Kind, code: b.Name, text: text, at: b.Place, notes: d.doubtNote(b.Uncertain)}}
 }
 

@@ -79,7 +79,7 @@ func ruleOf(f diff.Finding) rule {
 func (r Report) resultOf(f diff.Finding, ruleIndex int) result {
 	found := result{RuleID: f.Rule, RuleIndex: ruleIndex, Level: levels[f.Rank], Message: plain(f.Message), Locations: locate(f.Place),
 		PartialFingerprints: map[string]string{fingerprintKey: fingerprint(f)}, Suppressions: []suppression{},
-		Properties: resultProperties{Severity: f.Severity, Role: f.Role, Subject: f.Account.String()}}
+		Properties: resultProperties{Severity: f.Severity, Role: f.Role, Subject: f.String()}}
 	for _, implied := range f.Implied {
 		found.Properties.Implies = append(found.Properties.Implies, implied.Rule)
 	}
