@@ -131,13 +131,20 @@ func (m matrixRow) HTML() template.HTML {
 	} else {
 		b.WriteString("<tr><th>" + html.EscapeString(m.Resource))
 	}
+	if m.Resource == "*" {
+		b.WriteString("<i>any resource</i>")
+	}
 	if len(m.Names) > 0 {
 		b.WriteString("<small>only " + html.EscapeString(strings.Join(m.Names, ", ")) + "</small>")
 	}
 	if m.Note != "" {
 		b.WriteString("<small class=note>" + html.EscapeString(m.Note) + "</small>")
 	}
-	b.WriteString("<td>" + html.EscapeString(group))
+	if group == "*" {
+		b.WriteString("<td class=any>*")
+	} else {
+		b.WriteString("<td>" + html.EscapeString(group))
+	}
 	for _, verb := range verbColumns {
 		b.WriteString("<td>" + m.cell(verb))
 	}

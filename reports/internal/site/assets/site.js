@@ -70,7 +70,10 @@ function filterMatrix(form) {
     }
   });
   q.value ||= new URLSearchParams(location.search).get("q") ?? "";
-  addEventListener("pageshow", () => (q.value || verbs.value || group.value) && apply());
+  const resume = () => (q.value || verbs.value || group.value) && apply();
+  resume();
+  // Going back restores the fields only after this script has run.
+  addEventListener("pageshow", resume);
 }
 
 document.querySelectorAll("form.filter").forEach(filterMatrix);

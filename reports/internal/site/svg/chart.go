@@ -96,8 +96,8 @@ func highest(points []Point) (most int) {
 // roundUp returns a round number, at least value, whose half is whole.
 func roundUp(value int) int {
 	for scale := 1; ; scale *= 10 {
-		for _, step := range []int{2, 4, 6, 8, 10, 12, 16} {
-			if step*scale >= value {
+		for _, step := range []int{2, 3, 4, 5, 6, 8, 10, 12, 16} {
+			if step*scale >= value && step*scale%2 == 0 {
 				return step * scale
 			}
 		}

@@ -31,7 +31,7 @@ func TestNamesStayText(t *testing.T) {
 }
 
 func TestChartScale(t *testing.T) {
-	for value, want := range map[int]int{0: 2, 1: 2, 3: 4, 13: 16, 17: 20, 93: 100, 538: 600, 1598: 1600} {
+	for value, want := range map[int]int{0: 2, 1: 2, 3: 4, 13: 16, 17: 20, 93: 100, 215: 300, 538: 600, 1598: 1600} {
 		if got := roundUp(value); got != want {
 			t.Errorf("roundUp(%d) = %d, want %d", value, got, want)
 		}
