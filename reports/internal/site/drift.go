@@ -21,18 +21,18 @@ func (r *reader) drift() []driftRow {
 		FROM drift WHERE`+inRelease+`ORDER BY role, role_id, present_source, absent_source, url, api_group, resource, resource_name, verb`)
 }
 
-// driftList has a heading for each pair of sources, and a line for each resource.
+// driftList has a heading for each disagreement, and a line for each resource.
 func driftList(r *release, drift []driftRow) folded[changeRow] {
-	type pair struct{ roleID, present, absent string }
 	type line struct {
 		target
 		name, since string
 	}
 	var list []changeRow
-	for _, between := range groupBy(drift, func(d driftRow) pair { return pair{d.RoleID, d.PresentSource, d.AbsentSource} }) {
-		first := between[0]
+	for _, alike := range disagreements(drift) {
+		between, first := alike[0], alike[0][0]
+		lacking := distinct(alike, func(pair []driftRow) string { return pair[0].AbsentSource + " (" + pair[0].AbsentIn + ")" })
 		list = append(list, changeRow{Heading: true, Code: first.Role, Href: "#" + roleAnchor(first.RoleID),
-			Note: fmt.Sprintf("%s (%s) grants what %s (%s) does not", first.PresentSource, first.PresentIn, first.AbsentSource, first.AbsentIn)})
+			Note: fmt.Sprintf("in %s (%s), but not in %s", first.PresentSource, first.PresentIn, strings.Join(lacking, " or "))})
 		for _, same := range groupBy(between, func(d driftRow) line { return line{d.target, d.ResourceName, d.Since} }) {
 			d := same[0]
 			row := changeRow{
@@ -48,4 +48,17 @@ func driftList(r *release, drift []driftRow) folded[changeRow] {
 		}
 	}
 	return foldChanges(list, 12)
+}
+
+// disagreements groups the rows by pair of sources, and then the pairs in which one source has the same surplus.
+func disagreements(drift []driftRow) [][][]driftRow {
+	type pair struct{ roleID, present, absent string }
+	pairs := groupBy(drift, func(d driftRow) pair { return pair{d.RoleID, d.PresentSource, d.AbsentSource} })
+	return groupBy(pairs, func(rows []driftRow) string {
+		var surplus strings.Builder
+		for _, d := range rows {
+			fmt.Fprintf(&surplus, "%q %q %q\n", d.PresentSource, d.grant, d.Since)
+		}
+		return surplus.String()
+	})
 }

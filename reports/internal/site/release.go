@@ -69,7 +69,7 @@ func loadReleasePage(ctx context.Context, db *statements, c *component, rel *rel
 	drift, bindings := r.drift(), r.bindings()
 	p.Matrix = r.roles(bindings, drift, d)
 	p.Graph = graph(p.Matrix, bindings)
-	p.Drift, p.DriftCount = driftList(rel, drift), len(drift)
+	p.Drift, p.DriftCount = driftList(rel, drift), len(groupBy(drift, func(d driftRow) grant { return d.grant }))
 
 	gapRows := make([]gapRow, len(gaps))
 	for i, gap := range gaps {
