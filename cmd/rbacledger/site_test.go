@@ -178,6 +178,15 @@ func TestSiteMarksAcceptedFindingsAndFailedSyncs(t *testing.T) {
 	contains(t, siteText(pages["components/app/index.html"]), "The last sync failed")
 }
 
+func TestSiteOfReleasesWithoutRolesAndOfAnEmptyLedger(t *testing.T) {
+	w, dir := synced(t, "-- README --\n"), t.TempDir()
+	w.ok("site", "--out", dir)
+	contains(t, sitePages(t, dir)["components/app/v1.0.0.html"], "No role was found", "No permission was found")
+	w.ok("forget", "app")
+	w.ok("site", "--out", dir)
+	contains(t, sitePages(t, dir)["index.html"], "The ledger is empty")
+}
+
 func TestDemoEndsWithItsSite(t *testing.T) {
 	w := newWorkspace(t)
 	dir := filepath.Join(w.dir, "a tour")
