@@ -13,7 +13,8 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 )
 
-const minimumReviews = 20_000
+// questionCount bounds the time: each question is a run of who-can, and is put to the authorizer for every identity.
+const questionCount = 420
 
 // identity is someone who makes requests. A Group stands for a user who has nothing but that group.
 type identity struct {
@@ -125,8 +126,8 @@ func consult(t *testing.T, c cluster, identities []identity, questions []questio
 	total := len(questions) * len(identities)
 	t.Logf("%d reviews (%d questions, %d identities): %d allowed, %d denied", total, len(questions), len(identities), allowed, total-allowed)
 	t.Logf("%d of the denied are allowed by the authorizer only in a form that no client can send%s", onPaper, example)
-	if total < minimumReviews || min(allowed, total-allowed) < total/10 {
-		t.Errorf("want at least %d reviews, and each outcome in a tenth of them", minimumReviews)
+	if min(allowed, total-allowed) < total/10 {
+		t.Error("want each outcome in at least a tenth of the reviews")
 	}
 	return verdicts
 }

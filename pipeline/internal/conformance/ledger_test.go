@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -22,6 +23,8 @@ import (
 
 // installNamespace is where a release goes that leaves its namespace to the installer.
 const installNamespace = "installed"
+
+var placeholder = regexp.MustCompile(`\{\{.*?\}\}|\$\{\w+\}`)
 
 // ledger is a synced database, used only through the real binary.
 type ledger struct{ binary, dir string }
@@ -95,17 +98,16 @@ func (l ledger) whoCan(q question) ([]holder, error) {
 // groups or names a binding uses; only the grants that every cluster has may be listed under a group.
 func (h holder) names(who identity) bool {
 	if h.Kind == rbacv1.ServiceAccountKind {
-		return who.user() == identity{kind: h.Kind, namespace: installed(h.Namespace), name: h.Subject}.user()
+		return who.user() == identity{kind: h.Kind, namespace: installed(h.Namespace), name: installed(h.Subject)}.user()
 	}
 	if who.shipped && !slices.ContainsFunc(builtin.Bindings(), func(b rbac.Binding) bool { return b.Name == h.Binding }) {
 		return false
 	}
-	return h.Kind == rbacv1.UserKind && h.Subject == who.user() || h.Kind == rbacv1.GroupKind && slices.Contains(who.groups(), h.Subject)
+	return h.Kind == rbacv1.UserKind && installed(h.Subject) == who.user() || h.Kind == rbacv1.GroupKind && slices.Contains(who.groups(), installed(h.Subject))
 }
 
-func installed(namespace string) string {
-	return strings.ReplaceAll(namespace, rbac.UnknownNamespace, installNamespace)
-}
+// installed fills placeholders, as an installer would.
+func installed(text string) string { return placeholder.ReplaceAllString(text, installNamespace) }
 
 func run(dir, program string, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer

@@ -22,8 +22,11 @@ func TestRandomRoles(t *testing.T) {
 	l := syncLedger(t, build(t), release(t, w.objects), ".")
 	c.install(t, w.objects)
 	var questions []question
-	for range 420 {
+	for range questionCount {
 		questions = append(questions, w.question())
+	}
+	if reviews := len(questions) * len(w.identities); reviews < 20_000 {
+		t.Errorf("%d reviews are too few", reviews)
 	}
 	missed, invented := disagreements(t, l, w.identities, consult(t, c, w.identities, questions))
 	expectNone(t, "who-can misses", missed)

@@ -19,7 +19,8 @@ import (
 )
 
 // TestRepository installs the counted roles and the bindings of a real release. who-can must agree exactly on that install.
-// On the repository itself it must miss nothing, but may allow more: it answers for all installs of the release together.
+// On the repository itself it must miss nothing, but may allow more: it answers for all installs of the release together,
+// and a name that is a placeholder may be any.
 func TestRepository(t *testing.T) {
 	repo := os.Getenv("RBACLEDGER_CONFORMANCE_REPO")
 	if repo == "" {
@@ -29,7 +30,7 @@ func TestRepository(t *testing.T) {
 	whole := syncLedger(t, binary, repo, cmp.Or(os.Getenv("RBACLEDGER_CONFORMANCE_TAGS"), "."))
 	w := latestInstall(t, whole)
 	c.install(t, w.objects)
-	verdicts := consult(t, c, w.identities, w.questionsNearRules(minimumReviews/len(w.identities)+1))
+	verdicts := consult(t, c, w.identities, w.questionsNearRules(questionCount))
 
 	missed, invented := disagreements(t, syncLedger(t, binary, release(t, w.objects), "."), w.identities, verdicts)
 	expectNone(t, "on the install, who-can misses", missed)
@@ -50,7 +51,7 @@ func latestInstall(t *testing.T, l ledger) *world {
 		if b.Subject == "" {
 			continue
 		}
-		who := identity{kind: b.Kind, namespace: installed(b.SubjectNamespace), name: b.Subject}
+		who := identity{kind: b.Kind, namespace: installed(b.SubjectNamespace), name: installed(b.Subject)}
 		binding := newRBAC("RoleBinding", installed(b.Namespace), fmt.Sprint("binding-", i))
 		binding.RoleRef = rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: b.RoleKind, Name: roleName(b.RoleID, b.Role)}
 		binding.Subjects = []rbacv1.Subject{who.subject()}
@@ -94,7 +95,7 @@ func latestRules(t *testing.T, l ledger) map[string][]rbacv1.PolicyRule {
 	rules := map[string][]rbacv1.PolicyRule{}
 	for _, row := range rows {
 		var rule rbacv1.PolicyRule
-		must(t, json.Unmarshal([]byte(strings.TrimPrefix(row.Rule, "rule ")), &rule))
+		must(t, json.Unmarshal([]byte(installed(strings.TrimPrefix(row.Rule, "rule "))), &rule))
 		rules[row.ID] = append(rules[row.ID], rule)
 	}
 	return rules
