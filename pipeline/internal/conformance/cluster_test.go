@@ -3,6 +3,7 @@
 package conformance
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -97,7 +98,7 @@ func (c cluster) install(t *testing.T, objects []object) {
 		c.create(t, binding)
 		must(t, c.Await(t.Context(), func() error {
 			if allowed, err := c.review(t, last, q); !allowed {
-				return fmt.Errorf("the authorizer has not seen the last %s: %v", role.Kind, err)
+				return errors.Join(fmt.Errorf("the authorizer has not seen the last %s", role.Kind), err)
 			}
 			return nil
 		}))
