@@ -27,7 +27,7 @@ lint:
 
 # Rewrites the generated pages under docs/ and the golden files.
 docs:
-	RBACLEDGER_UPDATE=1 go test -run 'Golden|Reference' ./...
+	go test ./cmd/rbacledger ./queries ./pipeline/internal/config ./pipeline/internal/risk -run 'Golden|Reference|Docs|Manual' -update
 
 FUZZTIME ?= 2m
 fuzz:

@@ -50,6 +50,8 @@ type Outcome struct {
 	Component string
 	// Releases is how many it has now. Read, Moved and Deleted count what this sync did.
 	Releases, Read, Moved, Deleted int
+	// Advice says what the config may need, when the latest release was read and something about it is in doubt.
+	Advice []string
 	// Err is why it failed. What was stored before stays.
 	Err error
 }
@@ -156,7 +158,7 @@ func (l *Ledger) syncOne(ctx context.Context, s history.Sync) (Outcome, error) {
 		}()
 		return s.Do(ctx)
 	}()
-	outcome := Outcome{s.Config.Name, s.Releases, s.Read, s.Moved, s.Deleted, failure}
+	outcome := Outcome{s.Config.Name, s.Releases, s.Read, s.Moved, s.Deleted, s.Advice, failure}
 	if ctx.Err() != nil || errors.Is(failure, store.ErrWrite) {
 		return outcome, cmp.Or(ctx.Err(), failure)
 	}

@@ -15,7 +15,9 @@ func TestPastALimitComesAGapAndTheRestIsRead(t *testing.T) {
 		}
 		return strings.Join(items, ",")
 	}
-	large := func(name string) string { return clusterRole(name, numbered("v", 45)+" "+numbered("r", 45)+" "+numbered("g", 45)) }
+	large := func(name string) string {
+		return clusterRole(name, numbered("v", 45)+" "+numbered("r", 45)+" "+numbered("g", 45))
+	}
 	var manyBindings string
 	for i := range 12 {
 		manyBindings += boundTo("a", fmt.Sprint("account", i))

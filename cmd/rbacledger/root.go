@@ -64,22 +64,15 @@ func newRoot(a *app) *cobra.Command {
 		a.demoCommand(),
 		a.initCommand(),
 		a.syncCommand(),
-		// reading
 		a.reportCommand(),
 		a.queryCommand(),
-
-		// auditing
 		a.diffCommand(),
 		a.checkCommand(),
 		a.blameCommand(),
 		a.whoCanCommand(),
-
-		// publishing
 		a.pageCommand(),
 		a.siteCommand(),
 		a.verifyDocCommand(),
-
-		// operating
 		a.runCommand(),
 		a.scheduleCommand(),
 		a.forgetCommand(),

@@ -175,3 +175,10 @@ func TestSymlinks(t *testing.T) {
 	w.expect("SELECT role, path FROM declarations WHERE class = 'shipped' ORDER BY 1", "linked|deploy/linked.yaml", "real|config/rbac/role.yaml")
 	w.expect(allGaps, "deploy/loop.yaml|-", "deploy/out.yaml|-")
 }
+
+func TestAnUnlistedPatchIsNoWorkload(t *testing.T) {
+	t.Parallel()
+	const deployment = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s}, spec: {template: {spec: {}}}}\n"
+	w := synced(t, fmt.Sprintf("-- config/manager.yaml --\n"+deployment+"-- config/metrics_patch.yaml --\n"+deployment, "manager", "patch"))
+	w.expect("SELECT workload, subject FROM workloads", "manager|default")
+}

@@ -89,6 +89,9 @@ func describeOutcome(o pipeline.Outcome) string {
 	if o.Deleted > 0 {
 		line += fmt.Sprintf(", %d deleted", o.Deleted)
 	}
+	for _, advice := range o.Advice {
+		line += "\n  " + advice
+	}
 	return line
 }
 

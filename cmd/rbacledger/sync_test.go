@@ -241,3 +241,24 @@ func TestInitWritesAValidConfigOnce(t *testing.T) {
 	must(t, config.Select([]string{"kserve", "codeflare-operator", "karmada", "stackbooster"}))
 	contains(t, w.exits(exitUsage, "init").stderr, "was left as it is")
 }
+
+func TestSyncNamesTheKeyThatMayBeNeeded(t *testing.T) {
+	t.Parallel()
+	role := clusterRole("r", "get pods")
+	w := newWorkspace(t)
+	w.repo("tooling").release("v1.0.0", "-- hack/role.yaml --\n"+role)
+	w.repo("examples").release("v1.0.0", "-- examples/role.yaml --\n"+role)
+	w.repo("hidden").release("v1.0.0", chartOf("{{ if .Values.rbac }}\n"+role+"{{ end }}\n"))
+	r := w.repo("families")
+	for _, tag := range []string{"chart-1.0.0", "chart-1.0.1", "v1.0.0"} {
+		r.release(tag, roleFile+role+brokenRole)
+	}
+	for component, advice := range map[string][]string{
+		"tooling": {"do not count", "include:"}, "examples": {"only in examples", "include:"}, "hidden": {"profiles:"}, "families": {"like v1.0.0", "tags:", "report gaps"},
+	} {
+		contains(t, w.exits(0, "sync", component).stderr, advice...)
+	}
+	if again := w.exits(0, "sync").stderr; strings.Contains(again, "config") {
+		t.Errorf("a sync with nothing new gave advice:\n%s", again)
+	}
+}

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -37,6 +38,7 @@ type Sync struct {
 // Outcome is what a sync did.
 type Outcome struct {
 	Releases, Read, Moved, Deleted int
+	Advice                         []string
 }
 
 // Do fetches and stores. When the repository cannot be reached, what is stored stays and is still rated by today's rules.
@@ -87,9 +89,9 @@ func (s *Sync) update(ctx context.Context, listing *origin.Listing, known map[st
 		return err
 	}
 	if len(steps) == 0 {
-		return listing.Explain()
+		return cmp.Or(errors.Join(listing.Failures...), listing.Explain())
 	}
-	return nil
+	return errors.Join(append(listing.Failures, s.advise(ctx, steps))...)
 }
 
 // healed returns the releases that lacked a git object which is there now.

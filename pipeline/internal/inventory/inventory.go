@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -105,6 +106,10 @@ func settle(source *rbac.Source, found channel.Result, classes class.Rules) bool
 	}
 	if _, overruled := classes.Overruled(source.Path); !overruled && slices.Contains(found.Fragments, source.Path) {
 		source.Class = rbac.Patch
+	}
+	// A patch that no overlay lists any more looks like a workload that runs as the default account.
+	if strings.Contains(path.Base(source.Path), "patch") {
+		source.Workloads = slices.DeleteFunc(slices.Clone(source.Workloads), func(w rbac.Workload) bool { return w.Account == "default" })
 	}
 	source.Built = slices.Contains(found.Built, source.Path)
 	source.Generated = source.Generated || bundlePath.MatchString(source.Path)

@@ -2,6 +2,7 @@ package origin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"regexp"
@@ -16,8 +17,12 @@ import (
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
-// maxArchiveDepth is how many folders deep packaged charts are looked for.
-const maxArchiveDepth = 4
+const (
+	// maxArchiveDepth is how many folders deep packaged charts are looked for.
+	maxArchiveDepth = 4
+	// maxFailedDownloads tells a few broken archives from a server that is not worth asking for the rest.
+	maxFailedDownloads = 10
+)
 
 // packaged is one version of one chart.
 type packaged struct {
@@ -53,6 +58,17 @@ func fromIndex(ctx context.Context, endpoint remote.Endpoint, request Request) (
 	l := &Listing{Ignored: map[string]string{}}
 	charts, err = l.chooseCharts(charts, regexp.MustCompile(request.Tags), request)
 	for _, chart := range charts {
+		stored, known := request.Known[chart.Tag]
+		if !known || stored.Object != chart.Object {
+			if _, err := chart.Open(ctx); err != nil {
+				if l.Failures = append(l.Failures, fmt.Errorf("%s: %w", chart.Tag, err)); len(l.Failures) == maxFailedDownloads {
+					return nil, errors.Join(l.Failures...)
+				}
+				if chart.Release.Release = stored; !known {
+					continue
+				}
+			}
+		}
 		l.Releases = append(l.Releases, chart.Release)
 	}
 	return l, err

@@ -34,6 +34,8 @@ type Listing struct {
 	Releases []Release
 	// Ignored has the reason for each tag that is not a release.
 	Ignored map[string]string
+	// Failures are charts that could not be downloaded. They fail the component, and hold up no other version.
+	Failures []error
 	// Repo is nil for a Helm repository.
 	Repo *gitrepo.Repo
 }

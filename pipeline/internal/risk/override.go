@@ -13,18 +13,18 @@ import (
 
 // Override is one entry of the config's risks list. Fields left empty keep the rule's values.
 type Override struct {
-	ID            string   `yaml:"id"`
-	Severity      string   `yaml:"severity"`
-	Why           string   `yaml:"why"`
-	Advice        string   `yaml:"advice"`
-	CIS           string   `yaml:"cis"`
-	Scope         string   `yaml:"scope"`
-	Disabled      bool     `yaml:"disabled"`
-	APIGroups     []string `yaml:"api_groups"`
-	Resources     []string `yaml:"resources"`
-	ResourceNames []string `yaml:"resource_names"`
-	URLs          []string `yaml:"urls"`
-	Verbs         []string `yaml:"verbs"`
+	ID            string   `yaml:"id" doc:"Required. A rule to change, or the id of a new one."`
+	Severity      string   `yaml:"severity" doc:"critical, high, medium, low or info. Required for a new rule."`
+	Why           string   `yaml:"why" doc:"Why it matters."`
+	Advice        string   `yaml:"advice" doc:"What to do about it."`
+	CIS           string   `yaml:"cis" doc:"Its number in the CIS Kubernetes Benchmark."`
+	Scope         string   `yaml:"scope" doc:"tiered, cluster, kube-system or any."`
+	Disabled      bool     `yaml:"disabled" doc:"Turns the rule off."`
+	APIGroups     []string `yaml:"api_groups" doc:"The groups that it matches; an empty text is the core group."`
+	Resources     []string `yaml:"resources" doc:"The resources that it matches."`
+	ResourceNames []string `yaml:"resource_names" doc:"The only objects of interest."`
+	URLs          []string `yaml:"urls" doc:"The non-resource URLs that it matches."`
+	Verbs         []string `yaml:"verbs" doc:"The verbs that it matches."`
 }
 
 var validID = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`)

@@ -77,6 +77,26 @@ func (s *Store) RoleIDs(ctx context.Context, release int64) ([]string, error) {
 	return ids, wrapRead(err)
 }
 
+// Summary is the size of what a snapshot holds.
+type Summary struct {
+	Roles          int  `db:"roles"`
+	Gaps           int  `db:"gaps"`
+	CountsExamples bool `db:"counts_examples"`
+	// Declarations are of any class. Hidden counts what the charts' values leave turned off.
+	Declarations int `db:"declarations"`
+	Hidden       int `db:"hidden"`
+}
+
+// Summary sizes up a snapshot.
+func (s *Store) Summary(ctx context.Context, snapshot int64) (Summary, error) {
+	var summary Summary
+	err := s.db.GetContext(ctx, &summary, `SELECT roles, gaps, counts_examples,
+		(SELECT count(*) FROM _snapshot_source JOIN _declaration USING (source_id) WHERE snapshot_id = ?1) declarations,
+		(SELECT count(*) FROM _snapshot_source JOIN _note USING (source_id) WHERE snapshot_id = ?1 AND kind = 'hidden') hidden
+		FROM _snapshot WHERE id = ?1`, snapshot)
+	return summary, wrapRead(err)
+}
+
 // MissingObject is a git object whose absence left a gap in a stored release.
 type MissingObject struct {
 	ReleaseID int64  `db:"id"`
