@@ -180,3 +180,21 @@ func TestAnUnreadExampleThatCountedIsNotRemoved(t *testing.T) {
 	w := synced(t, "-- example/role.yaml --\n"+clusterRole("reader", "get pods"), "-- example/role.yaml --\n"+brokenRole)
 	w.expect(allChanges, "v2.0.0|reader|manifest|removed|get pods|1")
 }
+
+func TestAPrefixedResourceNameIsNoDrift(t *testing.T) {
+	t.Parallel()
+	role := func(prefix, names string) string {
+		return clusterRole(prefix+"manager", "get configmaps") + "  resourceNames: [" + names + "]\n"
+	}
+	w := synced(t, roleFile+role("", "settings")+chartOf(strings.Replace(role("app-", "app-settings, other"), "rules:\n", "rules:\n- {nonResourceURLs: [/x], verbs: [get]}\n", 1))+
+		"-- config/rbac/kustomization.yaml --\nnamePrefix: app-\nresources: [role.yaml]\n")
+	w.expect("SELECT DISTINCT present_in, ifnull(resource_name, url) FROM drift ORDER BY 2", "helm|/x", "helm|other")
+}
+
+func TestAcceptingAWildcardAcceptsWhatItImplies(t *testing.T) {
+	t.Parallel()
+	w := synced(t, roleFile+clusterRole("r", "* * *")+boundTo("r", "worker")+clusterRole("s", "list secrets")+boundTo("s", "reader"))
+	w.configure("accept: [{rule: wildcard-all, reason: It is an installer.}]\n")
+	w.ok("sync", "--offline")
+	w.expect("SELECT subject, implied, accepted FROM findings WHERE rule = 'secrets-list' ORDER BY 1", "reader|0|0", "worker|1|1")
+}

@@ -14,7 +14,7 @@ CREATE VIEW findings (
   path,
   line,
   is_new, -- 1 if the previous release did not have it; 0 throughout a baseline
-  accepted, -- 1 if an unexpired entry under accept: in the config names it
+  accepted, -- 1 if an unexpired entry under accept: in the config names it, or the wildcard that implies it
   implied, -- 1 if it only follows from a wildcard that has a finding of its own
   detail -- tells findings of one rule, role and subject apart; it does not change when lines move
 ) AS SELECT
@@ -33,7 +33,10 @@ CREATE VIEW findings (
   f.line,
   EXISTS (SELECT 1 FROM _new_finding n WHERE n.release_id = r.id AND n.number = fg.first_number + f.position),
   EXISTS (SELECT 1 FROM _acceptance a
-    WHERE a.rule = rule.text AND ifnull(a.component, c.name) = c.name AND ifnull(a.role, o.name) IS o.name
+    WHERE (a.rule = rule.text OR f.implied AND a.rule IN (
+        SELECT n.text FROM _finding wildcard JOIN _phrase n ON n.id = wildcard.rule_id
+        WHERE wildcard.group_id = fg.group_id AND NOT wildcard.implied AND n.text IN ('wildcard-all', 'wildcard-core', 'wildcard-read', 'wildcard-write')))
+      AND ifnull(a.component, c.name) = c.name AND ifnull(a.role, o.name) IS o.name
       AND ifnull(a.subject, u.name) IS u.name AND ifnull(a.expires, '9999') >= date('now')),
   f.implied,
   (SELECT text FROM _phrase WHERE id = f.detail_id)

@@ -13,7 +13,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/go-git/go-billy/v5"
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/storage/filesystem"
@@ -59,7 +58,7 @@ func Open(dir string) (*Repo, error) {
 			return nil, fmt.Errorf("%s: repositories with %s cannot be read", dir, bytes.TrimSpace(setting))
 		}
 	}
-	var files billy.Filesystem = osfs.New(gitDir)
+	files := osfs.New(gitDir)
 	if commonDir != gitDir {
 		files = dotgit.NewRepositoryFilesystem(files, osfs.New(commonDir))
 	}

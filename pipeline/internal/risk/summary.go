@@ -58,12 +58,14 @@ func describe(matches []match) string {
 	})
 	var actions []string
 	objects := map[string][]string{}
-	for _, target := range targets[:min(listed, len(targets))] {
-		action := spellVerbs(verbs[target])
+	for i, target := range targets[:min(listed, len(targets))] {
+		action, object := spellVerbs(verbs[target]), spellTarget(target)
 		if objects[action] == nil {
 			actions = append(actions, action)
+		} else if last := targets[i-1]; last.Named && last.Target() == target.Target() && spellVerbs(verbs[last]) == action {
+			object = target.Name
 		}
-		objects[action] = append(objects[action], spellTarget(target))
+		objects[action] = append(objects[action], object)
 	}
 	for i, action := range actions {
 		actions[i] = action + " " + strings.Join(objects[action], ", ")

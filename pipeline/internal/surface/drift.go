@@ -33,10 +33,25 @@ func (r *Role) Drift() []Drift {
 			if !worthComparing || absent.Partial {
 				continue
 			}
-			if set := present.Set.Beyond(absent.Set); set.Len() > 0 {
+			if set := present.beyond(absent); set.Len() > 0 {
 				drift = append(drift, Drift{present, absent, set})
 			}
 		}
 	}
 	return drift
+}
+
+// beyond overlooks the prefix that an overlay or a chart also puts on the names of the objects that a rule refers to.
+func (d *Declaration) beyond(other *Declaration) *rbac.Set {
+	set := d.Set.Beyond(other.Set)
+	if d.Name == other.Name && d.Source.Prefix+other.Source.Prefix == "" {
+		return set
+	}
+	return set.Filter(func(p rbac.Permission) bool {
+		return !p.Named || !slices.ContainsFunc(other.Set.Grants(), func(g rbac.Grant) bool {
+			name := g.Name
+			g.Name = p.Name
+			return g.Covers(p) && rbac.SameUpToPrefix(name, p.Name)
+		})
+	})
 }
