@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -15,10 +16,20 @@ const (
 	maxPageSize    = 8 << 20
 	maxLineSize    = 64 << 10
 	maxPermissions = 200_000
+	maxHeadings    = 20_000
+	maxColumns     = 100
+	maxNesting     = 100
+	maxBrackets    = 200 // in one line or cell; past it, markup is read as text
 )
 
 // invisible is what editors and browsers leave in copied text.
 var invisible = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u200b", "", "\u00a0", " ", "\u202f", " ")
+
+// nestingSign opens a quote or a list item.
+var nestingSign = regexp.MustCompile(`^(?:\s{4}|\s*(?:>|[-*+]\s|\d+[.)]\s))`)
+
+// colourCode comes with text that was saved from a terminal.
+var colourCode = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 
 // lineError is a reason to refuse a page, at a line or with line 0 as a whole.
 type lineError struct {
@@ -49,9 +60,23 @@ func decode(page io.Reader) ([]string, error) {
 		if len(line) > maxLineSize {
 			return nil, &lineError{i + 1, fmt.Errorf("the line is over the limit of %d KiB", maxLineSize>>10)}
 		}
-		lines[i] = strings.TrimRight(line, " \t")
+		lines[i] = strings.TrimRight(colourCode.ReplaceAllString(line, ""), " \t")
+		if tooDeep(lines[i]) {
+			return nil, &lineError{i + 1, fmt.Errorf("the line is nested past the limit of %d levels", maxNesting)}
+		}
 	}
 	return lines, nil
+}
+
+func tooDeep(line string) bool {
+	for range maxNesting + 1 {
+		sign := nestingSign.FindString(line)
+		if sign == "" {
+			return false
+		}
+		line = line[len(sign):]
+	}
+	return true
 }
 
 func byteOrder(content []byte) (order unicode.Endianness, wide bool) {

@@ -1,6 +1,7 @@
 package verifydoc
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -97,6 +98,8 @@ func (r *reader) begin(n int, g *grid) {
 	r.endRecord()
 	r.table = g
 	switch {
+	case len(g.columns) > maxColumns:
+		r.err = &lineError{n, fmt.Errorf("the table is over the limit of %d columns", maxColumns)}
 	case g.has(fieldChange):
 		g.counts = false
 	case g.counts && g.has(fieldLine) && !g.has(fieldRole):

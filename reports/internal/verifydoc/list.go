@@ -1,6 +1,7 @@
 package verifydoc
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -46,6 +47,9 @@ func (r *reader) item(n int, p phrase, indent int, isItem bool) bool {
 		l.extend(n, p.plain)
 	default:
 		return false
+	}
+	if len(l.current.fields[l.last].plain) > maxLineSize {
+		r.err = &lineError{n, fmt.Errorf("the list is over the limit of %d KiB", maxLineSize>>10)}
 	}
 	return true
 }

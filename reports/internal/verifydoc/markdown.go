@@ -83,7 +83,7 @@ func outlineOf(lines []string) outline {
 // inline takes the markup off one line or cell.
 func inline(markdown string) phrase {
 	markdown = strings.TrimSpace(markdown)
-	if !strings.ContainsAny(markdown, "`*_[<\\&") {
+	if !strings.ContainsAny(markdown, "`*_[<\\&") || strings.Count(markdown, "[") > maxBrackets {
 		return phrase{plain: markdown}
 	}
 	source := []byte(markdown)

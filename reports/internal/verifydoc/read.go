@@ -142,7 +142,9 @@ func (r *reader) enter(h *heading) {
 	h.plain = strings.TrimSpace(numbering.ReplaceAllString(anchorSign.ReplaceAllString(h.plain, ""), ""))
 	// A new slice each time, since claims keep the old one.
 	r.open = append(slices.DeleteFunc(slices.Clone(r.open), func(open *heading) bool { return open.level >= h.level }), h)
-	r.headings = append(r.headings, h)
+	if r.headings = append(r.headings, h); len(r.headings) > maxHeadings {
+		r.err = &lineError{h.line, fmt.Errorf("the page is over the limit of %d headings and list labels", maxHeadings)}
+	}
 }
 
 // add expands a record into a claim. Names in a remark count only where the page has no field for them.

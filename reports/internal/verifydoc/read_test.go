@@ -66,6 +66,7 @@ func TestReadsPagesAsPeopleSaveThem(t *testing.T) {
 		"trailing blanks":      strings.NewReplacer("\n", " \t \n").Replace,
 		"tabs":                 strings.NewReplacer("\n    ", "\n\t\t", "\n  ", "\n\t", " | ", "\t|\t", ": ", ":\t").Replace,
 		"no-break spaces":      strings.NewReplacer(", ", ",\u00a0").Replace,
+		"colour codes":         strings.NewReplacer("pods", "\x1b[1mpods\x1b[0m").Replace,
 		"upper case":           strings.ToUpper,
 		"BOM":                  func(page string) string { return "\ufeff" + page },
 		"no final newline":     func(page string) string { return strings.TrimSuffix(page, "\n") },
@@ -84,9 +85,13 @@ func TestReadsPagesAsPeopleSaveThem(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	many := strings.Repeat("a, ", 1000)
 	for page, want := range map[string]string{
-		"":                                            "found no permissions",
-		"# Permissions\n\nWe need a few.\n":           "found no permissions",
-		"| Resource | Why |\n|-|-|\n|a|b|\n":          `line 1: a table without both`,
+		"":                                       "found no permissions",
+		"# Permissions\n\nWe need a few.\n":      "found no permissions",
+		"| Resource | Why |\n|-|-|\n|a|b|\n":     `line 1: a table without both`,
+		strings.Repeat("> - ", maxNesting) + "a": "limit of 100 levels",
+		strings.Repeat("# a\n", maxHeadings+1):   "limit of 20000 headings",
+		"|Resources|Verbs|" + strings.Repeat("a|", maxColumns):  "limit of 100 columns",
+		"- Resources:\n" + strings.Repeat("  - "+many+"\n", 30): "the list is over the limit",
 		"%PDF-1.7\x00\x01":                            "not text",
 		strings.Repeat("a\n", maxPageSize):            "over the limit of 8 MiB",
 		strings.Repeat("a", maxLineSize+1):            "over the limit of 64 KiB",
