@@ -95,6 +95,16 @@ func TestPageWithoutPermissionsVerifies(t *testing.T) {
 	}
 }
 
+func TestPageShowsBindingToBuiltInRole(t *testing.T) {
+	w := synced(t, "-- rbac.yaml --\n"+boundTo("cluster-admin", "installer"))
+	for _, style := range pageStyles {
+		page := w.verifiesClean("--style", style)
+		if contains(t, page, "`cluster-admin`", "installer"); strings.Contains(page, "No permissions are granted") {
+			t.Errorf("style %s denies the grant:\n%s", style, page)
+		}
+	}
+}
+
 var pageStyles = []string{"roles", "table", "purpose"}
 
 // verifiesClean writes a page of the latest release of "app", holds it against that release, and returns it.

@@ -88,8 +88,12 @@ func (p *page) writeHead() {
 	if len(p.gaps) > 0 {
 		p.block("> This page may be incomplete. The section \"Not read\" lists %s that may hold more.", count(len(p.gaps), "place"))
 	}
-	if p.grantsNothing() {
+	switch {
+	case p.grantsNothing() && p.options.Style == StylePurpose:
 		p.block("No permissions are granted.")
+	case p.grantsNothing():
+		// A binding to a built-in role may still grant some.
+		p.block("No permissions are defined.")
 	}
 }
 

@@ -34,7 +34,22 @@ func (p *page) writeTables() {
 		p.table([]string{"API Group", "Resource", "Resource Names", "Verbs", "Description"}, resourceRows)
 		p.table([]string{"Non-Resource URLs", "Verbs", "Description"}, urlRows)
 	}
+	p.writeForeignRoles()
 	p.writeGaps()
+}
+
+// writeForeignRoles lists grants that no table shows, such as a binding to cluster-admin.
+func (p *page) writeForeignRoles() {
+	var rows [][]string
+	for _, b := range p.bindings {
+		if b.RoleID == "" {
+			rows = append(rows, []string{codeCell(b.Role), b.cell(), scope(b.InNamespace, codeCell), p.source(b.place, codeCell)})
+		}
+	}
+	if len(rows) > 0 {
+		p.block("## Bindings to roles defined elsewhere")
+		p.table([]string{"Role", "Subject", "Scope", "Source"}, rows)
+	}
 }
 
 // splitByDescription keeps a description from standing beside a resource that it was not written for.

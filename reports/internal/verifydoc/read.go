@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Text that is not Markdown has headings too. These levels follow Markdown's six.
@@ -23,7 +24,7 @@ var (
 	anchorSign    = regexp.MustCompile(`\s*(?:¶|\s#|\{#[\w-]+\})$`)
 	quoteSigns    = regexp.MustCompile(`^(?: {0,3}> ?)+`)
 	onlySyntax    = regexp.MustCompile("^(?:[\\s=*_-]+|(?:```|~~~).*)$")
-	grantsNothing = regexp.MustCompile(`(?i)^no permissions are granted\.$`)
+	grantsNothing = regexp.MustCompile(`(?i)^no permissions are (granted|defined)\.$`)
 )
 
 // document is what a page says.
@@ -35,6 +36,7 @@ type document struct {
 	profile, role string // to which the page says that it is narrowed
 	complete      bool   // it says that it covers every role
 	saysNone      int    // the line that says that nothing is granted
+	ofRolesOnly   bool   // it says so only of the release's own roles
 }
 
 type heading struct {
@@ -108,7 +110,7 @@ func read(lines []string) (*document, error) {
 func (r *reader) text(n int, line string) {
 	r.table = nil
 	content := strings.TrimSpace(line)
-	indent := len(strings.ReplaceAll(line[:strings.Index(line, content)], "\t", "    "))
+	indent := len(strings.ReplaceAll(line[:len(line)-len(strings.TrimLeftFunc(line, unicode.IsSpace))], "\t", "    "))
 	isItem, isNumbered := bullet.MatchString(content), numbering.MatchString(content)
 	p := inline(numbering.ReplaceAllString(bullet.ReplaceAllString(content, ""), ""))
 	if r.item(n, p, indent, isItem || isNumbered) {
@@ -117,7 +119,7 @@ func (r *reader) text(n int, line string) {
 	h := &heading{phrase: p, line: n}
 	switch {
 	case grantsNothing.MatchString(p.plain):
-		r.saysNone = n
+		r.saysNone, r.ofRolesOnly = n, strings.Contains(strings.ToLower(p.plain), "defined")
 		return
 	case isItem || isNumbered && indent > 0:
 		h.level = levelListItem + indent

@@ -136,7 +136,10 @@ func (n *namer) sections(doc *document, selected func([]*heading) bool, o Option
 	switch {
 	case len(doc.claims) == 0 && o.Section == "":
 		return []*section{{claims: []*claim{{line: doc.saysNone}}, holders: filter(n.holders, func(h *holder) bool {
-			return doc.role == "" || !h.isRole() || h.keys[0] == nameKey(doc.role)
+			if !h.isRole() {
+				return !doc.ofRolesOnly
+			}
+			return doc.role == "" || h.keys[0] == nameKey(doc.role)
 		})}}, nil
 	case len(claims) == 0:
 		return nil, fmt.Errorf("section %q: %w", o.Section, errNoPermissions)
