@@ -112,12 +112,8 @@ WITH chosen AS MATERIALIZED (
     WHERE instr(' ' || b.aliases || ' ', ' ' || s.word || ' ') AND b.api_group = coalesce(s.api_group, b.api_group)), word) AS parent
   FROM spelled s
 ), custom_cluster_scoped AS MATERIALIZED (
-  SELECT x.component, x.tag, (SELECT text FROM _phrase WHERE id = d.api_group_id) AS api_group
-  FROM chosen x
-  CROSS JOIN _component c ON c.name = x.component
-  CROSS JOIN _release r ON r.component_id = c.id AND r.tag = x.tag AND r.retired_at IS NULL
-  CROSS JOIN _cluster_resource d ON d.snapshot_id = r.snapshot_id
-  WHERE (SELECT text FROM _phrase WHERE id = d.resource_id) = (SELECT parent FROM asked)
+  SELECT component, tag, api_group FROM chosen CROSS JOIN cluster_resources USING (component, tag)
+  WHERE resource = (SELECT parent FROM asked)
 ), held AS MATERIALIZED (
   SELECT a.* FROM asked q CROSS JOIN chosen CROSS JOIN access a USING (component, tag)
   WHERE a.verb IN (q.verb, '*') AND (a.url IS NOT NULL OR a.resource IN (q.parent || q.sub, '*', '*' || q.sub))

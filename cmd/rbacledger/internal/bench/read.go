@@ -34,6 +34,9 @@ func (b *bench) reports(ctx context.Context) error {
 	}
 	var wide, filtered []row
 	for _, report := range reports {
+		if report.Name == "who-can" {
+			continue // measured below, with a question
+		}
 		args := []string{"report", report.Name}
 		if whole := b.read(ctx, args...); whole.code != exitUsage || !report.takes("--component") {
 			wide = append(wide, whole)
