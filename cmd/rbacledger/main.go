@@ -14,7 +14,7 @@ import (
 // A sync makes much short-lived garbage on a small heap. Collecting late saves CPU, and the soft limit bounds what that costs.
 const (
 	gcPercent   = 300
-	memoryLimit = 320 << 20
+	memoryLimit = 256 << 20
 )
 
 func main() {

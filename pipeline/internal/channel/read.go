@@ -34,8 +34,9 @@ func Read(ctx context.Context, channels []Channel, release *Release) (Result, er
 			all.Sources = append(all.Sources, w.unreadable(h, release.Classify(h.path)))
 		}
 	}
+	own := make([]hit, 0, len(hits))
 	for i, c := range channels {
-		var own []hit
+		own = own[:0]
 		for _, h := range hits {
 			if h.err == nil && h.channels&(1<<i) != 0 {
 				own = append(own, h)
@@ -71,8 +72,8 @@ func (w *walker) release(ctx context.Context, release *Release) ([]hit, error) {
 	if err != nil {
 		return []hit{{path: ".", entry: tree.Entry{Hash: release.Tree.Root}, err: err}}, nil
 	}
-	var hits []hit
-	for _, h := range root.collect("", nil) {
+	hits := make([]hit, 0, root.size)
+	for _, h := range root.collect("", make([]hit, 0, root.size)) {
 		if h.entry.Kind != tree.Symlink {
 			hits = append(hits, h)
 		} else if len(hits) < maxHits {

@@ -51,7 +51,7 @@ func scan(_ string, content []byte) *file {
 }
 
 func read(_ context.Context, _ *channel.Release, files []channel.File[file]) (channel.Result, error) {
-	var result channel.Result
+	result := channel.Result{Sources: make([]rbac.Source, 0, len(files))}
 	for _, f := range files {
 		result.Sources = append(result.Sources, rbac.Source{
 			Channel: rbac.Manifest, Name: f.Path, Path: f.Path, Class: f.Class,

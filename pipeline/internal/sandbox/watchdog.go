@@ -9,7 +9,7 @@ import (
 // watch ends the process if it passes a limit before stop is called.
 func watch(limits Limits) (stop func()) {
 	// The collector works harder well before the limit, so that garbage is not what passes it.
-	debug.SetMemoryLimit(limits.Memory / 2)
+	debug.SetMemoryLimit(limits.Memory / 4)
 	start := cpuTime()
 	done := make(chan struct{})
 	go func() {

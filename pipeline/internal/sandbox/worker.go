@@ -43,7 +43,7 @@ func startWorker() (*worker, error) {
 		return nil, err
 	}
 	// The second thread is the watchdog's. The collector starts late because start-up makes little garbage.
-	cmd := &exec.Cmd{Path: self, Args: []string{os.Args[0]}, Env: []string{childVariable + "=1", "GOMAXPROCS=2", "GOGC=400"}}
+	cmd := &exec.Cmd{Path: self, Args: []string{os.Args[0]}, Env: []string{childVariable + "=1", "GOMAXPROCS=1", "GOGC=400"}}
 	input, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
