@@ -31,6 +31,17 @@ func GroupsOf(resource string) []string {
 	return groupsByResource()[parent]
 }
 
+// Unalias turns one of kubectl's singular or short names into the resource's own, and returns any other name as it is.
+// A group that is not empty must serve it.
+func Unalias(group, name string) string {
+	for _, r := range resources() {
+		if (group == "" || group == r.Group) && slices.Contains(r.Aliases, name) {
+			return r.Resource
+		}
+	}
+	return name
+}
+
 // EverServed reports whether r, or its parent, has a meaning in its group in some version of Kubernetes.
 func EverServed(r rbac.GroupResource) bool {
 	parent, _, _ := strings.Cut(r.Resource, "/")
