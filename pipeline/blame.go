@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/blame"
+	"github.com/rbacledger/rbacledger/pipeline/internal/builtin"
 	"github.com/rbacledger/rbacledger/pipeline/internal/config"
 	"github.com/rbacledger/rbacledger/pipeline/internal/gitrepo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/memo"
@@ -113,14 +114,15 @@ func (q BlameQuery) events(ctx context.Context, history *blame.History) ([]blame
 	}
 	resource, rest, hasGroup := strings.Cut(q.Resource, ".")
 	group, _, _ := strings.Cut(rest, "/")
-	resource += rest[len(group):]
+	parent, _, _ := strings.Cut(resource, "/")
+	resource = builtin.Unalias(group, parent) + resource[len(parent):] + rest[len(group):]
 	if !hasGroup {
 		groups := history.Groups(resource)
 		if len(groups) > 1 {
 			for i, group := range groups {
 				groups[i] = resource + "." + group
 			}
-			return nil, &UsageError{fmt.Errorf("%s is in several API groups; name one of %s", resource, strings.Join(groups, ", "))}
+			return nil, usageError{fmt.Errorf("%s is in several API groups; name one of %s", resource, strings.Join(groups, ", "))}
 		}
 		group = cmp.Or(groups...)
 	}

@@ -52,17 +52,12 @@ type Checked struct {
 	Unreleased bool
 }
 
-// UsageError says what the user must do first, such as fetch the history of a work tree or name an API group.
-type UsageError struct{ err error }
-
-func (e *UsageError) Error() string { return e.err.Error() }
-
 // Check compares a work tree, uncommitted edits included, with its last release. It writes no file. The config may be nil.
 func Check(ctx context.Context, c *Config, options CheckOptions) (*Checked, error) {
 	defer sandbox.Shutdown()
 	checked, err := check(ctx, c, options)
 	if _, refused := errors.AsType[*worktree.Refusal](err); refused {
-		return nil, &UsageError{err}
+		return nil, usageError{err}
 	}
 	return checked, err
 }
@@ -125,15 +120,6 @@ func (c *Config) compareFiles(ctx context.Context, component config.Component, b
 	return scratch(ctx, c.policy(), rater, before, after)
 }
 
-// orDefaults stands an empty config in for a nil one.
-func (c *Config) orDefaults() (*Config, error) {
-	if c != nil {
-		return c, nil
-	}
-	file, err := config.Parse("rbacledger.yaml", nil)
-	return &Config{file: file}, err
-}
-
 // componentAt picks the settings for the repository that has these folders.
 func (c *Config) componentAt(homes []string, name string) (config.Component, error) {
 	components := c.file.Components
@@ -158,7 +144,7 @@ func (c *Config) componentAt(homes []string, name string) (config.Component, err
 			return found[0], nil
 		}
 	}
-	return config.Component{}, &UsageError{fmt.Errorf("%s does not tell which component %s is; name one with --component: %s",
+	return config.Component{}, usageError{fmt.Errorf("%s does not tell which component %s is; name one with --component: %s",
 		c.path, homes[0], strings.Join(c.file.Names(), ", "))}
 }
 

@@ -44,10 +44,10 @@ type Notice struct {
 // Publishing returns what the config asks a run to write.
 func (c *Config) Publishing() Publishing { return c.file.Publish }
 
-// Schedule returns the configured schedule. Its error is a *ConfigError.
+// Schedule returns the configured schedule. Its error is an ErrUsage.
 func (c *Config) Schedule() (scheduler.Schedule, error) {
 	if c.file.Schedule == "" {
-		return scheduler.Schedule{}, &ConfigError{fmt.Errorf(`%s: there is no schedule; add one such as schedule: "17 3 * * *"`, c.path)}
+		return scheduler.Schedule{}, usageError{fmt.Errorf(`%s: there is no schedule; add one such as schedule: "17 3 * * *"`, c.path)}
 	}
 	return scheduler.Parse(c.file.Schedule, c.file.Timezone)
 }

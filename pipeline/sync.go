@@ -20,7 +20,6 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/remote"
 	"github.com/rbacledger/rbacledger/pipeline/internal/sandbox"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
-	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
 // Memory, not the machine, sets these: a component holds its repository's index and caches, and a core a render process.
@@ -54,20 +53,6 @@ type Outcome struct {
 	Advice []string
 	// Err is why it failed. What was stored before stays.
 	Err error
-}
-
-// Select returns an error unless the config has components, and all the named ones. Sync checks the same;
-// calling this first keeps a mistyped name from creating a database.
-func (c *Config) Select(names []string) error {
-	if len(c.file.Components) == 0 {
-		return &ConfigError{fmt.Errorf("%s: there is nothing under components; each needs a name and a repo", c.path)}
-	}
-	for _, name := range names {
-		if !slices.Contains(c.file.Names(), name) {
-			return suggest.Unknown("component", name, c.file.Names())
-		}
-	}
-	return nil
 }
 
 // Sync fetches the components and stores the releases that it has not seen. A component that fails stops no other,

@@ -6,7 +6,7 @@
 --
 -- :component (required)
 -- :role
--- :resource only this URL or resource, as kubectl spells it; without a group, in any group
+-- :resource only this URL or resource, by its plural name as in deployments.apps; without a group, in any group
 -- :api_group only this API group
 -- :verb only this verb
 -- :prereleases (switch)

@@ -10,7 +10,6 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/sarif"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
-	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
 // Diff names a release, to be held against its predecessor in the database.
@@ -35,16 +34,8 @@ type Verdict struct {
 	StaleAcceptances []string
 }
 
-// SeverityNames lists the severities, lowest first.
-func SeverityNames() []string { return []string{"info", "low", "medium", "high", "critical"} }
-
-// ParseSeverity returns the severity of that name, or a *suggest.UnknownError.
-func ParseSeverity(name string) (Severity, error) {
-	if !slices.Contains(SeverityNames(), name) {
-		return "", suggest.Unknown("severity", name, SeverityNames())
-	}
-	return Severity(name), nil
-}
+// Severities lists them, lowest first.
+func Severities() []Severity { return []Severity{"info", "low", "medium", "high", "critical"} }
 
 // Predecessor returns the tag of a release, the latest if tag is empty, and that of the one before, which a baseline lacks.
 func Predecessor(ctx context.Context, db *sql.DB, component, tag string) (previous, resolved string, err error) {
@@ -79,7 +70,7 @@ func (d Diff) Judge(ctx context.Context, db *sql.DB, atLeast Severity) (Verdict,
 	}
 	verdict := Verdict{Gaps: len(model.Gaps)}
 	if atLeast != "" {
-		verdict.Findings = len(model.Unaccepted(slices.Index(SeverityNames(), string(atLeast))))
+		verdict.Findings = len(model.Unaccepted(slices.Index(Severities(), atLeast)))
 	}
 	verdict.StaleAcceptances, err = diff.StaleAcceptances(ctx, db, model.To)
 	return verdict, err

@@ -42,7 +42,7 @@ func (d *Digest) Write(w io.Writer, format Format) error {
 func (d *Digest) Judge(atLeast Severity) Verdict {
 	verdict := Verdict{Gaps: d.digest.Gaps()}
 	if atLeast != "" {
-		verdict.Findings = d.digest.Unaccepted(slices.Index(SeverityNames(), string(atLeast)))
+		verdict.Findings = d.digest.Unaccepted(slices.Index(Severities(), atLeast))
 	}
 	return verdict
 }

@@ -23,9 +23,6 @@ const (
 	PagePurpose PageStyle = page.StylePurpose
 )
 
-// ErrProfileStyle is returned for a Helm profile on a page whose style is not PagePurpose.
-var ErrProfileStyle = errors.New("only the purpose style can show a Helm profile")
-
 // PageOptions choose a page. Only Component is required.
 type PageOptions struct {
 	Component string
@@ -45,11 +42,12 @@ type Description struct {
 }
 
 // WritePage writes the permissions of a release as Markdown.
-// An unknown component, tag, style, role or profile is a *suggest.UnknownError.
+// An unknown component, tag, style, role or profile is a *suggest.UnknownError, and a profile with another style than
+// PagePurpose an ErrUsage.
 func WritePage(ctx context.Context, db *sql.DB, w io.Writer, options PageOptions) error {
 	style := cmp.Or(options.Style, PageRoles)
 	if options.Profile != "" && (style == PageRoles || style == PageTable) {
-		return ErrProfileStyle
+		return usageError{errors.New("only the purpose style can show a Helm profile; add --style purpose")}
 	}
 	o := page.Options{Component: options.Component, Tag: options.Tag, Style: string(style), Role: options.Role, Profile: options.Profile}
 	for _, d := range options.Descriptions {

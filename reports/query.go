@@ -25,14 +25,14 @@ var (
 )
 
 // WriteQuery runs one statement that only reads, and returns how many rows it gave.
-// Any other text, and a mistake in the statement, is a *UsageError.
+// Any other text, and a mistake in the statement, is an ErrUsage.
 func WriteQuery(ctx context.Context, db *sql.DB, w io.Writer, query string, format Format) (rows int, err error) {
 	if query, err = statement.Reading(query); err != nil {
-		return 0, &UsageError{err}
+		return 0, usageError{err}
 	}
 	result, err := table.Query(ctx, db, query)
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok && failure.Code() == sqlite3.SQLITE_ERROR {
-		return 0, &UsageError{explain(ctx, db, query, driverWords.ReplaceAllString(failure.Error(), ""))}
+		return 0, usageError{explain(ctx, db, query, driverWords.ReplaceAllString(failure.Error(), ""))}
 	} else if err != nil {
 		return 0, err
 	}

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -49,7 +50,7 @@ func WriteReport(ctx context.Context, db *sql.DB, w io.Writer, name string, args
 	return len(result.Rows), layout.Write(w, result, report.Sections, table.Format(format))
 }
 
-// ReportSQL returns the query that WriteReport would run. Arguments that do not suit the report are a *UsageError.
+// ReportSQL returns the query that WriteReport would run. Arguments that do not suit the report are an ErrUsage.
 // An unknown report is a *suggest.UnknownError, and so is an unknown component, tag or role unless db is nil.
 func ReportSQL(ctx context.Context, db *sql.DB, name string, args queries.Arguments) (string, error) { //nolint:revive // It only seems to repeat the package name.
 	report, err := queries.Find(name)
@@ -57,17 +58,17 @@ func ReportSQL(ctx context.Context, db *sql.DB, name string, args queries.Argume
 		return "", err
 	}
 	if spelled := args["resource"]; report.Takes("api_group") && !strings.HasPrefix(spelled, "/") {
-		if group, resource := ledger.ParseResource(spelled); group != "" {
+		if group, resource := ledger.ParseResource(spelled); resource != spelled {
 			args = maps.Clone(args)
-			args["api_group"], args["resource"] = group, resource
+			args["api_group"], args["resource"] = cmp.Or(group, args["api_group"]), resource
 		}
 	}
 	query, err := report.SQL(args)
 	switch {
 	case err != nil:
-		return "", &UsageError{err}
+		return "", usageError{err}
 	case args["history"] != "" && args["tag"] != "":
-		return "", &UsageError{errors.New("--history and --tag exclude each other")}
+		return "", usageError{errors.New("--history and --tag exclude each other")}
 	case db == nil:
 		return query, nil
 	}

@@ -3,10 +3,9 @@
 package reports
 
 import (
-	"slices"
+	"errors"
 
 	"github.com/rbacledger/rbacledger/reports/internal/table"
-	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
 // Format is a way of writing a result.
@@ -21,28 +20,10 @@ const (
 	FormatSARIF    = Format("sarif")
 )
 
-// FormatNames lists the four formats that every result has, and then those in also.
-func FormatNames(also ...Format) []string {
-	var names []string
-	for _, format := range append([]Format{FormatTable, FormatMarkdown, FormatCSV, FormatJSON}, also...) {
-		names = append(names, string(format))
-	}
-	return names
-}
+// ErrUsage matches, with errors.Is, a request that cannot be met as it was put. An unknown name is a *suggest.UnknownError instead.
+var ErrUsage = errors.New("wrong usage")
 
-// ParseFormat returns the format of that name among FormatNames(also...), or a *suggest.UnknownError.
-func ParseFormat(name string, also ...Format) (Format, error) {
-	if valid := FormatNames(also...); !slices.Contains(valid, name) {
-		return "", suggest.Unknown("format", name, valid)
-	}
-	return Format(name), nil
-}
+// usageError is an ErrUsage with the message of its cause.
+type usageError struct{ error }
 
-// UsageError is a request that cannot be met as it was put. Commands exit with the code for wrong usage on it.
-type UsageError struct {
-	cause error
-}
-
-func (e *UsageError) Error() string { return e.cause.Error() }
-
-func (e *UsageError) Unwrap() error { return e.cause }
+func (e usageError) Unwrap() []error { return []error{e.error, ErrUsage} }

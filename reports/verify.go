@@ -3,14 +3,13 @@ package reports
 import (
 	"context"
 	"database/sql"
+	"errors"
+	"fmt"
 	"io"
 
 	"github.com/rbacledger/rbacledger/reports/internal/table"
 	"github.com/rbacledger/rbacledger/reports/internal/verifydoc"
 )
-
-// ErrNoSuchHeading is returned when a page has several sections and none is about the roles that were asked for.
-var ErrNoSuchHeading = verifydoc.ErrAmbiguous
 
 // VerifyOptions say what a page is held against. Only Component is required.
 type VerifyOptions struct {
@@ -31,10 +30,13 @@ type Verification struct {
 }
 
 // VerifyPage holds a published permission page against a release, and writes the differences to w.
-// A page in which it finds no permissions is an error. An unknown name in the options is a *suggest.UnknownError.
+// A page in which it finds no permissions is an error. An unknown name in the options is a *suggest.UnknownError,
+// and roles that no section of the page is about an ErrUsage.
 func VerifyPage(ctx context.Context, db *sql.DB, page io.Reader, w io.Writer, format Format, options VerifyOptions) (Verification, error) {
 	result, err := verifydoc.Verify(ctx, db, page, verifydoc.Options(options))
-	if err != nil {
+	if errors.Is(err, verifydoc.ErrAmbiguous) {
+		return Verification{}, usageError{fmt.Errorf("%w; say which part is about it with --section HEADING", err)}
+	} else if err != nil {
 		return Verification{}, err
 	}
 	verdict := Verification{Differences: len(result.Differences)}

@@ -3,7 +3,6 @@ package main
 import (
 	"database/sql"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -25,11 +24,14 @@ Commits are looked up in the component's repository or its mirror, which is neve
 releases are still shown.`,
 		Example: "  rbacledger blame orchard list secrets\n  rbacledger blame orchard get pods --format json",
 		Args:    cobra.ExactArgs(3),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if slices.Contains(args, "") {
-				return usageError("an argument is empty")
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			query.Component = args[0]
+			if query.Verb, err = a.parseVerb(args[1]); err != nil {
+				return err
 			}
-			query.Component, query.Verb, query.Resource = args[0], args[1], args[2]
+			if query.Resource, err = parseResource(args[2]); err != nil {
+				return err
+			}
 			return a.blame(cmd, query, format)
 		},
 	}
@@ -46,9 +48,13 @@ func (a *app) blame(cmd *cobra.Command, query pipeline.BlameQuery, format report
 	return a.read(cmd.Context(), func(db *sql.DB) error {
 		found, err := pipeline.Blame(cmd.Context(), db, config, query)
 		if err != nil {
-			return asUsage(err)
+			return err
 		}
 		if len(found) == 0 {
+			// Of a component that was never read, nothing can be denied.
+			if _, _, err := reports.Predecessor(cmd.Context(), db, query.Component, ""); err != nil {
+				return err
+			}
 			who := "No role"
 			if query.Role != "" {
 				who = "No role named " + query.Role

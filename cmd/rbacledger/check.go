@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -27,9 +26,6 @@ only component, of the one that is this repository, or of the one that --compone
 			if len(args) > 0 {
 				options.Dir = args[0]
 			}
-			if cmd.Flags().Changed("against") && options.Against == "" {
-				return usageError("--against is empty; name a tag, a branch or a commit")
-			}
 			return a.check(cmd, options, r)
 		},
 	}
@@ -46,7 +42,7 @@ func (a *app) check(cmd *cobra.Command, options pipeline.CheckOptions, r review)
 	}
 	checked, err := pipeline.Check(cmd.Context(), config, options)
 	if err != nil {
-		return asUsage(err)
+		return err
 	}
 	defer checked.DB.Close()
 	if checked.Unreleased {
@@ -54,12 +50,4 @@ func (a *app) check(cmd *cobra.Command, options pipeline.CheckOptions, r review)
 			"To compare it with a branch, use --against.")
 	}
 	return a.review(cmd.Context(), checked.DB, reports.Diff{Component: checked.WorkTree.Component, Tag: checked.WorkTree.Tag}, r)
-}
-
-// asUsage gives a *pipeline.UsageError its exit code.
-func asUsage(err error) error {
-	if _, wrongUse := errors.AsType[*pipeline.UsageError](err); wrongUse {
-		return usageError("%w", err)
-	}
-	return err
 }

@@ -53,9 +53,6 @@ again keeps your edits to them; remove the folder to start afresh. A folder that
 }
 
 func (a *app) demo(ctx context.Context, dir string) error {
-	if dir == "" {
-		return usageError("--dir needs a folder")
-	}
 	if err := sample.Write(dir); errors.Is(err, sample.ErrTaken) {
 		return usageError("%w; nothing was changed, name another folder with --dir", err)
 	} else if err != nil {

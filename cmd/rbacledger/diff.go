@@ -85,16 +85,13 @@ func (a *app) review(ctx context.Context, db *sql.DB, diff reports.Diff, r revie
 	if err := diff.Write(ctx, db, a.stdout, r.format); err != nil {
 		return err
 	}
-	return a.enforce(ctx, r.gate, db, pipeline.Release{Component: diff.Component, Tag: diff.Tag})
+	return a.enforce(ctx, r.gate, db, diff)
 }
 
 // parseSides leaves a tag empty where the arguments name none.
 func parseSides(args []string) (sides, error) {
 	var named []pipeline.Release
 	for _, arg := range args {
-		if arg == "" {
-			return sides{}, usageError("an argument is empty")
-		}
 		if component, tag, _ := strings.Cut(arg, "@"); component != "" && tag != "" {
 			named = append(named, pipeline.Release{Component: component, Tag: tag})
 		}

@@ -52,11 +52,9 @@ func exitCode(err error, stderr io.Writer) int {
 	if exit, ok := errors.AsType[*exitError](err); ok {
 		return exit.code
 	}
-	_, wrongConfig := errors.AsType[*pipeline.ConfigError](err)
 	_, wrongName := errors.AsType[*suggest.UnknownError](err)
-	_, wrongRequest := errors.AsType[*reports.UsageError](err)
 	switch {
-	case wrongConfig || wrongName || wrongRequest:
+	case wrongName || errors.Is(err, pipeline.ErrUsage) || errors.Is(err, reports.ErrUsage):
 		return exitUsage
 	case errors.Is(err, pipeline.ErrLocked):
 		return exitLocked

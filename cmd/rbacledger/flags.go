@@ -1,48 +1,55 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rbacledger/rbacledger/reports"
+	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
-// formatValue is a pflag.Value that takes only the formats of its command.
-type formatValue struct {
-	format *reports.Format
-	also   []reports.Format
+// choice is a pflag.Value that takes one of a few names.
+type choice[T ~string] struct {
+	value *T
+	what  string
+	names []string
 }
 
 // formatFlag adds --format, with the four formats of every table and those in also. It starts as table.
 func formatFlag(cmd *cobra.Command, format *reports.Format, also ...reports.Format) {
 	*format = reports.FormatTable
-	names := reports.FormatNames(also...)
-	cmd.Flags().Var(formatValue{format, also}, "format", "the output format: "+strings.Join(names, ", "))
-	// This fails only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
+	formats := []reports.Format{reports.FormatTable, reports.FormatMarkdown, reports.FormatCSV, reports.FormatJSON}
+	choiceFlag(cmd, format, "format", "format", "the output format", append(formats, also...)...)
+}
+
+// choiceFlag adds a flag whose default is what value holds. Its help, its completion and its error list the choices.
+func choiceFlag[T ~string](cmd *cobra.Command, value *T, flag, what, usage string, choices ...T) {
+	c := choice[T]{value: value, what: what}
+	for _, name := range choices {
+		c.names = append(c.names, string(name))
+	}
+	cmd.Flags().Var(c, flag, usage+": "+strings.Join(c.names, ", "))
+	completeFlag(cmd, flag, cobra.FixedCompletions(c.names, cobra.ShellCompDirectiveNoFileComp))
 }
 
 func componentFlag(cmd *cobra.Command, component *string) {
 	cmd.Flags().StringVar(component, "component", "", "only this component")
 }
 
-func tagFlag(cmd *cobra.Command, tag *string) {
-	cmd.Flags().StringVar(tag, "tag", "", "this release of the component instead of its latest")
-}
-
 func roleFlag(cmd *cobra.Command, role *string) {
 	cmd.Flags().StringVar(role, "role", "", "only the role of this name")
 }
 
-func (v formatValue) String() string { return string(*v.format) }
+func (c choice[T]) String() string { return string(*c.value) }
 
-func (v formatValue) Type() string { return "format" }
+func (c choice[T]) Type() string { return strings.ReplaceAll(c.what, " ", "-") }
 
-func (v formatValue) Set(name string) error {
-	format, err := reports.ParseFormat(name, v.also...)
-	if err == nil {
-		*v.format = format
+func (c choice[T]) Set(name string) error {
+	if !slices.Contains(c.names, name) {
+		return suggest.Unknown(c.what, name, c.names)
 	}
-	return err
+	*c.value = T(name)
+	return nil
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"database/sql"
-	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -11,7 +10,7 @@ import (
 )
 
 func (a *app) pageCommand() *cobra.Command {
-	var options reports.PageOptions
+	options := reports.PageOptions{Style: reports.PageRoles}
 	cmd := &cobra.Command{
 		Use:   "page COMPONENT [TAG]",
 		Short: "Write a release's permissions as a Markdown page",
@@ -33,14 +32,10 @@ Descriptions come from the component's "descriptions" in the config, or from com
 			if len(args) > 1 {
 				options.Tag = args[1]
 			}
-			err = a.read(cmd.Context(), func(db *sql.DB) error { return reports.WritePage(cmd.Context(), db, a.stdout, options) })
-			if errors.Is(err, reports.ErrProfileStyle) {
-				return usageError("%w; add --style purpose", err)
-			}
-			return err
+			return a.read(cmd.Context(), func(db *sql.DB) error { return reports.WritePage(cmd.Context(), db, a.stdout, options) })
 		},
 	}
-	cmd.Flags().StringVar((*string)(&options.Style), "style", string(reports.PageRoles), "the form of the page: roles, table, purpose")
+	choiceFlag(cmd, &options.Style, "style", "style", "the form of the page", reports.PageRoles, reports.PageTable, reports.PagePurpose)
 	roleFlag(cmd, &options.Role)
 	cmd.Flags().StringVar(&options.Profile, "profile", "", `with --style purpose, only what charts grant under this Helm profile ("default": their own values)`)
 	return cmd

@@ -84,7 +84,7 @@ func (p publisher) site(ctx context.Context, dir string) error {
 		if _, err := os.Stat(filepath.Join(dir, "index.html")); unchanged && err == nil {
 			return nil
 		}
-		return reports.Site(ctx, p.db, dir)
+		return reports.WriteSite(ctx, p.db, dir)
 	})
 }
 

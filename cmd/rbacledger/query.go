@@ -17,10 +17,9 @@ func (a *app) queryCommand() *cobra.Command {
 statement are refused with exit code 2. Each view documents its columns in its own SQL.`,
 		Example: `  rbacledger query "SELECT tag, roles, permissions FROM surface WHERE component = 'orchard'"
   rbacledger query "SELECT name FROM sqlite_schema WHERE type = 'view'" --format csv`,
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.read(cmd.Context(), func(db *sql.DB) error {
+			return a.readOrAbandon(cmd.Context(), func(db *sql.DB) error {
 				return a.noteEmpty(reports.WriteQuery(cmd.Context(), db, a.stdout, args[0], format))
 			})
 		},

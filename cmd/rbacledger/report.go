@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +23,8 @@ func (a *app) reportCommand() *cobra.Command {
 		Use:   "report [NAME]",
 		Short: "Run a canned report, or list them",
 		Long: `Run a canned report. With no name, list the reports and the flags that each takes. Most look at the latest release
-of every component. The table and markdown formats fold columns for reading; csv and json have the query's own.`,
+of every component. The table and markdown formats fold columns for reading; csv and json have the query's own.
+The format sarif is for findings, of the one component that --component names.`,
 		Example: `  rbacledger report
   rbacledger report trend --component orchard
   rbacledger report gains --component orchard --since v0.9.0
@@ -30,22 +32,27 @@ of every component. The table and markdown formats fold columns for reading; csv
   rbacledger report wide-roles --sql`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, names []string) error {
-			args, err := givenArguments(cmd, all)
+			args := givenArguments(cmd, all)
+			err := a.parseRequest(args)
 			switch ctx := cmd.Context(); {
 			case err != nil:
 				return err
+			case format == reports.FormatSARIF && !slices.Equal(names, []string{"findings"}):
+				return usageError("unknown format %q for this report; only findings has it", format)
 			case len(names) == 0 && (printSQL || len(args) > 0):
 				return usageError("name a report; `rbacledger report` lists them")
 			case len(names) == 0:
 				return reports.ListReports(a.stdout, format)
 			case printSQL:
 				return a.printReportSQL(ctx, names[0], args)
+			case format == reports.FormatSARIF:
+				return a.reportSARIF(ctx, args)
 			default:
 				return a.report(ctx, names[0], args, format)
 			}
 		},
 	}
-	formatFlag(cmd, &format)
+	formatFlag(cmd, &format, reports.FormatSARIF)
 	cmd.Flags().BoolVar(&printSQL, "sql", false, "print the query, ready for sqlite3, instead of running it")
 	for _, report := range all {
 		cmd.ValidArgs = append(cmd.ValidArgs, cobra.CompletionWithDesc(report.Name, report.Summary))
@@ -62,21 +69,16 @@ of every component. The table and markdown formats fold columns for reading; csv
 	return cmd
 }
 
-func givenArguments(cmd *cobra.Command, all []queries.Report) (queries.Arguments, error) {
+func givenArguments(cmd *cobra.Command, all []queries.Report) queries.Arguments {
 	args := queries.Arguments{}
 	for _, report := range all {
 		for _, p := range report.Parameters {
-			switch flag := cmd.Flags().Lookup(p.Flag()); {
-			case !flag.Changed || p.Switch && flag.Value.String() == "false":
-			case flag.Value.String() == "":
-				// Most likely a script's unset variable, which must not widen the report.
-				return nil, usageError("--%s is empty", p.Flag())
-			default:
+			if flag := cmd.Flags().Lookup(p.Flag()); flag.Changed && (!p.Switch || flag.Value.String() != "false") {
 				args[p.Name] = flag.Value.String()
 			}
 		}
 	}
-	return args, nil
+	return args
 }
 
 func (a *app) report(ctx context.Context, name string, args queries.Arguments, format reports.Format) error {
@@ -84,8 +86,27 @@ func (a *app) report(ctx context.Context, name string, args queries.Arguments, f
 	if _, err := reports.ReportSQL(ctx, nil, name, args); err != nil {
 		return err
 	}
-	return a.read(ctx, func(db *sql.DB) error {
+	return a.readOrAbandon(ctx, func(db *sql.DB) error {
 		return a.noteEmpty(reports.WriteReport(ctx, db, a.stdout, name, args, format))
+	})
+}
+
+// reportSARIF takes one whole release, since SARIF's paths are of one repository and code scanning closes what is left out.
+func (a *app) reportSARIF(ctx context.Context, args queries.Arguments) error {
+	for name := range args {
+		if name != "component" && name != "tag" {
+			return usageError("SARIF holds all findings of a release, so it takes only --component and --tag")
+		}
+	}
+	if args["component"] == "" {
+		return usageError("SARIF is about one repository; name it with --component")
+	}
+	return a.read(ctx, func(db *sql.DB) error {
+		_, tag, err := reports.Predecessor(ctx, db, args["component"], args["tag"])
+		if err != nil {
+			return err
+		}
+		return a.review(ctx, db, reports.Diff{Component: args["component"], Tag: tag}, review{format: reports.FormatSARIF})
 	})
 }
 

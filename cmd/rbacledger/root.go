@@ -31,14 +31,14 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetArgs(args)
 	// Whatever fails before a command starts is cobra refusing the command line.
 	started := false
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := cmd.ValidateRequiredFlags()
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		err := refuseEmpty(cmd, args)
 		started = err == nil
 		return err
 	}
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !started {
-		err = usageError("%w\nRun `%s --help` for usage.", err, cmd.CommandPath())
+		err = withUsage(cmd, err)
 	}
 	if err != nil && ctx.Err() != nil {
 		err = &exitError{exitInterrupted, fmt.Errorf("interrupted: %w", context.Cause(ctx))}
@@ -56,6 +56,7 @@ func newRoot(a *app) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetFlagErrorFunc(explainFlag)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVar(&a.configPath, "config", "rbacledger.yaml", "the config file")
@@ -77,6 +78,9 @@ func newRoot(a *app) *cobra.Command {
 		a.scheduleCommand(),
 		a.forgetCommand(),
 	)
+	for _, cmd := range root.Commands() {
+		a.addCompletions(cmd)
+	}
 	return root
 }
 
@@ -95,6 +99,19 @@ func (a *app) read(ctx context.Context, use func(*sql.DB) error) error {
 	}
 	defer db.Close()
 	return use(db)
+}
+
+// readOrAbandon is read for work that leaves nothing to tidy up. It returns as soon as the context ends, which a blocked
+// pipe, or SQLite between two rows, does not notice.
+func (a *app) readOrAbandon(ctx context.Context, use func(*sql.DB) error) error {
+	done := make(chan error, 1)
+	go func() { done <- a.read(ctx, use) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // write runs use as the database's one writer.

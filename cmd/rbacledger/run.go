@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/rbacledger/rbacledger/pipeline"
 	"github.com/rbacledger/rbacledger/reports"
@@ -83,8 +81,8 @@ func (a *app) run(ctx context.Context, n night) error {
 				return errors.Join(failures(outcomes), syncErr, err)
 			}
 			// The first of these that has an exit code gives it.
-			return errors.Join(n.judge(digest), failures(outcomes), syncErr, n.tell(ctx, a.stdout, digest, ledger, config),
-				publisher{db, ledger, config}.publish(ctx), ledger.Notify(ctx, config))
+			return errors.Join(n.gate.judge("the digest", digest.Judge(n.gate.failOn)), failures(outcomes), syncErr,
+				n.tell(ctx, a.stdout, digest, ledger, config), publisher{db, ledger, config}.publish(ctx), ledger.Notify(ctx, config))
 		})
 	})
 }
@@ -111,13 +109,6 @@ func loadDigest(ctx context.Context, db *sql.DB, outcomes []pipeline.Outcome) (*
 	})
 }
 
-func (n night) judge(digest *reports.Digest) error {
-	if found := n.gate.objections(digest.Judge(n.gate.failOn)); len(found) > 0 {
-		return &exitError{exitGate, fmt.Errorf("the gate failed: the digest has %s", strings.Join(found, " and "))}
-	}
-	return nil
-}
-
 // tell prints before it marks: a kill between the two repeats a digest, where the other order would lose it.
 func (n night) tell(ctx context.Context, w io.Writer, digest *reports.Digest, ledger *pipeline.Ledger, config *pipeline.Config) error {
 	lastEvent, notices := digest.Covers()
@@ -139,9 +130,4 @@ func (n night) tell(ctx context.Context, w io.Writer, digest *reports.Digest, le
 		}
 	}
 	return ledger.MarkTold(ctx, config, told)
-}
-
-func isTerminal(w io.Writer) bool {
-	file, isFile := w.(*os.File)
-	return isFile && term.IsTerminal(int(file.Fd()))
 }

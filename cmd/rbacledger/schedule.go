@@ -12,12 +12,11 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline"
 	"github.com/rbacledger/rbacledger/scheduler"
 	"github.com/rbacledger/rbacledger/schema"
-	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
 func (a *app) scheduleCommand() *cobra.Command {
 	var n night
-	var logFormat string
+	logFormat := "text"
 	cmd := &cobra.Command{
 		Use:   "schedule",
 		Short: "Stay up and call run on the config's cron schedule",
@@ -27,18 +26,16 @@ Digests go to standard output and logs to standard error. SIGTERM or Ctrl-C ends
 		Example: "  rbacledger schedule --quiet --log-format json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			switch logFormat {
-			case "text":
-				return a.schedule(cmd.Context(), n, slog.New(slog.NewTextHandler(a.stderr, nil)))
-			case "json":
-				return a.schedule(cmd.Context(), n, slog.New(slog.NewJSONHandler(a.stderr, nil)))
+			var logs slog.Handler = slog.NewTextHandler(a.stderr, nil)
+			if logFormat == "json" {
+				logs = slog.NewJSONHandler(a.stderr, nil)
 			}
-			return suggest.Unknown("log format", logFormat, []string{"text", "json"})
+			return a.schedule(cmd.Context(), n, slog.New(logs))
 		},
 	}
 	formatFlag(cmd, &n.format)
 	cmd.Flags().BoolVar(&n.quiet, "quiet", false, "print no digest on a night without news")
-	cmd.Flags().StringVar(&logFormat, "log-format", "text", "the format of the logs: text, json")
+	choiceFlag(cmd, &logFormat, "log-format", "log format", "the format of the logs", "text", "json")
 	return cmd
 }
 

@@ -31,7 +31,7 @@ the site holds that component alone. A file that rbacledger did not write is nev
 				only = []string{component}
 			}
 			return a.read(cmd.Context(), func(db *sql.DB) error {
-				if err := reports.Site(cmd.Context(), db, dir, only...); err != nil {
+				if err := reports.WriteSite(cmd.Context(), db, dir, only...); err != nil {
 					return err
 				}
 				_, err := fmt.Fprintln(a.stdout, filepath.Join(dir, "index.html"))

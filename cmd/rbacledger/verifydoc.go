@@ -2,7 +2,6 @@ package main
 
 import (
 	"database/sql"
-	"errors"
 	"fmt"
 	"os"
 
@@ -19,6 +18,7 @@ func (a *app) verifyDocCommand() *cobra.Command {
 		Short: "Hold a published permission page against what a release ships",
 		Long: `Read a permission page, in Markdown or as text copied from a browser, and list what the release (by default the latest)
 grants but the page does not document, what it documents but is not granted, and what is restricted differently.
+A FILE of "-" is standard input.
 
 Each part of the page is held against the role or subject that its heading or its "Role" column names, and what names none
 against all other roles. Standard error says what was compared with what.
@@ -31,7 +31,7 @@ The exit code is 3 for a difference, and 1 for a page in which no permissions ar
 			if len(args) > 2 {
 				options.Tag = args[2]
 			}
-			return a.read(cmd.Context(), func(db *sql.DB) error { return a.verifyDoc(cmd, db, format, options) })
+			return a.readOrAbandon(cmd.Context(), func(db *sql.DB) error { return a.verifyDoc(cmd, db, format, options) })
 		},
 	}
 	formatFlag(cmd, &format)
@@ -46,15 +46,19 @@ func (a *app) verifyDoc(cmd *cobra.Command, db *sql.DB, format reports.Format, o
 	if options.AllRoles && (options.Section != "" || len(options.Roles) > 0) {
 		return usageError("--all-roles checks the whole page, and cannot go with --role or --section")
 	}
-	page, err := os.Open(options.File)
-	if err != nil {
-		return err
+	page := cmd.InOrStdin()
+	if options.File == "-" {
+		options.File = "standard input"
+	} else {
+		file, err := os.Open(options.File)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		page = file
 	}
-	defer page.Close()
 	verdict, err := reports.VerifyPage(cmd.Context(), db, page, a.stdout, format, options)
-	if errors.Is(err, reports.ErrNoSuchHeading) {
-		return usageError("%w; say which part is about it with --section HEADING", err)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	for _, note := range verdict.Notes {
