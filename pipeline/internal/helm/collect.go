@@ -183,28 +183,10 @@ func isTestHook(document []byte) bool {
 
 // inNamespace gives the release's namespace to the objects that need one. It edits o.
 func (r *rendering) inNamespace(o rbac.Objects) rbac.Objects {
-	for _, object := range objectsOf(o) {
+	for _, object := range o.All() {
 		if object.Namespace == "" && object.Kind != rbac.KindClusterRole && object.Kind != rbac.KindClusterRoleBinding {
 			object.Namespace = r.namespace
 		}
 	}
 	return o
-}
-
-// objectsOf lists the roles first.
-func objectsOf(o rbac.Objects) []*rbac.Object {
-	var all []*rbac.Object
-	for i := range o.Roles {
-		all = append(all, &o.Roles[i].Object)
-	}
-	for i := range o.Bindings {
-		all = append(all, &o.Bindings[i].Object)
-	}
-	for i := range o.Accounts {
-		all = append(all, &o.Accounts[i].Object)
-	}
-	for i := range o.Workloads {
-		all = append(all, &o.Workloads[i].Object)
-	}
-	return all
 }

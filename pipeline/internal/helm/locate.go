@@ -47,7 +47,7 @@ func (l *locator) statesRBAC() bool {
 func (l *locator) locate(o rbac.Objects) rbac.Objects {
 	first := rbac.Location{Path: l.template}
 	o = o.Relocated(func(rbac.Location) rbac.Location { return first })
-	for i, object := range objectsOf(o) {
+	for i, object := range o.All() {
 		var rules []rbac.Rule
 		if i < len(o.Roles) {
 			rules = o.Roles[i].Rules

@@ -112,7 +112,7 @@ func (s *scope) source(ctx context.Context) (source rbac.Source, succeeded bool,
 // commonAffixes returns what the build adds to most names. Bases may add more to some, which Authored tells.
 func commonAffixes(built rbac.Objects) (prefix, suffix string) {
 	counts := map[[2]string]int{}
-	for _, o := range objectsOf(&built) {
+	for _, o := range built.All() {
 		if before, after, found := cutName(o.Name, o.Authored.Name); found {
 			counts[[2]string{before, after}]++
 		}

@@ -55,7 +55,7 @@ func (s *scope) addChart(ctx context.Context, in *instance, c chart) error {
 			Reason: "the chart was rendered without its apiVersions, kubeVersion and nameTemplate; give them in a Helm profile"})
 	}
 	for _, d := range documentsOf(rendered) {
-		s.rendered = append(s.rendered, s.addObject(in, objectsOf(&d.authored)[0].At.Path, d))
+		s.rendered = append(s.rendered, s.addObject(in, d.authored.All()[0].At.Path, d))
 	}
 	return nil
 }

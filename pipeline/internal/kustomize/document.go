@@ -196,27 +196,10 @@ func (d *document) role() *rbac.Role {
 
 // kindLine returns the line that the manifest reader gives the object.
 func (d *document) kindLine() int {
-	for _, o := range objectsOf(&d.authored) {
+	for _, o := range d.authored.All() {
 		if o.Ref == d.ref() {
 			return o.At.Line
 		}
 	}
 	return d.line
-}
-
-func objectsOf(all *rbac.Objects) []*rbac.Object {
-	var objects []*rbac.Object
-	for i := range all.Roles {
-		objects = append(objects, &all.Roles[i].Object)
-	}
-	for i := range all.Bindings {
-		objects = append(objects, &all.Bindings[i].Object)
-	}
-	for i := range all.Accounts {
-		objects = append(objects, &all.Accounts[i].Object)
-	}
-	for i := range all.Workloads {
-		objects = append(objects, &all.Workloads[i].Object)
-	}
-	return objects
 }

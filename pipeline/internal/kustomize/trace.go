@@ -31,7 +31,7 @@ func (p projection) originOf(b builtObject) (found origin, known bool) {
 	if b.Origin > 0 && b.Origin <= len(p.origins) {
 		return p.origins[b.Origin-1], true
 	}
-	for _, installed := range objectsOf(&b.Objects) {
+	for _, installed := range b.Objects.All() {
 		for _, o := range p.origins {
 			name := o.body().name
 			if o.kind == installed.Kind && strings.Contains(installed.Name, name) && (!known || len(name) > len(found.body().name)) {
@@ -44,7 +44,7 @@ func (p projection) originOf(b builtObject) (found origin, known bool) {
 
 // restore adds to a built object what only its file knows.
 func (o origin) restore(built *rbac.Objects) {
-	for _, installed := range objectsOf(built) {
+	for _, installed := range built.All() {
 		installed.Authored = o.ref()
 	}
 	// The file's own problems are reported with the file.

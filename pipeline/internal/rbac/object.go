@@ -138,6 +138,24 @@ func (o *Objects) Empty() bool {
 	return len(o.Roles)+len(o.Bindings)+len(o.Accounts)+len(o.Workloads)+len(o.ClusterScoped)+len(o.Problems)+len(o.Gaps) == 0
 }
 
+// All points at what the roles, bindings, accounts and workloads share, in that order.
+func (o *Objects) All() []*Object {
+	var all []*Object
+	for i := range o.Roles {
+		all = append(all, &o.Roles[i].Object)
+	}
+	for i := range o.Bindings {
+		all = append(all, &o.Bindings[i].Object)
+	}
+	for i := range o.Accounts {
+		all = append(all, &o.Accounts[i].Object)
+	}
+	for i := range o.Workloads {
+		all = append(all, &o.Workloads[i].Object)
+	}
+	return all
+}
+
 // Add appends everything in more.
 func (o *Objects) Add(more Objects) {
 	o.Roles = append(o.Roles, more.Roles...)
