@@ -99,6 +99,7 @@ func check(ctx context.Context, c *Config, options CheckOptions) (*Checked, erro
 // compareFiles reads both sides with the base's version, or its own bundle would turn historical in the work tree.
 func (c *Config) compareFiles(ctx context.Context, component config.Component, base worktree.Base, files tree.Tree) (*sql.DB, error) {
 	rater, cache, settings := analysis.NewRater(c.file.Rules), memo.New(nil), history.Settings(component, base.Version)
+	settings.Classes.Unreleased = true
 	read := func(t tree.Tree, release store.Release, at time.Time) (s side, err error) {
 		inv := &rbac.Inventory{}
 		if t.Store != nil {

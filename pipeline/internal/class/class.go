@@ -17,6 +17,8 @@ import (
 type Rules struct {
 	// Version is the release's own, which tells its bundle from those of other versions.
 	Version version.Version
+	// Unreleased marks a branch or a work tree, which has the Version of the release before it.
+	Unreleased bool
 	// Include and Exclude are globs from the config. They overrule everything else, and Exclude wins.
 	Include, Exclude []string
 }
@@ -132,5 +134,14 @@ func (r Rules) isOtherVersion(part string, last bool) bool {
 	}
 	// A folder such as "1.28" in release 0.3 is named after the Kubernetes that it is for.
 	order := version.Compare(v, own)
+	if order > 0 && r.leadsTo(v) {
+		return false
+	}
 	return order < 0 || order > 0 && (len(v.Numbers) > 2 || len(own.Numbers) == 0)
+}
+
+// leadsTo reports whether a higher version is the one that a prerelease or unreleased work is preparing.
+func (r Rules) leadsTo(v version.Version) bool {
+	sameNumbers := version.Compare(version.Version{Numbers: v.Numbers}, version.Version{Numbers: r.Version.Numbers}) == 0
+	return sameNumbers && (v.Pre == "" || r.Unreleased) || r.Unreleased && v.Follows(r.Version)
 }

@@ -81,6 +81,7 @@ func (s *Sync) plan(releases []origin.Release, known map[string]store.Release, h
 	current := map[string]bool{}
 	for i, r := range ordered {
 		st := &step{Release: r, settings: Settings(s.Config, r.Version)}
+		st.settings.Classes.Unreleased = r.Kind == store.KindBranch
 		if r.Kind == store.KindChart {
 			// The archive is the release, wherever it lies.
 			st.settings.Classes.Include = []string{"**"}

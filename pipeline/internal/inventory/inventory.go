@@ -38,7 +38,7 @@ type Settings struct {
 
 // Digest changes whenever the same tree would be read differently.
 func (s Settings) Digest() memo.Key {
-	return memo.NewKey(fmt.Sprintf("%d %s %q", version, channel.Version(channels), s))
+	return memo.NewKey(fmt.Sprintf("%d %s %#v", version, channel.Version(channels), s))
 }
 
 // Read returns everything that a release states.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -69,6 +70,17 @@ func Compare(a, b Version) int {
 		return -1
 	}
 	return cmp.Or(compareLabels(a.Pre, b.Pre), compareLabels(a.Revision, b.Revision))
+}
+
+// Follows reports whether v is the next major, minor or patch version after earlier, or a prerelease of that.
+func (v Version) Follows(earlier Version) bool {
+	for i, number := range v.Numbers {
+		if number != earlier.number(i) {
+			was, err := strconv.Atoi("0" + earlier.number(i))
+			return err == nil && number == strconv.Itoa(was+1) && strings.Join(v.Numbers[i+1:], "") == ""
+		}
+	}
+	return false
 }
 
 func (v Version) number(i int) string {
