@@ -126,12 +126,12 @@ func (r *reader) quoted(values []byte, node yamltext.Node) {
 	}
 }
 
-// embedded reports a custom resource or a playbook that carries whole roles for something else to apply.
+// embedded reports a custom resource or a playbook that carries whole roles or bindings for something else to apply.
 func (r *reader) embedded(h header, values []byte, line int) {
-	carriesRole := bytes.Contains(values, []byte(`"apiVersion":"`+rbacGroup+`/`)) && bytes.Contains(values, []byte(`"verbs":[`)) &&
-		bytes.Contains(values, []byte(`Role","metadata":{`))
-	if carriesRole {
-		r.gap(line, fmt.Sprintf("this %s embeds roles, and whether they are applied is not known; if they are not, list the file under exclude: in the config", cmp.Or(h.Kind, "document")))
+	has := func(text string) bool { return bytes.Contains(values, []byte(text)) }
+	carriesRole, carriesBinding := has(`Role","metadata":{`) && has(`"verbs":[`), has(`RoleBinding","metadata":{`) && has(`"roleRef":{`)
+	if (carriesRole || carriesBinding) && has(`"apiVersion":"`+rbacGroup+`/`) {
+		r.gap(line, fmt.Sprintf("this %s embeds roles or bindings, and whether they are applied is not known; if they are not, list the file under exclude: in the config", cmp.Or(h.Kind, "document")))
 	}
 }
 

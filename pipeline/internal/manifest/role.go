@@ -48,16 +48,17 @@ var (
 func (r *reader) rbacObject(h header, values []byte, node yamltext.Node, line int) {
 	group := h.group()
 	hasBody := bytes.Contains(values, []byte(`"metadata":`))
+	grants := slices.ContainsFunc(grantingKeys, func(key string) bool { return bytes.Contains(values, []byte(`"`+key+`":`)) })
 	openShift := group == openShiftGroup || h.APIVersion == "v1"
 	switch {
 	case bytes.Contains(values, []byte(`"$patch":`)):
 		r.fragment(h, values, line)
 		return
 	case group == rbacGroup || openShift && hasBody || rbac.IsPlaceholder(h.APIVersion):
-	case h.APIVersion == "" && hasBody && bytes.Contains(values, []byte(`"verbs":`)):
+	case h.APIVersion == "" && hasBody && grants:
 		r.refused(line, "it has no apiVersion")
 		return
-	case strings.HasPrefix(group, "rbac") && bytes.Contains(values, []byte(`"verbs":`)):
+	case strings.HasPrefix(group, "rbac") && grants:
 		r.refused(line, fmt.Sprintf("apiVersion %q is not Kubernetes' %s/v1", h.APIVersion, rbacGroup))
 		return
 	default:

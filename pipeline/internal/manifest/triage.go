@@ -19,6 +19,8 @@ const (
 var (
 	rbacKinds     = []string{rbac.KindRole, rbac.KindClusterRole, rbac.KindRoleBinding, rbac.KindClusterRoleBinding}
 	workloadKinds = []string{"Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "ReplicationController", "DeploymentConfig", "Job", "CronJob", "Pod"}
+	// grantingKeys tell a role or a binding from a mere reference to one.
+	grantingKeys = []string{"verbs", "roleRef", "aggregationRule"}
 
 	rbacVersion = regexp.MustCompile(`(?im)^\W*apiVersion\W+(rbac\.)?authorization\.`)
 	kindValue   = regexp.MustCompile(`^\\?["']?[ \t]*:\s*(?:[&!]\S+\s+)*\\?["']?([A-Za-z]+)`)
@@ -81,7 +83,8 @@ func triage(d yamltext.Document) mentions {
 		m.rbac = bytes.Contains(text, []byte("authorization.")) && rbacVersion.Match(text)
 	}
 	if m.rbac && !slices.Contains(rbacKinds, itemKind(m.top)) {
-		m.rbac = bytes.Contains(text, []byte("apiVersion")) && (bytes.Contains(text, []byte("verbs")) || bytes.Contains(text, []byte("roleRef")))
+		has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+		m.rbac = has("apiVersion") && slices.ContainsFunc(grantingKeys, has)
 	}
 	return m
 }

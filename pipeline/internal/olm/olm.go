@@ -4,6 +4,7 @@ package olm
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"regexp"
 	"slices"
 
@@ -20,7 +21,11 @@ var Channel = channel.Definition[file]{Name: rbac.OLM, Version: 1 + manifest.Ver
 
 const kind = "ClusterServiceVersion"
 
-var ownKind = regexp.MustCompile(`(?m)^(?:kind|\s*\{?.*"kind")\s*:\s*["']?` + kind + `\b`)
+var (
+	// anyKind finds the kind in any spelling and at any depth; ownKind only where it is surely the document's.
+	anyKind = regexp.MustCompile(`kind["']?\s*:\s*(?:[&!]\S+\s+)*["']?` + kind + `\b`)
+	ownKind = regexp.MustCompile(`(?m)^(?:kind|\s*\{?.*"kind")\s*:\s*["']?` + kind + `\b`)
+)
 
 type file struct {
 	rbac.Objects
@@ -60,7 +65,7 @@ func scan(_ string, content []byte) *file {
 	}
 	var all file
 	for document := range yamltext.Split(content) {
-		if !bytes.Contains(document.Text, []byte("verbs")) || !bytes.Contains(document.Text, []byte(kind)) || !ownKind.Match(document.Text) {
+		if !bytes.Contains(document.Text, []byte("verbs")) || !bytes.Contains(document.Text, []byte(kind)) || !anyKind.Match(document.Text) {
 			continue
 		}
 		found := parse(document.Text)
@@ -80,15 +85,46 @@ func parse(text []byte) file {
 	var f file
 	document, syntaxErr := manifest.ParseDocument(text)
 	if syntaxErr != nil {
-		f.Gaps = []rbac.Gap{{At: rbac.Location{Line: syntaxErr.Line}, Reason: syntaxErr.Error()}}
+		if ownKind.Match(text) {
+			f.Gaps = []rbac.Gap{{At: rbac.Location{Line: syntaxErr.Line}, Reason: syntaxErr.Error()}}
+		}
 		return f
 	}
+	return parseObject(document)
+}
+
+// parseObject reads a ClusterServiceVersion, or those of a List.
+func parseObject(document manifest.Document) file {
+	var f file
+	var outline struct {
+		Kind  string            `json:"kind"`
+		Items []json.RawMessage `json:"items"`
+	}
+	if kjson.UnmarshalCaseSensitivePreserveInts(document.JSON, &outline) != nil {
+		return f
+	}
+	if outline.Kind == kind {
+		return parseVersion(document)
+	}
+	for i, values := range outline.Items {
+		item := document
+		item.JSON, item.Node = values, document.Node.Field("items").Item(i)
+		found := parseVersion(item)
+		f.Add(found.Objects)
+		f.Notes = append(f.Notes, found.Notes...)
+	}
+	return f
+}
+
+func parseVersion(document manifest.Document) file {
+	var f file
 	var csv serviceVersion
-	if err := kjson.UnmarshalCaseSensitivePreserveInts(document.JSON, &csv); err != nil {
-		f.Gaps = []rbac.Gap{{At: rbac.Location{Line: 1}, Reason: "the " + kind + " cannot be read: " + err.Error()}}
+	err := kjson.UnmarshalCaseSensitivePreserveInts(document.JSON, &csv)
+	if csv.Kind != kind {
 		return f
 	}
-	if csv.Kind != kind {
+	if err != nil {
+		f.Gaps = []rbac.Gap{{At: rbac.Location{Line: document.Node.Line(1)}, Reason: "the " + kind + " cannot be read: " + err.Error()}}
 		return f
 	}
 	spec, node := csv.Spec.Install.Spec, document.Node.Field("spec").Field("install").Field("spec")

@@ -5,8 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"iter"
+	"regexp"
 	"slices"
 )
+
+var surrogatePair = regexp.MustCompile(`\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`)
 
 // Document is one document of a file.
 type Document struct {
@@ -108,12 +111,16 @@ func splitJSON(content []byte) []Document {
 	return documents
 }
 
-// asYAML rewrites the two things that JSON allows and YAML parsers refuse: tabs for indentation, and an escaped slash.
+// asYAML rewrites what JSON allows and YAML parsers refuse: tabs for indentation, an escaped slash, and surrogate pairs.
 func asYAML(text []byte) []byte {
 	text = bytes.ReplaceAll(text, []byte("\t"), []byte(" "))
 	parts := bytes.Split(text, []byte(`\\`))
 	for i, part := range parts {
-		parts[i] = bytes.ReplaceAll(part, []byte(`\/`), []byte("/"))
+		parts[i] = surrogatePair.ReplaceAllFunc(bytes.ReplaceAll(part, []byte(`\/`), []byte("/")), func(pair []byte) []byte {
+			var character string
+			_ = json.Unmarshal(slices.Concat([]byte(`"`), pair, []byte(`"`)), &character) // the pattern matches only valid escapes
+			return []byte(character)
+		})
 	}
 	return bytes.Join(parts, []byte(`\\`))
 }
