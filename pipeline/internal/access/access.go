@@ -39,6 +39,8 @@ type Binding struct {
 	Source   *rbac.Source
 	At       rbac.Location
 	Dangling bool
+	// Valid says that the API server accepts the binding from some install.
+	Valid bool
 }
 
 // Holding is what a subject gets from one declaration through one binding.

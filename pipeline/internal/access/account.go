@@ -16,12 +16,12 @@ type Account struct {
 	rbac.Ref
 	// Declared is nil for an account that the release only refers to.
 	Declared *rbac.Account
+	// Installed has each name and namespace that an install gives it.
+	Installed []rbac.Ref
 
 	// pinned is the namespace that its author chose, if any.
 	pinned   string
 	operator string
-	// aliases are the names that installs give it.
-	aliases []string
 }
 
 // mentionKey is an account as one install spells it. The operator tells loose files' namesakes apart.
@@ -54,7 +54,9 @@ func unifyAccounts(installs []*Install) []*Account {
 			accounts = append(accounts, account)
 		}
 		account.operator, account.Declared = cmp.Or(account.operator, m.project), cmp.Or(account.Declared, m.declared)
-		account.aliases = append(account.aliases, m.name)
+		if ref := (rbac.Ref{Kind: rbac.KindServiceAccount, Namespace: m.namespace, Name: m.name}); !slices.Contains(account.Installed, ref) {
+			account.Installed = append(account.Installed, ref)
+		}
 		m.install.accounts[m.mentionKey] = account
 	}
 	for _, m := range mentions {
@@ -69,7 +71,12 @@ func unifyAccounts(installs []*Install) []*Account {
 			m.install.namespaces[m.namespace] = account.Namespace
 		}
 	}
+	tellApart(accounts)
 	return merged(accounts)
+}
+
+func (a *Account) answers(name string) bool {
+	return slices.ContainsFunc(a.Installed, func(ref rbac.Ref) bool { return ref.Name == name })
 }
 
 func (m mention) find(accounts []*Account) *Account {
@@ -79,10 +86,10 @@ func (m mention) find(accounts []*Account) *Account {
 	}
 	var candidates []*Account
 	for _, a := range accounts {
-		sameName := a.Name == m.authored || slices.Contains(a.aliases, m.name) || slices.Contains(names, a.Name) && a.Name != defaultAccount
+		sameName := a.Name == m.authored || a.answers(m.name) || slices.Contains(names, a.Name) && a.Name != defaultAccount
 		otherOperator := a.operator != "" && m.project != "" && a.operator != m.project
 		switch {
-		case !sameName:
+		case !sameName, otherOperator && !a.answers(m.name):
 		case m.pinned != "" && a.pinned == m.pinned, m.pinned == "" && a.pinned == m.namespace:
 			return a
 		case m.pinned == "" && !otherOperator && (a.pinned == "" || a.Name != defaultAccount):
@@ -98,7 +105,7 @@ func (m mention) find(accounts []*Account) *Account {
 		}
 		return false
 	})
-	if i := slices.IndexFunc(candidates, func(a *Account) bool { return slices.Contains(a.aliases, m.name) }); i >= 0 {
+	if i := slices.IndexFunc(candidates, func(a *Account) bool { return a.answers(m.name) }); i >= 0 {
 		return candidates[i]
 	}
 	if len(candidates) > 0 {
@@ -107,12 +114,31 @@ func (m mention) find(accounts []*Account) *Account {
 	return nil
 }
 
+// tellApart gives their installed names to accounts of one namespace that only their authors call the same,
+// as two operators' "controller-manager" under two prefixes.
+func tellApart(accounts []*Account) {
+	namesakes := map[rbac.Ref][]*Account{}
+	for _, account := range accounts {
+		namesakes[account.Ref] = append(namesakes[account.Ref], account)
+	}
+	for _, group := range namesakes {
+		for _, account := range group {
+			isOne := func(other *Account) bool {
+				return other != account && slices.ContainsFunc(other.Installed, func(ref rbac.Ref) bool { return account.answers(ref.Name) })
+			}
+			if len(group) > 1 && !slices.ContainsFunc(group, isOne) {
+				account.Name = account.Installed[0].Name
+			}
+		}
+	}
+}
+
 // merged drops accounts that turn out to have the name and namespace of an earlier one.
 func merged(accounts []*Account) []*Account {
 	var kept []*Account
 	for _, account := range accounts {
 		if i := slices.IndexFunc(kept, func(a *Account) bool { return a.Ref == account.Ref }); i >= 0 {
-			kept[i].Declared = cmp.Or(kept[i].Declared, account.Declared)
+			kept[i].Declared, kept[i].Installed = cmp.Or(kept[i].Declared, account.Declared), append(kept[i].Installed, account.Installed...)
 		} else {
 			kept = append(kept, account)
 		}
@@ -178,7 +204,7 @@ func (i *Install) runsAs(source *rbac.Source, workload rbac.Workload, all []*Acc
 		return account.Ref
 	}
 	for _, account := range all {
-		if slices.Contains(account.aliases, workload.Account) && mayBeSame(account.Namespace, i.shown(workload.Namespace)) &&
+		if account.answers(workload.Account) && mayBeSame(account.Namespace, i.shown(workload.Namespace)) &&
 			(workload.Account != defaultAccount || account.pinned == "") {
 			return account.Ref
 		}

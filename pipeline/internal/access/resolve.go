@@ -67,6 +67,7 @@ func (r *resolver) install(install *Install) {
 			}
 			for _, roles := range byOwner(r.rolesOf(install, source, stated)) {
 				for _, binding := range r.bind(install, source, stated, roles, taken) {
+					binding.Valid = binding.Valid || cause == ""
 					if cause == "" && binding.Subject != (rbac.Ref{}) {
 						r.grant(install, binding, roles, pool)
 					}

@@ -26,6 +26,9 @@ func (s *side) accessChanges(changes []Change) []AccessChange {
 			if baseline == nil {
 				baseline = everything[subject]
 			}
+			if install.Source == nil {
+				baseline = s.withoutCopies(h, baseline)
+			}
 			at := scope{h.Subject, h.Binding.Namespace}
 			if h.Set = s.beyond(h, baseline).Without(reported[at]); h.Set.Len() == 0 {
 				continue
@@ -51,6 +54,26 @@ func (s *side) holdingsOf(install *access.Install) map[rbac.Ref][]access.Holding
 		}
 	}
 	return nil
+}
+
+// withoutCopies holds a loose file's role against itself: what a chart or a bundle gave the same role hides nothing.
+func (s *side) withoutCopies(h access.Holding, others []access.Holding) []access.Holding {
+	twin := s.twins[h.From]
+	if twin == nil || twin.Source.Channel != rbac.Manifest {
+		return others
+	}
+	var own []access.Holding
+	for _, install := range s.other.Access.Installs {
+		for _, other := range install.Holdings {
+			if install.Source == nil && other.From == twin && other.Subject == s.counterpart(h.Subject) {
+				own = append(own, other)
+			}
+		}
+	}
+	if len(own) == 0 {
+		return others
+	}
+	return append(slices.DeleteFunc(slices.Clone(others), func(other access.Holding) bool { return other.From.Owner == twin.Owner }), own...)
 }
 
 // beyond returns the part of a holding that the other side's holdings of its subject do not cover.

@@ -8,42 +8,6 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// pairSubjects follows the release's own accounts through moves and renames. Users, groups and other people's
-// accounts go by name alone: there a new name is somebody else.
-func (s *side) pairSubjects() {
-	single := slices.Clone(s.other.Access.Accounts)
-	rolesNow, rolesBefore := s.bindingsBySubject(), s.other.bindingsBySubject()
-	isOwn := func(a *access.Account) bool {
-		return a.Declared != nil || a.Name == "default" || a.Namespace == rbac.UnknownNamespace || rbac.IsPlaceholder(a.Name)
-	}
-	for _, same := range []func(now, was *access.Account) bool{
-		func(now, was *access.Account) bool { return now.Ref == was.Ref },
-		func(now, was *access.Account) bool { return now.Name == was.Name && (isOwn(now) || isOwn(was)) },
-		func(now, was *access.Account) bool {
-			return isOwn(now) && isOwn(was) && now.Name != "default" && s.holdSameRole(rolesNow[now.Ref], rolesBefore[was.Ref])
-		},
-	} {
-		for _, now := range s.Access.Accounts {
-			if _, paired := s.subjects[now.Ref]; paired {
-				continue
-			}
-			if i := slices.IndexFunc(single, func(was *access.Account) bool { return same(now, was) }); i >= 0 {
-				was := single[i]
-				s.subjects[now.Ref], s.other.subjects[was.Ref], single = was.Ref, now.Ref, slices.Delete(single, i, i+1)
-				if now.Namespace != was.Namespace {
-					s.namespaces[now.Namespace], s.other.namespaces[was.Namespace] = was.Namespace, now.Namespace
-				}
-			}
-		}
-	}
-}
-
-func (s *side) holdSameRole(now, was []*access.Binding) bool {
-	return slices.ContainsFunc(now, func(b *access.Binding) bool {
-		return slices.ContainsFunc(was, func(other *access.Binding) bool { return s.sameRole(b.Owner, b.Role, other.Owner, other.Role) })
-	})
-}
-
 func (s *side) bindingsBySubject() map[rbac.Ref][]*access.Binding {
 	bindings := map[rbac.Ref][]*access.Binding{}
 	for _, b := range s.Access.Bindings {
@@ -85,7 +49,8 @@ func (s *side) sameScope(subject rbac.Ref, namespace, other string) bool {
 	return isHome(subject, namespace) && isHome(s.counterpart(subject), other) || s.namespaces[namespace] == other
 }
 
-// bindingChanges goes by what a binding does, and by its subject's own name, so that a renamed account shows here.
+// bindingChanges goes by what a binding does, and by the name that its subject is written or installed under, so
+// that a renamed account shows here.
 func (s *side) bindingChanges() []BindingChange {
 	var changes []BindingChange
 	others := s.other.bindingsBySubject()
@@ -94,7 +59,8 @@ func (s *side) bindingChanges() []BindingChange {
 			continue
 		}
 		existed := slices.ContainsFunc(others[s.counterpart(b.Subject)], func(other *access.Binding) bool {
-			return s.isSameBinding(b, other) && rbac.SameShape(other.Subject.Name, b.Subject.Name) && mayBeSame(other.Subject.Namespace, b.Subject.Namespace)
+			sameName := rbac.SameShape(other.Subject.Name, b.Subject.Name) && mayBeSame(other.Subject.Namespace, b.Subject.Namespace)
+			return s.isSameBinding(b, other) && (sameName || installedAlike(s.Access.Account(b.Subject), s.other.Access.Account(other.Subject)))
 		})
 		if !existed {
 			changes = append(changes, BindingChange{s.later, b, s.idOf(b.Owner), s.doubtAbsence(b.Source, b.At)})
@@ -108,5 +74,5 @@ func mayBeSame(a, b string) bool {
 }
 
 func (s *side) isSameBinding(b, other *access.Binding) bool {
-	return other.Subject == s.counterpart(b.Subject) && s.sameScope(b.Subject, b.Namespace, other.Namespace) && s.sameRole(b.Owner, b.Role, other.Owner, other.Role)
+	return (other.Subject == s.counterpart(b.Subject) || s.other.counterpart(other.Subject) == b.Subject) && s.sameScope(b.Subject, b.Namespace, other.Namespace) && s.sameRole(b.Owner, b.Role, other.Owner, other.Role)
 }

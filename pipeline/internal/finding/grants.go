@@ -80,7 +80,7 @@ func (f *finder) bindings() {
 		if b.Dangling {
 			f.fire(about("dangling-role", fmt.Sprintf("names %s %s, which is neither built in nor in what was read of the release", b.Role.Kind, b.Role.Name)))
 		}
-		if b.Subject == (rbac.Ref{}) {
+		if b.Subject == (rbac.Ref{}) || !b.Valid {
 			continue
 		}
 		gives := fmt.Sprintf("gives %s %s to %s %s", b.Role.Kind, b.Role.Name, b.Subject.Kind, b.Subject.Name)
