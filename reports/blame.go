@@ -9,31 +9,17 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/table"
 )
 
-// BlameEvent is a release in which a role gained or lost the permission. It has the fields of pipeline.BlameEvent.
+// BlameEvent is a release in which a role gained or lost a permission. A pipeline.BlameEvent converts to it, and describes the fields.
 type BlameEvent struct {
-	Component, Tag string
-	// Previous is empty for a baseline.
-	Previous string
-	// OffLine marks a release that the latest does not follow from.
-	OffLine            bool
-	Role, RoleID, Kind string
-	// Change is came, went or returned, or for a change of resource names widened or narrowed.
-	Change string
-	// Grant is the permission as the role states it, which may be a wildcard.
-	Grant string
-	// Names are the resource names that the role is limited to.
-	Names []string
-	// Uncertain is why something unread could explain the event.
-	Uncertain string
-	// Commit is empty when none was found.
-	Commit, CommittedAt, Subject string
-	// Note says why there is no commit, or qualifies the one there is.
-	Note string
-	// StatedIn is the commit that the two places are in. For a loss it is an earlier one than Commit.
-	StatedIn                 string
-	Path, MarkerPath, Marker string
-	Line, MarkerLine         int
-	WebURL                   string
+	Component, Tag, Previous           string
+	OffLine                            bool
+	Role, RoleID, Kind, Change, Grant  string
+	Names                              []string
+	Uncertain                          string
+	Commit, CommittedAt, Subject, Note string
+	StatedIn, Path, MarkerPath, Marker string
+	Line, MarkerLine                   int
+	WebURL                             string
 }
 
 // blameFact is a labelled line about an event.

@@ -13,7 +13,7 @@ func StaleAcceptances(ctx context.Context, db *sql.DB, of Release) ([]string, er
 		Rule, Role, Subject, Expires string
 		Expired                      bool
 	}
-	r := newReader(ctx, db)
+	r := &reader{ctx: ctx, db: db}
 	stale := rows[row](r, of, `SELECT rule, ifnull(role, '') AS role, ifnull(subject, '') AS subject, ifnull(expires, '') AS expires, expired
 		FROM acceptances a WHERE ifnull(a.component, ?1) = ?1
 		AND (expired OR NOT EXISTS (SELECT 1 FROM findings f WHERE f.component = ?1 AND f.tag = ?2 AND `+acceptsFinding+`))`)

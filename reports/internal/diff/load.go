@@ -1,15 +1,12 @@
 package diff
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-
-	"github.com/jmoiron/sqlx"
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 )
@@ -17,13 +14,13 @@ import (
 // reader runs queries until one fails. Each ends before the next begins, since a scratch database has one connection.
 type reader struct {
 	ctx context.Context
-	db  *sqlx.DB
+	db  ledger.Querier
 	err error
 }
 
 // Load returns a stored release against its predecessor.
-func Load(ctx context.Context, db *sql.DB, component, tag string) (*Diff, error) {
-	r := newReader(ctx, db)
+func Load(ctx context.Context, db ledger.Querier, component, tag string) (*Diff, error) {
+	r := &reader{ctx: ctx, db: db}
 	d, err := r.sides(component, tag)
 	if err != nil || d.From == nil {
 		return d, err
@@ -39,14 +36,10 @@ func Load(ctx context.Context, db *sql.DB, component, tag string) (*Diff, error)
 }
 
 // Standing returns every finding and every gap that counts in a release, new or not.
-func Standing(ctx context.Context, db *sql.DB, of Release) ([]Finding, []Gap, error) {
-	r := newReader(ctx, db)
+func Standing(ctx context.Context, db ledger.Querier, of Release) ([]Finding, []Gap, error) {
+	r := &reader{ctx: ctx, db: db}
 	findings, gaps := r.findings(of, false), r.gaps(of)
 	return findings, gaps, r.err
-}
-
-func newReader(ctx context.Context, db *sql.DB) *reader {
-	return &reader{ctx: ctx, db: sqlx.NewDb(db, "sqlite")}
 }
 
 // sides finds the predecessor by its tag. In a scratch database that may be a tag of another component.
@@ -55,12 +48,11 @@ func (r *reader) sides(component, tag string) (*Diff, error) {
 		s.roles, s.wide_roles AS wideroles, s.resources, s.permissions, s.gaps
 		FROM releases r JOIN surface s USING (component, tag) JOIN components c USING (component) WHERE `
 	d := &Diff{Findings: []Finding{}, Subjects: []Subject{}, Roles: []Role{}, Bindings: []Binding{}, Doubts: []Doubt{}, Gaps: []Gap{}}
-	err := r.db.GetContext(r.ctx, &d.To, query+`r.component = ?1 AND r.tag = ?2`, component, tag)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, fmt.Errorf("%s has no release %q", component, tag)
-	} else if err != nil {
-		return nil, err
+	later := rows[Release](r, Release{Component: component, Tag: tag}, query+`r.component = ?1 AND r.tag = ?2`)
+	if len(later) == 0 {
+		return nil, cmp.Or(r.err, fmt.Errorf("%s has no release %q", component, tag))
 	}
+	d.To = later[0]
 	earlier := rows[Release](r, d.To, query+`r.tag = (SELECT previous FROM releases WHERE component = ?1 AND tag = ?2)
 		AND NOT (r.component = ?1 AND r.tag = ?2) ORDER BY r.component = ?1 DESC LIMIT 1`)
 	if len(earlier) > 0 {
@@ -92,7 +84,7 @@ func (r *reader) gaps(of Release) []Gap {
 func rows[T any](r *reader, of Release, query string) []T {
 	found := []T{}
 	if r.err == nil {
-		r.err = r.db.SelectContext(r.ctx, &found, query, of.Component, of.Tag)
+		r.err = ledger.Select(r.ctx, r.db, &found, query, of.Component, of.Tag)
 	}
 	return found
 }

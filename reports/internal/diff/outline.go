@@ -78,12 +78,7 @@ func (d *Diff) findingEntries() []entry {
 	})
 }
 
-func someOf(names []string) string {
-	if names = slices.Compact(names); len(names) > listed+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:listed], ", "), len(names)-listed)
-	}
-	return strings.Join(names, ", ")
-}
+func someOf(names []string) string { return ledger.SomeOf(slices.Compact(names), listed) }
 
 // subjectEntry puts resources with the same verbs on one line, since the roles' section has the detail.
 func (d *Diff) subjectEntry(s Subject) entry {
@@ -94,7 +89,7 @@ func (d *Diff) subjectEntry(s Subject) entry {
 	type route struct{ scope, role string }
 	type bundle struct{ change, verbs, uncertain string }
 	for _, through := range groups(s.Access, func(a Access) route { return route{a.InNamespace, a.Role} }) {
-		e.lines = append(e.lines, line{text: scope(through[0].InNamespace) + ", through " + through[0].Role + ":"})
+		e.lines = append(e.lines, line{text: ledger.Scope(through[0].InNamespace) + ", through " + through[0].Role + ":"})
 		for _, same := range groups(through, func(a Access) bundle { return bundle{a.Change, strings.Join(a.Verbs, ","), a.Uncertain} }) {
 			g := same[0].Grant
 			l := d.grantLine(Grant{Change: g.Change, Verbs: g.Verbs, Uncertain: g.Uncertain})
@@ -136,7 +131,7 @@ func (d *Diff) grantLine(g Grant) line {
 }
 
 func (d *Diff) bindingEntry(b Binding) entry {
-	text := fmt.Sprintf("%s to %s %s, %s", cmp.Or(b.String(), "nobody"), b.RoleKind, b.Role, scope(b.InNamespace))
+	text := fmt.Sprintf("%s to %s %s, %s", cmp.Or(b.String(), "nobody"), b.RoleKind, b.Role, ledger.Scope(b.InNamespace))
 	return entry{head: line{change: b.Change, label: b.Kind, code: b.Name, text: text, at: b.Place, notes: d.doubtNote(b.Uncertain)}}
 }
 

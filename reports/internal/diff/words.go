@@ -23,14 +23,14 @@ func (d *Diff) Summary() string {
 	var parts []string
 	count := func(n int, noun, rest string) {
 		if n > 0 {
-			parts = append(parts, plural(n, noun)+rest)
+			parts = append(parts, ledger.Count(n, noun)+rest)
 		}
 	}
 	added, removed := d.Permissions()
 	switch {
 	case d.From == nil:
 		parts = append(parts, fmt.Sprintf("a baseline with %s and %s; there is no earlier release to compare it with",
-			plural(d.To.Roles, "role"), plural(d.To.Permissions, "permission")))
+			ledger.Count(d.To.Roles, "role"), ledger.Count(d.To.Permissions, "permission")))
 	case d.Empty():
 		parts = append(parts, "no change")
 	default:
@@ -43,7 +43,7 @@ func (d *Diff) Summary() string {
 		count(len(d.Gaps), "new gap", "")
 	}
 	if d.To.Gaps > 0 && len(d.Gaps) == 0 {
-		return strings.Join(parts, ", ") + " (" + plural(d.To.Gaps, "gap") + " may hide more)"
+		return strings.Join(parts, ", ") + " (" + ledger.Count(d.To.Gaps, "gap") + " may hide more)"
 	}
 	return strings.Join(parts, ", ")
 }
@@ -64,6 +64,26 @@ func (g Grant) Target() string {
 	return ledger.Resource(g.APIGroup, g.Resource)
 }
 
+// Note tells of a role's earlier name, and of its size where that is news.
+func (r Role) Note() string {
+	var parts []string
+	if r.Change == Renamed {
+		parts = append(parts, "was "+r.OldKind+" "+r.OldName)
+	}
+	switch before, after := r.Before, r.After; {
+	case before != nil && after != nil:
+		if before.Resources != after.Resources {
+			parts = append(parts, fmt.Sprintf("%d → %s", before.Resources, ledger.Count(after.Resources, "resource")))
+		}
+		if before.Width != after.Width {
+			parts = append(parts, before.Width+" → "+after.Width)
+		}
+	case after != nil:
+		parts = append(parts, ledger.Count(after.Resources, "resource"), after.Width)
+	}
+	return strings.Join(parts, ", ")
+}
+
 func (d *Diff) acceptedShare() string {
 	if accepted := len(d.Findings) - len(d.Unaccepted(0)); accepted > 0 {
 		return fmt.Sprintf(" (%d accepted)", accepted)
@@ -80,37 +100,8 @@ func (a Account) qualifiedName() string {
 
 // summary tells what became of the role as a whole.
 func (r Role) summary() string {
-	var parts []string
-	switch {
-	case r.Change == Renamed:
-		parts = append(parts, "was "+r.OldKind+" "+r.OldName)
-	case r.Change != Changed:
-		parts = append(parts, r.Change)
+	if r.Change == Changed || r.Change == Renamed {
+		return r.Note()
 	}
-	switch before, after := r.Before, r.After; {
-	case before != nil && after != nil:
-		if before.Resources != after.Resources {
-			parts = append(parts, fmt.Sprintf("%d → %s", before.Resources, plural(after.Resources, "resource")))
-		}
-		if before.Width != after.Width {
-			parts = append(parts, before.Width+" → "+after.Width)
-		}
-	case after != nil:
-		parts = append(parts, plural(after.Resources, "resource"), after.Width)
-	}
-	return strings.Join(parts, ", ")
-}
-
-func scope(namespace string) string {
-	if namespace == "" {
-		return "cluster-wide"
-	}
-	return "in namespace " + namespace
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return strings.TrimSuffix(r.Change+", "+r.Note(), ", ")
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 )
 
@@ -101,11 +99,10 @@ type Comparer func(ctx context.Context, component, from, to string) (*sql.DB, er
 // Load returns the news. Only the failures of the watched components count.
 func Load(ctx context.Context, db *sql.DB, watched []string, compare Comparer) (*Digest, error) {
 	d := &Digest{MadeAt: time.Now().UTC().Format(time.RFC3339), Findings: []Finding{}, Events: []Event{}, Notices: []Notice{}, StillFailing: []string{}}
-	views := sqlx.NewDb(db, "sqlite")
-	if err := d.addEvents(ctx, views, compare); err != nil {
+	if err := d.addEvents(ctx, db, compare); err != nil {
 		return nil, err
 	}
-	if err := d.addNotices(ctx, views, watched); err != nil {
+	if err := d.addNotices(ctx, db, watched); err != nil {
 		return nil, err
 	}
 	slices.SortStableFunc(d.Findings, func(a, b Finding) int { return urgency(b) - urgency(a) })

@@ -3,10 +3,9 @@ package digest
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"slices"
 	"strings"
-
-	"github.com/jmoiron/sqlx"
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
@@ -21,9 +20,9 @@ type findingKey struct {
 	diff.Account
 }
 
-func (d *Digest) addEvents(ctx context.Context, db *sqlx.DB, compare Comparer) error {
+func (d *Digest) addEvents(ctx context.Context, db *sql.DB, compare Comparer) error {
 	var events []Event
-	if err := db.SelectContext(ctx, &events, `SELECT event_id AS id, event, component, tag, ifnull(revision, '') AS revision,
+	if err := ledger.Select(ctx, db, &events, `SELECT event_id AS id, event, component, tag, ifnull(revision, '') AS revision,
 		ifnull(old_revision, '') AS oldrevision, seen_at AS seenat,
 		r.tag IS NULL AS gone,
 		coalesce(r.kind, (SELECT kind FROM retired_releases o WHERE o.component = e.component AND o.tag = e.tag), '') AS kind,
@@ -54,7 +53,7 @@ func (d *Digest) addEvents(ctx context.Context, db *sqlx.DB, compare Comparer) e
 }
 
 // describe finds out what an event changed. Plain syncs may have seen later ones happen to the same tag.
-func (e *Event) describe(ctx context.Context, db *sqlx.DB, compare Comparer, later []Event) (err error) {
+func (e *Event) describe(ctx context.Context, db *sql.DB, compare Comparer, later []Event) (err error) {
 	switch {
 	case e.Event == Deleted:
 		if e.Kind == "branch" {
@@ -79,7 +78,7 @@ func (e *Event) describe(ctx context.Context, db *sqlx.DB, compare Comparer, lat
 	case slices.ContainsFunc(later, func(other Event) bool { return other.Component == e.Component && other.Tag == e.Tag }):
 		e.Note = "it has changed since, and this is what it holds now"
 	}
-	if e.Diff, err = diff.Load(ctx, db.DB, e.Component, e.Tag); err != nil {
+	if e.Diff, err = diff.Load(ctx, db, e.Component, e.Tag); err != nil {
 		return err
 	}
 	if e.Event == Baseline {
@@ -105,8 +104,8 @@ func (e *Event) compareMove(ctx context.Context, compare Comparer) error {
 	return err
 }
 
-func (e *Event) summarise(ctx context.Context, db *sqlx.DB) error {
-	findings, _, err := diff.Standing(ctx, db.DB, e.Diff.To)
+func (e *Event) summarise(ctx context.Context, db *sql.DB) error {
+	findings, _, err := diff.Standing(ctx, db, e.Diff.To)
 	if err != nil {
 		return err
 	}
@@ -120,7 +119,7 @@ func (e *Event) summarise(ctx context.Context, db *sqlx.DB) error {
 			e.Summary.Worst = append(e.Summary.Worst, e.locate(f))
 		}
 	}
-	return db.GetContext(ctx, &e.Summary.Releases, "SELECT count(*) FROM releases WHERE component = ?", e.Component)
+	return db.QueryRowContext(ctx, "SELECT count(*) FROM releases WHERE component = ?", e.Component).Scan(&e.Summary.Releases)
 }
 
 func (e *Event) locate(f diff.Finding) Finding {

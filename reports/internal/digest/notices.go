@@ -2,9 +2,10 @@ package digest
 
 import (
 	"context"
+	"database/sql"
 	"slices"
 
-	"github.com/jmoiron/sqlx"
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 )
 
 // lastingQuery lists the conditions that hold now. An acceptance is in use while it matches a finding of a latest release
@@ -25,12 +26,12 @@ WHERE expired OR NOT EXISTS (SELECT 1 FROM standing f WHERE a.rule = f.rule AND 
     AND ifnull(a.role, f.role) IS f.role AND ifnull(a.subject, f.subject) IS f.subject)
   AND NOT EXISTS (SELECT 1 FROM components c WHERE c.tag IS NULL AND ifnull(a.component, c.component) = c.component)`
 
-func (d *Digest) addNotices(ctx context.Context, db *sqlx.DB, watched []string) error {
+func (d *Digest) addNotices(ctx context.Context, db *sql.DB, watched []string) error {
 	var told []Notice
-	if err := db.SelectContext(ctx, &told, "SELECT kind, ifnull(component, '') AS component, detail FROM notices ORDER BY component"); err != nil {
+	if err := ledger.Select(ctx, db, &told, "SELECT kind, ifnull(component, '') AS component, detail FROM notices ORDER BY component"); err != nil {
 		return err
 	}
-	if err := db.SelectContext(ctx, &d.Lasting, lastingQuery); err != nil {
+	if err := ledger.Select(ctx, db, &d.Lasting, lastingQuery); err != nil {
 		return err
 	}
 	d.Lasting = slices.DeleteFunc(d.Lasting, func(n Notice) bool { return n.Component != "" && !slices.Contains(watched, n.Component) })

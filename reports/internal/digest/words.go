@@ -44,16 +44,16 @@ func (d *Digest) title(components int) string {
 	}
 	var parts []string
 	if open := d.Unaccepted(0); open > 0 {
-		parts = append(parts, fmt.Sprintf("%s (worst: %s)", count(open, "new finding"), d.Findings[0].Severity))
+		parts = append(parts, fmt.Sprintf("%s (worst: %s)", ledger.Count(open, "new finding"), d.Findings[0].Severity))
 	}
 	for _, kind := range [][2]string{{Failing, "failing component"}, {Added, "new release"}, {Moved, "move"}, {Republished, "republished chart"},
 		{Deleted, "deleted release"}, {Dropped, "dropped release"}, {"gap", "new gap"}, {Baseline, "baseline"},
 		{Recovered, "recovered component"}, {Expired, "expired acceptance"}, {Unused, "unused acceptance"}} {
 		if counts[kind[0]] > 0 {
-			parts = append(parts, count(counts[kind[0]], kind[1]))
+			parts = append(parts, ledger.Count(counts[kind[0]], kind[1]))
 		}
 	}
-	title := "rbacledger: " + cmp.Or(strings.Join(parts, ", "), "nothing new in "+count(components, "component"))
+	title := "rbacledger: " + cmp.Or(strings.Join(parts, ", "), "nothing new in "+ledger.Count(components, "component"))
 	if len(d.StillFailing) > 0 {
 		title += "; still failing: " + strings.Join(d.StillFailing, ", ")
 	}
@@ -163,18 +163,18 @@ func (e *Event) summaryText() string {
 			found = append(found, fmt.Sprintf("%d %s", n, severity))
 		}
 	}
-	to, history := e.Diff.To, count(e.Summary.Releases, "release")+" read"
+	to, history := e.Diff.To, ledger.Count(e.Summary.Releases, "release")+" read"
 	if e.Event == Added {
 		history = "no earlier release to compare it with"
 	}
 	return fmt.Sprintf("findings: %s; %s (%d wide), %s, %s; %s", cmp.Or(strings.Join(found, ", "), "none"),
-		count(to.Roles, "role"), to.WideRoles, count(to.Permissions, "permission"), count(to.Gaps, "gap"), history)
+		ledger.Count(to.Roles, "role"), to.WideRoles, ledger.Count(to.Permissions, "permission"), ledger.Count(to.Gaps, "gap"), history)
 }
 
 func (e *Event) changeText() string {
 	text := "no change in RBAC"
 	if added, removed := e.Diff.Permissions(); added+removed > 0 {
-		text = fmt.Sprintf("%s added and %d removed", count(added, "permission"), removed)
+		text = fmt.Sprintf("%s added and %d removed", ledger.Count(added, "permission"), removed)
 	} else if !e.Diff.Empty() {
 		text = "no permission added to a role or removed"
 	}
@@ -189,11 +189,4 @@ func (e *Event) diffCommand() string {
 		return fmt.Sprintf("rbacledger diff %s %s %s", e.Component, e.Diff.From.Tag, e.Tag)
 	}
 	return fmt.Sprintf("rbacledger diff %s %s~%s %[2]s~%[4]s", e.Component, e.Tag, ledger.ShortSHA(e.OldRevision), ledger.ShortSHA(e.Revision))
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

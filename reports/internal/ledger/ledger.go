@@ -73,23 +73,3 @@ func Require(ctx context.Context, db *sql.DB, what, name, query string, args ...
 	}
 	return suggest.Unknown(what, name, valid)
 }
-
-// Strings returns the values of a query of one column, without its NULLs.
-func Strings(ctx context.Context, db *sql.DB, query string, args ...any) ([]string, error) {
-	rows, err := db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var values []string
-	for rows.Next() {
-		var value sql.NullString
-		if err := rows.Scan(&value); err != nil {
-			return nil, err
-		}
-		if value.Valid {
-			values = append(values, value.String)
-		}
-	}
-	return values, rows.Err()
-}

@@ -56,3 +56,27 @@ func ShortSHA(sha string) string {
 	sha = strings.TrimPrefix(sha, "sha256:")
 	return sha[:min(len(sha), length)]
 }
+
+// Count spells a number of things, as in "1 role" and "2 roles".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// SomeOf names the first few, and counts the rest if they are more than one.
+func SomeOf(names []string, most int) string {
+	if len(names) > most+1 {
+		return strings.Join(names[:most], ", ") + " and " + strconv.Itoa(len(names)-most) + " more"
+	}
+	return strings.Join(names, ", ")
+}
+
+// Scope spells where a grant holds. The namespace is empty for a cluster-wide one.
+func Scope(namespace string) string {
+	if namespace == "" {
+		return "cluster-wide"
+	}
+	return "in namespace " + namespace
+}

@@ -95,10 +95,10 @@ func (p *page) writeAccessChanges() {
 		}
 		var parts []string
 		if n := changed[diff.Added]; n > 0 {
-			parts = append(parts, "gained "+count(n, "permission"))
+			parts = append(parts, "gained "+ledger.Count(n, "permission"))
 		}
 		if n := changed[diff.Removed]; n > 0 {
-			parts = append(parts, "lost "+count(n, "permission"))
+			parts = append(parts, "lost "+ledger.Count(n, "permission"))
 		}
 		if len(parts) > 0 {
 			items = append(items, named(s.Kind, s.Name, s.Namespace)+" "+strings.Join(parts, " and ")+doubt(uncertain)+".")

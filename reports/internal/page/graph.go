@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
 )
 
@@ -80,7 +81,7 @@ func (p *page) graphs() []*graph {
 	return graphs
 }
 
-func (r role) node() node { return node{r.ID, r.Name, count(r.Resources, "resource"), r.Width} }
+func (r role) node() node { return node{r.ID, r.Name, ledger.Count(r.Resources, "resource"), r.Width} }
 
 func (g *graph) fits(nodes []node) bool {
 	size := len(g.nodes)

@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/jmoiron/sqlx"
-
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 )
@@ -98,7 +96,7 @@ func load(ctx context.Context, db *sql.DB, o Options) (*contents, error) {
 	c := &contents{release: release, rules: map[string][]rule{}}
 	read := func(into any, query string) {
 		if err == nil {
-			err = sqlx.NewDb(db, "sqlite").SelectContext(ctx, into, query, release.Component, release.Tag, o.Role)
+			err = ledger.Select(ctx, db, into, query, release.Component, release.Tag, o.Role)
 		}
 	}
 	var rules []rule

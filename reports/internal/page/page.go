@@ -86,7 +86,7 @@ func (p *page) writeHead() {
 	}
 	p.list(facts)
 	if len(p.gaps) > 0 {
-		p.block("> This page may be incomplete. The section \"Not read\" lists %s that may hold more.", count(len(p.gaps), "place"))
+		p.block("> This page may be incomplete. The section \"Not read\" lists %s that may hold more.", ledger.Count(len(p.gaps), "place"))
 	}
 	switch {
 	case p.grantsNothing() && p.options.Style == StylePurpose:

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
 )
 
@@ -26,7 +27,7 @@ func (p *page) writeOverview() {
 		widths[r.Width]++
 	}
 	p.block("%s: %d wide, %d medium and %d narrow. Width counts distinct resources, each in its API group; a wildcard makes a role wide.",
-		count(len(p.roles), "role"), widths["wide"], widths["medium"], widths["narrow"])
+		ledger.Count(len(p.roles), "role"), widths["wide"], widths["medium"], widths["narrow"])
 	graphs := p.graphs()
 	if len(graphs) > 1 {
 		p.block("The graph is in %d parts. A role that several subjects share can be in more than one.", len(graphs))
@@ -100,7 +101,7 @@ func (p *page) writeSources(title, kind string) {
 	var rows [][]string
 	for _, r := range p.roles {
 		if r.Kind == kind {
-			rows = append(rows, []string{codeCell(r.Name), r.Width, count(r.Resources, "resource") + ", " + count(r.Permissions, "permission"),
+			rows = append(rows, []string{codeCell(r.Name), r.Width, ledger.Count(r.Resources, "resource") + ", " + ledger.Count(r.Permissions, "permission"),
 				r.Channel, p.source(r.place, codeCell)})
 		}
 	}
@@ -112,7 +113,7 @@ func (p *page) writeSources(title, kind string) {
 
 func (p *page) writeMarkers() {
 	p.block("## Kubebuilder RBAC Markers")
-	p.block("%s found.", count(len(p.markers), "marker"))
+	p.block("%s found.", ledger.Count(len(p.markers), "marker"))
 	var rows [][]string
 	for _, m := range p.markers {
 		file := link(codeCell(m.Path), p.release.FileURL(m.Path, m.Line))

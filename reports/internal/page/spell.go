@@ -88,10 +88,3 @@ func scope(namespace string, span func(string) string) string {
 	}
 	return "namespace " + span(namespace)
 }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}

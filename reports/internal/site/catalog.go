@@ -3,9 +3,8 @@ package site
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"slices"
-
-	"github.com/jmoiron/sqlx"
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 )
@@ -28,20 +27,20 @@ type release struct {
 type riskRule struct{ Rule, Severity, Why, Advice, CIS string }
 
 // loadComponents leaves out locations and error texts, which may name private hosts and folders.
-func loadComponents(ctx context.Context, db *sqlx.DB, only []string) ([]*component, error) {
+func loadComponents(ctx context.Context, db *sql.DB, only []string) ([]*component, error) {
 	for _, name := range only {
-		if _, err := ledger.FindComponent(ctx, db.DB, name); err != nil {
+		if _, err := ledger.FindComponent(ctx, db, name); err != nil {
 			return nil, err
 		}
 	}
 	var components []*component
-	if err := db.SelectContext(ctx, &components, `SELECT component AS name, ifnull(web_url, '') AS weburl,
+	if err := ledger.Select(ctx, db, &components, `SELECT component AS name, ifnull(web_url, '') AS weburl,
 		ifnull(last_success_at, '') AS syncedat, failing FROM components ORDER BY 1`); err != nil {
 		return nil, err
 	}
 	components = slices.DeleteFunc(components, func(c *component) bool { return len(only) > 0 && !slices.Contains(only, c.Name) })
 	for _, c := range components {
-		if err := db.SelectContext(ctx, &c.Releases, `SELECT component, tag, ifnull(commit_sha, '') AS "commit",
+		if err := ledger.Select(ctx, db, &c.Releases, `SELECT component, tag, ifnull(commit_sha, '') AS "commit",
 			ifnull(released_at, '') AS releasedat, family, seq, ifnull(previous, '') AS previous, prerelease, latest, kind, ?2 AS weburl,
 			roles, wide_roles AS wideroles, resources, permissions, gaps
 			FROM releases JOIN surface USING (component, tag) WHERE component = ?1 ORDER BY seq, tag`, c.Name, c.WebURL); err != nil {
@@ -51,8 +50,8 @@ func loadComponents(ctx context.Context, db *sqlx.DB, only []string) ([]*compone
 	return components, nil
 }
 
-func loadRiskRules(ctx context.Context, db *sqlx.DB) (rules []riskRule, err error) {
-	err = db.SelectContext(ctx, &rules, `SELECT rule, severity, ifnull(why, '') AS why, ifnull(advice, '') AS advice, ifnull(cis, '') AS cis
+func loadRiskRules(ctx context.Context, db ledger.Querier) (rules []riskRule, err error) {
+	err = ledger.Select(ctx, db, &rules, `SELECT rule, severity, ifnull(why, '') AS why, ifnull(advice, '') AS advice, ifnull(cis, '') AS cis
 		FROM risk_rules WHERE NOT disabled ORDER BY rule`)
 	return rules, err
 }

@@ -41,13 +41,13 @@ func changeLists(d *diff.Diff) (roles, subjects, bindings folded[changeRow]) {
 	}
 	for _, b := range d.Bindings {
 		byBinding.add(changeRow{Change: b.Change, Text: b.Kind, Code: b.Name, Uncertain: b.Uncertain != "",
-			Note: fmt.Sprintf("%s to %s %s, %s", cmp.Or(b.String(), "nobody"), b.RoleKind, b.Role, scope(b.InNamespace))}, b.Place)
+			Note: fmt.Sprintf("%s to %s %s, %s", cmp.Or(b.String(), "nobody"), b.RoleKind, b.Role, ledger.Scope(b.InNamespace))}, b.Place)
 	}
 	return foldChanges(byRole.rows, 24), foldChanges(bySubject.rows, 9), foldChanges(byBinding.rows, 6)
 }
 
 func (w *changeWriter) role(r diff.Role) {
-	head := changeRow{Heading: true, Text: r.Kind, Code: r.Name, Note: roleNote(r), Uncertain: r.Uncertain != ""}
+	head := changeRow{Heading: true, Text: r.Kind, Code: r.Name, Note: r.Note(), Uncertain: r.Uncertain != ""}
 	if r.Change != diff.Changed {
 		head.Change = r.Change
 	}
@@ -67,31 +67,12 @@ func (w *changeWriter) role(r diff.Role) {
 	}
 	for _, same := range groupBy(r.Duplicates, func(d diff.Duplicate) string { return d.Change + d.Reason }) {
 		resources := distinct(same, func(d diff.Duplicate) string { return ledger.Resource(d.APIGroup, d.Resource) })
-		row := changeRow{Change: same[0].Change, Label: "duplicate", Text: "now " + same[0].Reason + ":", Code: someOf(resources, 5)}
+		row := changeRow{Change: same[0].Change, Label: "duplicate", Text: "now " + same[0].Reason + ":", Code: ledger.SomeOf(resources, 5)}
 		if row.Change == diff.Removed {
 			row.Text = "no longer " + same[0].Reason + ":"
 		}
 		w.add(row, same[0].Place)
 	}
-}
-
-func roleNote(r diff.Role) string {
-	var parts []string
-	if r.Change == diff.Renamed {
-		parts = append(parts, "was "+r.OldKind+" "+r.OldName)
-	}
-	switch before, after := r.Before, r.After; {
-	case before != nil && after != nil:
-		if before.Resources != after.Resources {
-			parts = append(parts, fmt.Sprintf("%d → %s", before.Resources, plural(after.Resources, "resource")))
-		}
-		if before.Width != after.Width {
-			parts = append(parts, before.Width+" → "+after.Width)
-		}
-	case after != nil:
-		parts = append(parts, plural(after.Resources, "resource"), after.Width)
-	}
-	return strings.Join(parts, ", ")
 }
 
 // subject puts resources with the same verbs on one line, since the list by role has the detail.
@@ -107,7 +88,7 @@ func (w *changeWriter) subject(s diff.Subject) {
 	}) {
 		row := grantRow(same[0].Grant)
 		row.Code = strings.Join(distinct(same, diff.Access.Target), ", ")
-		row.Note = strings.TrimSpace(scope(same[0].InNamespace) + " " + row.Note)
+		row.Note = strings.TrimSpace(ledger.Scope(same[0].InNamespace) + " " + row.Note)
 		row.At = place{Text: "through " + same[0].Role}
 		w.rows = append(w.rows, row)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 )
 
 type findingRow struct {
@@ -42,7 +43,7 @@ func findingRows(r *release, findings []diff.Finding) []findingRow {
 	list := make([]findingRow, len(findings))
 	for i, f := range findings {
 		implied := distinct(f.Implied, func(f diff.Finding) string { return f.Rule })
-		list[i] = findingRow{f, r.place(f.Place), "../../" + ruleHref(f.Rule), someOf(implied, 4)}
+		list[i] = findingRow{f, r.place(f.Place), "../../" + ruleHref(f.Rule), ledger.SomeOf(implied, 4)}
 	}
 	return list
 }

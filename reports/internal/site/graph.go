@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/site/svg"
 )
 
@@ -30,7 +31,7 @@ func graph(roles []*role, bindings []binding) template.HTML {
 				subject.Edges = append(subject.Edges, svg.Edge{
 					Role:       i,
 					Namespaced: !slices.ContainsFunc(same, func(b binding) bool { return b.InNamespace == "" }),
-					Detail:     strings.Join(distinct(same, func(b binding) string { return b.Binding + " binds it " + scope(b.InNamespace) }), "; "),
+					Detail:     strings.Join(distinct(same, func(b binding) string { return b.Binding + " binds it " + ledger.Scope(b.InNamespace) }), "; "),
 				})
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 )
 
 type releasePage struct {
@@ -39,7 +40,7 @@ type noteRow struct {
 // reader runs queries about one release until one fails. Each ends before the next begins.
 type reader struct {
 	ctx context.Context
-	db  *statements
+	db  ledger.Querier
 	*release
 	err error
 }
@@ -51,12 +52,12 @@ const (
 		ifnull(resource_name, '') AS resourcename, ifnull(url, '') AS url, verb `
 )
 
-func loadReleasePage(ctx context.Context, db *statements, c *component, rel *release) (*releasePage, error) {
-	d, err := diff.Load(ctx, db.db.DB, c.Name, rel.Tag)
+func loadReleasePage(ctx context.Context, db ledger.Querier, c *component, rel *release) (*releasePage, error) {
+	d, err := diff.Load(ctx, db, c.Name, rel.Tag)
 	if err != nil {
 		return nil, err
 	}
-	findings, gaps, err := diff.Standing(ctx, db.db.DB, d.To)
+	findings, gaps, err := diff.Standing(ctx, db, d.To)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +99,7 @@ func (r *release) place(at diff.Place) place { return placeIn(r.WebURL, r.Commit
 // rows runs a query whose two parameters are the component and the tag.
 func rows[T any](r *reader, query string) (found []T) {
 	if r.err == nil {
-		r.err = r.db.selectInto(r.ctx, &found, query, r.Component, r.Tag)
+		r.err = ledger.Select(r.ctx, r.db, &found, query, r.Component, r.Tag)
 	}
 	return found
 }

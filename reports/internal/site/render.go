@@ -64,7 +64,7 @@ func parseTemplates() (*template.Template, error) {
 	templates := template.New("").Funcs(template.FuncMap{
 		"componentFile": componentFile, "releaseFile": releaseFile, "releaseHref": releaseHref,
 		"commitURL": ledger.CommitURL, "shortSHA": ledger.ShortSHA,
-		"join": strings.Join, "plural": plural, "day": day, "signed": signed,
+		"join": strings.Join, "plural": ledger.Count, "day": day, "signed": signed,
 	})
 	names, err := fs.Glob(files, "templates/*.html")
 	if err != nil {
@@ -117,13 +117,6 @@ func (p place) HTML() template.HTML {
 	return template.HTML(text)
 }
 
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func day(timestamp string) string { return timestamp[:min(len(timestamp), len("2006-01-02"))] }
 
 // signed spells a difference, and nothing for none.
@@ -135,12 +128,4 @@ func signed(now, before int) string {
 		return fmt.Sprintf("−%d", before-now)
 	}
 	return ""
-}
-
-// someOf names the first few.
-func someOf(names []string, most int) string {
-	if len(names) > most+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

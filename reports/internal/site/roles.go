@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 )
 
 // A role that is bound but not shipped has one of these in place of a width.
@@ -127,23 +128,16 @@ func (r *role) Size() string {
 	case r.Width == builtIn:
 		return "part of Kubernetes"
 	case r.Wildcard:
-		return plural(r.Resources, "resource") + ", wildcard"
+		return ledger.Count(r.Resources, "resource") + ", wildcard"
 	case r.Resources == 0 && len(r.From) > 0:
-		return "aggregates " + plural(len(r.From), "role")
+		return "aggregates " + ledger.Count(len(r.From), "role")
 	case r.Resources == 0 && r.Permissions > 0:
 		return "URLs only"
 	}
-	return plural(r.Resources, "resource")
+	return ledger.Count(r.Resources, "resource")
 }
 
 // Takes names the first few roles whose rules it takes in.
-func (r *role) Takes() string { return someOf(r.From, 5) }
+func (r *role) Takes() string { return ledger.SomeOf(r.From, 5) }
 
-func (b binding) holder() string { return b.String() + " " + scope(b.InNamespace) }
-
-func scope(namespace string) string {
-	if namespace == "" {
-		return "cluster-wide"
-	}
-	return "in namespace " + namespace
-}
+func (b binding) holder() string { return b.String() + " " + ledger.Scope(b.InNamespace) }

@@ -7,23 +7,23 @@ import (
 	"fmt"
 	"runtime"
 
-	"github.com/jmoiron/sqlx"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/site/outdir"
 )
 
 // builder writes one site.
 type builder struct {
-	*statements
+	statements *ledger.Statements
 	*renderer
 }
 
 // Build replaces the site in dir with one of the named components, or of all when none is named.
 func Build(ctx context.Context, db *sql.DB, dir string, only []string) error {
-	b := builder{statements: &statements{db: sqlx.NewDb(db, "sqlite"), prepared: map[string]*sqlx.Stmt{}}}
-	defer b.close()
-	components, err := loadComponents(ctx, b.db, only)
+	b := builder{statements: ledger.NewStatements(db)}
+	defer b.statements.Close()
+	components, err := loadComponents(ctx, db, only)
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (b builder) writeComponent(ctx context.Context, c *component) error {
 }
 
 func (b builder) writeTopPages(ctx context.Context, components []*component) error {
-	rules, err := loadRiskRules(ctx, b.db)
+	rules, err := loadRiskRules(ctx, b.statements)
 	if err != nil {
 		return err
 	}

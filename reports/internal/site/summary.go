@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 )
 
 // summary is what other pages need of a release, so that its own page need not stay in memory.
@@ -57,5 +58,5 @@ func someTargets(d *diff.Diff, change string) string {
 			}
 		}
 	}
-	return someOf(distinct(grants, diff.Grant.Target), 3)
+	return ledger.SomeOf(distinct(grants, diff.Grant.Target), 3)
 }

@@ -30,13 +30,8 @@ type Table struct {
 	Width int
 }
 
-// Querier is a database, a connection or a transaction.
-type Querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
 // Query returns the whole result of a query. A blob becomes its SQL literal.
-func Query(ctx context.Context, db Querier, query string, args ...any) (*Table, error) {
+func Query(ctx context.Context, db *sql.DB, query string, args ...any) (*Table, error) {
 	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err

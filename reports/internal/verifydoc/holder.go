@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jmoiron/sqlx"
-
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 )
 
@@ -45,7 +43,7 @@ func loadHolders(ctx context.Context, db *sql.DB, release ledger.Release, profil
 	access, err := ledger.AccessOf(ctx, db, release, profile)
 	read := func(into any, query string) {
 		if err == nil {
-			err = sqlx.NewDb(db, "sqlite").SelectContext(ctx, into, query, release.Component, release.Tag)
+			err = ledger.Select(ctx, db, into, query, release.Component, release.Tag)
 		}
 	}
 	var holders []*holder

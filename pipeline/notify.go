@@ -2,29 +2,17 @@ package pipeline
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/config"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 	"github.com/rbacledger/rbacledger/scheduler"
 )
 
 // mostRefusals lets a digest pass one that the receiver will never take, without trying a long queue on a dead receiver.
 const mostRefusals = 2
-
-// The publish key of a config, with absolute paths and its defaults filled in. The config's reference describes the fields.
-type (
-	// Publishing is all that a run writes.
-	Publishing = config.Publish
-	// PublishedReport is an entry under reports.
-	PublishedReport = config.Report
-)
 
 // Told is a digest that has been shown.
 type Told struct {
@@ -39,22 +27,6 @@ type Told struct {
 // Notice is a row of the view notices.
 type Notice struct {
 	Component, Kind, Detail string
-}
-
-// Publishing returns what the config asks a run to write.
-func (c *Config) Publishing() Publishing { return c.file.Publish }
-
-// Schedule returns the configured schedule. Its error is an ErrUsage.
-func (c *Config) Schedule() (scheduler.Schedule, error) {
-	if c.file.Schedule == "" {
-		return scheduler.Schedule{}, usageError{fmt.Errorf(`%s: there is no schedule; add one such as schedule: "17 3 * * *"`, c.path)}
-	}
-	return scheduler.Parse(c.file.Schedule, c.file.Timezone)
-}
-
-// LastRun returns when the last sync began that had this SyncOptions.Command and finished, or the zero time.
-func LastRun(ctx context.Context, db *sql.DB, command string) (time.Time, error) {
-	return store.LastRun(ctx, db, command)
 }
 
 // MarkTold keeps a digest's news out of later ones. In the same transaction it queues what the config wants done with
@@ -110,39 +82,3 @@ func (l *Ledger) Notify(ctx context.Context, c *Config) error {
 	}
 	return nil
 }
-
-// PublishDiffs calls write for each release that MarkTold queued. One for which it fails stays queued.
-func (l *Ledger) PublishDiffs(ctx context.Context, write func(Release) error) error {
-	owed, err := l.store.OwedDiffs(ctx)
-	failures := []error{err}
-	for _, diff := range owed {
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if err = write(Release(diff)); err == nil {
-			err = l.store.Write(ctx, func(tx *store.Tx) { tx.SettleDiff(diff) })
-		}
-		failures = append(failures, err)
-	}
-	return errors.Join(failures...)
-}
-
-// PublishSite calls build, and tells it whether the releases, the config and the program's version are still those of its
-// last success. That spares a night without news the cost of a whole site.
-func (l *Ledger) PublishSite(ctx context.Context, c *Config, version string, build func(unchanged bool) error) error {
-	settings, err := json.Marshal(c.file)
-	if err != nil {
-		return err
-	}
-	now, published, err := l.store.Fingerprints(ctx, version+string(settings))
-	if err != nil {
-		return err
-	}
-	if err := build(now == published); err != nil {
-		return err
-	}
-	return l.store.Write(ctx, func(tx *store.Tx) { tx.SetSite(now) })
-}
-
-// CopyTo writes a compact copy of the database to an empty or new file. The copy opens in a read-only folder.
-func (l *Ledger) CopyTo(ctx context.Context, path string) error { return l.store.CopyTo(ctx, path) }
