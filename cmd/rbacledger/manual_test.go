@@ -88,7 +88,7 @@ func runExample(t *testing.T, demo, script string) {
 			must(t, os.WriteFile("rbacledger.yaml", []byte(readFile(t, "rbacledger.yaml")+"\nschedule: '@yearly'\n"), 0o644))
 			var stop context.CancelFunc
 			ctx, stop = context.WithTimeout(ctx, time.Second)
-			defer stop()
+			t.Cleanup(stop)
 		}
 		var stdout, stderr bytes.Buffer
 		if code := execute(ctx, args[1:], &stdout, &stderr); code != 0 && (code != exitGate || !slices.Contains(args, "--fail-on")) {

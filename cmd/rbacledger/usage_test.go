@@ -21,7 +21,7 @@ func TestWrongCommandLinesSayWhatToWrite(t *testing.T) {
 	}{
 		{[]string{"diff"}, "Usage: rbacledger diff COMPONENT [FROM [TO]]"},
 		{[]string{"page", "app", "--tag", "v1.0.0"}, "unknown flag: --tag\nUsage: rbacledger page COMPONENT [TAG]"},
-		{[]string{"report", "roles", "--componet", "app"}, `did you mean "--component"?`},
+		{[]string{"report", "roles", "--componnt", "app"}, `did you mean "--component"?`},
 		{[]string{"report", "roles", "--format", "jsno"}, `rbacledger: unknown format "jsno"; did you mean "json"?`},
 		{[]string{"page", "app", ""}, "an argument is empty"},
 		{[]string{"page", "app", "--role", ""}, "--role is empty"},

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"sync"
@@ -27,7 +28,7 @@ func Select(ctx context.Context, db Querier, into any, query string, args ...any
 		return err
 	}
 	defer rows.Close()
-	return sqlx.StructScan(rows, into)
+	return cmp.Or(sqlx.StructScan(rows, into), rows.Err())
 }
 
 // Strings returns the values of a query of one column, without its NULLs.
