@@ -213,6 +213,7 @@ func TestBadInputChangesNothing(t *testing.T) {
 		component + "    profiles: [{name: p, values: [a]}]\n":    ":4: values must be a mapping",
 		component + "---\ncache: x\n":                             "must be one YAML document",
 		"components:\n\t- name: app\n":                            ":2: YAML cannot be indented with tabs",
+		"components:\n  - name: app\n    repo:\u00a0app\n":        ":3: a no-break space",
 		"components:\n  - name: app\n":                            ":2: a component needs a name and a repo",
 		"components:\n  - {name: ../x, repo: app}\n":              ":2: the name",
 		"# nothing yet\n":                                         "there is nothing under components",

@@ -78,6 +78,10 @@ func (c *checker) syntax(err error, text []byte) error {
 			line, cause = i+1, "YAML cannot be indented with tabs; use spaces"
 			break
 		}
+		if strings.HasPrefix(strings.TrimLeft(content, " -"), "\u00a0") || strings.Contains(content, ":\u00a0") {
+			line, cause = i+1, "a no-break space stands where YAML needs a plain one; retype it"
+			break
+		}
 	}
 	c.fail(max(line, 1), "%s", cause)
 	return c.err

@@ -7,7 +7,7 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 )
 
-// Title names the two sides, as in "kserve v0.17.0 → v0.18.0".
+// Title names the two sides, as in "app v1.0.0 → v1.1.0".
 func (d *Diff) Title() string {
 	switch {
 	case d.From == nil:
