@@ -42,7 +42,11 @@ func describeOutcome(o pipeline.Outcome) string {
 	if o.Err != nil {
 		return fmt.Sprintf("%s: failed: %v", o.Component, o.Err)
 	}
-	line := fmt.Sprintf("%s: %d releases, %d read", o.Component, o.Releases, o.Read)
+	noun := "releases"
+	if o.Releases == 1 {
+		noun = "release"
+	}
+	line := fmt.Sprintf("%s: %d %s, %d read", o.Component, o.Releases, noun, o.Read)
 	if o.Moved > 0 {
 		line += fmt.Sprintf(", %d moved", o.Moved)
 	}

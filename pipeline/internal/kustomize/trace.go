@@ -31,7 +31,7 @@ func (p projection) originOf(b builtObject) (found origin, known bool) {
 	if b.Origin > 0 && b.Origin <= len(p.origins) {
 		return p.origins[b.Origin-1], true
 	}
-	for _, installed := range b.Objects.All() {
+	for _, installed := range b.All() {
 		for _, o := range p.origins {
 			name := o.body().name
 			if o.kind == installed.Kind && strings.Contains(installed.Name, name) && (!known || len(name) > len(found.body().name)) {

@@ -84,7 +84,7 @@ func (l *Listing) Close() error {
 // Explain says why a listing has no releases, and what to do.
 func (l *Listing) Explain() error {
 	if len(l.Ignored) > 0 {
-		return fmt.Errorf("none of the %d tags is a release (see `rbacledger report ignored-tags`); change tags: in the config, or name a branch under branches:", len(l.Ignored))
+		return fmt.Errorf("none of the %d tags is a release (see `rbacledger report ignored-tags`); change tags: or name a branch under branches: in the config", len(l.Ignored))
 	}
 	return errors.New("the repository has no tags and no packaged charts; tag a release such as v0.1.0, or name a branch under branches: in the config")
 }

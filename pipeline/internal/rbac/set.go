@@ -81,7 +81,7 @@ func (s *Set) Covers(p Permission) bool {
 		isRespelt := func(g Grant) bool {
 			name := g.Name
 			g.Name = p.Name
-			return g.Permission.Covers(p) && SameShape(name, p.Name)
+			return g.Covers(p) && SameShape(name, p.Name)
 		}
 		if s.Has(anyName) || IsPlaceholder(p.Name) && slices.ContainsFunc(s.grants, isRespelt) {
 			return true
