@@ -40,7 +40,15 @@ var folders = map[rbac.Class][]string{
 	rbac.Tooling: {"hack", "scripts", "script", "tools", "make", "ci", "devel", "dev", "dev-env", "devenv", "development", "tilt", "prow", "third_party"},
 }
 
+// Below a folder of controllers or APIs, these are the kinds that they serve.
 var (
+	parentsOfKinds = []string{"controller", "controllers", "reconciler", "reconcilers", "api", "apis", "rbac"}
+	kinds          = []string{"integration", "benchmark", "site", "website", "design", "script", "tutorial"}
+)
+
+var (
+	// product is a name such as "load-test-operator", but not "test-operator".
+	product       = regexp.MustCompile(`^([^-_.]+)[-_].+[-_](?:operator|controller)$`)
 	versionFolder = regexp.MustCompile(`^v?\d+\.\d+`)
 	versionInFile = regexp.MustCompile(`(?:^|[-_.])(v?\d+\.\d+\.\d+(?:-(?i:alpha|beta|rc)[-.]?\d*)?)[-_.]`)
 )
@@ -54,10 +62,11 @@ func (r Rules) Of(name string) rbac.Class {
 		return rbac.Test
 	}
 	isGo := strings.HasSuffix(name, ".go")
-	for rest := strings.ToLower(name); rest != ""; {
-		var part string
+	for part, rest := "", strings.ToLower(name); rest != ""; {
+		parent := part
 		part, rest, _ = strings.Cut(rest, "/")
-		if class := ofName(part, rest == ""); class != rbac.Shipped {
+		isKind := slices.Contains(parentsOfKinds, parent) && slices.Contains(kinds, part)
+		if class := ofName(part, rest == ""); class != rbac.Shipped && !isKind {
 			return class
 		}
 		if !isGo && r.isOtherVersion(part, rest == "") {
@@ -76,6 +85,21 @@ func (r Rules) Overruled(name string) (rbac.Class, bool) {
 		return rbac.Shipped, true
 	}
 	return "", false
+}
+
+// LastPatch returns the highest version that one of the paths is named after, of those that the release only patches.
+func (r Rules) LastPatch(paths []string) (last version.Version, found bool) {
+	for _, name := range paths {
+		for part, rest := "", strings.ToLower(name); rest != ""; {
+			part, rest, _ = strings.Cut(rest, "/")
+			v, ok := versionIn(part, rest == "")
+			sameMinor := ok && len(v.Numbers) > 2 && len(r.Version.Numbers) > 2 && slices.Equal(v.Numbers[:2], r.Version.Numbers[:2])
+			if sameMinor && version.Compare(v, r.Version) < 0 && (!found || version.Compare(v, last) > 0) {
+				last, found = v, true
+			}
+		}
+	}
+	return last, found
 }
 
 // matchesAny lets a glob that names a folder take in everything below it.
@@ -97,6 +121,9 @@ func ofName(part string, last bool) rbac.Class {
 	}
 	for word := range strings.FieldsFuncSeq(part, func(r rune) bool { return r == '-' || r == '_' || r == '.' }) {
 		if class, telling := words[word]; telling {
+			if match := product.FindStringSubmatch(part); match != nil && match[1] != word {
+				return rbac.Shipped
+			}
 			return class
 		}
 	}
@@ -111,17 +138,20 @@ func ofName(part string, last bool) rbac.Class {
 	return rbac.Shipped
 }
 
-func (r Rules) isOtherVersion(part string, last bool) bool {
+func versionIn(part string, last bool) (version.Version, bool) {
 	if !strings.Contains(part, ".") {
-		return false
+		return version.Version{}, false
 	}
-	text := part
 	if match := versionInFile.FindStringSubmatch(part); last && match != nil {
-		text = match[1]
+		part = match[1]
 	} else if !versionFolder.MatchString(part) {
-		return false
+		return version.Version{}, false
 	}
-	v, ok := version.Parse(strings.TrimSuffix(text, ".x"))
+	return version.Parse(strings.TrimSuffix(part, ".x"))
+}
+
+func (r Rules) isOtherVersion(part string, last bool) bool {
+	v, ok := versionIn(part, last)
 	if !ok {
 		return false
 	}

@@ -47,6 +47,13 @@ func Read(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings
 	if err != nil || hasCountingRole(inv) {
 		return inv, err
 	}
+	// A patch release often leaves the folder of its manifests as it is.
+	if last, found := settings.Classes.LastPatch(historicalPaths(inv)); found {
+		settings.Classes.Version = last
+		if inv, err = read(ctx, t, cache, settings, false); err != nil || hasCountingRole(inv) {
+			return inv, err
+		}
+	}
 	withExamples, err := read(ctx, t, cache, settings, true)
 	// An example that cannot be read may be the one role that there is.
 	isUnreadExample := func(s rbac.Source) bool { return s.Class == rbac.Example && len(s.Gaps) > 0 }
@@ -166,4 +173,14 @@ func hasCountingRole(inv *rbac.Inventory) bool {
 	return slices.ContainsFunc(inv.Sources, func(s rbac.Source) bool {
 		return inv.Counts(s.Class) && slices.ContainsFunc(s.Roles, func(r rbac.Role) bool { return r.Class == "" })
 	})
+}
+
+func historicalPaths(inv *rbac.Inventory) []string {
+	var paths []string
+	for _, source := range inv.Sources {
+		if source.Class == rbac.Historical && len(source.Roles)+len(source.Gaps) > 0 {
+			paths = append(paths, source.Path)
+		}
+	}
+	return paths
 }
