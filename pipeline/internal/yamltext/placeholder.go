@@ -31,14 +31,19 @@ func Mask(text []byte) Masked {
 	if !mayHavePlaceholder(text) {
 		return m
 	}
-	m.Text = placeholder.ReplaceAllFunc(text, func(found []byte) []byte {
-		// Braces that merely open in one comment and close in another must not swallow the rules between them.
-		if bytes.Contains(found, []byte("\n")) && !harmless.Match(found) {
-			return found
+	m.Text = nil
+	done := 0
+	for _, span := range placeholder.FindAllIndex(text, -1) {
+		found := text[span[0]:span[1]]
+		breaks := bytes.Count(found, []byte("\n"))
+		// Braces that merely open in one comment or value and close in another must not swallow the rules between them.
+		if breaks > 0 && (!harmless.Match(found) || !startsLine(text, span[0])) {
+			continue
 		}
-		m.hidden = append(m.hidden, string(found))
-		return fmt.Appendf(nil, "zqph%dzq%s", len(m.hidden)-1, strings.Repeat("\n", bytes.Count(found, []byte("\n"))))
-	})
+		m.Text = fmt.Appendf(append(m.Text, text[done:span[0]]...), "zqph%dzq%s", len(m.hidden), strings.Repeat("\n", breaks))
+		m.hidden, done = append(m.hidden, string(found)), span[1]
+	}
+	m.Text = append(m.Text, text[done:]...)
 	lines := bytes.Split(m.Text, []byte("\n"))
 	inMetadata := false
 	for i, line := range lines {
@@ -57,6 +62,11 @@ func Mask(text []byte) Masked {
 	}
 	m.Text = bytes.Join(lines, []byte("\n"))
 	return m
+}
+
+func startsLine(text []byte, at int) bool {
+	before := bytes.TrimRight(text[:at], " \t")
+	return len(before) == 0 || before[len(before)-1] == '\n'
 }
 
 // mayHavePlaceholder spares most documents the regular expression.
