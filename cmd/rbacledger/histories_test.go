@@ -52,6 +52,7 @@ func TestInstallsThatComeGoAndMove(t *testing.T) {
 	)
 	reader := clusterRole("reader", "list secrets") + boundTo("reader", "worker")
 	base := "-- base/all.yaml --\n" + reader + "-- base/kustomization.yaml --\nresources: [all.yaml]\n"
+	admin := clusterRole("admin-role", "list secrets") + bindingTo("admin-role", "ops", "worker")
 	overlay := func(name string) string {
 		return "-- overlays/" + name + "/kustomization.yaml --\nresources: [../../base]\nnamespace: " + name + "\n"
 	}
@@ -73,6 +74,13 @@ func TestInstallsThatComeGoAndMove(t *testing.T) {
 		"a patch is added":        {scaffold("", kiln, "get pods"), scaffold("", kiln+patch+more, "get pods"), []string{"access added manager: list secrets", "new secrets-list manager", "rule added manager-role: list secrets"}},
 		"a prefix is written out": {scaffold("", kiln, "list secrets"), strings.ReplaceAll(scaffold("", "namespace: kiln", "list secrets"), "name: manager", "name: kiln-manager"), []string{"role renamed kiln-manager-role"}},
 		"a file catches up":       {both("list pods", "list pods,secrets"), both("list pods,secrets", "list pods,secrets"), []string{"access added worker: list secrets", "new secrets-list worker", "rule added reader: list secrets"}},
+		"a file binds what the chart binds": {both("get pods", "get pods") + bindingTo("cluster-admin", "ops", "worker"),
+			strings.Replace(both("get pods", "get pods"), "---", bindingTo("cluster-admin", "ops", "worker")+"---", 1) + bindingTo("cluster-admin", "ops", "worker"),
+			[]string{"new wildcard-all worker", "new wildcard-urls worker"}},
+		"a role moves from the chart to a file": {both("get pods", "get pods") + admin, strings.Replace(both("get pods", "get pods"), "---", admin+"---", 1),
+			[]string{"access removed worker: list secrets"}},
+		"one overlay of two moves": {base + overlay("edge") + overlay("prod"), base + strings.Replace(overlay("edge"), ": edge", ": rim", 1) + overlay("prod"),
+			[]string{"binding added reader: worker", "binding removed reader: worker"}},
 		"a file drops what stays": {both("list pods,secrets", "list pods,secrets"), both("list pods", "list pods,secrets"), []string{"access removed worker: list secrets", "rule removed reader: list secrets"}},
 	})
 }
@@ -107,6 +115,9 @@ func TestWhichAccountsAreRenamed(t *testing.T) {
 	runsIn := func(namespace string) string {
 		return bindingTo("reader", namespace, "default") + "---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: app, namespace: " + namespace + "}}\n"
 	}
+	runsAs := func(name string) string {
+		return "---\n{apiVersion: v1, kind: Pod, metadata: {name: app, namespace: ops}, spec: {serviceAccountName: " + name + "}}\n"
+	}
 	rebound := []string{"binding added reader: default", "binding removed reader: default"}
 	expectNews(t, map[string]twoReleases{
 		"two at once": {roles + account("a", "reader") + account("b", "viewer"), roles + account("c", "viewer") + account("d", "reader"), []string{
@@ -115,6 +126,9 @@ func TestWhichAccountsAreRenamed(t *testing.T) {
 		"a stranger with one role in common": {roles + account("installer", "cluster-admin"), roles + account("backup", "reader"), []string{
 			"access added backup: get leases", "access added backup: list secrets", "access removed installer: get leases", "binding added leader: backup",
 			"binding added reader: backup", "binding removed cluster-admin: installer", "binding removed leader: installer", "new secrets-list backup"}},
+		"one role and the workload in common": {roles + account("a", "viewer") + runsAs("a"), roles + account("b", "reader") + runsAs("b"), []string{
+			"access added b: list secrets", "access removed b: get pods", "binding added leader: b", "binding added reader: b",
+			"binding removed leader: a", "binding removed viewer: a", "new secrets-list b"}},
 		"the default account moves with its pods": {roles + runsIn("east"), roles + runsIn("west"), rebound},
 		"another namespace's default account": {roles + runsIn("east"), roles + strings.Replace(runsIn("east"), "'east'", "'tenant'", 1),
 			[]string{"access added default: list secrets", "access removed default: list secrets", rebound[0], rebound[1], "new secrets-list default", "new subject-default-sa default"}},
@@ -172,6 +186,7 @@ func TestSpellingsOfOneRole(t *testing.T) {
 		kind("? kind\n: ClusterRole"), kind("kind : ClusterRole"), indented(plain), "%YAML 1.1\n" + plain, "--- " + json, "# a comment\n" + json, "[" + json + "]",
 		"[\n\t" + json + "\n]", `{"kind": "List", "items": [` + json + `]}`, json + "\n---\n" + json, "kind: ConfigMap\n" + plain, strings.ReplaceAll(plain, "\n", "\r\n"),
 		strings.Replace(json, `"reader"`, `"reader", "annotations": {"a": "\ud83d\ude00"}`, 1),
+		strings.Replace(plain, "metadata:\n  name: reader\n", "# {{ if\nmetadata:\n  name: reader\n# }}\n", 1),
 		csv, indented(csv), strings.Replace(csv, "kind:", "'kind':", 1), strings.Replace(csv, "kind: ", "kind:\n  ", 1), "{" + strings.ReplaceAll(csv, "\n", ", ") + "}",
 		"apiVersion: v1\nkind: List\nitems:\n-" + indented(csv)[1:]}
 	var files string
@@ -223,4 +238,18 @@ func TestAnotherChannelsNameForAnAccount(t *testing.T) {
 		"is somebody else": {chart, chart + file("agent", "list secrets"),
 			[]string{"access added agent: list secrets", "binding added reader: agent", "new secrets-list agent"}},
 	})
+}
+
+func TestAPatchReleaseShipsTheLastBundleOfItsMinorVersion(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	r := w.repo("app")
+	files := "-- deploy/1.0.0/rbac.yaml --\n" + clusterRole("reader", "get pods")
+	r.release("v1.0.0", files)
+	files += "-- deploy/1.0.1/rbac.yaml --\n" + clusterRole("reader", "get nodes")
+	r.release("v1.0.1", files)
+	r.release("v1.0.2", files)
+	r.release("v2.0.0", files)
+	w.ok("sync")
+	w.expect("SELECT tag, path FROM roles ORDER BY 1", "v1.0.0|deploy/1.0.0/rbac.yaml", "v1.0.1|deploy/1.0.1/rbac.yaml", "v1.0.2|deploy/1.0.1/rbac.yaml")
 }

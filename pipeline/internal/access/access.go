@@ -48,6 +48,8 @@ type Holding struct {
 	// Subject is the binding's, or a known member of the group that the binding names.
 	Subject rbac.Ref
 	Binding *Binding
+	// BoundIn states the binding in this install.
+	BoundIn *rbac.Source
 	// From states the permissions: the bound role, or one that it aggregates.
 	From       *surface.Declaration
 	Aggregated bool

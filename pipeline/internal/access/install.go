@@ -22,6 +22,17 @@ type Install struct {
 	namespaces map[string]string
 }
 
+// Names returns the names and namespaces that the install gives an account, in no order.
+func (i *Install) Names(subject rbac.Ref) []rbac.Ref {
+	var names []rbac.Ref
+	for key, account := range i.accounts {
+		if account.Ref == subject {
+			names = append(names, rbac.Ref{Kind: subject.Kind, Namespace: key.namespace, Name: key.name})
+		}
+	}
+	return names
+}
+
 // installsOf returns the installs with the most usual first, since the first gives names and namespaces.
 func installsOf(s *surface.Surface) []*Install {
 	loose := &Install{}

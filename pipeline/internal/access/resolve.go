@@ -69,7 +69,7 @@ func (r *resolver) install(install *Install) {
 				for _, binding := range r.bind(install, source, stated, roles, taken) {
 					binding.Valid = binding.Valid || cause == ""
 					if cause == "" && binding.Subject != (rbac.Ref{}) {
-						r.grant(install, binding, roles, pool)
+						r.grant(install, source, binding, roles, pool)
 					}
 				}
 			}
@@ -150,7 +150,7 @@ func (r *resolver) bind(install *Install, source *rbac.Source, stated rbac.Bindi
 	return bindings
 }
 
-func (r *resolver) grant(install *Install, binding *Binding, roles []*surface.Declaration, pool *pool) {
+func (r *resolver) grant(install *Install, source *rbac.Source, binding *Binding, roles []*surface.Declaration, pool *pool) {
 	subjects := append([]rbac.Ref{binding.Subject}, r.membersOf(binding.Subject)...)
 	for _, role := range roles {
 		for _, from := range pool.effective(role) {
@@ -162,7 +162,7 @@ func (r *resolver) grant(install *Install, binding *Binding, roles []*surface.De
 				continue
 			}
 			for _, subject := range subjects {
-				install.Holdings = append(install.Holdings, Holding{subject, binding, from, from != role, install, set})
+				install.Holdings = append(install.Holdings, Holding{subject, binding, source, from, from != role, install, set})
 			}
 		}
 	}

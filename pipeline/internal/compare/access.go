@@ -3,13 +3,14 @@ package compare
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// accessChanges returns what this side's subjects hold beyond the other side. An overlay or a chart that has a subject
-// in both releases is held against itself, so that a wider install beside it hides nothing. All else is held against everything.
+// accessChanges returns what this side's subjects hold beyond the other side. An overlay, a chart or a loose file that has
+// a subject in both releases is held against its own install, so that a wider one beside it hides nothing. All else is held against everything.
 func (s *side) accessChanges(changes []Change) []AccessChange {
 	type scope struct {
 		subject   rbac.Ref
@@ -18,16 +19,16 @@ func (s *side) accessChanges(changes []Change) []AccessChange {
 	var all []AccessChange
 	reported := map[scope]*rbac.Set{}
 	_, everything := access.BySubject(s.other.Access.Holdings)
+	leftBehind := sync.OnceValue(s.leftBehind)
 	for _, install := range s.Access.Installs {
 		sameInstall := s.other.holdingsOf(install)
 		for _, h := range install.Holdings {
 			subject := s.counterpart(h.Subject)
 			baseline := sameInstall[subject]
-			if baseline == nil {
+			if baseline == nil || install.Source == nil && !s.wasLoose(h, baseline) {
 				baseline = everything[subject]
-			}
-			if install.Source == nil {
-				baseline = s.withoutCopies(h, baseline)
+			} else if install.Source == nil {
+				baseline = slices.Concat(baseline, leftBehind()[subject])
 			}
 			at := scope{h.Subject, h.Binding.Namespace}
 			if h.Set = s.beyond(h, baseline).Without(reported[at]); h.Set.Len() == 0 {
@@ -47,33 +48,49 @@ func (s *side) accessChanges(changes []Change) []AccessChange {
 
 // holdingsOf returns this side's holdings in an install of the other side.
 func (s *side) holdingsOf(install *access.Install) map[rbac.Ref][]access.Holding {
+	own := s.copyOf(install)
+	if own == nil {
+		return nil
+	}
+	_, held := access.BySubject(own.Holdings)
+	return held
+}
+
+// copyOf returns this side's form of an install of the other side, or nil.
+func (s *side) copyOf(install *access.Install) *access.Install {
 	for _, own := range s.Access.Installs {
-		if own.Source != nil && install.Source != nil && own.Source.Channel == install.Source.Channel && own.Source.Name == install.Source.Name {
-			_, held := access.BySubject(own.Holdings)
-			return held
+		a, b := own.Source, install.Source
+		if a == nil && b == nil || a != nil && b != nil && a.Channel == b.Channel && a.Name == b.Name {
+			return own
 		}
 	}
 	return nil
 }
 
-// withoutCopies holds a loose file's role against itself: what a chart or a bundle gave the same role hides nothing.
-func (s *side) withoutCopies(h access.Holding, others []access.Holding) []access.Holding {
+// wasLoose reports whether the manifest of a holding's binding or role gave its subject something on the other side too.
+func (s *side) wasLoose(h access.Holding, others []access.Holding) bool {
 	twin := s.twins[h.From]
-	if twin == nil || twin.Source.Channel != rbac.Manifest {
-		return others
-	}
-	var own []access.Holding
+	return h.BoundIn.Channel == rbac.Manifest && slices.ContainsFunc(others, func(other access.Holding) bool {
+		return other.BoundIn.Name == h.BoundIn.Name || other.From == twin
+	})
+}
+
+// leftBehind returns by subject what the other side's installs grant and this side's copies of them do not.
+// That may have moved into the loose files.
+func (s *side) leftBehind() map[rbac.Ref][]access.Holding {
+	left := map[rbac.Ref][]access.Holding{}
 	for _, install := range s.other.Access.Installs {
-		for _, other := range install.Holdings {
-			if install.Source == nil && other.From == twin && other.Subject == s.counterpart(h.Subject) {
-				own = append(own, other)
+		if install.Source == nil {
+			continue
+		}
+		kept := s.holdingsOf(install)
+		for _, h := range install.Holdings {
+			if h.Set = s.other.beyond(h, kept[s.other.counterpart(h.Subject)]); h.Set.Len() > 0 {
+				left[h.Subject] = append(left[h.Subject], h)
 			}
 		}
 	}
-	if len(own) == 0 {
-		return others
-	}
-	return append(slices.DeleteFunc(slices.Clone(others), func(other access.Holding) bool { return other.From.Owner == twin.Owner }), own...)
+	return left
 }
 
 // beyond returns the part of a holding that the other side's holdings of its subject do not cover.

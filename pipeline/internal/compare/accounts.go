@@ -16,8 +16,9 @@ type account struct {
 	// roles has one binding for each role that it is bound to.
 	roles []*access.Binding
 	// channels are those of the installs that grant it something.
-	channels []rbac.Channel
-	paired   bool
+	channels  []rbac.Channel
+	workloads []access.Workload
+	paired    bool
 }
 
 // pairSubjects follows the release's own accounts through moves and renames. Users, groups and other people's
@@ -31,7 +32,7 @@ func (s *side) pairSubjects() {
 			return now.Name == was.Name && (now.own && was.own || (now.own || was.own) && (now.Name != "default" || mayBeSame(now.Namespace, was.Namespace)))
 		},
 		func(now, was *account) bool {
-			return now.own && was.own && now.Name != "default" && s.holdMostlySameRoles(now, was)
+			return now.own && was.own && now.Name != "default" && s.isRenamed(now, was)
 		},
 	} {
 		s.pairAccounts(later, earlier, mayBeOne)
@@ -56,6 +57,7 @@ func (s *side) accounts() []*account {
 		})
 		next := &account{Account: a, channels: channels[a.Ref],
 			own: a.Declared != nil || runsAsDefault || a.Namespace == rbac.UnknownNamespace || rbac.IsPlaceholder(a.Name)}
+		next.workloads = slices.DeleteFunc(slices.Clone(s.Access.Workloads), func(w access.Workload) bool { return w.Account != a.Ref })
 		for _, b := range bindings[a.Ref] {
 			if !slices.ContainsFunc(next.roles, func(seen *access.Binding) bool { return seen.Role == b.Role && seen.Owner == b.Owner }) {
 				next.roles = append(next.roles, b)
@@ -115,9 +117,14 @@ func (s *side) adoptCopies(accounts []*account) {
 	}
 }
 
-// holdMostlySameRoles is not content with one role of several, since strangers share leader election and the like.
-func (s *side) holdMostlySameRoles(now, was *account) bool {
-	return 2*s.sharedRoles(now, was) > min(len(now.roles), len(was.roles))
+// isRenamed takes one role of several only from accounts of one workload, since strangers share leader election and the like.
+func (s *side) isRenamed(now, was *account) bool {
+	shared := s.sharedRoles(now, was)
+	return 2*shared > min(len(now.roles), len(was.roles)) || shared > 0 && slices.ContainsFunc(now.workloads, func(w access.Workload) bool {
+		return slices.ContainsFunc(was.workloads, func(other access.Workload) bool {
+			return w.Kind == other.Kind && (w.Name == other.Name || w.At.Path == other.At.Path)
+		})
+	})
 }
 
 func (s *side) sharedRoles(now, was *account) (shared int) {
@@ -133,5 +140,17 @@ func (s *side) sharedRoles(now, was *account) (shared int) {
 func installedAlike(a, b *access.Account) bool {
 	return a != nil && b != nil && slices.ContainsFunc(a.Installed, func(ref rbac.Ref) bool {
 		return ref.Namespace != rbac.UnknownNamespace && slices.Contains(b.Installed, ref)
+	})
+}
+
+// staysInstalled reports whether an account is installed as before, so that it is only shown under another name or namespace.
+func (s *side) staysInstalled(subject, other rbac.Ref) bool {
+	return installedAlike(s.Access.Account(subject), s.other.Access.Account(other)) && !slices.ContainsFunc(s.Access.Installs, func(install *access.Install) bool {
+		same := s.other.copyOf(install)
+		if same == nil || install.Source == nil {
+			return false
+		}
+		here, there := install.Names(subject), same.Names(other)
+		return len(here) > 0 && len(there) > 0 && !slices.ContainsFunc(here, func(ref rbac.Ref) bool { return slices.Contains(there, ref) })
 	})
 }

@@ -60,7 +60,7 @@ func (s *side) bindingChanges() []BindingChange {
 		}
 		existed := slices.ContainsFunc(others[s.counterpart(b.Subject)], func(other *access.Binding) bool {
 			sameName := rbac.SameShape(other.Subject.Name, b.Subject.Name) && mayBeSame(other.Subject.Namespace, b.Subject.Namespace)
-			return s.isSameBinding(b, other) && (sameName || installedAlike(s.Access.Account(b.Subject), s.other.Access.Account(other.Subject)))
+			return s.isSameBinding(b, other) && (sameName || s.staysInstalled(b.Subject, other.Subject))
 		})
 		if !existed {
 			changes = append(changes, BindingChange{s.later, b, s.idOf(b.Owner), s.doubtAbsence(b.Source, b.At)})
