@@ -32,7 +32,7 @@ func summary(o rbac.Objects) []string {
 	return lines
 }
 
-func indented(text, by string) string { return by + strings.ReplaceAll(text, "\n", "\n"+by) + "\n" }
+func indented(by string) string { return by + strings.ReplaceAll(role, "\n", "\n"+by) + "\n" }
 
 func utf16(t *testing.T, text string, order unicode.Endianness, mark unicode.BOMPolicy) string {
 	t.Helper()
@@ -76,10 +76,10 @@ func TestParse(t *testing.T) {
 		"a stream of JSON":     {`{"kind": "Namespace"}` + "\n" + jsonRole, []string{getPods}},
 		"large JSON":           {jsonRole + strings.Repeat(" ", maxMangled), []string{getPods}},
 		"broken JSON":          {jsonRole[:len(jsonRole)-1], []string{"gap 1"}},
-		"indented":             {indented(role, "  "), []string{getPods}},
-		"a list":               {"apiVersion: v1\nkind: List\nitems:\n-\n" + indented(role, "  "), []string{getPods}},
+		"indented":             {indented("  "), []string{getPods}},
+		"a list":               {"apiVersion: v1\nkind: List\nitems:\n-\n" + indented("  "), []string{getPods}},
 		"a typed list":         {"apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRoleList\nitems:\n" + item, []string{getPods}},
-		"a template's objects": {"apiVersion: template.openshift.io/v1\nkind: Template\nobjects:\n-\n" + indented(role, "  "), []string{getPods}},
+		"a template's objects": {"apiVersion: template.openshift.io/v1\nkind: Template\nobjects:\n-\n" + indented("  "), []string{getPods}},
 		"a kind by alias":      {strings.Replace(role, "kind: ClusterRole\nmetadata:\n", "metadata:\n  labels: {a: &k ClusterRole}\n", 1) + "kind: *k\n", []string{getPods}},
 		"a null item":          {head + "rules:\n- apiGroups:\n  -\n  resources: [pods]\n  verbs: [get]\n", []string{getPods}},
 		"placeholders": {head + "rules:\n- apiGroups: ['']\n  resources: [{{ .Kind }}]\n  resourceNames: [${NAME}-tls]\n  verbs: [get]\n",
@@ -96,7 +96,7 @@ func TestParse(t *testing.T) {
 		"a wrong kind":             {strings.Replace(role, "ClusterRole", "Clusterrole", 1), []string{"gap 2", "invalid-object"}},
 		"a wrong key":              {strings.Replace(role, "kind", "Kind", 1), []string{"gap 1", "invalid-object"}},
 		"no version":               {strings.SplitN(role, "\n", 2)[1], []string{"gap 1", "invalid-object"}},
-		"an embedded role":         {"apiVersion: work.example/v1\nkind: Work\nspec:\n  manifest:\n" + indented(role, "    "), []string{"gap 2"}},
+		"an embedded role":         {"apiVersion: work.example/v1\nkind: Work\nspec:\n  manifest:\n" + indented("    "), []string{"gap 2"}},
 		"another broken document":  {"kind: Deployment\nspec: {\n---\n" + role, []string{getPods}},
 		"a reference to a role":    {"apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\npatches:\n- target: {kind: ClusterRole}\n  patch: verbs\n", nil},
 	} {
@@ -142,7 +142,7 @@ func TestALargeList(t *testing.T) {
 	item := "- apiVersion: v1\n  kind: ConfigMap\n  data: {a: " + padding + "}\n"
 	jsonItem := `{"apiVersion": "v1", "kind": "ConfigMap", "data": {"a": "` + padding + "\"}},\n"
 	for text, line := range map[string]int{
-		"apiVersion: v1\nitems:\n" + strings.Repeat(item, 20) + "- " + indented(role, "  ")[2:] + "kind: List\n":  64,
+		"apiVersion: v1\nitems:\n" + strings.Repeat(item, 20) + "- " + indented("  ")[2:] + "kind: List\n":  64,
 		`{"apiVersion": "v1", "kind": "List", "items": [` + "\n" + strings.Repeat(jsonItem, 20) + jsonRole + "]}": 22,
 	} {
 		if got := Parse([]byte(text)); len(got.Roles) != 1 || len(got.Gaps) > 0 || got.Roles[0].At.Line != line || len(got.Roles[0].Rules) != 1 {
