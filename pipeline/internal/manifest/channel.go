@@ -27,7 +27,7 @@ type file struct {
 
 var (
 	extensions       = []string{".yaml", ".yml", ".json"}
-	templateSuffixes = []string{".tmpl", ".tpl", ".template", ".gotmpl", ".in", ".j2", ".envsubst", ".sed", ".erb"}
+	templateSuffixes = []string{".tmpl", ".tpl", ".template", ".gotmpl", ".in", ".j2", ".envsubst", ".sed", ".erb", ".dist"}
 	generatedHeader  = regexp.MustCompile(`(?im)^#.*(auto-?generated|generated (by|from|file)|do not edit)|^# Source: `)
 )
 
@@ -36,6 +36,9 @@ func IsManifestName(name string) bool {
 	name = strings.ToLower(name)
 	if ext := path.Ext(name); slices.Contains(templateSuffixes, ext) {
 		name = strings.TrimSuffix(name, ext)
+		if ext == ".tmpl" && path.Ext(name) == "" {
+			return true
+		}
 	}
 	return slices.Contains(extensions, path.Ext(name))
 }

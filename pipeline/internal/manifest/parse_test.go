@@ -164,3 +164,11 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestIsManifestName(t *testing.T) {
+	for name, want := range map[string]bool{"a.YML": true, "a.json": true, "a.yaml.dist": true, "a.tmpl.yaml": true, "rbac.tmpl": true, "a.go.tmpl": false, "Makefile.in": false} {
+		if IsManifestName(name) != want {
+			t.Errorf("%s: want %t", name, want)
+		}
+	}
+}
