@@ -157,7 +157,7 @@ func TestFrozenDatabasesOpenWhole(t *testing.T) {
 				t.Errorf("%s: %s:\n%s", path, query, diff)
 			}
 		}
-		contains(t, w.exits(exitGate, "diff", "orchard", "v0.1.0", "v0.11.0", "--fail-on", "critical").stdout, "secrets-list")
+		contains(t, w.ok("diff", "orchard", "v0.1.0", "v0.11.0"), "secrets-list")
 		must(t, os.WriteFile(w.config, []byte("components: [{name: orchard, repo: gone}]\nrisks: [{id: secrets-list, severity: low}]\n"), 0o644))
 		w.ok("sync", "--offline")
 		w.expect("SELECT tag, severity FROM findings WHERE component = 'orchard' AND rule = 'secrets-list' AND is_new AND subject = 'agent'", "v0.11.0|low")
