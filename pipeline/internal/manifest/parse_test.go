@@ -142,7 +142,7 @@ func TestALargeList(t *testing.T) {
 	item := "- apiVersion: v1\n  kind: ConfigMap\n  data: {a: " + padding + "}\n"
 	jsonItem := `{"apiVersion": "v1", "kind": "ConfigMap", "data": {"a": "` + padding + "\"}},\n"
 	for text, line := range map[string]int{
-		"apiVersion: v1\nitems:\n" + strings.Repeat(item, 20) + "- " + indented("  ")[2:] + "kind: List\n":  64,
+		"apiVersion: v1\nitems:\n" + strings.Repeat(item, 20) + "- " + indented("  ")[2:] + "kind: List\n":        64,
 		`{"apiVersion": "v1", "kind": "List", "items": [` + "\n" + strings.Repeat(jsonItem, 20) + jsonRole + "]}": 22,
 	} {
 		if got := Parse([]byte(text)); len(got.Roles) != 1 || len(got.Gaps) > 0 || got.Roles[0].At.Line != line || len(got.Roles[0].Rules) != 1 {
