@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -135,14 +133,7 @@ func (l *Ledger) syncOne(ctx context.Context, s history.Sync) (Outcome, error) {
 	if ctx.Err() != nil {
 		return Outcome{}, ctx.Err()
 	}
-	failure := func() (err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("rbacledger has a bug, please report it: %v\n%s", cause, debug.Stack())
-			}
-		}()
-		return s.Do(ctx)
-	}()
+	failure := s.Do(ctx)
 	outcome := Outcome{s.Config.Name, s.Releases, s.Read, s.Moved, s.Deleted, s.Advice, failure}
 	if ctx.Err() != nil || errors.Is(failure, store.ErrWrite) {
 		return outcome, cmp.Or(ctx.Err(), failure)

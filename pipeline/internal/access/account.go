@@ -99,7 +99,7 @@ func (m mention) find(accounts []*Account) *Account {
 	// One install's two accounts are never one.
 	candidates = slices.DeleteFunc(candidates, func(a *Account) bool {
 		for key, taken := range m.install.accounts {
-			if taken == a && m.install.Source != nil && (key.name != m.name || !mayBeSame(key.namespace, m.namespace)) {
+			if taken == a && m.install.Source != nil && (key.name != m.name || !rbac.MayBeSameNamespace(key.namespace, m.namespace)) {
 				return true
 			}
 		}
@@ -204,7 +204,7 @@ func (i *Install) runsAs(source *rbac.Source, workload rbac.Workload, all []*Acc
 		return account.Ref
 	}
 	for _, account := range all {
-		if account.answers(workload.Account) && mayBeSame(account.Namespace, i.shown(workload.Namespace)) &&
+		if account.answers(workload.Account) && rbac.MayBeSameNamespace(account.Namespace, i.shown(workload.Namespace)) &&
 			(workload.Account != defaultAccount || account.pinned == "") {
 			return account.Ref
 		}

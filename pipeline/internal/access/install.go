@@ -92,8 +92,3 @@ func knownOr(namespace string) string {
 	}
 	return rbac.UnknownNamespace
 }
-
-// mayBeSame reports whether two namespaces could be one at install time.
-func mayBeSame(a, b string) bool {
-	return a == b || !rbac.IsKnownNamespace(a) || !rbac.IsKnownNamespace(b)
-}

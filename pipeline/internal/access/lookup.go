@@ -49,7 +49,7 @@ func Defaults() []Default {
 // else from whichever other source of the release has it.
 func (r *resolver) rolesOf(install *Install, source *rbac.Source, binding rbac.Binding) []*surface.Declaration {
 	reaches := func(d *surface.Declaration) bool {
-		return d.Kind == binding.Role.Kind && (d.Kind == rbac.KindClusterRole || mayBeSame(d.Namespace, binding.Namespace))
+		return d.Kind == binding.Role.Kind && (d.Kind == rbac.KindClusterRole || rbac.MayBeSameNamespace(d.Namespace, binding.Namespace))
 	}
 	var own []*surface.Declaration
 	for _, d := range install.roles {
@@ -92,7 +92,7 @@ func nearest(roles []*surface.Declaration, source *rbac.Source, binding rbac.Bin
 
 func findBuiltin(binding rbac.Binding) *surface.Declaration {
 	for _, d := range builtinRoles() {
-		if d.Name == binding.Role.Name && d.Kind == binding.Role.Kind && (d.Kind == rbac.KindClusterRole || mayBeSame(d.Namespace, binding.Namespace)) {
+		if d.Name == binding.Role.Name && d.Kind == binding.Role.Kind && (d.Kind == rbac.KindClusterRole || rbac.MayBeSameNamespace(d.Namespace, binding.Namespace)) {
 			return d
 		}
 	}

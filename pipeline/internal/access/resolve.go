@@ -191,7 +191,7 @@ func (r *resolver) worksIn(namespace string, p rbac.Permission) bool {
 	case p.Group == "" && parent == "namespaces":
 		// A request for one Namespace object counts as a request in that namespace.
 		forOneObject := p.Verb != "list" && p.Verb != "watch" && p.Verb != "create" && p.Verb != "deletecollection"
-		return forOneObject && (!p.Named || mayBeSame(p.Name, namespace))
+		return forOneObject && (!p.Named || rbac.MayBeSameNamespace(p.Name, namespace))
 	}
 	return builtin.WorksInNamespace(p) && !slices.Contains(r.surface.ClusterScoped, rbac.GroupResource{Group: p.Group, Resource: parent})
 }

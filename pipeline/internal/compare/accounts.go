@@ -29,7 +29,7 @@ func (s *side) pairSubjects() {
 		func(now, was *account) bool { return now.Ref == was.Ref },
 		func(now, was *account) bool { return installedAlike(now.Account, was.Account) },
 		func(now, was *account) bool {
-			return now.Name == was.Name && (now.own && was.own || (now.own || was.own) && (now.Name != "default" || mayBeSame(now.Namespace, was.Namespace)))
+			return now.Name == was.Name && (now.own && was.own || (now.own || was.own) && (now.Name != "default" || rbac.MayBeSameNamespace(now.Namespace, was.Namespace)))
 		},
 		func(now, was *account) bool {
 			return now.own && was.own && now.Name != "default" && s.isRenamed(now, was)
@@ -53,7 +53,7 @@ func (s *side) accounts() []*account {
 	var all []*account
 	for _, a := range s.Access.Accounts {
 		runsAsDefault := a.Name == "default" && slices.ContainsFunc(s.Access.Workloads, func(w access.Workload) bool {
-			return w.Account.Name == a.Name && mayBeSame(w.Account.Namespace, a.Namespace)
+			return w.Account.Name == a.Name && rbac.MayBeSameNamespace(w.Account.Namespace, a.Namespace)
 		})
 		next := &account{Account: a, channels: channels[a.Ref],
 			own: a.Declared != nil || runsAsDefault || a.Namespace == rbac.UnknownNamespace || rbac.IsPlaceholder(a.Name)}

@@ -59,7 +59,7 @@ func (s *side) bindingChanges() []BindingChange {
 			continue
 		}
 		existed := slices.ContainsFunc(others[s.counterpart(b.Subject)], func(other *access.Binding) bool {
-			sameName := rbac.SameShape(other.Subject.Name, b.Subject.Name) && mayBeSame(other.Subject.Namespace, b.Subject.Namespace)
+			sameName := rbac.SameShape(other.Subject.Name, b.Subject.Name) && rbac.MayBeSameNamespace(other.Subject.Namespace, b.Subject.Namespace)
 			return s.isSameBinding(b, other) && (sameName || s.staysInstalled(b.Subject, other.Subject))
 		})
 		if !existed {
@@ -67,10 +67,6 @@ func (s *side) bindingChanges() []BindingChange {
 		}
 	}
 	return changes
-}
-
-func mayBeSame(a, b string) bool {
-	return a == b || a == rbac.UnknownNamespace || b == rbac.UnknownNamespace
 }
 
 func (s *side) isSameBinding(b, other *access.Binding) bool {

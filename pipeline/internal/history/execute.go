@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime/debug"
+	"maps"
 	"slices"
 	"sync"
 
@@ -92,7 +92,7 @@ func countResults(batch []write) int {
 func (s *Sync) loadCache(ctx context.Context) error {
 	stored, err := s.Store.Memo(ctx, s.Component.ID)
 	if err == nil && s.Reread {
-		err = s.Store.Write(ctx, func(tx *store.Tx) { tx.DropMemo(s.Component.ID, memo.New(stored).Unused()) })
+		err = s.Store.Write(ctx, func(tx *store.Tx) { tx.DropMemo(s.Component.ID, slices.Collect(maps.Keys(stored))) })
 		stored = nil
 	}
 	s.cache = memo.New(stored)
@@ -129,11 +129,7 @@ func (s *Sync) readAhead(ctx context.Context, workers *sync.WaitGroup, work []*s
 }
 
 func (s *Sync) analyse(ctx context.Context, st *step, recent *lru.Cache[memo.Key, *analysis.Release]) (release *analysis.Release, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("rbacledger has a bug, please report it: %v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer failOnPanic(&err)
 	var inv *rbac.Inventory
 	if st.read {
 		files, openErr := st.Open(ctx)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
@@ -42,7 +44,8 @@ type Outcome struct {
 }
 
 // Do fetches and stores. When the repository cannot be reached, what is stored stays and is still rated by today's rules.
-func (s *Sync) Do(ctx context.Context) error {
+func (s *Sync) Do(ctx context.Context) (err error) {
+	defer failOnPanic(&err)
 	stored, err := s.Store.Releases(ctx, s.Component.ID)
 	if err != nil {
 		return err
@@ -129,4 +132,11 @@ func (s *Sync) finish(tx *store.Tx, steps []*step, gone []store.Release, ignored
 	}
 	tx.SetIgnoredTags(s.Component.ID, ignored)
 	tx.SaveComponent(&s.Component)
+}
+
+// failOnPanic, deferred, makes a panic the failure of one component instead of the end of the run.
+func failOnPanic(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("rbacledger has a bug, please report it: %v\n%s", cause, debug.Stack())
+	}
 }

@@ -128,6 +128,11 @@ func IsKnownNamespace(namespace string) bool {
 		namespace == strings.ToLower(namespace) && !strings.Contains(namespace, "placeholder")
 }
 
+// MayBeSameNamespace reports whether two namespaces could be one at install time.
+func MayBeSameNamespace(a, b string) bool {
+	return a == b || !IsKnownNamespace(a) || !IsKnownNamespace(b)
+}
+
 // SameUpToPrefix reports whether one name is the other with words put before it.
 func SameUpToPrefix(a, b string) bool {
 	return a == b || strings.HasSuffix(a, "-"+b) || strings.HasSuffix(b, "-"+a)

@@ -74,11 +74,12 @@ func ComparePermissions(p, q Permission) int {
 	if c := cmp.Or(cmp.Compare(p.URL, q.URL), cmp.Compare(p.Group, q.Group), cmp.Compare(p.Resource, q.Resource)); c != 0 {
 		return c
 	}
-	return cmp.Or(compareFlags(p.NonResource, q.NonResource), compareFlags(p.Named, q.Named),
+	return cmp.Or(FalseFirst(p.NonResource, q.NonResource), FalseFirst(p.Named, q.Named),
 		cmp.Compare(p.Name, q.Name), cmp.Compare(p.Verb, q.Verb))
 }
 
-func compareFlags(a, b bool) int {
+// FalseFirst orders two flags.
+func FalseFirst(a, b bool) int {
 	switch {
 	case a == b:
 		return 0

@@ -78,16 +78,20 @@ func (s *Set) Covers(p Permission) bool {
 		anyName := p
 		anyName.Name, anyName.Named = "", false
 		// Renaming a variable in a template or in code renames its placeholder, and grants nothing.
-		isRespelt := func(g Grant) bool {
-			name := g.Name
-			g.Name = p.Name
-			return g.Covers(p) && SameShape(name, p.Name)
-		}
-		if s.Has(anyName) || IsPlaceholder(p.Name) && slices.ContainsFunc(s.grants, isRespelt) {
+		if s.Has(anyName) || IsPlaceholder(p.Name) && s.CoversRespelt(p, SameShape) {
 			return true
 		}
 	}
 	return slices.ContainsFunc(s.broad, func(b Permission) bool { return b.Covers(p) })
+}
+
+// CoversRespelt reports whether some member would cover p, were its resource name p's, and has a name that same takes for p's.
+func (s *Set) CoversRespelt(p Permission, same func(a, b string) bool) bool {
+	return slices.ContainsFunc(s.Grants(), func(g Grant) bool {
+		name := g.Name
+		g.Name = p.Name
+		return g.Covers(p) && same(name, p.Name)
+	})
 }
 
 // Beyond returns the members that other does not cover.

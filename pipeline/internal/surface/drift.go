@@ -47,11 +47,5 @@ func (d *Declaration) beyond(other *Declaration) *rbac.Set {
 	if d.Name == other.Name && d.Source.Prefix+other.Source.Prefix == "" {
 		return set
 	}
-	return set.Filter(func(p rbac.Permission) bool {
-		return !p.Named || !slices.ContainsFunc(other.Set.Grants(), func(g rbac.Grant) bool {
-			name := g.Name
-			g.Name = p.Name
-			return g.Covers(p) && rbac.SameUpToPrefix(name, p.Name)
-		})
-	})
+	return set.Filter(func(p rbac.Permission) bool { return !p.Named || !other.Set.CoversRespelt(p, rbac.SameUpToPrefix) })
 }

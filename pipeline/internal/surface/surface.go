@@ -63,7 +63,7 @@ func Build(inv *rbac.Inventory) *Surface {
 	for _, role := range s.Roles {
 		slices.SortStableFunc(role.Declarations, func(a, b *Declaration) int {
 			return cmp.Or(a.Source.Channel.Precedence()-b.Source.Channel.Precedence(),
-				falseFirst(a.Source.Generated, b.Source.Generated), b.Set.Len()-a.Set.Len())
+				rbac.FalseFirst(a.Source.Generated, b.Source.Generated), b.Set.Len()-a.Set.Len())
 		})
 		role.Ref = authoredName(role)
 		for _, d := range role.Declarations {
@@ -142,16 +142,6 @@ func authoredName(role *Role) rbac.Ref {
 		}
 	}
 	return counted.AsWritten()
-}
-
-func falseFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
 }
 
 // NumberOf returns a role's number, or -1 for nil.
