@@ -19,7 +19,7 @@ test:
 
 # Holds who-can against a real API server. Needs etcd, kube-apiserver and kube-controller-manager on PATH.
 conformance:
-	go test -count 1 -tags conformance ./pipeline/internal/conformance/
+	go test -count 1 -tags conformance ./pipeline/internal/testkit/conformance/
 
 lint:
 	go vet -tags conformance ./...
@@ -27,7 +27,7 @@ lint:
 
 # Rewrites the generated pages under docs/ and the golden files.
 docs:
-	go test ./cmd/rbacledger ./queries ./pipeline/internal/config ./pipeline/internal/risk -run 'Golden|Reference|Docs|Manual' -update
+	go test ./cmd/rbacledger ./queries ./pipeline/internal/config ./pipeline/internal/analysis/risk -run 'Golden|Reference|Docs|Manual' -update
 
 FUZZTIME ?= 2m
 fuzz:

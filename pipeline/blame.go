@@ -10,13 +10,13 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/blame"
-	"github.com/rbacledger/rbacledger/pipeline/internal/builtin"
 	"github.com/rbacledger/rbacledger/pipeline/internal/config"
-	"github.com/rbacledger/rbacledger/pipeline/internal/gitrepo"
-	"github.com/rbacledger/rbacledger/pipeline/internal/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/fetch"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitrepo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
-	"github.com/rbacledger/rbacledger/pipeline/internal/remote"
-	"github.com/rbacledger/rbacledger/pipeline/internal/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac/builtin"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 	"github.com/rbacledger/rbacledger/schema/suggest"
@@ -134,11 +134,11 @@ func (c *Config) openRepository(stored store.Component) (config.Component, *gitr
 	if i := slices.Index(c.file.Names(), stored.Name); i >= 0 {
 		settings = c.file.Components[i]
 	}
-	if !remote.IsURL(settings.Repo) {
+	if !fetch.IsURL(settings.Repo) {
 		repo, err := gitrepo.Open(settings.Repo)
 		return settings, repo, err
 	}
-	repo, err := gitrepo.Open(remote.MirrorDir(c.file.Cache, settings.Repo))
+	repo, err := gitrepo.Open(fetch.MirrorDir(c.file.Cache, settings.Repo))
 	if errors.Is(err, gitrepo.ErrNotARepository) {
 		err = fmt.Errorf("%s has no mirror of %s; run `rbacledger sync`", c.file.Cache, stored.Location)
 	}

@@ -15,14 +15,14 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
 	"github.com/rbacledger/rbacledger/pipeline/internal/compare"
 	"github.com/rbacledger/rbacledger/pipeline/internal/config"
-	"github.com/rbacledger/rbacledger/pipeline/internal/history"
-	"github.com/rbacledger/rbacledger/pipeline/internal/inventory"
-	"github.com/rbacledger/rbacledger/pipeline/internal/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/worktree"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
-	"github.com/rbacledger/rbacledger/pipeline/internal/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
+	"github.com/rbacledger/rbacledger/pipeline/internal/syncer"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
-	"github.com/rbacledger/rbacledger/pipeline/internal/worktree"
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
@@ -98,12 +98,12 @@ func check(ctx context.Context, c *Config, options CheckOptions) (*Checked, erro
 
 // compareFiles reads both sides with the base's version, or its own bundle would turn historical in the work tree.
 func (c *Config) compareFiles(ctx context.Context, component config.Component, base worktree.Base, files tree.Tree) (*sql.DB, error) {
-	rater, cache, settings := analysis.NewRater(c.file.Rules), memo.New(nil), history.Settings(component, base.Version)
+	rater, cache, settings := analysis.NewRater(c.file.Rules), memo.New(nil), syncer.Settings(component, base.Version)
 	settings.Classes.Unreleased = true
 	read := func(t tree.Tree, release store.Release, at time.Time) (s side, err error) {
 		inv := &rbac.Inventory{}
 		if t.Store != nil {
-			if inv, err = inventory.Read(ctx, t, cache, settings); err != nil {
+			if inv, err = read.Read(ctx, t, cache, settings); err != nil {
 				return s, fmt.Errorf("%s: %w", release.Tag, err)
 			}
 		}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
 	"github.com/rbacledger/rbacledger/pipeline/internal/compare"
-	"github.com/rbacledger/rbacledger/pipeline/internal/history"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
+	"github.com/rbacledger/rbacledger/pipeline/internal/syncer"
 	"github.com/rbacledger/rbacledger/schema"
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
@@ -78,7 +78,7 @@ func loadSide(ctx context.Context, source *store.Store, rater *analysis.Rater, n
 	}
 	s.release = releases[i]
 	s.release.Tag = name.Tag
-	s.Side, err = history.Load(ctx, source, rater, s.release)
+	s.Side, err = syncer.Load(ctx, source, rater, s.release)
 	return s, err
 }
 

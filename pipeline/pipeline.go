@@ -4,8 +4,8 @@ package pipeline
 import (
 	"errors"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/inventory"
-	"github.com/rbacledger/rbacledger/pipeline/internal/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
 )
 
 // ErrUsage matches, with errors.Is, a config that is missing or wrong, and a request for which the user must do something
@@ -19,4 +19,4 @@ func (e usageError) Unwrap() []error { return []error{e.error, ErrUsage} }
 
 // ServeRenders must come first in the main function of any program that uses this package, and in TestMain.
 // Charts and overlays are rendered in a child process that can be killed, which is the same executable. There it never returns.
-func ServeRenders() { sandbox.ServeIfChild(inventory.Jobs...) }
+func ServeRenders() { sandbox.ServeIfChild(read.Jobs...) }

@@ -11,13 +11,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/config"
-	"github.com/rbacledger/rbacledger/pipeline/internal/history"
-	"github.com/rbacledger/rbacledger/pipeline/internal/remote"
-	"github.com/rbacledger/rbacledger/pipeline/internal/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/fetch"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
+	"github.com/rbacledger/rbacledger/pipeline/internal/syncer"
 )
 
 // Memory, not the machine, sets these: a component holds its repository's index and caches, and a core a render process.
@@ -93,14 +93,14 @@ func (l *Ledger) Sync(ctx context.Context, c *Config, options SyncOptions) ([]Ou
 }
 
 // begin records the run and the policy, and returns a Sync for each chosen component.
-func (l *Ledger) begin(ctx context.Context, c *Config, options SyncOptions) ([]history.Sync, error) {
+func (l *Ledger) begin(ctx context.Context, c *Config, options SyncOptions) ([]syncer.Sync, error) {
 	stored, err := l.store.Components(ctx)
 	if err != nil {
 		return nil, err
 	}
-	common := history.Sync{Store: l.store, Rater: analysis.NewRater(c.file.Rules), Now: time.Now(), File: c.file,
+	common := syncer.Sync{Store: l.store, Rater: analysis.NewRater(c.file.Rules), Now: time.Now(), File: c.file,
 		Offline: options.Offline, Reread: options.Reread, Cores: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxCores))}
-	var syncs []history.Sync
+	var syncs []syncer.Sync
 	err = l.store.Write(ctx, func(tx *store.Tx) {
 		common.Run = tx.StartRun(cmp.Or(options.Command, "sync"), common.Now)
 		tx.SetPolicy(c.policy())
@@ -119,8 +119,8 @@ func (l *Ledger) begin(ctx context.Context, c *Config, options SyncOptions) ([]h
 
 func describe(c config.Component, stored []store.Component) store.Component {
 	component := store.Component{Name: c.Name, Location: c.Repo, WebURL: c.WebURL}
-	if remote.IsURL(c.Repo) {
-		component.Location, component.WebURL = remote.Redact(c.Repo), cmp.Or(c.WebURL, remote.WebURL(c.Repo))
+	if fetch.IsURL(c.Repo) {
+		component.Location, component.WebURL = fetch.Redact(c.Repo), cmp.Or(c.WebURL, fetch.WebURL(c.Repo))
 	}
 	if i := slices.IndexFunc(stored, func(s store.Component) bool { return s.Name == c.Name }); i >= 0 {
 		component.Baselined, component.ChartIndex = stored[i].Baselined, stored[i].ChartIndex && stored[i].Location == component.Location
@@ -129,7 +129,7 @@ func describe(c config.Component, stored []store.Component) store.Component {
 }
 
 // syncOne takes its Sync by value, so that the component's caches end with it.
-func (l *Ledger) syncOne(ctx context.Context, s history.Sync) (Outcome, error) {
+func (l *Ledger) syncOne(ctx context.Context, s syncer.Sync) (Outcome, error) {
 	if ctx.Err() != nil {
 		return Outcome{}, ctx.Err()
 	}
@@ -151,13 +151,13 @@ func (l *Ledger) syncOne(ctx context.Context, s history.Sync) (Outcome, error) {
 func (l *Ledger) end(ctx context.Context, c *Config, run int64, options SyncOptions) error {
 	var urls []string
 	for _, component := range c.file.Components {
-		if remote.IsURL(component.Repo) {
+		if fetch.IsURL(component.Repo) {
 			urls = append(urls, component.Repo)
 		}
 	}
 	var pruneErr error
 	if len(urls) > 0 && !options.Offline {
-		pruneErr = remote.Prune(c.file.Cache, urls, time.Now())
+		pruneErr = fetch.Prune(c.file.Cache, urls, time.Now())
 	}
 	return errors.Join(l.store.Sweep(ctx), l.store.Write(ctx, func(tx *store.Tx) { tx.FinishRun(run, time.Now()) }), pruneErr)
 }

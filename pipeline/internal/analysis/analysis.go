@@ -5,13 +5,13 @@ package analysis
 import (
 	"fmt"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/access"
-	"github.com/rbacledger/rbacledger/pipeline/internal/builtin"
-	"github.com/rbacledger/rbacledger/pipeline/internal/finding"
-	"github.com/rbacledger/rbacledger/pipeline/internal/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/finding"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
-	"github.com/rbacledger/rbacledger/pipeline/internal/risk"
-	"github.com/rbacledger/rbacledger/pipeline/internal/surface"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac/builtin"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 )
 
 // version must grow whenever the same inventories would be analysed or compared differently.
@@ -27,9 +27,9 @@ type Rater struct {
 // Release is an analysed release.
 type Release struct {
 	Digests
-	*surface.Surface
+	*roles.Surface
 	Access   *access.Access
-	Drift    []surface.Drift
+	Drift    []roles.Drift
 	Findings []finding.Finding
 }
 
@@ -58,7 +58,7 @@ func (r *Rater) Identify(inv *rbac.Inventory) Digests {
 
 // Analyse takes the digests that Identify gave for inv.
 func (r *Rater) Analyse(inv *rbac.Inventory, digests Digests) *Release {
-	release := &Release{Digests: digests, Surface: surface.Build(inv)}
+	release := &Release{Digests: digests, Surface: roles.Build(inv)}
 	for _, role := range release.Roles {
 		release.Drift = append(release.Drift, role.Drift()...)
 	}

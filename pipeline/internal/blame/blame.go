@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
-	"github.com/rbacledger/rbacledger/pipeline/internal/builtin"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/compare"
-	"github.com/rbacledger/rbacledger/pipeline/internal/history"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac/builtin"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
-	"github.com/rbacledger/rbacledger/pipeline/internal/surface"
+	"github.com/rbacledger/rbacledger/pipeline/internal/syncer"
 )
 
 // What can happen to a permission. Widened and Narrowed are about resource names.
@@ -119,26 +119,26 @@ func (h *History) Groups(resource string) []string {
 
 // rolesOf builds each distinct surface once, since most patch releases equal the one before.
 func (h *History) rolesOf(ctx context.Context, r store.Release, snapshots map[int64][]role) (map[string]role, error) {
-	roles, known := snapshots[r.SnapshotID]
+	shipped, known := snapshots[r.SnapshotID]
 	if !known {
 		inv, err := h.store.Inventory(ctx, r.SnapshotID)
 		if err != nil {
 			return nil, err
 		}
-		for _, shipped := range surface.Build(inv).Roles {
-			roles = append(roles, role{shipped.Ref, shipped.All})
+		for _, found := range roles.Build(inv).Roles {
+			shipped = append(shipped, role{found.Ref, found.All})
 		}
-		snapshots[r.SnapshotID] = roles
+		snapshots[r.SnapshotID] = shipped
 	}
 	ids, err := h.store.RoleIDs(ctx, r.ID)
-	if err == nil && len(ids) != len(roles) {
+	if err == nil && len(ids) != len(shipped) {
 		var side compare.Side
 		side, err = h.side(ctx, r)
 		ids = side.RoleIDs
 	}
 	byID := map[string]role{}
 	for i, id := range ids {
-		byID[id] = roles[i]
+		byID[id] = shipped[i]
 	}
 	return byID, err
 }
@@ -147,7 +147,7 @@ func (h *History) side(ctx context.Context, r store.Release) (compare.Side, erro
 	if side, known := h.sides[r.ID]; known {
 		return side, nil
 	}
-	side, err := history.Load(ctx, h.store, h.rater, r)
+	side, err := syncer.Load(ctx, h.store, h.rater, r)
 	if err == nil {
 		h.sides[r.ID] = side
 	}

@@ -8,16 +8,16 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/compare"
 	"github.com/rbacledger/rbacledger/pipeline/internal/config"
-	"github.com/rbacledger/rbacledger/pipeline/internal/gitrepo"
-	"github.com/rbacledger/rbacledger/pipeline/internal/history"
-	"github.com/rbacledger/rbacledger/pipeline/internal/inventory"
-	"github.com/rbacledger/rbacledger/pipeline/internal/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitrepo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
-	"github.com/rbacledger/rbacledger/pipeline/internal/surface"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/release"
+	"github.com/rbacledger/rbacledger/pipeline/internal/syncer"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
-	"github.com/rbacledger/rbacledger/pipeline/internal/version"
 )
 
 // Culprit is the commit behind an event.
@@ -144,22 +144,22 @@ func (q *inquiry) search(ctx context.Context, holds bool) *search {
 }
 
 // roleAt returns nil for a commit that lacks the role. Commits are read with the version of the release that they lead to.
-func (q *inquiry) roleAt(ctx context.Context, c gitrepo.Commit) (*surface.Role, *analysis.Release, error) {
+func (q *inquiry) roleAt(ctx context.Context, c gitrepo.Commit) (*roles.Role, *analysis.Release, error) {
 	key := [2]string{c.Hash, q.Release.Tag}
-	release := q.readings[key]
-	if release == nil {
-		v, _ := version.Parse(q.Release.Tag)
-		inv, err := inventory.Read(ctx, c.Tree, q.cache, history.Settings(q.component, v))
+	analysed := q.readings[key]
+	if analysed == nil {
+		v, _ := release.Parse(q.Release.Tag)
+		inv, err := read.Read(ctx, c.Tree, q.cache, syncer.Settings(q.component, v))
 		if err != nil {
 			return nil, nil, err
 		}
-		release = q.history.rater.Analyse(inv, q.history.rater.Identify(inv))
-		q.readings[key] = release
+		analysed = q.history.rater.Analyse(inv, q.history.rater.Identify(inv))
+		q.readings[key] = analysed
 	}
-	if i := slices.Index(compare.Releases(q.holder, compare.Side{Release: release}).RoleIDs, q.RoleID); i >= 0 {
-		return release.Roles[i], release, nil
+	if i := slices.Index(compare.Releases(q.holder, compare.Side{Release: analysed}).RoleIDs, q.RoleID); i >= 0 {
+		return analysed.Roles[i], analysed, nil
 	}
-	return nil, release, nil
+	return nil, analysed, nil
 }
 
 func (f *Finder) commit(hash string) (gitrepo.Commit, error) {
@@ -173,9 +173,9 @@ func (f *Finder) commit(hash string) (gitrepo.Commit, error) {
 	return c, err
 }
 
-func markersOf(release *analysis.Release, role *surface.Role, p rbac.Permission) (places []rbac.Location) {
+func markersOf(release *analysis.Release, role *roles.Role, p rbac.Permission) (places []rbac.Location) {
 	for _, m := range release.Markers {
-		generates := func(d *surface.Declaration) bool {
+		generates := func(d *roles.Declaration) bool {
 			return d.Source.Channel == rbac.Markers && d.Source.Name == m.Source && d.Ref == m.Role
 		}
 		if m.Ignored == "" && slices.ContainsFunc(role.Declarations, generates) && rbac.Expand([]rbac.Rule{m.Rule}).Covers(p) {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/gitrepo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitrepo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 

@@ -2,10 +2,10 @@
 package compare
 
 import (
-	"github.com/rbacledger/rbacledger/pipeline/internal/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
-	"github.com/rbacledger/rbacledger/pipeline/internal/surface"
 )
 
 // Side is one of the two releases.
@@ -34,7 +34,7 @@ type Change struct {
 	Role   rbac.Ref
 	RoleID string
 	// In states them: in the later release if they were added, else in the earlier.
-	In    *surface.Declaration
+	In    *roles.Declaration
 	Set   *rbac.Set
 	Doubt string
 }
@@ -83,9 +83,9 @@ type side struct {
 	other *side
 	later bool
 	// twins pairs declarations of one source; heirs pairs roles; kin adds roles that were split or merged.
-	twins map[*surface.Declaration]*surface.Declaration
-	heirs map[*surface.Role]*surface.Role
-	kin   map[*surface.Role][]*surface.Role
+	twins map[*roles.Declaration]*roles.Declaration
+	heirs map[*roles.Role]*roles.Role
+	kin   map[*roles.Role][]*roles.Role
 	// subjects and namespaces give the other side's names for this side's.
 	subjects   map[rbac.Ref]rbac.Ref
 	namespaces map[string]string
@@ -96,7 +96,7 @@ type side struct {
 // Baseline returns the result for a release with no predecessor: role ids, and no changes.
 func Baseline(release Side) *Result {
 	s := newSide(release, true)
-	s.other = newSide(Side{Release: &analysis.Release{Surface: &surface.Surface{}}}, false)
+	s.other = newSide(Side{Release: &analysis.Release{Surface: &roles.Surface{}}}, false)
 	s.assignIDs()
 	return &Result{RoleIDs: s.RoleIDs, NewDrift: s.newDrift()}
 }
@@ -128,6 +128,6 @@ func Releases(earlier, later Side) *Result {
 }
 
 func newSide(s Side, later bool) *side {
-	return &side{Side: s, later: later, twins: map[*surface.Declaration]*surface.Declaration{}, heirs: map[*surface.Role]*surface.Role{},
-		kin: map[*surface.Role][]*surface.Role{}, subjects: map[rbac.Ref]rbac.Ref{}, namespaces: map[string]string{}}
+	return &side{Side: s, later: later, twins: map[*roles.Declaration]*roles.Declaration{}, heirs: map[*roles.Role]*roles.Role{},
+		kin: map[*roles.Role][]*roles.Role{}, subjects: map[rbac.Ref]rbac.Ref{}, namespaces: map[string]string{}}
 }

@@ -3,7 +3,7 @@ package compare
 import (
 	"slices"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/finding"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/finding"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 

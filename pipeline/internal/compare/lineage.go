@@ -6,23 +6,23 @@ import (
 	"path"
 	"slices"
 
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
-	"github.com/rbacledger/rbacledger/pipeline/internal/surface"
 )
 
 // pairRoles finds, from the later side, what each role and declaration was before. The surest evidence goes first.
 func (s *side) pairRoles() {
 	s.pairTwins()
 	if s.RoleIDs != nil {
-		s.pairBy(func(now, was *surface.Role) float64 {
+		s.pairBy(func(now, was *roles.Role) float64 {
 			return score(s.RoleIDs[now.Number] == s.other.RoleIDs[was.Number])
 		})
 	}
-	s.pairBy(func(now, was *surface.Role) float64 {
-		i := slices.IndexFunc(now.Declarations, func(d *surface.Declaration) bool { return s.twins[d] != nil && s.twins[d].Owner == was })
+	s.pairBy(func(now, was *roles.Role) float64 {
+		i := slices.IndexFunc(now.Declarations, func(d *roles.Declaration) bool { return s.twins[d] != nil && s.twins[d].Owner == was })
 		return score(i >= 0) * (1 + score(now.Ref == was.Ref) + 1/float64(i+2))
 	})
-	s.pairBy(func(now, was *surface.Role) float64 {
+	s.pairBy(func(now, was *roles.Role) float64 {
 		if !was.Answers(now.Name) && !now.Answers(was.Name) {
 			return 0
 		}
@@ -44,7 +44,7 @@ func (s *side) pairRoles() {
 
 // renamed rates the chance that a new role is a vanished one. The less alike their permissions, the more clues it takes:
 // the same file, the same subject, a related name.
-func renamed(now, was *surface.Role) float64 {
+func renamed(now, was *roles.Role) float64 {
 	alike := max(now.All.Likeness(was.All), now.Counted().Set.Likeness(was.Counted().Set), 0.7*anyName(now.All).Likeness(anyName(was.All)))
 	if now.All.Len()+was.All.Len() == 0 {
 		alike = 0.5
@@ -69,9 +69,9 @@ func anyName(set *rbac.Set) *rbac.Set {
 }
 
 // pairBy pairs the roles that are still single, best score first.
-func (s *side) pairBy(rate func(now, was *surface.Role) float64) {
+func (s *side) pairBy(rate func(now, was *roles.Role) float64) {
 	type pair struct {
-		now, was *surface.Role
+		now, was *roles.Role
 		score    float64
 	}
 	var pairs []pair
@@ -101,21 +101,21 @@ func (s *side) pairTwins() {
 		source, kind, name string
 		share              string
 	}
-	keyOf := func(d *surface.Declaration) key {
+	keyOf := func(d *roles.Declaration) key {
 		k := key{channel: d.Source.Channel, source: d.Source.Name, kind: d.AsWritten().Kind, name: d.AsWritten().Name}
 		if d.Share {
 			k.share = d.Owner.Name
 		}
 		return k
 	}
-	earlier := map[key][]*surface.Declaration{}
+	earlier := map[key][]*roles.Declaration{}
 	for _, d := range s.other.declarations() {
 		earlier[keyOf(d)] = append(earlier[keyOf(d)], d)
 	}
-	for _, same := range []func(a, b *surface.Declaration) bool{
-		func(a, b *surface.Declaration) bool { return a.Ref == b.Ref && a.At.Path == b.At.Path },
-		func(a, b *surface.Declaration) bool { return a.Ref == b.Ref },
-		func(_, _ *surface.Declaration) bool { return true },
+	for _, same := range []func(a, b *roles.Declaration) bool{
+		func(a, b *roles.Declaration) bool { return a.Ref == b.Ref && a.At.Path == b.At.Path },
+		func(a, b *roles.Declaration) bool { return a.Ref == b.Ref },
+		func(_, _ *roles.Declaration) bool { return true },
 	} {
 		for _, d := range s.declarations() {
 			for _, was := range earlier[keyOf(d)] {
@@ -129,9 +129,9 @@ func (s *side) pairTwins() {
 
 // pairLeftovers pairs a role's declarations that were renamed within their source, or whose source moved.
 // A bundle's path changes with each version, and it is held against the whole role instead.
-func (s *side) pairLeftovers(now, was *surface.Role) {
-	single := func(of *side, role *surface.Role, channel rbac.Channel) []*surface.Declaration {
-		return slices.DeleteFunc(slices.Clone(role.Declarations), func(d *surface.Declaration) bool {
+func (s *side) pairLeftovers(now, was *roles.Role) {
+	single := func(of *side, role *roles.Role, channel rbac.Channel) []*roles.Declaration {
+		return slices.DeleteFunc(slices.Clone(role.Declarations), func(d *roles.Declaration) bool {
 			return of.twins[d] != nil || d.Source.Channel != channel
 		})
 	}
@@ -154,13 +154,13 @@ func (s *side) pairLeftovers(now, was *surface.Role) {
 	}
 }
 
-func (s *side) twin(now, was *surface.Declaration) {
+func (s *side) twin(now, was *roles.Declaration) {
 	if s.twins[now] == nil && s.other.twins[was] == nil {
 		s.twins[now], s.other.twins[was] = was, now
 	}
 }
 
-func (s *side) relate(now, was *surface.Role) {
+func (s *side) relate(now, was *roles.Role) {
 	if !slices.Contains(s.kin[now], was) {
 		s.kin[now], s.other.kin[was] = append(s.kin[now], was), append(s.other.kin[was], now)
 	}
@@ -179,7 +179,7 @@ func (s *side) assignIDs() {
 			continue
 		}
 		base := role.Kind + "/" + role.Name
-		if slices.ContainsFunc(s.Roles, func(r *surface.Role) bool { return r != role && r.Kind == role.Kind && r.Name == role.Name }) {
+		if slices.ContainsFunc(s.Roles, func(r *roles.Role) bool { return r != role && r.Kind == role.Kind && r.Name == role.Name }) {
 			if where := path.Join(role.Operator(), role.Namespace); where != "" && where != "." {
 				base += "@" + where
 			}
@@ -193,7 +193,7 @@ func (s *side) assignIDs() {
 }
 
 // current returns the role as the later release has it, or as the earlier had it if it is gone.
-func (s *side) current(role *surface.Role) (rbac.Ref, string) {
+func (s *side) current(role *roles.Role) (rbac.Ref, string) {
 	if kin := s.kin[role]; !s.later && len(kin) > 0 {
 		return s.other.current(cmp.Or(s.heirs[role], kin[0]))
 	}
@@ -201,7 +201,7 @@ func (s *side) current(role *surface.Role) (rbac.Ref, string) {
 }
 
 // idOf is "" for a built-in or absent role.
-func (s *side) idOf(role *surface.Role) string {
+func (s *side) idOf(role *roles.Role) string {
 	if role == nil {
 		return ""
 	}
@@ -210,15 +210,15 @@ func (s *side) idOf(role *surface.Role) string {
 }
 
 // sameRole reports whether a role of this side is one of the other. Those without an owner go by name.
-func (s *side) sameRole(owner *surface.Role, name rbac.Ref, otherOwner *surface.Role, otherName rbac.Ref) bool {
+func (s *side) sameRole(owner *roles.Role, name rbac.Ref, otherOwner *roles.Role, otherName rbac.Ref) bool {
 	if owner == nil || otherOwner == nil {
 		return name.Kind == otherName.Kind && name.Name == otherName.Name
 	}
 	return slices.Contains(s.kin[owner], otherOwner)
 }
 
-func (s *side) declarations() []*surface.Declaration {
-	var all []*surface.Declaration
+func (s *side) declarations() []*roles.Declaration {
+	var all []*roles.Declaration
 	for _, role := range s.Roles {
 		all = append(all, role.Declarations...)
 	}

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
-	"github.com/rbacledger/rbacledger/pipeline/internal/surface"
 )
 
 // changes returns what this side's declarations have beyond the other side. A source is held against itself,
@@ -46,7 +46,7 @@ func (s *side) changes() []Change {
 }
 
 // statedWith returns what this side's copy of d's source gives the same role.
-func (s *side) statedWith(d, twin *surface.Declaration, whole *rbac.Set) *rbac.Set {
+func (s *side) statedWith(d, twin *roles.Declaration, whole *rbac.Set) *rbac.Set {
 	if d.Source.Channel != rbac.OLM {
 		return twin.Set
 	}
@@ -62,7 +62,7 @@ func (s *side) statedWith(d, twin *surface.Declaration, whole *rbac.Set) *rbac.S
 	return stated
 }
 
-func (s *side) doubtChange(d *surface.Declaration) string {
+func (s *side) doubtChange(d *roles.Declaration) string {
 	if twin := s.twins[d]; twin != nil {
 		if twin.Partial {
 			return s.other.doubtPartial(twin.Source, twin.At)
@@ -111,7 +111,7 @@ func (s *side) roleChanges() []RoleChange {
 			continue
 		}
 		change := RoleChange{Change: joined, Role: a.Part.Authored(), Other: a.Whole.Authored(), RoleID: s.idOf(a.Part.Owner)}
-		for _, d := range []*surface.Declaration{a.Whole, a.Part} {
+		for _, d := range []*roles.Declaration{a.Whole, a.Part} {
 			if d.Owner != nil {
 				change.At, change.Doubt = d.At, cmp.Or(change.Doubt, s.doubtChange(d))
 			}

@@ -12,8 +12,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/remote"
-	"github.com/rbacledger/rbacledger/pipeline/internal/risk"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/fetch"
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
@@ -88,7 +88,7 @@ func (m *Component) check(c *checker, i int) {
 	case !validName.MatchString(m.Name):
 		c.fail(line("name"), "the name %q may hold only letters, digits, dots, dashes and underscores", m.Name)
 	}
-	if !remote.IsURL(m.Repo) {
+	if !fetch.IsURL(m.Repo) {
 		if location, err := url.Parse(m.Repo); err == nil && location.Scheme == "file" {
 			m.Repo = filepath.FromSlash(location.Path)
 		}

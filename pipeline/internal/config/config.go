@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/risk"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
 )
 
 // File is the whole config. After Load its paths are absolute and its defaults are filled in.

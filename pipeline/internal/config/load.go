@@ -14,7 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/yamltext"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 )
 
 const defaultRetries = 2

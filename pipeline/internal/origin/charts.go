@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/gitrepo"
-	"github.com/rbacledger/rbacledger/pipeline/internal/helm"
-	"github.com/rbacledger/rbacledger/pipeline/internal/remote"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/fetch"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitrepo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 	"github.com/rbacledger/rbacledger/schema/suggest"
@@ -37,8 +37,8 @@ type archive struct {
 	hash tree.Hash
 }
 
-func fromIndex(ctx context.Context, endpoint remote.Endpoint, request Request) (*Listing, error) {
-	versions, err := remote.ChartIndex(ctx, endpoint)
+func fromIndex(ctx context.Context, endpoint fetch.Endpoint, request Request) (*Listing, error) {
+	versions, err := fetch.ChartIndex(ctx, endpoint)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func fromIndex(ctx context.Context, endpoint remote.Endpoint, request Request) (
 		chart.Object = v.Digest
 		chart.SetTime(v.Created)
 		chart.Open = func(ctx context.Context) (tree.Tree, error) {
-			content, err := remote.ChartArchive(ctx, request.Cache, endpoint, v)
+			content, err := fetch.ChartArchive(ctx, request.Cache, endpoint, v)
 			var b tree.Builder
 			b.Add(strings.ReplaceAll(v.Name+"-"+v.Version, "/", "-")+".tgz", tree.File, content)
 			return b.Tree(), err

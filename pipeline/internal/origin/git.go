@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/gitrepo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitrepo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )

@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/config"
-	"github.com/rbacledger/rbacledger/pipeline/internal/gitrepo"
-	"github.com/rbacledger/rbacledger/pipeline/internal/remote"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/fetch"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitrepo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
-	"github.com/rbacledger/rbacledger/pipeline/internal/version"
 )
 
 // Indexing a large pack takes some 400 MB, so repositories are cloned one at a time. Later fetches are small.
@@ -24,7 +24,7 @@ var cloning = make(chan struct{}, 1)
 type Release struct {
 	// Release has the tag, kind, object, commit and time.
 	store.Release
-	Version version.Version
+	Version release.Version
 	// Open returns its files.
 	Open func(context.Context) (tree.Tree, error)
 }
@@ -53,17 +53,17 @@ type Request struct {
 
 // List fetches if it has to, and returns what there is. The caller closes the listing.
 func List(ctx context.Context, request Request) (*Listing, error) {
-	if !remote.IsURL(request.Repo) {
+	if !fetch.IsURL(request.Repo) {
 		return fromGit(request.Repo, request)
 	}
-	endpoint := remote.Endpoint{URL: request.Repo, Access: remote.Access(request.Auth), Timeout: request.Fetch.Timeout, Retries: request.Fetch.Retries}
-	if request.ChartIndex || strings.HasSuffix(remote.Redact(request.Repo), "/index.yaml") {
+	endpoint := fetch.Endpoint{URL: request.Repo, Access: fetch.Access(request.Auth), Timeout: request.Fetch.Timeout, Retries: request.Fetch.Retries}
+	if request.ChartIndex || strings.HasSuffix(fetch.Redact(request.Repo), "/index.yaml") {
 		return fromIndex(ctx, endpoint, request)
 	}
 	dir, err := mirror(ctx, endpoint, request)
-	if errors.Is(err, remote.ErrNoRepository) || errors.Is(err, remote.ErrRefused) && strings.HasPrefix(request.Repo, "http") {
+	if errors.Is(err, fetch.ErrNoRepository) || errors.Is(err, fetch.ErrRefused) && strings.HasPrefix(request.Repo, "http") {
 		// Static hosts answer a git request with 404 or 403.
-		if listing, indexErr := fromIndex(ctx, endpoint, request); indexErr == nil || !errors.Is(indexErr, remote.ErrNoIndex) && !errors.Is(err, remote.ErrRefused) {
+		if listing, indexErr := fromIndex(ctx, endpoint, request); indexErr == nil || !errors.Is(indexErr, fetch.ErrNoIndex) && !errors.Is(err, fetch.ErrRefused) {
 			return listing, indexErr
 		}
 	}
@@ -89,7 +89,7 @@ func (l *Listing) Explain() error {
 	return errors.New("the repository has no tags and no packaged charts; tag a release such as v0.1.0, or name a branch under branches: in the config")
 }
 
-func mirror(ctx context.Context, endpoint remote.Endpoint, request Request) (string, error) {
+func mirror(ctx context.Context, endpoint fetch.Endpoint, request Request) (string, error) {
 	if len(request.Known) == 0 {
 		select {
 		case cloning <- struct{}{}:
@@ -98,12 +98,12 @@ func mirror(ctx context.Context, endpoint remote.Endpoint, request Request) (str
 			return "", ctx.Err()
 		}
 	}
-	return remote.Mirror(ctx, request.Cache, endpoint, request.Branches)
+	return fetch.Mirror(ctx, request.Cache, endpoint, request.Branches)
 }
 
 // versionOf returns the version of a wanted tag, and notes why any other is ignored.
-func (l *Listing) versionOf(tag string, wanted *regexp.Regexp) (version.Version, bool) {
-	v, isVersion := version.Parse(tag)
+func (l *Listing) versionOf(tag string, wanted *regexp.Regexp) (release.Version, bool) {
+	v, isVersion := release.Parse(tag)
 	switch {
 	case !wanted.MatchString(tag):
 		l.Ignored[tag] = "it does not match tags: in the config"

@@ -2,8 +2,8 @@ package store
 
 import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
-	"github.com/rbacledger/rbacledger/pipeline/internal/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 )
 
 // inventory stores what was read, and returns the id of each source.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/access"
-	"github.com/rbacledger/rbacledger/pipeline/internal/risk"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
 )
 
 // Policy is how findings are rated and which are accepted.

@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"encoding/json"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 )
 
 // intern returns the id of the row that find selects with args, calling create if there is none.

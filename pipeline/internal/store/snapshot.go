@@ -3,12 +3,12 @@ package store
 import (
 	"slices"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
-	"github.com/rbacledger/rbacledger/pipeline/internal/finding"
-	"github.com/rbacledger/rbacledger/pipeline/internal/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/finding"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
-	"github.com/rbacledger/rbacledger/pipeline/internal/surface"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 )
 
 type snapshotWriter struct {
@@ -19,13 +19,13 @@ type snapshotWriter struct {
 
 // snapshot stores everything about a release that does not depend on its history.
 func (t *Tx) snapshot(r *analysis.Release) int64 {
-	duplicates := make([][]surface.Duplicate, len(r.Roles))
+	duplicates := make([][]roles.Duplicate, len(r.Roles))
 	counts := func() []any {
 		var all *rbac.Set
 		wide, duplicated, gaps := 0, 0, 0
 		for i, role := range r.Roles {
 			all, duplicates[i] = rbac.Union(all, role.Counted().Set), role.Duplicates()
-			if duplicated += len(duplicates[i]); role.Width() == surface.Wide {
+			if duplicated += len(duplicates[i]); role.Width() == roles.Wide {
 				wide++
 			}
 		}
@@ -47,9 +47,9 @@ func (t *Tx) snapshot(r *analysis.Release) int64 {
 	})
 }
 
-func (w snapshotWriter) roles(roles []*surface.Role, duplicates [][]surface.Duplicate) {
+func (w snapshotWriter) roles(shipped []*roles.Role, duplicates [][]roles.Duplicate) {
 	position := 0
-	for _, role := range roles {
+	for _, role := range shipped {
 		counted := role.Counted()
 		w.insert("_role", w.id, role.Number, w.object(role.Ref), w.sources[counted.Source], counted.Position,
 			w.permissionSet(counted.Set), w.ruleList(counted.Rules), len(counted.Set.Resources()), counted.Set.Len(), string(role.Width()))
@@ -126,7 +126,7 @@ func (w snapshotWriter) findings(findings []finding.Finding) {
 	}
 }
 
-func numberOf(role *surface.Role) any {
+func numberOf(role *roles.Role) any {
 	if role == nil {
 		return nil
 	}

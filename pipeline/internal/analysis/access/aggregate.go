@@ -1,0 +1,124 @@
+package access
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+// pool is the ClusterRoles that aggregation can select in one install.
+type pool struct {
+	// own are the release's; roles adds the built-in ones.
+	own, roles []*roles.Declaration
+	// selected and reached remember selects and reachable.
+	selected, reached map[*roles.Declaration][]*roles.Declaration
+}
+
+// poolOf adds the roles that the install lacks, since labels reach across whatever is installed together.
+func (r *resolver) poolOf(install *Install) *pool {
+	p := &pool{selected: map[*roles.Declaration][]*roles.Declaration{}, reached: map[*roles.Declaration][]*roles.Declaration{},
+		own: slices.Clone(install.roles)}
+	present := map[*roles.Role]bool{}
+	for _, d := range install.roles {
+		present[d.Owner] = true
+	}
+	for _, role := range r.surface.Roles {
+		if !present[role] {
+			p.own = append(p.own, role.Counted())
+		}
+	}
+	p.own = slices.DeleteFunc(p.own, func(d *roles.Declaration) bool { return d.Kind != rbac.KindClusterRole || r.rejected[d] })
+	p.roles = slices.Clone(p.own)
+	for _, d := range builtinRoles() {
+		if d.Kind == rbac.KindClusterRole {
+			p.roles = append(p.roles, d)
+		}
+	}
+	return p
+}
+
+// effective returns the declarations whose written rules a role ends up with.
+// A role keeps its own when its selectors bring in no rule, and in a cycle, where they may go round for ever.
+func (p *pool) effective(role *roles.Declaration) []*roles.Declaration {
+	if len(role.Selectors) == 0 {
+		return []*roles.Declaration{role}
+	}
+	var from []*roles.Declaration
+	for i, d := range append([]*roles.Declaration{role}, p.reachable(role)...) {
+		if d.Set.Len() > 0 && !p.isOverwritten(d) && (i == 0 || d != role) {
+			from = append(from, d)
+		}
+	}
+	return from
+}
+
+func (p *pool) isOverwritten(role *roles.Declaration) bool {
+	reached := p.reachable(role)
+	return !slices.Contains(reached, role) && slices.ContainsFunc(reached, func(d *roles.Declaration) bool { return d.Set.Len() > 0 })
+}
+
+// reachable returns what a role selects, what those select, and so on.
+func (p *pool) reachable(role *roles.Declaration) []*roles.Declaration {
+	reached, known := p.reached[role]
+	if known || len(role.Selectors) == 0 {
+		return reached
+	}
+	seen := map[*roles.Declaration]bool{}
+	for queue := []*roles.Declaration{role}; len(queue) > 0; queue = queue[1:] {
+		for _, d := range p.selects(queue[0]) {
+			if !seen[d] {
+				seen[d], reached, queue = true, append(reached, d), append(queue, d)
+			}
+		}
+	}
+	p.reached[role] = reached
+	return reached
+}
+
+func (p *pool) selects(role *roles.Declaration) []*roles.Declaration {
+	selected, known := p.selected[role]
+	if known || len(role.Selectors) == 0 {
+		return selected
+	}
+	for _, text := range role.Selectors {
+		selector, err := rbac.ParseSelector(text)
+		if err != nil {
+			continue
+		}
+		for _, d := range p.roles {
+			isSelf := d == role || d.Owner != nil && d.Owner == role.Owner
+			if !isSelf && selector.Matches(labels.Set(d.Labels)) && !slices.Contains(selected, d) {
+				selected = append(selected, d)
+			}
+		}
+	}
+	p.selected[role] = selected
+	return selected
+}
+
+// recordAggregation notes each pair of roles once, leaving out those that every cluster has.
+func (r *resolver) recordAggregation(p *pool) {
+	if !slices.ContainsFunc(p.own, func(d *roles.Declaration) bool { return len(d.Labels)+len(d.Selectors) > 0 }) {
+		return
+	}
+	counted := func(d *roles.Declaration) *roles.Declaration {
+		if d.Owner == nil {
+			return d
+		}
+		return d.Owner.Counted()
+	}
+	for _, whole := range p.roles {
+		if len(whole.Rules) > 0 && p.isOverwritten(whole) && !slices.ContainsFunc(r.access.Overwritten, func(d *roles.Declaration) bool { return d.Owner == whole.Owner }) {
+			r.access.Overwritten = append(r.access.Overwritten, whole)
+		}
+		for _, part := range p.reachable(whole) {
+			pair := Aggregation{counted(part), counted(whole)}
+			if (part.Owner != nil || whole.Owner != nil) && part != whole && !r.aggregated[pair] {
+				r.aggregated[pair], r.access.Aggregation = true, append(r.access.Aggregation, Aggregation{part, whole})
+			}
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package access
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac/builtin"
+)
+
+// Roles that OpenShift brings, beside its system: ones. Their rules are not known here.
+var platformRoles = []string{"basic-user", "cluster-reader", "cluster-status", "self-provisioner", "sudoer", "cluster-monitoring-view",
+	"monitoring-edit", "monitoring-rules-edit", "monitoring-rules-view", "registry-admin", "registry-editor", "registry-viewer"}
+
+var builtinRoles = sync.OnceValue(func() []*roles.Declaration {
+	builtins := builtin.Roles()
+	declarations := make([]*roles.Declaration, len(builtins))
+	for i := range builtins {
+		declarations[i] = &roles.Declaration{Role: &builtins[i], Set: rbac.Expand(builtins[i].Rules)}
+	}
+	return declarations
+})
+
+// Default is what every cluster grants to a group that everyone is in.
+type Default struct {
+	Binding rbac.Binding
+	Subject rbac.Ref
+	Set     *rbac.Set
+}
+
+// Defaults returns the grants that no release asks for and every subject has. They are kept out of Access.
+func Defaults() []Default {
+	var defaults []Default
+	for _, binding := range builtin.Bindings() {
+		role := findBuiltin(binding)
+		for _, subject := range binding.Subjects {
+			everyone := slices.Contains([]string{GroupAuthenticated, GroupUnauthenticated, GroupAccounts}, subject.Name)
+			if everyone && role != nil && binding.Kind == rbac.KindClusterRoleBinding {
+				defaults = append(defaults, Default{binding, subject, role.Set})
+			}
+		}
+	}
+	return defaults
+}
+
+// rolesOf returns the declarations of the role that a binding names: from its own install, else built in,
+// else from whichever other source of the release has it.
+func (r *resolver) rolesOf(install *Install, source *rbac.Source, binding rbac.Binding) []*roles.Declaration {
+	reaches := func(d *roles.Declaration) bool {
+		return d.Kind == binding.Role.Kind && (d.Kind == rbac.KindClusterRole || rbac.MayBeSameNamespace(d.Namespace, binding.Namespace))
+	}
+	var own []*roles.Declaration
+	for _, d := range install.roles {
+		if d.Name == binding.Role.Name && reaches(d) {
+			own = append(own, d)
+		}
+	}
+	if own = nearest(own, source, binding); len(own) > 0 {
+		return own
+	}
+	if d := findBuiltin(binding); d != nil {
+		return []*roles.Declaration{d}
+	}
+	var elsewhere []*roles.Declaration
+	for _, role := range r.surface.Roles {
+		if role.Answers(binding.Role.Name) && slices.ContainsFunc(role.Declarations, reaches) {
+			elsewhere = append(elsewhere, role.Counted())
+		}
+	}
+	return nearest(elsewhere, source, binding)
+}
+
+// nearest narrows namesakes to those of the binding's own namespace and operator, where there are such.
+func nearest(namesakes []*roles.Declaration, source *rbac.Source, binding rbac.Binding) []*roles.Declaration {
+	for _, isFar := range []func(*roles.Declaration) bool{
+		func(d *roles.Declaration) bool { return d.Source.Operator != source.Operator },
+		func(d *roles.Declaration) bool { return d.Kind == rbac.KindRole && d.Namespace != binding.Namespace },
+	} {
+		near := slices.DeleteFunc(slices.Clone(namesakes), isFar)
+		// Another declaration of a near role is the same role, and may be what is applied.
+		near = slices.DeleteFunc(slices.Clone(namesakes), func(d *roles.Declaration) bool {
+			return !slices.ContainsFunc(near, func(n *roles.Declaration) bool { return n.Owner == d.Owner })
+		})
+		if len(near) > 0 {
+			namesakes = near
+		}
+	}
+	return namesakes
+}
+
+func findBuiltin(binding rbac.Binding) *roles.Declaration {
+	for _, d := range builtinRoles() {
+		if d.Name == binding.Role.Name && d.Kind == binding.Role.Kind && (d.Kind == rbac.KindClusterRole || rbac.MayBeSameNamespace(d.Namespace, binding.Namespace)) {
+			return d
+		}
+	}
+	return nil
+}
+
+// isProvidedElsewhere reports whether a role that the release lacks may well exist where it is installed.
+func isProvidedElsewhere(role rbac.Ref) bool {
+	return rbac.IsPlaceholder(role.Name) || role.Kind == rbac.KindClusterRole &&
+		(slices.Contains(platformRoles, role.Name) || strings.HasPrefix(role.Name, "system:openshift:") || strings.HasPrefix(role.Name, "system:image-"))
+}

@@ -1,0 +1,153 @@
+// Package roles works out which roles a release ships, counting each once however many sources state it.
+package roles
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+// Surface is the roles that a release ships.
+type Surface struct {
+	*rbac.Inventory
+	// Roles are sorted by name.
+	Roles []*Role
+}
+
+// Role is one role, with every counting source that states it.
+type Role struct {
+	// Ref is the role's authored name.
+	rbac.Ref
+	// Number is its index in the surface.
+	Number int
+	// Declarations has the counted one first.
+	Declarations []*Declaration
+	// All is the union of their permissions.
+	All *rbac.Set
+}
+
+// Declaration is one role as one source states it.
+type Declaration struct {
+	*rbac.Role
+	Source *rbac.Source
+	// Position is the role's index in its source.
+	Position int
+	Set      *rbac.Set
+	// Owner is nil for a built-in role.
+	Owner *Role
+	// Share marks the part of a ClusterServiceVersion's role that was found to be another role's.
+	Share bool
+	// subjects holds the names that it is bound to.
+	subjects []string
+}
+
+// Width says how much of the API a role reaches.
+type Width string
+
+// The widths.
+const (
+	Narrow Width = "narrow"
+	Medium Width = "medium"
+	Wide   Width = "wide"
+)
+
+// Build finds the roles of a release.
+func Build(inv *rbac.Inventory) *Surface {
+	s := &Surface{Inventory: inv, Roles: identify(inv)}
+	named := slices.DeleteFunc(slices.Clone(s.Roles), func(r *Role) bool { return r.Counted().Name == rbac.UnnamedRole })
+	if len(named) > 0 {
+		s.Roles = named
+	}
+	for _, role := range s.Roles {
+		slices.SortStableFunc(role.Declarations, func(a, b *Declaration) int {
+			return cmp.Or(a.Source.Channel.Precedence()-b.Source.Channel.Precedence(),
+				rbac.FalseFirst(a.Source.Generated, b.Source.Generated), b.Set.Len()-a.Set.Len())
+		})
+		role.Ref = authoredName(role)
+		for _, d := range role.Declarations {
+			role.All = rbac.Union(role.All, d.Set)
+		}
+	}
+	slices.SortStableFunc(s.Roles, func(a, b *Role) int { return rbac.CompareRefs(a.Ref, b.Ref) })
+	for i, role := range s.Roles {
+		role.Number = i
+	}
+	return s
+}
+
+// Authored returns the name that the declaration's role is reported under.
+func (d *Declaration) Authored() rbac.Ref {
+	if d.Owner == nil {
+		return d.Ref
+	}
+	return d.Owner.Ref
+}
+
+// Counted returns the declaration that the role's counts come from.
+func (r *Role) Counted() *Declaration { return r.Declarations[0] }
+
+// Width rates the counted declaration.
+func (r *Role) Width() Width {
+	resources := r.Counted().Set.Resources()
+	wildcard := slices.ContainsFunc(resources, func(gr rbac.GroupResource) bool {
+		return gr.Group == rbac.All || gr.Resource == rbac.All || strings.HasPrefix(gr.Resource, "*/") && gr.Resource != "*/*"
+	})
+	switch {
+	case wildcard || len(resources) > 30:
+		return Wide
+	case len(resources) >= 10:
+		return Medium
+	}
+	return Narrow
+}
+
+// Operator returns the folder of the operator that the role belongs to, or "".
+func (r *Role) Operator() string {
+	for _, d := range r.Declarations {
+		if d.Source.Operator != "" {
+			return d.Source.Operator
+		}
+	}
+	return ""
+}
+
+// Answers reports whether some source writes or installs the role under this name.
+func (r *Role) Answers(name string) bool {
+	return slices.ContainsFunc(r.Declarations, func(d *Declaration) bool {
+		return !d.Share && (d.Name == name || d.AsWritten().Name == name)
+	})
+}
+
+// SharesSubject reports whether both roles are bound to a subject of the same name, up to a prefix.
+func (r *Role) SharesSubject(other *Role) bool {
+	return slices.ContainsFunc(other.Declarations, r.sharesSubjectWith)
+}
+
+func (r *Role) sharesSubjectWith(d *Declaration) bool {
+	return slices.ContainsFunc(r.Declarations, func(own *Declaration) bool {
+		return slices.ContainsFunc(own.subjects, func(a string) bool {
+			return slices.ContainsFunc(d.subjects, func(b string) bool { return rbac.SameUpToPrefix(a, b) })
+		})
+	})
+}
+
+// authoredName looks past a generated bundle, whose names carry an overlay's prefix.
+func authoredName(role *Role) rbac.Ref {
+	counted := role.Counted()
+	for _, d := range role.Declarations {
+		if counted.Source.Generated && (d.Source.Channel == rbac.Kustomize || d.Source.Channel == rbac.Markers) {
+			return d.AsWritten()
+		}
+	}
+	return counted.AsWritten()
+}
+
+// NumberOf returns a role's number, or -1 for nil.
+func NumberOf(role *Role) int {
+	if role == nil {
+		return -1
+	}
+	return role.Number
+}

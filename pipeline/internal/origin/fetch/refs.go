@@ -1,0 +1,124 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/pktline"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
+)
+
+const (
+	tagPrefix    = "refs/tags/"
+	branchPrefix = "refs/heads/"
+	// unbornHead is where HEAD points in a mirror that does not need the default branch.
+	unbornHead = branchPrefix + "default-branch-not-mirrored"
+)
+
+// refSet is the refs of a mirror.
+type refSet struct {
+	Head    string            `json:"head"`
+	Hashes  map[string]string `json:"hashes"`
+	Shallow []string          `json:"shallow,omitempty"` // commits whose parents the remote itself lacks
+}
+
+func listRefs(ctx context.Context, s service) (*packp.AdvRefs, error) {
+	reader, err := s.advertisement(ctx)
+	if err != nil {
+		return nil, err
+	}
+	advertised := packp.NewAdvRefs()
+	err = advertised.Decode(reader)
+	if line, ok := errors.AsType[*pktline.ErrorLine](err); ok {
+		return nil, permanentf("the server says: %s", line.Text)
+	}
+	if err != nil && !errors.Is(err, packp.ErrEmptyAdvRefs) {
+		return nil, fmt.Errorf("read the list of refs: %w", err)
+	}
+	return advertised, nil
+}
+
+// chooseRefs picks what the mirror should hold. It keeps following the branches that it already has, because
+// another component may share the mirror and be about to read them.
+func chooseRefs(advertised *packp.AdvRefs, branches []string, held refSet) (refSet, error) {
+	chosen := refSet{Head: unbornHead, Hashes: map[string]string{}}
+	versioned := false
+	for name, hash := range advertised.References {
+		isTag := strings.HasPrefix(name, tagPrefix)
+		if (isTag || held.Hashes[name] != "") && plumbing.ReferenceName(name).Validate() == nil {
+			chosen.Hashes[name] = hash.String()
+			versioned = versioned || isTag && strings.ContainsAny(name, "0123456789")
+		}
+	}
+	for _, branch := range branches {
+		hash, ok := advertised.References[branchPrefix+branch]
+		if !ok {
+			hint := ""
+			if name := defaultBranch(advertised); name != "" {
+				hint = fmt.Sprintf("; its default branch is %q", strings.TrimPrefix(name, branchPrefix))
+			}
+			return refSet{}, permanentf("the repository has no branch %q%s", branch, hint)
+		}
+		chosen.Hashes[branchPrefix+branch] = hash.String()
+	}
+	if !versioned {
+		if name := defaultBranch(advertised); name != "" {
+			chosen.Head, chosen.Hashes[name] = name, advertised.References[name].String()
+		}
+	}
+	for _, hash := range advertised.Shallows {
+		chosen.Shallow = append(chosen.Shallow, hash.String())
+	}
+	return chosen, nil
+}
+
+// defaultBranch guesses, as git does, when the server does not say where HEAD points.
+func defaultBranch(advertised *packp.AdvRefs) string {
+	usable := func(name string) bool {
+		_, ok := advertised.References[name]
+		return ok && strings.HasPrefix(name, branchPrefix) && plumbing.ReferenceName(name).Validate() == nil
+	}
+	for _, link := range advertised.Capabilities.Get(capability.SymRef) {
+		if name, ok := strings.CutPrefix(link, "HEAD:"); ok && usable(name) {
+			return name
+		}
+	}
+	candidates := []string{branchPrefix + "main", branchPrefix + "master"}
+	for _, name := range append(candidates, slices.Sorted(maps.Keys(advertised.References))...) {
+		if usable(name) && (advertised.Head == nil || *advertised.Head == advertised.References[name]) {
+			return name
+		}
+	}
+	return ""
+}
+
+// tipsNotIn returns the distinct objects that r's refs point to and other's do not.
+func (r refSet) tipsNotIn(other refSet) []plumbing.Hash {
+	seen := map[string]bool{}
+	for _, hash := range other.Hashes {
+		seen[hash] = true
+	}
+	var tips []plumbing.Hash
+	for _, hash := range r.Hashes {
+		if !seen[hash] {
+			seen[hash] = true
+			tips = append(tips, plumbing.NewHash(hash))
+		}
+	}
+	return tips
+}
+
+// packed returns the refs in the format of git's packed-refs file.
+func (r refSet) packed() string {
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(r.Hashes)) {
+		text.WriteString(r.Hashes[name] + " " + name + "\n")
+	}
+	return text.String()
+}

@@ -1,0 +1,106 @@
+package gitrepo
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/pack"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+// Has reports whether the repository can give the object with this hash.
+func (r *Repo) Has(hash string) bool {
+	_, err := r.object(tree.Hash(plumbing.NewHash(hash)))
+	return err == nil
+}
+
+// Damaged reports whether an object that was asked for turned out to be corrupt.
+func (r *Repo) Damaged() bool { return r.damaged.Load() }
+
+// Blob returns a file's content.
+func (r *Repo) Blob(hash tree.Hash) ([]byte, error) {
+	object, err := r.object(hash)
+	return object.Content, err
+}
+
+// Dir returns a folder's entries. It parses them itself, since go-git's walkers take damage for the end of a tree.
+func (r *Repo) Dir(hash tree.Hash) ([]tree.Entry, error) {
+	if entries, found := r.folders.Get(hash); found {
+		return entries, nil
+	}
+	object, err := r.object(hash)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]tree.Entry, 0, len(object.Content)/32)
+	for text := string(object.Content); text != ""; {
+		head, rest, _ := strings.Cut(text, "\x00")
+		mode, name, found := strings.Cut(head, " ")
+		if !found || len(rest) < len(hash) {
+			return nil, tree.ErrDamaged
+		}
+		entry := tree.Entry{Name: name, Kind: kindOf(mode)}
+		text = rest[copy(entry.Hash[:], rest):]
+		entries = append(entries, entry)
+	}
+	slices.SortFunc(entries, func(a, b tree.Entry) int { return strings.Compare(a.Name, b.Name) })
+	r.folders.Add(hash, entries)
+	return entries, nil
+}
+
+func (r *Repo) object(hash tree.Hash) (pack.Object, error) {
+	object, err := r.packs.Read(hash)
+	if errors.Is(err, pack.ErrNotFound) {
+		object, err = r.elsewhere(plumbing.Hash(hash))
+	}
+	switch {
+	case err == nil:
+		return object, nil
+	case errors.Is(err, plumbing.ErrObjectNotFound):
+		return object, tree.ErrMissing
+	case errors.Is(err, pack.ErrTooLarge):
+		return object, tree.ErrTooLarge
+	}
+	r.damaged.Store(true)
+	return pack.Object{}, fmt.Errorf("%w: %w", tree.ErrDamaged, err)
+}
+
+// elsewhere reads an object that is loose, borrowed from another repository, or in a pack that came since.
+func (r *Repo) elsewhere(hash plumbing.Hash) (pack.Object, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if size, err := r.storage.EncodedObjectSize(hash); err == nil && size > tree.MaxFileSize {
+		return pack.Object{}, pack.ErrTooLarge
+	}
+	object, err := r.storage.EncodedObject(plumbing.AnyObject, hash)
+	if err != nil {
+		return pack.Object{}, err
+	}
+	reader, err := object.Reader()
+	if err != nil {
+		return pack.Object{}, err
+	}
+	defer reader.Close()
+	content, err := io.ReadAll(io.LimitReader(reader, tree.MaxFileSize+1))
+	if len(content) > tree.MaxFileSize {
+		return pack.Object{}, pack.ErrTooLarge
+	}
+	return pack.Object{Type: byte(object.Type()), Content: content}, err
+}
+
+func kindOf(mode string) tree.Kind {
+	switch strings.TrimLeft(mode, "0") {
+	case "40000":
+		return tree.Dir
+	case "120000":
+		return tree.Symlink
+	case "160000":
+		return tree.Submodule
+	}
+	return tree.File
+}

@@ -1,0 +1,156 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/config"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitrepo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/release"
+	"github.com/rbacledger/rbacledger/pipeline/internal/store"
+	"github.com/rbacledger/rbacledger/pipeline/internal/syncer"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+var (
+	parentStep = regexp.MustCompile(`([~^])(\d*)`)
+	withSteps  = regexp.MustCompile(`^([^~^]+)((?:[~^]\d{0,6})*)$`)
+)
+
+// Base is what a work tree is compared with.
+type Base struct {
+	// Name is empty when the repository has no release.
+	Name string
+	gitrepo.Commit
+	// Version tells which bundles are current, on both sides.
+	Version release.Version
+}
+
+// LastRelease returns the highest stable release that HEAD descends from, or else the latest release.
+// tags is the component's regular expression. A clone that may lack that release gets a *Refusal.
+func (c *Checkout) LastRelease(ctx context.Context, tags string) (Base, error) {
+	releases, err := c.releases(ctx, tags)
+	if err != nil {
+		return Base{}, err
+	}
+	// On a branch without commits, HEAD names nothing and descends from nothing.
+	head, _ := c.repo.Resolve("HEAD")
+	chosen, err := c.highestBelow(ctx, head.Object, releases)
+	if err != nil {
+		return Base{}, err
+	}
+	if chosen < 0 {
+		if err := c.requireHistory(len(releases) > 0); err != nil {
+			return Base{}, err
+		}
+		if chosen = slices.IndexFunc(releases, func(r origin.Release) bool { return r.Latest }); chosen < 0 {
+			return Base{}, nil
+		}
+	}
+	commit, err := c.repo.Commit(releases[chosen].Commit)
+	return Base{releases[chosen].Tag, commit, releases[chosen].Version}, err
+}
+
+// Against returns a tag, a branch or a commit, which ~ and ^ may follow as in git. It has the version of its last release.
+func (c *Checkout) Against(ctx context.Context, ref, tags string) (Base, error) {
+	commit, err := c.resolve(ref)
+	if err != nil {
+		return Base{}, err
+	}
+	base := Base{Name: ref, Commit: commit}
+	releases, err := c.releases(ctx, tags)
+	if err != nil {
+		return Base{}, err
+	}
+	chosen := slices.IndexFunc(releases, func(r origin.Release) bool { return r.Tag == ref })
+	if chosen < 0 {
+		chosen, err = c.highestBelow(ctx, commit.Hash, releases)
+	}
+	if chosen >= 0 {
+		base.Version = releases[chosen].Version
+	}
+	return base, err
+}
+
+// releases returns the tagged releases, the highest last.
+func (c *Checkout) releases(ctx context.Context, tags string) ([]origin.Release, error) {
+	all, err := c.repo.Tags()
+	wanted := regexp.MustCompile(tags) // checked with the config
+	isRelease := func(tag gitrepo.Ref) bool {
+		_, isVersion := release.Parse(tag.Name)
+		return isVersion && wanted.MatchString(tag.Name)
+	}
+	if err != nil || !slices.ContainsFunc(all, isRelease) {
+		return nil, err
+	}
+	listing, err := origin.List(ctx, origin.Request{Component: config.Component{Repo: c.Dir, Tags: tags}})
+	if err != nil {
+		return nil, err
+	}
+	ordered, _ := syncer.Arrange(slices.DeleteFunc(listing.Releases, func(r origin.Release) bool { return r.Kind != store.KindTag }))
+	return ordered, listing.Close()
+}
+
+// highestBelow returns the index of the last stable release among a commit and its ancestors, or -1.
+func (c *Checkout) highestBelow(ctx context.Context, start string, releases []origin.Release) (int, error) {
+	index, top, best := map[string]int{}, -1, -1
+	for i, r := range releases {
+		if !r.Prerelease {
+			index[r.Commit], top = i, i
+		}
+	}
+	seen := map[string]bool{}
+	for queue := []string{start}; start != "" && len(queue) > 0 && best < top && ctx.Err() == nil; queue = queue[1:] {
+		if i, isRelease := index[queue[0]]; isRelease {
+			best = max(best, i)
+		}
+		commit, err := c.repo.Commit(queue[0])
+		if err != nil && (!errors.Is(err, tree.ErrMissing) || !c.repo.Shallow()) {
+			return -1, err
+		}
+		for _, parent := range commit.Parents {
+			if !seen[parent] {
+				seen[parent], queue = true, append(queue, parent)
+			}
+		}
+	}
+	return best, ctx.Err()
+}
+
+func (c *Checkout) resolve(ref string) (gitrepo.Commit, error) {
+	parts := withSteps.FindStringSubmatch(ref)
+	if parts == nil {
+		return gitrepo.Commit{}, refuse("%q is not a tag, a branch or a commit", ref)
+	}
+	named, err := c.repo.Resolve(parts[1])
+	if err != nil {
+		return gitrepo.Commit{}, refuse("%v; if the remote has it, run `%s`", err, c.fetchCommand(parts[1]))
+	}
+	commit, err := c.repo.Commit(named.Object)
+	for _, step := range parentStep.FindAllStringSubmatch(parts[2], -1) {
+		n, noNumber := strconv.Atoi(step[2])
+		if noNumber != nil {
+			n = 1
+		}
+		times, parent := n, 0
+		if step[1] == "^" {
+			times, parent = min(n, 1), n-1
+		}
+		for ; err == nil && times > 0; times-- {
+			if parent >= len(commit.Parents) {
+				return commit, refuse("the repository has no commit %q", ref)
+			}
+			commit, err = c.repo.Commit(commit.Parents[parent])
+		}
+	}
+	if errors.Is(err, tree.ErrMissing) && c.repo.Shallow() {
+		return commit, refuse("this clone is shallow and lacks %s; run `git fetch --unshallow %s`", ref, c.remote())
+	} else if errors.Is(err, gitrepo.ErrNoCommit) {
+		return commit, refuse("%s: %v", ref, err)
+	}
+	return commit, err
+}

@@ -1,0 +1,95 @@
+// Package worktree reads a checkout as `git add --all` would record it, and finds the release that it follows.
+// It runs no program and writes nothing.
+package worktree
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/go-git/go-git/v5/plumbing/format/config"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitrepo"
+)
+
+// Checkout is an open work tree.
+type Checkout struct {
+	// Dir is its top folder, with symlinks resolved.
+	Dir   string
+	repo  *gitrepo.Repo
+	files *os.Root
+}
+
+// Refusal is a checkout that cannot be audited until its owner does what the message says.
+type Refusal struct{ message string }
+
+func (r *Refusal) Error() string { return r.message }
+
+// Open opens the work tree that dir lies in. The caller closes it.
+func Open(dir string) (*Checkout, error) {
+	top, err := findTop(dir)
+	if err != nil {
+		return nil, err
+	}
+	repo, err := gitrepo.Open(top)
+	if err != nil {
+		return nil, err
+	}
+	files, err := os.OpenRoot(top)
+	if err != nil {
+		return nil, errors.Join(err, repo.Close())
+	}
+	return &Checkout{top, repo, files}, nil
+}
+
+// Close ends the use of every tree that the checkout gave.
+func (c *Checkout) Close() error { return errors.Join(c.repo.Close(), c.files.Close()) }
+
+// Homes returns the folders that the repository goes by: this one, and for a linked work tree the main one.
+func (c *Checkout) Homes() []string {
+	gitDir, main := c.repo.Dirs()
+	if gitDir == main {
+		return []string{c.Dir}
+	}
+	if filepath.Base(main) == ".git" {
+		main = filepath.Dir(main)
+	}
+	return []string{c.Dir, main}
+}
+
+func findTop(dir string) (string, error) {
+	top, err := filepath.Abs(dir)
+	if err == nil {
+		top, err = filepath.EvalSymlinks(top)
+	}
+	if info, statErr := os.Stat(top); err != nil || statErr != nil || !info.IsDir() {
+		return "", refuse("%s is not a folder", dir)
+	}
+	for {
+		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
+			return top, nil
+		}
+		if filepath.Dir(top) == top {
+			return "", refuse("%s is not in a git work tree; run this in a checkout, or name one", dir)
+		}
+		top = filepath.Dir(top)
+	}
+}
+
+func (c *Checkout) config() *config.Config {
+	_, commonDir := c.repo.Dirs()
+	return readConfig(filepath.Join(commonDir, "config"))
+}
+
+// readConfig returns as much as it can parse: the settings that are wanted from it all have defaults.
+func readConfig(path string) *config.Config {
+	settings := config.New()
+	if file, err := os.Open(path); err == nil {
+		defer file.Close()
+		_ = config.NewDecoder(file).Decode(settings)
+	}
+	return settings
+}
+
+func refuse(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }

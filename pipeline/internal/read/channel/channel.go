@@ -1,0 +1,126 @@
+// Package channel is the contract between the readers of RBAC and the walk that feeds them.
+package channel
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+// Definition describes one channel. T is what it learns from a single file.
+type Definition[T any] struct {
+	Name rbac.Channel
+	// Version must grow whenever the same input would be read differently. That is what re-reads stored releases.
+	Version int
+	// Wants picks files by their base name.
+	Wants func(name string) bool
+	// Scan sees each distinct content once and returns nil for one without interest, which it should tell quickly.
+	// Its result is stored as JSON. If Scan itself is nil, every wanted file reaches Read unopened.
+	Scan func(name string, content []byte) *T
+	// Read turns the files of one release, sorted by path, into sources.
+	// What a repository gets wrong is a gap; an error is for failures of the machine, and fails the component.
+	Read func(ctx context.Context, release *Release, files []File[T]) (Result, error)
+}
+
+// File is a wanted file of a release.
+type File[T any] struct {
+	Path  string
+	Hash  tree.Hash
+	Class rbac.Class
+	// Found is what Scan returned. It is shared between releases and must not be changed.
+	Found *T
+}
+
+// Release is what a channel may consult. Several releases are read at once.
+type Release struct {
+	Tree  tree.Tree
+	Cache *memo.Cache
+	// Classify returns the class of a file or folder.
+	Classify func(path string) rbac.Class
+	// Counts reports whether a class is part of the surface. Costly sources are read only if theirs is.
+	Counts   func(rbac.Class) bool
+	Profiles []Profile
+}
+
+// Profile is a named set of Helm settings from the config.
+type Profile struct {
+	Name string
+	// Chart limits the profile to the chart with this name or folder.
+	Chart string
+	// Values is YAML, laid over the chart's own values.
+	Values      string
+	Namespace   string
+	APIVersions []string
+	KubeVersion string
+}
+
+// Result is what a channel found in a release. Gaps belong to sources: one that could not be read at all holds only its gap.
+type Result struct {
+	Sources []rbac.Source
+	Markers []rbac.Marker
+	// Owned lists the folders whose files belong to this channel and are never plain manifests.
+	Owned []string
+	// Fragments lists the files that are patches or settings of an overlay.
+	Fragments []string
+	// Built lists the files whose objects are part of one of the sources.
+	Built []string
+}
+
+// Channel is a Definition of any type.
+type Channel interface {
+	name() rbac.Channel
+	version() string
+	wants(name string) bool
+	// scan reports whether the file is of interest. It calls content only if it has to.
+	scan(cache *memo.Cache, entry tree.Entry, content func() ([]byte, error)) (bool, error)
+	read(ctx context.Context, release *Release, hits []hit) (Result, error)
+}
+
+func (d Definition[T]) name() rbac.Channel     { return d.Name }
+func (d Definition[T]) version() string        { return fmt.Sprint(d.Name, "/", d.Version) }
+func (d Definition[T]) wants(name string) bool { return d.Wants(name) }
+
+func (d Definition[T]) scan(cache *memo.Cache, entry tree.Entry, content func() ([]byte, error)) (bool, error) {
+	if d.Scan == nil {
+		return true, nil
+	}
+	text, err := content()
+	if err != nil {
+		return false, err
+	}
+	found := d.Scan(entry.Name, text)
+	if found == nil {
+		return false, nil
+	}
+	_, err = memo.Do(cache, d.key(entry), func() (*T, error) { return found, nil })
+	return true, err
+}
+
+func (d Definition[T]) read(ctx context.Context, release *Release, hits []hit) (Result, error) {
+	files := make([]File[T], len(hits))
+	for i, h := range hits {
+		files[i] = File[T]{Path: h.path, Hash: h.entry.Hash, Class: release.Classify(h.path)}
+		if d.Scan == nil {
+			continue
+		}
+		var err error
+		files[i].Found, err = memo.Do(release.Cache, d.key(h.entry), func() (*T, error) {
+			text, err := release.Tree.Store.Blob(h.entry.Hash)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", h.path, err)
+			}
+			return d.Scan(h.entry.Name, text), nil
+		})
+		if err != nil {
+			return Result{}, err
+		}
+	}
+	return d.Read(ctx, release, files)
+}
+
+func (d Definition[T]) key(entry tree.Entry) memo.Key {
+	return memo.NewKey("scan", d.version(), entry.Name, string(entry.Hash[:]))
+}

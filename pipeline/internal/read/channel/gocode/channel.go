@@ -1,0 +1,108 @@
+// Package gocode reads the roles, bindings and accounts that Go code builds. It compiles and runs nothing.
+package gocode
+
+import (
+	"bytes"
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+)
+
+// Channel reads composite literals of the RBAC types, and manifests inside strings.
+var Channel = channel.Definition[struct{}]{Name: rbac.Go, Version: 1 + manifest.Version, Wants: wants, Scan: scan, Read: read}
+
+// readings holds what one file gave, once for each state of the files that it refers to.
+type readings struct {
+	sync.Mutex
+	all []*reading
+}
+
+func wants(name string) bool {
+	return strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") && name[0] != '_' && name[0] != '.'
+}
+
+// scan runs on every Go file of a history, so each search starts with a byte that is rare in Go.
+func scan(_ string, content []byte) *struct{} {
+	has := func(text string) bool { return bytes.Contains(content, []byte(text)) }
+	usesTypes := has("bac/v1") && (has(rbacPackage) && buildsRBAC(content) || has(applyPackage) || has(helperPackage))
+	if (usesTypes || hasFilledLiteral(content, "ServiceAccount{") || holdsManifest(content)) && !isLeftOut(content) {
+		return &struct{}{}
+	}
+	return nil
+}
+
+// isLeftOut reports whether a file is never built, or is go-bindata's copy of files that are read in their own place.
+func isLeftOut(content []byte) bool {
+	header, _, _ := bytes.Cut(content, []byte("\npackage "))
+	return slices.ContainsFunc(bytes.Split(header, []byte("\n")), func(line []byte) bool {
+		return string(bytes.TrimSpace(line)) == "//go:build ignore" ||
+			bytes.HasPrefix(line, []byte("// Code generated")) && bytes.Contains(line, []byte("go-bindata"))
+	})
+}
+
+func buildsRBAC(code []byte) bool {
+	return bytes.Contains(code, []byte("PolicyRule")) || bytes.Contains(code, []byte(".Rules =")) || bytes.Contains(code, []byte(".RoleRef")) ||
+		slices.ContainsFunc([]string{"Role{", "RoleBinding{", "Subject{", "ServiceAccount{"}, func(s string) bool { return hasFilledLiteral(code, s) })
+}
+
+func hasFilledLiteral(code []byte, opening string) bool {
+	for found := true; found; {
+		if _, code, found = bytes.Cut(code, []byte(opening)); found && !bytes.HasPrefix(code, []byte("}")) {
+			return true
+		}
+	}
+	return false
+}
+
+func read(ctx context.Context, release *channel.Release, files []channel.File[struct{}]) (channel.Result, error) {
+	repo := newRepository(release)
+	var pending []blob
+	seen := map[blob]bool{}
+	for _, f := range files {
+		if b := (blob{f.Path, f.Hash}); release.Counts(f.Class) {
+			pending, seen[b] = append(pending, b), true
+		}
+	}
+	var all []*reading
+	for i := 0; i < len(pending) && ctx.Err() == nil; i++ {
+		b := pending[i]
+		known, err := memo.Transient(release.Cache, memo.NewKey("go/readings", b.path, string(b.hash[:])), func() (*readings, error) {
+			return &readings{}, nil
+		})
+		if err != nil {
+			return channel.Result{}, err
+		}
+		all = append(all, known.in(repo, b))
+		// A file that only calls a helper has no literal of its own, yet its arguments complete the helper's.
+		for _, caller := range repo.callers(path.Dir(b.path), all[i].open()) {
+			if !seen[caller] && release.Counts(release.Classify(caller.path)) {
+				pending, seen[caller] = append(pending, caller), true
+			}
+		}
+	}
+	sources := assemble(all)
+	for i := range sources {
+		sources[i].Class = release.Classify(sources[i].Path)
+	}
+	return channel.Result{Sources: sources}, ctx.Err()
+}
+
+// in returns the reading that holds in repo, and evaluates the file only if there is none yet.
+func (r *readings) in(repo *repository, b blob) *reading {
+	r.Lock()
+	defer r.Unlock()
+	for _, earlier := range slices.Backward(r.all) {
+		if repo.agrees(earlier.consulted) {
+			return earlier
+		}
+	}
+	r.all = append(r.all, readFile(repo, b))
+	return r.all[len(r.all)-1]
+}

@@ -1,0 +1,162 @@
+package helm
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
+)
+
+// Job renders one chart with one set of values.
+var Job = sandbox.Job[input, output]{Name: "helm", Run: run}
+
+const defaultKubeVersion = "v1.37.0"
+
+// These words stand for what is not known. They are short and plain, to come through trunc, lower and YAML unchanged.
+const (
+	namespaceWord = "zqnspzq"
+	requiredWord  = "zqreqzq"
+	standInWord   = "zqlibzq"
+)
+
+type input struct {
+	Settings settings
+	// Files is a folder's files, or one archive if Packaged.
+	Files    []file
+	Packaged bool
+	// Runaways holds the templates that ran into a limit in an earlier try, with the cause.
+	Runaways map[string]string
+}
+
+type settings struct {
+	// Folder names a chart that has no name of its own.
+	Folder      string
+	Release     string
+	Namespace   string
+	Values      []string
+	APIVersions []string
+	KubeVersion string
+}
+
+// file has a name within the top chart, and a text or the gap that stands for it.
+type file struct {
+	Name string
+	Text string
+	Gap  *rbac.Gap
+}
+
+// output has locations within the top chart.
+type output struct {
+	Shipped rbac.Objects `json:",omitzero"`
+	Tests   rbac.Objects `json:",omitzero"`
+	Assumed []rbac.Note  `json:",omitempty"`
+	Hidden  []rbac.Note  `json:",omitempty"`
+	// Subcharts are the folders and archives of those that are turned on.
+	Subcharts []rbac.Location `json:",omitempty"`
+}
+
+// rendering is the state of one job.
+type rendering struct {
+	output
+	input     input
+	namespace string
+	// units holds every chart that was loaded, turned on or not, by the first of its Raw files.
+	units     map[*common.File]*unit
+	loaded    []*unit
+	templates []*template
+	defines   defines
+	// running holds the templates under way, the outermost first.
+	running []*template
+}
+
+func run(in input) (output, error) {
+	r := &rendering{input: in, namespace: cmp.Or(in.Settings.Namespace, namespaceWord), units: map[*common.File]*unit{}}
+	files := in.Files
+	if in.Packaged {
+		var err error
+		if files, err = unpack(files[0]); err != nil {
+			return output{}, err
+		}
+	}
+	top := r.load(".", files, in.Settings.Folder)
+	if top == nil {
+		return r.output, nil
+	}
+	values, err := r.values(top)
+	if err != nil {
+		return output{}, err
+	}
+	active := r.activate(top)
+	if err := r.execute(top, values); err != nil {
+		return output{}, err
+	}
+	r.collect(active)
+	return r.withPlaceholders()
+}
+
+// values turns subcharts on and off, and returns what templates see. The schema is not checked: it may name URLs.
+func (r *rendering) values(top *unit) (common.Values, error) {
+	s := r.input.Settings
+	given := map[string]any{}
+	for _, layer := range s.Values {
+		values, err := loadValues(layer)
+		if err != nil {
+			return nil, fmt.Errorf("the values given to it cannot be read: %w", err)
+		}
+		given = loader.MergeMaps(given, values)
+	}
+	kube, err := common.ParseKubeVersion(cmp.Or(s.KubeVersion, defaultKubeVersion))
+	if err != nil {
+		return nil, fmt.Errorf("the profile's Kubernetes version: %w", err)
+	}
+	capabilities := common.DefaultCapabilities.Copy()
+	capabilities.KubeVersion, capabilities.APIVersions = *kube, slices.Concat(capabilities.APIVersions, s.APIVersions)
+	if err := chartutil.ProcessDependencies(top.chart, given); err != nil {
+		return nil, err
+	}
+	release := common.ReleaseOptions{Name: cmp.Or(s.Release, top.chart.Name()), Namespace: r.namespace, Revision: 1, IsInstall: true}
+	return util.ToRenderValuesWithSchemaValidation(top.chart, given, release, capabilities, true)
+}
+
+func (r *rendering) assume(at rbac.Location, text string) {
+	if note := (rbac.Note{Kind: rbac.Assumed, Text: text, At: at}); !slices.Contains(r.Assumed, note) {
+		r.Assumed = append(r.Assumed, note)
+	}
+}
+
+func (o output) withPlaceholders() (output, error) {
+	text, err := json.Marshal(o)
+	if err != nil {
+		return output{}, err
+	}
+	for word, placeholder := range map[string]string{namespaceWord: rbac.UnknownNamespace, requiredWord: "{{required}}", standInWord: "{{library}}"} {
+		text = bytes.ReplaceAll(text, []byte(word), []byte(placeholder))
+	}
+	var replaced output
+	err = json.Unmarshal(text, &replaced)
+	return replaced, err
+}
+
+func (o output) relocated(move func(rbac.Location) rbac.Location) output {
+	o.Shipped, o.Tests = o.Shipped.Relocated(move), o.Tests.Relocated(move)
+	o.Subcharts = slices.Clone(o.Subcharts)
+	for i, at := range o.Subcharts {
+		o.Subcharts[i] = move(at)
+	}
+	for _, notes := range []*[]rbac.Note{&o.Assumed, &o.Hidden} {
+		*notes = slices.Clone(*notes)
+		for i, note := range *notes {
+			(*notes)[i].At = move(note.At)
+		}
+	}
+	return o
+}

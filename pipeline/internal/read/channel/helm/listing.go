@@ -1,0 +1,218 @@
+package helm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/ignore"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+const (
+	maxEntries = 20_000
+	// linkedPrefix starts the folder under charts/ in which a file:// dependency is listed.
+	linkedPrefix = "file:"
+)
+
+var errLoop = errors.New("it leads back into a folder that includes it")
+
+// listing is the files of a chart by their names within it, none of them read yet.
+type listing struct {
+	// path is the chart's folder or archive in the repository.
+	path     string
+	packaged bool
+	entries  []entry
+	mounts   []mount
+	// linked says that the listing depends on more than the folder's own hash.
+	linked bool
+	// digest covers the names and contents, but not where the chart is.
+	digest memo.Key
+}
+
+type entry struct {
+	name string
+	hash tree.Hash
+	err  error
+}
+
+// mount is a name within a chart that stands for a path elsewhere: a symlink or a file:// dependency.
+type mount struct{ name, path string }
+
+// place is a file or folder that is being listed.
+type place struct {
+	mount
+	// base is the name of the chart whose .helmignore rules hold here.
+	base  string
+	rules *ignore.Rules
+	// trail holds the paths of the folders above.
+	trail []string
+}
+
+type lister struct {
+	listing
+	tree    tree.Tree
+	visited int
+}
+
+func listArchive(name string, hash tree.Hash) listing {
+	return listing{path: name, packaged: true, entries: []entry{{name: ".", hash: hash}}, digest: memo.NewKey(string(hash[:]))}
+}
+
+func listFolder(release *channel.Release, dir string) listing {
+	folder, resolved, err := release.Tree.Lookup(dir)
+	if err != nil {
+		return listing{path: dir, entries: []entry{{name: ".", err: err}}}
+	}
+	list := func() listing {
+		l := lister{tree: release.Tree}
+		l.chart(place{mount: mount{".", resolved}}, folder)
+		return l.finish()
+	}
+	fresh := false
+	l, _ := memo.Transient(release.Cache, memo.NewKey("helm listing", string(folder.Hash[:])), func() (listing, error) {
+		fresh = true
+		return list(), nil
+	})
+	if l.linked && !fresh {
+		l = list()
+	}
+	l.path = resolved
+	return l
+}
+
+// pathOf returns where in the repository a name within the chart is.
+func (l listing) pathOf(name string) string {
+	for _, m := range slices.Backward(l.mounts) {
+		if tree.Within(name, m.name) {
+			return path.Join(m.path, name[len(m.name):])
+		}
+	}
+	return path.Join(l.path, name)
+}
+
+func (l *lister) finish() listing {
+	if l.visited > maxEntries {
+		l.entries = []entry{{name: ".", err: fmt.Errorf("the chart is over the limit of %d files and folders", maxEntries)}}
+	}
+	var parts []string
+	for _, e := range l.entries {
+		parts = append(parts, e.name, string(e.hash[:]))
+		if e.err != nil {
+			parts = append(parts, e.err.Error())
+		}
+	}
+	l.digest = memo.NewKey(parts...)
+	return l.listing
+}
+
+// chart lists a folder under its own .helmignore. Rules that Helm would refuse hide nothing.
+func (l *lister) chart(at place, folder tree.Entry) {
+	at.base, at.rules = at.name, ignore.Empty()
+	if text, err := l.tree.ReadFile(path.Join(at.path, ignore.HelmIgnore)); err == nil {
+		if rules, err := ignore.Parse(bytes.NewReader(yamltext.UTF8(text))); err == nil {
+			at.rules = rules
+		}
+	}
+	at.rules.AddDefaults()
+	l.folder(at, folder)
+}
+
+func (l *lister) folder(at place, folder tree.Entry) {
+	children, err := l.tree.Store.Dir(folder.Hash)
+	if slices.Contains(at.trail, at.path) {
+		err = errLoop
+	} else if len(at.trail) > tree.MaxDepth {
+		err = fmt.Errorf("folders are nested over the limit of %d levels", tree.MaxDepth)
+	}
+	if err != nil {
+		l.entries = append(l.entries, entry{at.name, folder.Hash, err})
+		return
+	}
+	at.trail = append(slices.Clip(at.trail), at.path)
+	for _, child := range children {
+		if l.visited++; l.visited > maxEntries {
+			return
+		}
+		l.child(at, child)
+	}
+}
+
+func (l *lister) child(parent place, child tree.Entry) {
+	at := parent
+	at.name, at.path = path.Join(parent.name, child.Name), path.Join(parent.path, child.Name)
+	var err error
+	switch child.Kind {
+	case tree.Submodule:
+		err = tree.ErrSubmodule
+	case tree.Symlink:
+		child, err = l.follow(&at, child)
+	}
+	switch {
+	// A chart's template is ignored by the chart that is made from it, and is all that there is here.
+	case child.Name != chartTemplate && at.rules.Ignore(strings.TrimPrefix(at.name, at.base+"/"), fileInfo{dir: child.Kind == tree.Dir}):
+	case child.Kind == tree.Dir:
+		l.folder(at, child)
+	default:
+		l.entries = append(l.entries, entry{at.name, child.Hash, err})
+		atTop := parent.name == "." || path.Base(path.Dir(parent.name)) == "charts"
+		if err == nil && atTop && slices.Contains([]string{chartFile, chartTemplate, requirementsFile}, path.Base(at.name)) {
+			l.dependencies(parent, child.Hash)
+		}
+	}
+}
+
+func (l *lister) follow(at *place, link tree.Entry) (tree.Entry, error) {
+	l.linked = true
+	target, resolved, err := l.tree.Lookup(at.path)
+	if err != nil {
+		return link, fmt.Errorf("the symlink cannot be followed: %w", err)
+	}
+	if !slices.Contains(at.trail, resolved) {
+		l.mounts = append(l.mounts, mount{at.name, resolved})
+	}
+	at.path = resolved
+	return target, nil
+}
+
+// dependencies lists the file:// dependencies that a file names. The render reports those that are not found.
+func (l *lister) dependencies(chart place, hash tree.Hash) {
+	text, err := l.tree.Store.Blob(hash)
+	if err != nil || !bytes.Contains(yamltext.UTF8(text), []byte("file://")) {
+		return
+	}
+	metadata, err := parseMetadata(text)
+	if err != nil {
+		return
+	}
+	l.linked = true
+	for _, dependency := range metadata.Dependencies {
+		if dependency == nil || !strings.HasPrefix(dependency.Repository, "file://") {
+			continue
+		}
+		target := strings.TrimPrefix(dependency.Repository, "file://")
+		name := path.Join(chart.name, "charts", linkedPrefix+path.Base(dependency.Name))
+		folder, resolved, err := l.tree.Lookup(chart.path + "/" + target)
+		if err != nil || path.IsAbs(target) || folder.Kind != tree.Dir || slices.Contains(l.mounts, mount{name, resolved}) {
+			continue
+		}
+		l.mounts = append(l.mounts, mount{name, resolved})
+		l.chart(place{mount: mount{name, resolved}, trail: chart.trail}, folder)
+	}
+}
+
+// fileInfo answers the one question that Helm's ignore rules ask.
+type fileInfo struct {
+	fs.FileInfo
+	dir bool
+}
+
+func (f fileInfo) IsDir() bool { return f.dir }

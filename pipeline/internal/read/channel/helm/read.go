@@ -1,0 +1,91 @@
+package helm
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+const (
+	// maxChartSize bounds what is sent to the sandbox, which has no schemas in it.
+	maxChartSize = 32 << 20
+	maxKept      = 64 << 10
+)
+
+// read loads the files that Helm itself reads, and the others only if something asks for .Files.
+func (l listing) read(release *channel.Release, s settings) ([]file, error) {
+	var files []file
+	size, usesFiles, usesReadme := 0, strings.Contains(strings.Join(s.Values, ""), "Files"), false
+	for _, plain := range []bool{false, true} {
+		for _, e := range l.entries {
+			if isPlainFile(e.name) != plain || plain && (!usesFiles || !usesReadme && strings.HasPrefix(path.Base(e.name), "README")) {
+				continue
+			}
+			f := e.read(release, l.packaged || isArchive(e.name))
+			if size += len(f.Text); size > maxChartSize {
+				return nil, fmt.Errorf("its files are over the limit of %d MiB; list those that it does not need in .helmignore", maxChartSize>>20)
+			}
+			// A packaged library may read its parent's files.
+			usesFiles = usesFiles || strings.Contains(f.Text, ".Files") || strings.Contains(f.Text, `"Files"`) || isArchive(e.name)
+			usesReadme = usesReadme || strings.Contains(f.Text, `"README`)
+			files = append(files, f)
+		}
+	}
+	return files, nil
+}
+
+func (e entry) read(release *channel.Release, binary bool) file {
+	text, err := "", e.err
+	if err == nil && binary {
+		var content []byte
+		content, err = release.Tree.Store.Blob(e.hash)
+		text = string(content)
+	} else if err == nil {
+		text, err = readText(release, e.hash)
+	}
+	if err != nil {
+		return file{Name: e.name, Gap: new(channel.Unreadable(e.name, e.hash, err))}
+	}
+	return file{Name: e.name, Text: text}
+}
+
+// readText remembers what is left of small files and of definitions, since most come again in the next release.
+func readText(release *channel.Release, hash tree.Hash) (string, error) {
+	var large string
+	text, err := memo.Transient(release.Cache, textKey(hash), func() (string, error) {
+		content, err := release.Tree.Store.Blob(hash)
+		text := string(withoutSchemas(content))
+		if len(text) > maxKept {
+			large = text
+			return "", errPassing
+		}
+		return text, err
+	})
+	if errors.Is(err, errPassing) {
+		return large, nil
+	}
+	return text, err
+}
+
+// offerText spares readText a file that the walk has already unpacked.
+func offerText(release *channel.Release, hash tree.Hash, text string) {
+	_, _ = memo.Transient(release.Cache, textKey(hash), func() (string, error) { return text, nil })
+}
+
+func textKey(hash tree.Hash) memo.Key { return memo.NewKey("helm text", string(hash[:])) }
+
+// isPlainFile reports whether a name within a chart is reached only through .Files.
+func isPlainFile(name string) bool {
+	first, rest, _ := strings.Cut(name, "/")
+	if first != "charts" {
+		return !slices.Contains([]string{".", "templates", "crds", chartFile, chartTemplate, requirementsFile, valuesFile}, first)
+	}
+	_, inSubchart, nested := strings.Cut(rest, "/")
+	return nested && isPlainFile(inSubchart)
+}

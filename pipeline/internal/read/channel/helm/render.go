@@ -1,0 +1,87 @@
+package helm
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"path"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
+)
+
+// maxRunaways is how many templates may each run into a limit before the whole chart is given up.
+const maxRunaways = 2
+
+// errPassing keeps a result out of the cache because the next sync may do better.
+var errPassing = errors.New("the result may not last")
+
+// render returns a copy of the chart's result that has the repository's paths.
+func (l listing) render(ctx context.Context, release *channel.Release, s settings) (output, error) {
+	if len(l.entries) == 1 && l.entries[0].err != nil {
+		e := l.entries[0]
+		return output{Shipped: rbac.Objects{Gaps: []rbac.Gap{channel.Unreadable(path.Join(l.path, e.name), e.hash, e.err)}}}, nil
+	}
+	var out output
+	stored, err := memo.Do(release.Cache, memo.NewKey("helm render", s.key(), string(l.digest[:])), func() (_ output, err error) {
+		out, err = l.compute(ctx, release, s)
+		return out, err
+	})
+	if err == nil {
+		out = stored
+	} else if !errors.Is(err, errPassing) {
+		return output{}, err
+	}
+	return out.relocated(func(at rbac.Location) rbac.Location { return rbac.Location{Path: l.pathOf(at.Path), Line: at.Line} }), nil
+}
+
+func (l listing) compute(ctx context.Context, release *channel.Release, s settings) (output, error) {
+	files, err := l.read(release, s)
+	if err != nil {
+		return l.failed(err), nil
+	}
+	if !l.packaged && !worthRendering(files, s) {
+		return definitionsOnly(files), nil
+	}
+	// Charts that differ only in what was not read, such as schemas and manuals, share a render.
+	parts, incomplete := []string{"helm input", s.key()}, false
+	for _, f := range files {
+		if parts = append(parts, f.Name, f.Text); f.Gap != nil {
+			parts, incomplete = append(parts, f.Gap.Reason, f.Gap.Content), incomplete || f.Gap.Missing
+		}
+	}
+	out, err := memo.Transient(release.Cache, memo.NewKey(parts...), func() (output, error) {
+		return l.call(ctx, input{Settings: s, Files: files, Packaged: l.packaged, Runaways: map[string]string{}})
+	})
+	if failure, stalled := errors.AsType[*sandbox.Failure](err); stalled {
+		return l.failed(failure), errPassing
+	} else if err == nil && incomplete {
+		err = errPassing
+	}
+	return out, err
+}
+
+// call tries again without a template that runs into a limit. The only failure that it returns is a stall.
+func (l listing) call(ctx context.Context, in input) (output, error) {
+	for {
+		out, err := Job.Call(ctx, in)
+		failure, failed := errors.AsType[*sandbox.Failure](err)
+		if !failed || failure.Kind == sandbox.Stalled {
+			return out, err
+		}
+		if failure.Step == "" || len(in.Runaways) == maxRunaways {
+			return l.failed(failure), nil
+		}
+		in.Runaways[failure.Step] = failure.Message
+	}
+}
+
+func (s settings) key() string { return fmt.Sprintf("%d %q", version, s) }
+
+func (l listing) failed(cause error) output {
+	gap := rbac.Gap{Reason: "the chart cannot be rendered: " + oneLine(cause.Error()), Content: hex.EncodeToString(l.digest[:])}
+	return output{Shipped: rbac.Objects{Gaps: []rbac.Gap{gap}}}
+}

@@ -1,0 +1,80 @@
+package helm
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+// topChart is a chart that is installed by itself.
+type topChart struct {
+	identity
+	listing
+	// name is that of the chart, or of its folder; source is that of its rbac.Source.
+	name, source string
+	class        rbac.Class
+}
+
+// topCharts returns the charts that count and are no subchart within the folder of one that does.
+func topCharts(release *channel.Release, files []channel.File[found]) []topChart {
+	var all []topChart
+	for _, f := range files {
+		dir := path.Dir(f.Path)
+		c := topChart{identity: f.Found.identity, class: f.Class}
+		switch {
+		case !release.Counts(f.Class) || c.Library:
+			continue
+		case isArchive(f.Path):
+			c.name = cmp.Or(c.Name, strings.TrimSuffix(path.Base(f.Path), path.Ext(f.Path)))
+			c.source, c.listing = path.Join(dir, c.name), listArchive(f.Path, f.Hash)
+		default:
+			// Chart.yaml sorts after its template, and replaces it.
+			all = slices.DeleteFunc(all, func(other topChart) bool { return other.path == dir })
+			c.name, c.source, c.listing = cmp.Or(c.Name, folderName(dir)), dir, listFolder(release, dir)
+		}
+		all = append(all, c)
+	}
+	var top []topChart
+	for _, c := range all {
+		if slices.ContainsFunc(all, c.yieldsTo) {
+			continue
+		}
+		if c.packaged && slices.ContainsFunc(all, func(other topChart) bool { return other.path == c.source }) {
+			c.source += ".tgz"
+		}
+		top = append(top, c)
+	}
+	return top
+}
+
+func (c topChart) yieldsTo(other topChart) bool {
+	switch {
+	case c.path == other.path:
+		return false
+	case c.packaged && other.packaged:
+		return c.source == other.source && cmp.Or(compareVersions(c.Version, other.Version), cmp.Compare(c.path, other.path)) < 0
+	}
+	return !other.packaged && tree.Within(c.path, other.path) && (tree.Within(c.path, path.Join(other.path, "charts")) || c.isLinkedFrom(other))
+}
+
+func (c topChart) isLinkedFrom(other topChart) bool {
+	return c.path != other.path && slices.ContainsFunc(other.mounts, func(m mount) bool {
+		return tree.Within(m.name, "charts") && tree.Within(c.path, m.path)
+	})
+}
+
+func compareVersions(a, b string) int {
+	x, errA := semver.NewVersion(a)
+	y, errB := semver.NewVersion(b)
+	if errA != nil || errB != nil {
+		return cmp.Compare(a, b)
+	}
+	return x.Compare(y)
+}

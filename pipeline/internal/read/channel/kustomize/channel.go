@@ -1,0 +1,127 @@
+// Package kustomize builds a release's overlays with kustomize's own API.
+//
+// A root is loaded as layers, projected onto the little that can affect RBAC, built in the sandbox, and traced back to
+// the files that stated it. The projection invents every path that kustomize sees, so a build can reach nothing else.
+package kustomize
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
+)
+
+var version = 1 + manifest.Version + helm.Channel.Version
+
+// Channel builds every kustomization that someone would install.
+var Channel = channel.Definition[struct{}]{Name: rbac.Kustomize, Version: version, Wants: isKustomizationName, Read: read}
+
+// fileNames are in order of preference. A template stands in for the file that a Makefile makes of it.
+var fileNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization", "kustomization.yaml.in", "kustomization.yml.in"}
+
+func isKustomizationName(name string) bool { return slices.Contains(fileNames, name) }
+
+func read(ctx context.Context, release *channel.Release, files []channel.File[struct{}]) (channel.Result, error) {
+	l := newLoader(release)
+	var counting []*layer
+	for _, f := range files {
+		dir := path.Dir(f.Path)
+		if _, resolved, err := release.Tree.Lookup(dir); err == nil {
+			dir = resolved
+		}
+		if found := l.layer(dir); found != nil && !found.isComponent() && release.Counts(f.Class) && found.class == "" {
+			found.class = f.Class
+			counting = append(counting, found)
+		}
+	}
+	result := channel.Result{Fragments: l.fragments()}
+	built := map[string]bool{}
+	for _, root := range roots(counting) {
+		s, err := l.gather(ctx, root)
+		if err != nil {
+			return channel.Result{}, err
+		}
+		if !s.mayHoldRBAC {
+			continue
+		}
+		source, succeeded, err := s.source(ctx)
+		if err != nil {
+			return channel.Result{}, err
+		}
+		if succeeded {
+			maps.Copy(built, s.files)
+		}
+		result.Sources = append(result.Sources, source)
+	}
+	result.Built = slices.Sorted(maps.Keys(built))
+	return result, nil
+}
+
+// roots returns the layers that nothing includes, and those that look installable although something does.
+func roots(counting []*layer) []*layer {
+	below := map[*layer]map[*layer]bool{}
+	for _, l := range counting {
+		below[l] = map[*layer]bool{}
+		l.markDescendants(below[l])
+	}
+	included := map[*layer]bool{}
+	for outer, descendants := range below {
+		for inner := range descendants {
+			// Layers that include each other stay roots, so that the cycle is reported.
+			included[inner] = included[inner] || !below[inner][outer]
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(counting), func(l *layer) bool {
+		return included[l] && l.Namespace+l.NamePrefix+l.NameSuffix == "" && path.Base(l.dir) != "default"
+	})
+}
+
+func (l *layer) markDescendants(seen map[*layer]bool) {
+	for _, part := range slices.Concat(l.resources, l.components) {
+		if part.layer != nil && !seen[part.layer] {
+			seen[part.layer] = true
+			part.layer.markDescendants(seen)
+		}
+	}
+}
+
+func (s *scope) source(ctx context.Context) (source rbac.Source, succeeded bool, err error) {
+	source = rbac.Source{Channel: rbac.Kustomize, Name: s.root.dir, Path: s.root.dir, Class: s.root.class}
+	if s.fatal == nil {
+		if source.Objects, err = s.build(ctx); err != nil {
+			return source, false, err
+		}
+	}
+	s.addStrandedPatches(source.Roles)
+	source.Gaps = append(source.Gaps, s.gaps...)
+	if s.fatal != nil {
+		source.Gaps = append(source.Gaps, *s.fatal)
+		return source, false, nil
+	}
+	source.Notes = s.notes
+	source.Prefix, source.Suffix = commonAffixes(source.Objects)
+	return source, true, nil
+}
+
+// commonAffixes returns what the build adds to most names. Bases may add more to some, which Authored tells.
+func commonAffixes(built rbac.Objects) (prefix, suffix string) {
+	counts := map[[2]string]int{}
+	for _, o := range built.All() {
+		if before, after, found := cutName(o.Name, o.Authored.Name); found {
+			counts[[2]string{before, after}]++
+		}
+	}
+	if len(counts) == 0 {
+		return "", ""
+	}
+	most := slices.MinFunc(slices.Collect(maps.Keys(counts)), func(a, b [2]string) int {
+		return cmp.Or(counts[b]-counts[a], len(a[0]+a[1])-len(b[0]+b[1]), slices.Compare(a[:], b[:]))
+	})
+	return most[0], most[1]
+}

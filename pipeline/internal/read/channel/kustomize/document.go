@@ -1,0 +1,205 @@
+package kustomize
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/konfig"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
+)
+
+const (
+	// originKey numbers the objects of a build. Patches cannot remove an annotation with this prefix.
+	originKey  = konfig.ConfigAnnoDomain + "/rbacledger-origin"
+	originSlot = "<origin>"
+	maxLists   = 8
+	// Text over this size is read again in the rare case that a build needs it. It is mostly schemas.
+	maxHeldText = 16 << 10
+)
+
+var kindLine = regexp.MustCompile(`^kind:[ \t]*["']?(\w+)["']?[ \t]*(?:#.*)?\r?$`)
+
+// resourceFile is a file of objects. It is shared between releases, so its locations have no path.
+type resourceFile struct {
+	documents []*document
+	gaps      []rbac.Gap
+}
+
+// document is one object of a file. Most are never parsed.
+type document struct {
+	kind string
+	// body returns nil for an object that kustomize would refuse.
+	body func() *body
+	// authored is what the manifest reader makes of the object.
+	authored rbac.Objects
+	line     int
+}
+
+// body is an object in the forms that a build may need, as JSON with a slot for its origin.
+type body struct {
+	name, namespace string
+	whole, outline  string
+	// ruleless is the outline without rules, for a role whose rules every reader takes the same way.
+	ruleless string
+}
+
+// parseResources splits content into objects. reread returns the same content again.
+func parseResources(content []byte, reread func() []byte) *resourceFile {
+	var f resourceFile
+	index := 0
+	for d := range yamltext.Split(yamltext.UTF8(content)) {
+		kind := kindOf(d.Text)
+		if kind == "" || strings.HasSuffix(kind, "List") || isOfInterest(kind) {
+			f.add(d)
+		} else {
+			f.documents = append(f.documents, unparsed(kind, d, index, reread))
+		}
+		index++
+	}
+	return &f
+}
+
+func kindOf(text []byte) string {
+	for line := range bytes.Lines(text) {
+		if bytes.HasPrefix(line, []byte("kind:")) {
+			if match := kindLine.FindSubmatch(bytes.TrimSuffix(line, []byte("\n"))); match != nil {
+				return string(match[1])
+			}
+			break
+		}
+	}
+	return ""
+}
+
+func unparsed(kind string, d yamltext.Document, index int, reread func() []byte) *document {
+	var text []byte
+	if len(d.Text) <= maxHeldText {
+		text = bytes.Clone(d.Text)
+	}
+	return &document{kind: kind, line: d.LinesBefore + 1, body: sync.OnceValue(func() *body {
+		if text == nil {
+			if all := slices.Collect(yamltext.Split(yamltext.UTF8(reread()))); index < len(all) {
+				text = all[index].Text
+			}
+		}
+		values, _ := toJSON(text)
+		text = nil
+		var object fields
+		if json.Unmarshal(values, &object) != nil {
+			return nil
+		}
+		return newBody(object)
+	})}
+}
+
+func (f *resourceFile) add(d yamltext.Document) {
+	authored := manifest.Parse(d.Text).Placed("", d.LinesBefore)
+	values, exact := toJSON(d.Text)
+	if !exact {
+		f.gaps = append(f.gaps, authored.Gaps...)
+	}
+	plain := len(authored.Gaps) == 0 && !bytes.Contains(d.Text, []byte("<<"))
+	for _, object := range items(values, 0) {
+		b := newBody(object)
+		doc := &document{kind: object.text("kind"), authored: authored, line: d.LinesBefore + 1, body: func() *body { return b }}
+		if b == nil {
+			if slices.Contains(rbacKinds, doc.kind) && len(authored.Roles)+len(authored.Bindings) > 0 {
+				f.gaps = append(f.gaps, rbac.Gap{At: rbac.Location{Line: doc.line}, Reason: "kustomize refuses a " + doc.kind + " without a name"})
+			}
+			continue
+		}
+		if plain && doc.role() != nil {
+			delete(object, "rules")
+			b.ruleless = string(encode(object.outline(nil, true)))
+		}
+		f.documents = append(f.documents, doc)
+	}
+}
+
+// toJSON reads text as kustomize does, for which an explicit key wins over a merged one.
+// It is not exact where it has to forgive a repeated key or a placeholder, and nil for what is not YAML.
+func toJSON(text []byte) (values []byte, exact bool) {
+	var value any
+	if yamltext.CheckSize(text) == nil && yaml.Unmarshal(text, &value) == nil {
+		if values, err := json.Marshal(value); err == nil {
+			return values, true
+		}
+	}
+	document, _ := manifest.ParseDocument(text)
+	return document.JSON, false
+}
+
+// items returns the object in values, or those that it lists.
+func items(values []byte, depth int) []fields {
+	var object fields
+	if json.Unmarshal(values, &object) != nil || object == nil {
+		return nil
+	}
+	var listed []json.RawMessage
+	if depth > maxLists || !strings.HasSuffix(object.text("kind"), "List") || json.Unmarshal(object["items"], &listed) != nil {
+		return []fields{object}
+	}
+	var all []fields
+	for _, item := range listed {
+		// Typed lists leave the kind off their items.
+		for _, inner := range items(item, depth+1) {
+			if inner["kind"] == nil {
+				inner["kind"], inner["apiVersion"] = encode(strings.TrimSuffix(object.text("kind"), "List")), object["apiVersion"]
+			}
+			all = append(all, inner)
+		}
+	}
+	return all
+}
+
+// newBody annotates object in place.
+func newBody(object fields) *body {
+	metadata := object.mapping("metadata")
+	b := &body{name: metadata.text("name"), namespace: metadata.text("namespace")}
+	if b.name == "" || object.text("kind") == "" {
+		return nil
+	}
+	annotations := metadata.mapping("annotations")
+	annotations[originKey] = encode(originSlot)
+	metadata["annotations"] = encode(annotations)
+	object["metadata"] = encode(metadata)
+	b.whole, b.outline = string(encode(object)), string(encode(object.outline(nil, true)))
+	return b
+}
+
+// ref returns the object's name as written.
+func (d *document) ref() rbac.Ref {
+	ref := rbac.Ref{Kind: d.kind, Namespace: d.body().namespace, Name: d.body().name}
+	if strings.HasPrefix(d.kind, "Cluster") {
+		ref.Namespace = ""
+	}
+	return ref
+}
+
+// role returns the object as its author wrote it, if it is a role.
+func (d *document) role() *rbac.Role {
+	for i, role := range d.authored.Roles {
+		if role.Ref == d.ref() && role.Class == "" {
+			return &d.authored.Roles[i]
+		}
+	}
+	return nil
+}
+
+// kindLine returns the line that the manifest reader gives the object.
+func (d *document) kindLine() int {
+	for _, o := range d.authored.All() {
+		if o.Ref == d.ref() {
+			return o.At.Line
+		}
+	}
+	return d.line
+}

@@ -1,0 +1,111 @@
+package kustomize
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+// remoteReference matches what kustomize would download or clone.
+var remoteReference = regexp.MustCompile(`^(?:git::|gh:|[\w+.-]+://|[\w.-]+@[\w.-]+[:/]|(?:[\w-]+\.)+(?:com|org|io|net|dev)[:/])|\?(?:ref|version)=`)
+
+// loader resolves the references of one release's kustomizations.
+type loader struct {
+	release *channel.Release
+	layers  map[string]*layer
+	// listed tells of each referenced file whether some kustomization has it as a resource.
+	listed map[string]bool
+}
+
+// file is a file or folder that a reference leads to.
+type file struct {
+	tree.Entry
+	path string
+}
+
+func newLoader(release *channel.Release) *loader {
+	return &loader{release: release, layers: map[string]*layer{}, listed: map[string]bool{}}
+}
+
+func (l *loader) fragments() []string {
+	var paths []string
+	for name, isResource := range l.listed {
+		if !isResource {
+			paths = append(paths, name)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// resolve finds what the reference at from names, or returns the gap that it leaves.
+func (l *loader) resolve(from rbac.Location, reference string) (file, *rbac.Gap) {
+	name := path.Join(path.Dir(from.Path), reference)
+	entry, resolved, err := l.release.Tree.Lookup(name)
+	switch {
+	case path.IsAbs(reference) || errors.Is(err, tree.ErrOutside):
+		return file{}, &rbac.Gap{At: from, Content: reference, Reason: reference + " is not read: " + tree.ErrOutside.Error()}
+	case err == nil:
+		return file{entry, resolved}, nil
+	case !errors.Is(err, fs.ErrNotExist):
+		return file{}, new(channel.Unreadable(name, tree.Hash{}, err))
+	case remoteReference.MatchString(reference):
+		return file{}, new(remoteGap(from, reference))
+	}
+	return file{}, &rbac.Gap{At: rbac.Location{Path: name}, Content: "absent " + name,
+		Reason: from.Path + " lists this path, which does not exist; commit it if it is generated"}
+}
+
+func remoteGap(from rbac.Location, reference string) rbac.Gap {
+	return rbac.Gap{At: from, Content: reference,
+		Reason: "the remote " + reference + " is not fetched; commit a copy, or audit it as a component of its own"}
+}
+
+// fragment resolves a reference to a patch or a setting.
+func (l *loader) fragment(from rbac.Location, reference string) (file, *rbac.Gap) {
+	f, gap := l.resolve(from, reference)
+	if gap == nil && f.Kind == tree.File && !l.listed[f.path] {
+		l.listed[f.path] = false
+	}
+	return f, gap
+}
+
+// parsed returns what parse makes of a file, once for each content and purpose.
+func parsed[T any](l *loader, f file, purpose string, parse func([]byte) T) (T, *rbac.Gap) {
+	value, err := memo.Transient(l.release.Cache, memo.NewKey("kustomize", purpose, string(f.Hash[:])), func() (value T, err error) {
+		if f.Kind != tree.File {
+			return value, errors.New("a folder stands where a kustomization expects a file")
+		}
+		content, err := l.release.Tree.Store.Blob(f.Hash)
+		if err != nil {
+			return value, err
+		}
+		return parse(content), nil
+	})
+	if err != nil {
+		return value, new(channel.Unreadable(f.path, f.Hash, err))
+	}
+	return value, nil
+}
+
+// text returns the content of a file that a kustomization names.
+func (l *loader) text(from rbac.Location, reference string) (string, *rbac.Gap) {
+	f, gap := l.resolve(from, reference)
+	if gap != nil {
+		return "", gap
+	}
+	return parsed(l, f, "text", func(content []byte) string { return string(content) })
+}
+
+// isInline tells YAML that stands in a kustomization from a path.
+func isInline(entry string) bool {
+	return strings.Contains(strings.TrimSpace(entry), "\n") || strings.HasPrefix(entry, "{")
+}

@@ -1,0 +1,66 @@
+// Package manifest reads Kubernetes objects from YAML and JSON the way kubectl does.
+// It is the channel for plain files, and the parser for what the other channels render.
+package manifest
+
+import (
+	"bytes"
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+)
+
+// Version must grow whenever Parse would read the same text differently. Channels that call Parse add it to their own.
+const Version = 1
+
+// Channel reads manifest files.
+var Channel = channel.Definition[file]{Name: rbac.Manifest, Version: Version, Wants: IsManifestName, Scan: scan, Read: read}
+
+type file struct {
+	rbac.Objects
+	Generated bool `json:",omitempty"`
+}
+
+var (
+	extensions       = []string{".yaml", ".yml", ".json"}
+	templateSuffixes = []string{".tmpl", ".tpl", ".template", ".gotmpl", ".in", ".j2", ".envsubst", ".sed", ".erb", ".dist"}
+	generatedHeader  = regexp.MustCompile(`(?im)^#.*(auto-?generated|generated (by|from|file)|do not edit)|^# Source: `)
+)
+
+// IsManifestName reports whether a file's name says YAML or JSON, perhaps as a template.
+func IsManifestName(name string) bool {
+	name = strings.ToLower(name)
+	if ext := path.Ext(name); slices.Contains(templateSuffixes, ext) {
+		name = strings.TrimSuffix(name, ext)
+		if ext == ".tmpl" && path.Ext(name) == "" {
+			return true
+		}
+	}
+	return slices.Contains(extensions, path.Ext(name))
+}
+
+func scan(_ string, content []byte) *file {
+	objects := Parse(content)
+	if objects.Empty() {
+		return nil
+	}
+	// Nobody writes definitions and roles into one file by hand.
+	withDefinitions := len(objects.Roles) > 0 && bytes.Contains(content, []byte("\nkind: CustomResourceDefinition"))
+	return &file{objects, withDefinitions || generatedHeader.Match(content[:min(len(content), 1024)]) && len(objects.Roles) > 1}
+}
+
+func read(_ context.Context, _ *channel.Release, files []channel.File[file]) (channel.Result, error) {
+	result := channel.Result{Sources: make([]rbac.Source, 0, len(files))}
+	for _, f := range files {
+		result.Sources = append(result.Sources, rbac.Source{
+			Channel: rbac.Manifest, Name: f.Path, Path: f.Path, Class: f.Class,
+			Generated: f.Found.Generated,
+			Objects:   f.Found.Placed(f.Path, 0),
+		})
+	}
+	return result, nil
+}

@@ -1,0 +1,123 @@
+package manifest
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"sigs.k8s.io/yaml"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
+)
+
+// Bundles and renders repeat the same documents release after release.
+var parsedDocuments = sync.OnceValue(func() *lru.Cache[[sha256.Size]byte, rbac.Objects] {
+	cache, _ := lru.New[[sha256.Size]byte, rbac.Objects](4096) // fails only for a size below 1
+	return cache
+})
+
+var errorLine = regexp.MustCompile(`^(?:error converting YAML to JSON: )?(?:yaml: )?(?:line (\d+): )?`)
+
+// Parse returns the objects in a file or a render. Their locations have lines but no path yet.
+// A document that states RBAC and cannot be read is a gap; the others are still read.
+func Parse(content []byte) rbac.Objects {
+	var all rbac.Objects
+	if content = yamltext.UTF8(content); !mayHoldObjects(content) {
+		return all
+	}
+	for document := range yamltext.Split(content) {
+		m := triage(document)
+		if !m.worthParsing() {
+			continue
+		}
+		text := document.Text
+		if m.top == kindDefinition && !document.JSON {
+			text = withoutSchemas(text)
+		}
+		key := sha256.Sum256(text)
+		objects, seen := parsedDocuments().Get(key)
+		if !seen {
+			objects = parseDocument(text, m)
+			parsedDocuments().Add(key, objects)
+		}
+		all.Add(objects.Placed("", document.LinesBefore))
+		if document.Dropped && len(objects.Roles)+len(objects.Bindings) > 0 {
+			all.Problems = append(all.Problems, rbac.Problem{Rule: rbac.ProblemAmbiguousYAML, At: rbac.Location{Line: document.LinesBefore + 1},
+				Message: `kubectl silently drops what follows "..." without a "---"; other tools apply it`})
+		}
+	}
+	return all
+}
+
+// Document is one parsed document: its values as kubectl sees them, and its lines and comments beside them.
+type Document struct {
+	JSON   []byte
+	Node   yamltext.Node
+	masked yamltext.Masked
+}
+
+// SyntaxError is a document that is not YAML.
+type SyntaxError struct {
+	Line  int
+	Cause string
+}
+
+func (e *SyntaxError) Error() string { return "the document cannot be read as YAML: " + e.Cause }
+
+// ParseDocument parses one document, keeping placeholders as text.
+func ParseDocument(text []byte) (Document, *SyntaxError) {
+	masked := yamltext.Masked{Text: text}
+	if len(text) <= yamltext.MaxDocumentSize {
+		masked = yamltext.Mask(text)
+	}
+	if err := yamltext.CheckSize(masked.Text); err != nil {
+		return Document{}, &SyntaxError{1, err.Error()}
+	}
+	values, err := yaml.YAMLToJSON(masked.Text)
+	if err != nil {
+		match := errorLine.FindStringSubmatch(err.Error())
+		line, _ := strconv.Atoi(match[1])
+		cause := masked.Restore(strings.TrimPrefix(err.Error(), match[0]))
+		if bytes.Contains(text, []byte("\n\t")) && strings.Contains(cause, "cannot start any token") {
+			cause = "it is indented with tabs; use spaces"
+		}
+		return Document{}, &SyntaxError{max(line, 1), cause}
+	}
+	restored := masked.RestoreWith(string(values), func(placeholder string) string {
+		quoted, _ := json.Marshal(placeholder) // a string always encodes
+		return string(quoted[1 : len(quoted)-1])
+	})
+	return Document{JSON: []byte(restored), Node: yamltext.Positions(masked.Text), masked: masked}, nil
+}
+
+func parseDocument(text []byte, m mentions) rbac.Objects {
+	document, err := ParseDocument(text)
+	r := reader{document: document}
+	if err != nil {
+		if m.rbac {
+			r.gap(err.Line, err.Error())
+		}
+	} else {
+		r.object(document.JSON, document.Node, header{}, 0)
+	}
+	if line := document.masked.Unknowable; line > 0 && len(r.Roles)+len(r.Bindings) > 0 {
+		r.gap(line, "template logic outside a chart decides part of this object; what is written out was read")
+		for i := range r.Roles {
+			r.Roles[i].Partial = true
+		}
+	}
+	if len(r.Gaps) > 0 {
+		content := fmt.Sprintf("%x", sha256.Sum256(text))[:40]
+		for i := range r.Gaps {
+			r.Gaps[i].Content = content
+		}
+	}
+	return r.Objects
+}

@@ -1,0 +1,198 @@
+// Package olm reads the permissions that a ClusterServiceVersion asks the Operator Lifecycle Manager for.
+package olm
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"regexp"
+	"slices"
+
+	kjson "sigs.k8s.io/json"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
+)
+
+// Channel reads ClusterServiceVersions. OLM makes up role names, so a role is named after its account.
+var Channel = channel.Definition[file]{Name: rbac.OLM, Version: 1 + manifest.Version, Wants: manifest.IsManifestName, Scan: scan, Read: read}
+
+const kind = "ClusterServiceVersion"
+
+var (
+	// anyKind finds the kind in any spelling and at any depth; ownKind only where it is surely the document's.
+	anyKind = regexp.MustCompile(`kind["']?\s*:\s*(?:[&!]\S+\s+)*["']?` + kind + `\b`)
+	ownKind = regexp.MustCompile(`(?m)^(?:kind|\s*\{?.*"kind")\s*:\s*["']?` + kind + `\b`)
+)
+
+type file struct {
+	rbac.Objects
+	Notes []rbac.Note `json:",omitempty"`
+}
+
+type request struct {
+	ServiceAccountName string                `json:"serviceAccountName"`
+	Rules              []manifest.PolicyRule `json:"rules"`
+}
+
+type installMode struct {
+	Type      string `json:"type"`
+	Supported bool   `json:"supported"`
+}
+
+type serviceVersion struct {
+	Kind string `json:"kind"`
+	Spec struct {
+		InstallModes []installMode `json:"installModes"`
+		Install      struct {
+			Spec struct {
+				Permissions        []request `json:"permissions"`
+				ClusterPermissions []request `json:"clusterPermissions"`
+				Deployments        []struct {
+					Name string            `json:"name"`
+					Spec manifest.PodOwner `json:"spec"`
+				} `json:"deployments"`
+			} `json:"spec"`
+		} `json:"install"`
+	} `json:"spec"`
+}
+
+func scan(_ string, content []byte) *file {
+	if content = yamltext.UTF8(content); !bytes.Contains(content, []byte(kind)) {
+		return nil
+	}
+	var all file
+	for document := range yamltext.Split(content) {
+		if !bytes.Contains(document.Text, []byte("verbs")) || !bytes.Contains(document.Text, []byte(kind)) || !anyKind.Match(document.Text) {
+			continue
+		}
+		found := parse(document.Text)
+		all.Add(found.Placed("", document.LinesBefore))
+		for _, note := range found.Notes {
+			note.At.Line += document.LinesBefore
+			all.Notes = append(all.Notes, note)
+		}
+	}
+	if all.Empty() {
+		return nil
+	}
+	return &all
+}
+
+func parse(text []byte) file {
+	var f file
+	document, syntaxErr := manifest.ParseDocument(text)
+	if syntaxErr != nil {
+		if ownKind.Match(text) {
+			f.Gaps = []rbac.Gap{{At: rbac.Location{Line: syntaxErr.Line}, Reason: syntaxErr.Error()}}
+		}
+		return f
+	}
+	return parseObject(document)
+}
+
+// parseObject reads a ClusterServiceVersion, or those of a List.
+func parseObject(document manifest.Document) file {
+	var f file
+	var outline struct {
+		Kind  string            `json:"kind"`
+		Items []json.RawMessage `json:"items"`
+	}
+	if kjson.UnmarshalCaseSensitivePreserveInts(document.JSON, &outline) != nil {
+		return f
+	}
+	if outline.Kind == kind {
+		return parseVersion(document)
+	}
+	for i, values := range outline.Items {
+		item := document
+		item.JSON, item.Node = values, document.Node.Field("items").Item(i)
+		found := parseVersion(item)
+		f.Add(found.Objects)
+		f.Notes = append(f.Notes, found.Notes...)
+	}
+	return f
+}
+
+func parseVersion(document manifest.Document) file {
+	var f file
+	var csv serviceVersion
+	err := kjson.UnmarshalCaseSensitivePreserveInts(document.JSON, &csv)
+	if csv.Kind != kind {
+		return f
+	}
+	if err != nil {
+		f.Gaps = []rbac.Gap{{At: rbac.Location{Line: document.Node.Line(1)}, Reason: "the " + kind + " cannot be read: " + err.Error()}}
+		return f
+	}
+	spec, node := csv.Spec.Install.Spec, document.Node.Field("spec").Field("install").Field("spec")
+	f.addRoles(document, rbac.KindClusterRole, spec.ClusterPermissions, node.Field("clusterPermissions"))
+	f.addRoles(document, rbac.KindRole, spec.Permissions, node.Field("permissions"))
+	allNamespaces := slices.Contains(csv.Spec.InstallModes, installMode{"AllNamespaces", true})
+	for _, role := range f.Roles {
+		f.bind(role, allNamespaces)
+	}
+	if allNamespaces && len(spec.Permissions) > 0 {
+		f.Notes = []rbac.Note{{Kind: rbac.Assumed, At: rbac.Location{Line: node.Field("permissions").Line(1)},
+			Text: "the widest supported install mode, AllNamespaces, under which OLM grants `permissions` cluster-wide"}}
+	}
+	for i, deployment := range spec.Deployments {
+		f.Workloads = append(f.Workloads, rbac.Workload{Account: deployment.Spec.Account(),
+			Object: object("Deployment", deployment.Name, node.Field("deployments").Item(i).Line(1))})
+	}
+	return f
+}
+
+// addRoles makes one role for each account, however many entries name it.
+func (f *file) addRoles(document manifest.Document, kind string, requests []request, list yamltext.Node) {
+	for i, r := range requests {
+		role := rbac.Role{Object: object(kind, r.ServiceAccountName, list.Item(i).Line(1))}
+		at := slices.IndexFunc(f.Roles, func(other rbac.Role) bool { return other.Ref == role.Ref })
+		if at < 0 {
+			at, f.Roles = len(f.Roles), append(f.Roles, role)
+		}
+		rules, found := document.Rules(r.Rules, list.Item(i).Field("rules"), role.At.Line)
+		f.Roles[at].Rules = append(f.Roles[at].Rules, rules...)
+		f.Roles[at].Partial = f.Roles[at].Partial || len(found.Gaps) > 0
+		f.Add(found)
+	}
+}
+
+// bind adds what OLM creates beside a role. A ClusterRoleBinding to a Role, which no manifest may hold, stands for its promotion.
+func (f *file) bind(role rbac.Role, allNamespaces bool) {
+	account := rbac.Account{Object: object(rbac.KindServiceAccount, role.Name, role.At.Line)}
+	if !slices.ContainsFunc(f.Accounts, func(a rbac.Account) bool { return a.Ref == account.Ref }) {
+		f.Accounts = append(f.Accounts, account)
+	}
+	kind, name := rbac.KindClusterRoleBinding, role.Name
+	if role.Kind == rbac.KindRole && allNamespaces {
+		name += "-all-namespaces"
+	} else if role.Kind == rbac.KindRole {
+		kind = rbac.KindRoleBinding
+	}
+	f.Bindings = append(f.Bindings, rbac.Binding{Object: object(kind, name, role.At.Line),
+		Role: rbac.Ref{Kind: role.Kind, Name: role.Name}, Subjects: []rbac.Ref{account.Ref}})
+}
+
+func object(kind, name string, line int) rbac.Object {
+	ref := rbac.Ref{Kind: kind, Name: name, Namespace: rbac.UnknownNamespace}
+	if kind == rbac.KindClusterRole || kind == rbac.KindClusterRoleBinding {
+		ref.Namespace = ""
+	}
+	return rbac.Object{Ref: ref, At: rbac.Location{Line: line}}
+}
+
+func read(_ context.Context, _ *channel.Release, files []channel.File[file]) (channel.Result, error) {
+	var result channel.Result
+	for _, f := range files {
+		source := rbac.Source{Channel: rbac.OLM, Name: f.Path, Path: f.Path, Class: f.Class, Generated: true, Objects: f.Found.Placed(f.Path, 0)}
+		for _, note := range f.Found.Notes {
+			note.At.Path = f.Path
+			source.Notes = append(source.Notes, note)
+		}
+		result.Sources = append(result.Sources, source)
+	}
+	return result, nil
+}

@@ -1,0 +1,18 @@
+package read
+
+import (
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/gocode"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/kustomize"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/markers"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/olm"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
+)
+
+// channels are all the ways of shipping RBAC that are read. An unreadable file is a gap of the first that wants it.
+var channels = []channel.Channel{manifest.Channel, helm.Channel, kustomize.Channel, olm.Channel, gocode.Channel, markers.Channel}
+
+// Jobs are the parts of the channels that run in the sandbox.
+var Jobs = []sandbox.Handler{helm.Job, kustomize.Job}

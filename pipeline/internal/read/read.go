@@ -1,0 +1,186 @@
+// Package read reads one release through every channel and settles what each source is: its class,
+// its operator, and whether it is authored or generated.
+package read
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/class"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+// version must grow whenever this package, or the classes, would settle the same files differently.
+const version = 1
+
+var (
+	bundlePath = regexp.MustCompile(`(?i)(^|/)(dist|bundles?|releases?|generated|v?\d+\.\d+[^/]*)/`)
+	// otherOutput is where controller-gen writes what is not RBAC.
+	otherOutput = regexp.MustCompile(`(^|/)(crd/bases(/|$)|webhook/manifests\.yaml$)`)
+)
+
+// Settings is what the config and the tag contribute to reading a release.
+type Settings struct {
+	Classes  class.Rules
+	Profiles []channel.Profile
+}
+
+// Digest changes whenever the same tree would be read differently.
+func (s Settings) Digest() memo.Key {
+	return memo.NewKey(fmt.Sprintf("%d %s %#v", version, channel.Version(channels), s))
+}
+
+// Read returns everything that a release states.
+func Read(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings) (*rbac.Inventory, error) {
+	inv, err := read(ctx, t, cache, settings, false)
+	if err != nil || hasCountingRole(inv) {
+		return inv, err
+	}
+	// A patch release often leaves the folder of its manifests as it is.
+	if last, found := settings.Classes.LastPatch(historicalPaths(inv)); found {
+		settings.Classes.Version = last
+		if inv, err = read(ctx, t, cache, settings, false); err != nil || hasCountingRole(inv) {
+			return inv, err
+		}
+	}
+	withExamples, err := read(ctx, t, cache, settings, true)
+	// An example that cannot be read may be the one role that there is.
+	isUnreadExample := func(s rbac.Source) bool { return s.Class == rbac.Example && len(s.Gaps) > 0 }
+	if err != nil || hasCountingRole(withExamples) || slices.ContainsFunc(withExamples.Sources, isUnreadExample) {
+		return withExamples, err
+	}
+	return inv, nil
+}
+
+func read(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings, countExamples bool) (*rbac.Inventory, error) {
+	inv := &rbac.Inventory{CountsExamples: countExamples}
+	release := &channel.Release{Tree: t, Cache: cache, Classify: settings.Classes.Of, Counts: inv.Counts, Profiles: settings.Profiles}
+	found, err := channel.Read(ctx, channels, release)
+	if err != nil {
+		return nil, err
+	}
+	inv.Markers = slices.Clone(found.Markers)
+	operators := operatorFinder{tree: t, known: map[string]bool{}}
+	scoped := map[rbac.GroupResource]bool{}
+	for _, source := range found.Sources {
+		if !settle(&source, found, settings.Classes) {
+			continue
+		}
+		if inv.Counts(source.Class) {
+			for _, resource := range source.ClusterScoped {
+				scoped[resource] = true
+			}
+			source.Operator = operators.of(cmp.Or(source.Output, source.Path))
+			source.Gaps = realGaps(source.Gaps, found.Sources, t)
+		} else {
+			keepOnlyNames(&source)
+		}
+		// Neither is stored, and a release must come back from the database as it went in.
+		source.ClusterScoped, source.Output = nil, ""
+		if !source.Empty() || len(source.Notes) > 0 {
+			inv.Sources = append(inv.Sources, source)
+		}
+	}
+	inv.ClusterScoped = slices.SortedFunc(maps.Keys(scoped), func(a, b rbac.GroupResource) int { return cmp.Compare(a.String(), b.String()) })
+	enforceLimits(inv)
+	fitMarkers(inv)
+	dropUnselectedLabels(inv)
+	slices.SortStableFunc(inv.Sources, func(a, b rbac.Source) int {
+		return cmp.Or(a.Channel.Precedence()-b.Channel.Precedence(), cmp.Compare(a.Name, b.Name))
+	})
+	slices.SortStableFunc(inv.Markers, func(a, b rbac.Marker) int { return cmp.Compare(a.At.Path, b.At.Path) })
+	return inv, nil
+}
+
+// settle applies what other channels know about a plain file, and reports whether it remains a source.
+func settle(source *rbac.Source, found channel.Result, classes class.Rules) bool {
+	if source.Channel != rbac.Manifest && source.Channel != rbac.OLM {
+		return true
+	}
+	if slices.ContainsFunc(found.Owned, func(dir string) bool { return tree.Within(source.Path, dir) }) {
+		return false
+	}
+	if _, overruled := classes.Overruled(source.Path); !overruled && slices.Contains(found.Fragments, source.Path) {
+		source.Class = rbac.Patch
+	}
+	// A patch that no overlay lists any more looks like a workload that runs as the default account.
+	if strings.Contains(path.Base(source.Path), "patch") {
+		source.Workloads = slices.DeleteFunc(slices.Clone(source.Workloads), func(w rbac.Workload) bool { return w.Account == "default" })
+	}
+	source.Built = slices.Contains(found.Built, source.Path)
+	source.Generated = source.Generated || bundlePath.MatchString(source.Path)
+	return true
+}
+
+// realGaps identifies the content of each gap, and leaves out an uncommitted file that controller-gen writes.
+func realGaps(gaps []rbac.Gap, sources []rbac.Source, t tree.Tree) []rbac.Gap {
+	var kept []rbac.Gap
+	for _, gap := range gaps {
+		entry, _, err := t.Lookup(gap.At.Path)
+		isGenerated := func(s rbac.Source) bool { return s.Output != "" && s.Output == gap.At.Path }
+		if errors.Is(err, fs.ErrNotExist) && (otherOutput.MatchString(gap.At.Path) || slices.ContainsFunc(sources, isGenerated)) {
+			continue
+		}
+		if gap.Content == "" && err == nil {
+			gap.Content = entry.Hash.String()
+		}
+		kept = append(kept, gap)
+	}
+	return kept
+}
+
+// keepOnlyNames drops from a source that does not count everything but where its roles and gaps are.
+func keepOnlyNames(source *rbac.Source) {
+	roles := make([]rbac.Role, len(source.Roles))
+	for i, role := range source.Roles {
+		roles[i] = rbac.Role{Object: role.Object, Class: role.Class}
+	}
+	source.Objects, source.Notes = rbac.Objects{Roles: roles, Gaps: source.Gaps}, nil
+}
+
+// dropUnselectedLabels keeps version labels from making every release's sources differ.
+func dropUnselectedLabels(inv *rbac.Inventory) {
+	var selectors string
+	for _, source := range inv.Sources {
+		for _, role := range source.Roles {
+			selectors += strings.Join(role.Selectors, "")
+		}
+	}
+	for i := range inv.Sources {
+		roles := slices.Clone(inv.Sources[i].Roles)
+		for j := range roles {
+			roles[j].Labels = maps.Clone(roles[j].Labels)
+			maps.DeleteFunc(roles[j].Labels, func(key, _ string) bool {
+				return !strings.Contains(key, "aggregate-to-") && !strings.Contains(selectors, `"`+key+`"`)
+			})
+		}
+		inv.Sources[i].Roles = roles
+	}
+}
+
+func hasCountingRole(inv *rbac.Inventory) bool {
+	return slices.ContainsFunc(inv.Sources, func(s rbac.Source) bool {
+		return inv.Counts(s.Class) && slices.ContainsFunc(s.Roles, func(r rbac.Role) bool { return r.Class == "" })
+	})
+}
+
+func historicalPaths(inv *rbac.Inventory) []string {
+	var paths []string
+	for _, source := range inv.Sources {
+		if source.Class == rbac.Historical && len(source.Roles)+len(source.Gaps) > 0 {
+			paths = append(paths, source.Path)
+		}
+	}
+	return paths
+}

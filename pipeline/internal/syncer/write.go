@@ -1,0 +1,105 @@
+package syncer
+
+import (
+	"context"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
+	"github.com/rbacledger/rbacledger/pipeline/internal/compare"
+	"github.com/rbacledger/rbacledger/pipeline/internal/store"
+)
+
+// compare leaves w.result nil for a release that is stored as it should be.
+func (s *Sync) compare(ctx context.Context, w *write) error {
+	st, previous := w.step, w.step.previous
+	if st.Basis = ""; previous != nil {
+		st.Basis = previous.State
+		defer func() {
+			if previous.successors--; previous.successors == 0 {
+				previous.side = nil
+			}
+		}()
+	}
+	if w.release == nil && st.Basis == st.stored.Basis {
+		return nil
+	}
+	if w.release == nil {
+		side, err := Load(ctx, s.Store, s.Rater, st.stored)
+		if err != nil {
+			return err
+		}
+		w.release = side.Release
+	}
+	if previous == nil {
+		w.result = compare.Baseline(compare.Side{Release: w.release})
+	} else {
+		if previous.side == nil {
+			side, err := Load(ctx, s.Store, s.Rater, previous.stored)
+			if err != nil {
+				return err
+			}
+			previous.side = &side
+		}
+		w.result = compare.Releases(*previous.side, compare.Side{Release: w.release})
+	}
+	st.State = store.StateOf(w.release.Snapshot, w.result.RoleIDs)
+	if st.successors > 0 {
+		st.side = &compare.Side{Release: w.release, RoleIDs: w.result.RoleIDs}
+	}
+	return nil
+}
+
+// Load analyses a stored release again.
+func Load(ctx context.Context, from *store.Store, rater *analysis.Rater, r store.Release) (compare.Side, error) {
+	inv, err := from.Inventory(ctx, r.SnapshotID)
+	if err != nil {
+		return compare.Side{}, err
+	}
+	side := compare.Side{Release: rater.Analyse(inv, rater.Identify(inv))}
+	if side.RoleIDs, err = from.RoleIDs(ctx, r.ID); err == nil && len(side.RoleIDs) != len(side.Roles) {
+		// Another version of the analysis sorted it into other roles.
+		side.RoleIDs = compare.Baseline(side).RoleIDs
+	}
+	return side, err
+}
+
+func (s *Sync) flush(ctx context.Context, batch []write) error {
+	link := func(st *step) {
+		if st.PreviousID = 0; st.previous != nil {
+			st.PreviousID = st.previous.ID
+		}
+	}
+	if countResults(batch) == 0 {
+		for _, w := range batch {
+			link(w.step)
+		}
+		return nil
+	}
+	return s.Store.Write(ctx, func(tx *store.Tx) {
+		for _, w := range batch {
+			if link(w.step); w.result != nil {
+				s.save(tx, w)
+			}
+		}
+		if s.cache != nil {
+			tx.AddMemo(s.Component.ID, s.cache.TakeFresh())
+		}
+	})
+}
+
+func (s *Sync) save(tx *store.Tx, w write) {
+	st := w.step
+	event := store.Event{Kind: store.EventAdded, Tag: st.Tag, Revision: st.Revision()}
+	if st.replaces != nil {
+		event.Kind, event.OldRevision = store.EventMoved, st.replaces.Revision()
+		tx.RetireRelease(*st.replaces, s.Now)
+		s.Moved++
+	}
+	if st.ID == 0 && s.Component.Baselined {
+		tx.RecordEvent(s.Component.ID, s.Run, event)
+	}
+	if st.read {
+		s.Read++
+	}
+	tx.SaveRelease(&st.Release.Release, w.release, w.result)
+	st.stored.Seq = 0 // so that finish writes its whole place
+}
