@@ -176,7 +176,7 @@ func (f *Finder) commit(hash string) (gitrepo.Commit, error) {
 func markersOf(release *analysis.Release, role *roles.Role, p rbac.Permission) (places []rbac.Location) {
 	for _, m := range release.Markers {
 		generates := func(d *roles.Declaration) bool {
-			return d.Source.Channel == rbac.Markers && d.Source.Name == m.Source && d.Ref == m.Role
+			return d.Source.Channel.Generator && d.Source.Name == m.Source && d.Ref == m.Role
 		}
 		if m.Ignored == "" && slices.ContainsFunc(role.Declarations, generates) && rbac.Expand([]rbac.Rule{m.Rule}).Covers(p) {
 			places = append(places, m.At)

@@ -70,7 +70,7 @@ func (s *side) copyOf(install *access.Install) *access.Install {
 // wasLoose reports whether the manifest of a holding's binding or role gave its subject something on the other side too.
 func (s *side) wasLoose(h access.Holding, others []access.Holding) bool {
 	twin := s.twins[h.From]
-	return h.BoundIn.Channel == rbac.Manifest && slices.ContainsFunc(others, func(other access.Holding) bool {
+	return h.BoundIn.Channel.Verbatim && slices.ContainsFunc(others, func(other access.Holding) bool {
 		return other.BoundIn.Name == h.BoundIn.Name || other.From == twin
 	})
 }

@@ -148,7 +148,7 @@ func (s *side) pairLeftovers(now, was *roles.Role) {
 			continue
 		}
 		// Two overlays or profiles with different names are two things, not one that moved.
-		if d.Source.Channel != rbac.Kustomize && d.Source.Profile == old[0].Source.Profile || path.Base(d.Source.Name) == path.Base(old[0].Source.Name) {
+		if !d.Source.Channel.Overlay && d.Source.Profile == old[0].Source.Profile || path.Base(d.Source.Name) == path.Base(old[0].Source.Name) {
 			s.twin(d, old[0])
 		}
 	}

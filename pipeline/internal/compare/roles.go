@@ -34,7 +34,7 @@ func (s *side) changes() []Change {
 	// Each permission is reported once for a role: where it is certain, and then under the first channel.
 	slices.SortStableFunc(all, func(a, b Change) int {
 		return cmp.Or(cmp.Compare(a.RoleID, b.RoleID), min(len(a.Doubt), 1)-min(len(b.Doubt), 1),
-			a.In.Source.Channel.Precedence()-b.In.Source.Channel.Precedence())
+			a.In.Source.Channel.Precedence-b.In.Source.Channel.Precedence)
 	})
 	reported := map[string]*rbac.Set{}
 	for i := range all {
@@ -47,7 +47,7 @@ func (s *side) changes() []Change {
 
 // statedWith returns what this side's copy of d's source gives the same role.
 func (s *side) statedWith(d, twin *roles.Declaration, whole *rbac.Set) *rbac.Set {
-	if d.Source.Channel != rbac.OLM {
+	if !d.Source.Channel.MergesRoles {
 		return twin.Set
 	}
 	var stated *rbac.Set

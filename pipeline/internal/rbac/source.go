@@ -1,25 +1,5 @@
 package rbac
 
-import "slices"
-
-// Channel is a way of shipping RBAC.
-type Channel string
-
-// The channels.
-const (
-	Manifest  Channel = "manifest"
-	Helm      Channel = "helm"
-	Kustomize Channel = "kustomize"
-	OLM       Channel = "olm"
-	Markers   Channel = "markers"
-	Go        Channel = "go"
-)
-
-// Precedence ranks c: where channels state the same role, the lowest counts.
-func (c Channel) Precedence() int {
-	return slices.Index([]Channel{Manifest, Helm, Kustomize, OLM, Markers, Go}, c)
-}
-
 // Class says what a declaration is for.
 type Class string
 
@@ -73,6 +53,23 @@ type Source struct {
 	Output string `json:",omitempty"`
 	Objects
 	Notes []Note `json:",omitempty"`
+}
+
+// Loose reports whether the source is a file or code that is installed together with the release's other such sources.
+// A bundle that holds both roles and bindings is an install by itself.
+func (s *Source) Loose() bool {
+	isBundle := s.Generated && len(s.Roles) > 0 && len(s.Bindings) > 0
+	return !s.Channel.SelfContained && !s.Channel.Generator && !isBundle
+}
+
+// AuthoredNamespace returns the namespace that an object's author chose. It is "" where an overlay, a chart or a
+// bundle set it, or nobody did.
+func (s *Source) AuthoredNamespace(o Object) string {
+	namespace := o.AsWritten().Namespace
+	if s.Generated || s.Channel.Templated || !IsKnownNamespace(namespace) {
+		return ""
+	}
+	return namespace
 }
 
 // Gap is something that may hold RBAC and could not be read.

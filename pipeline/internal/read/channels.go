@@ -1,6 +1,7 @@
 package read
 
 import (
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/gocode"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm"
@@ -12,7 +13,10 @@ import (
 )
 
 // channels are all the ways of shipping RBAC that are read. An unreadable file is a gap of the first that wants it.
-var channels = []channel.Channel{manifest.Channel, helm.Channel, kustomize.Channel, olm.Channel, gocode.Channel, markers.Channel}
+var channels = []channel.Reader{manifest.Channel, helm.Channel, kustomize.Channel, olm.Channel, gocode.Channel, markers.Channel}
+
+// ChannelNamed returns the channel that a stored source names, and whether there is one.
+func ChannelNamed(name string) (rbac.Channel, bool) { return channel.Named(channels, name) }
 
 // Jobs are the parts of the channels that run in the sandbox.
 var Jobs = []sandbox.Handler{helm.Job, kustomize.Job}

@@ -94,10 +94,10 @@ func read(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings
 	}
 	inv.ClusterScoped = slices.SortedFunc(maps.Keys(scoped), func(a, b rbac.GroupResource) int { return cmp.Compare(a.String(), b.String()) })
 	enforceLimits(inv)
-	fitMarkers(inv)
+	channel.Link(channels, inv)
 	dropUnselectedLabels(inv)
 	slices.SortStableFunc(inv.Sources, func(a, b rbac.Source) int {
-		return cmp.Or(a.Channel.Precedence()-b.Channel.Precedence(), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(a.Channel.Precedence-b.Channel.Precedence, cmp.Compare(a.Name, b.Name))
 	})
 	slices.SortStableFunc(inv.Markers, func(a, b rbac.Marker) int { return cmp.Compare(a.At.Path, b.At.Path) })
 	return inv, nil
@@ -105,7 +105,7 @@ func read(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings
 
 // settle applies what other channels know about a plain file, and reports whether it remains a source.
 func settle(source *rbac.Source, found channel.Result, classes class.Rules) bool {
-	if source.Channel != rbac.Manifest && source.Channel != rbac.OLM {
+	if !source.Channel.OneFile {
 		return true
 	}
 	if slices.ContainsFunc(found.Owned, func(dir string) bool { return tree.Within(source.Path, dir) }) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read"
 )
 
 // Inventory returns what was read in the release with this snapshot, exactly as it was stored.
@@ -45,6 +46,19 @@ func (j jsonInto[T]) Scan(src any) error {
 	if text, ok := src.(string); ok && text != "[]" {
 		return json.Unmarshal([]byte(text), j.value)
 	}
+	return nil
+}
+
+// channelInto scans the name of a channel.
+type channelInto struct{ channel *rbac.Channel }
+
+func (c channelInto) Scan(src any) error {
+	name, _ := src.(string)
+	channel, known := read.ChannelNamed(name)
+	if !known {
+		return fmt.Errorf("this rbacledger does not know the channel %q; upgrade it", name)
+	}
+	*c.channel = channel
 	return nil
 }
 
@@ -115,7 +129,7 @@ func (r *reader) sources() {
 	var s rbac.Source
 	r.each("_snapshot_source ss CROSS JOIN _source t ON t.id = ss.source_id WHERE ss.snapshot_id = ? ORDER BY ss.position",
 		func() { r.inv.Sources = append(r.inv.Sources, s) }, phraseOf("t.name_id", &s.Name), phraseOf("t.path_id", &s.Path),
-		[]column{{"channel", &s.Channel}, {"class", &s.Class}, {"profile", &s.Profile}, {"generated", &s.Generated}, {"built", &s.Built},
+		[]column{{"channel", channelInto{&s.Channel}}, {"class", &s.Class}, {"profile", &s.Profile}, {"generated", &s.Generated}, {"built", &s.Built},
 			{"operator", &s.Operator}, {"prefix", &s.Prefix}, {"suffix", &s.Suffix}})
 	var resource rbac.GroupResource
 	r.each("_cluster_resource WHERE snapshot_id = ? ORDER BY position", func() { r.inv.ClusterScoped = append(r.inv.ClusterScoped, resource) },

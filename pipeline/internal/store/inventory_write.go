@@ -28,7 +28,7 @@ func (t *Tx) inventory(snapshot int64, r *analysis.Release) map[*rbac.Source]int
 
 func (t *Tx) source(s *rbac.Source, digest memo.Key) int64 {
 	columns := func() []any {
-		return []any{string(s.Channel), t.phrase(s.Name), t.phrase(s.Path), string(s.Class), s.Profile, s.Generated, s.Built, s.Operator, s.Prefix, s.Suffix}
+		return []any{s.Channel.Name, t.phrase(s.Name), t.phrase(s.Path), string(s.Class), s.Profile, s.Generated, s.Built, s.Operator, s.Prefix, s.Suffix}
 	}
 	return t.shared("_source", digest, columns, func(id int64) {
 		stated := func(table string, position int, o rbac.Object, more ...any) {

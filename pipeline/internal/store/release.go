@@ -151,7 +151,7 @@ func (t *Tx) comparison(release int64, result *compare.Result) {
 		t.insert("_lineage", release, number, t.phrase(id))
 	}
 	for i, c := range result.Changes {
-		t.insert("_change", release, i, c.Added, t.object(c.Role), t.phrase(c.RoleID), string(c.In.Source.Channel), t.phrase(c.In.Source.Name),
+		t.insert("_change", release, i, c.Added, t.object(c.Role), t.phrase(c.RoleID), c.In.Source.Channel.Name, t.phrase(c.In.Source.Name),
 			t.permissionSet(c.Set), t.ruleList(c.In.Rules), t.phrase(c.Doubt))
 	}
 	for i, c := range result.Roles {
@@ -172,7 +172,7 @@ func (t *Tx) comparison(release int64, result *compare.Result) {
 		t.insert("_new_gap", release, gap.Source, gap.Gap)
 	}
 	for _, d := range result.NewDrift {
-		t.insert("_new_drift", release, t.phrase(d.RoleID), string(d.Present), string(d.Absent), t.permissionSet(d.Set))
+		t.insert("_new_drift", release, t.phrase(d.RoleID), d.Present.Name, d.Absent.Name, t.permissionSet(d.Set))
 	}
 }
 

@@ -57,7 +57,7 @@ func (w snapshotWriter) roles(shipped []*roles.Role, duplicates [][]roles.Duplic
 			if !d.Share {
 				w.exec("INSERT OR IGNORE INTO _member VALUES (?, ?, ?, ?)", w.id, w.sources[d.Source], d.Position, role.Number)
 			}
-			if d.Source.Channel == rbac.Markers {
+			if d.Source.Channel.Generator {
 				w.exec("INSERT OR IGNORE INTO _marker_role VALUES (?, ?, ?, ?)", w.id, w.phrase(d.Source.Name), w.object(d.Ref), role.Number)
 			}
 		}
@@ -76,7 +76,7 @@ func (w snapshotWriter) access(r *analysis.Release) {
 	w.holdings(0, r.Access.Holdings)
 	for i := range r.Sources {
 		at := slices.IndexFunc(r.Access.Installs, func(install *access.Install) bool { return install.Source == &r.Sources[i] })
-		if at >= 0 && r.Sources[i].Channel == rbac.Helm {
+		if at >= 0 && r.Sources[i].Channel.Templated {
 			w.holdings(i+1, r.Access.Installs[at].Own())
 		}
 	}

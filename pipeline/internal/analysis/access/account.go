@@ -81,7 +81,7 @@ func (a *Account) answers(name string) bool {
 
 func (m mention) find(accounts []*Account) *Account {
 	names := []string{m.authored}
-	if source := m.install.Source; source != nil && source.Channel == rbac.Helm {
+	if source := m.install.Source; source != nil && source.Channel.Templated {
 		names = append(names, strings.TrimPrefix(m.name, source.Prefix))
 	}
 	var candidates []*Account
@@ -153,10 +153,7 @@ func (i *Install) mentions() []mention {
 		for n := range source.Accounts {
 			declared := &source.Accounts[n]
 			m := i.mention(source, declared.Namespace, declared.Name)
-			m.declared, m.authored, m.pinned = declared, declared.AsWritten().Name, ""
-			if written := declared.AsWritten().Namespace; rbac.IsKnownNamespace(written) && !source.Generated && source.Channel != rbac.Helm {
-				m.pinned = written
-			}
+			m.declared, m.authored, m.pinned = declared, declared.AsWritten().Name, source.AuthoredNamespace(declared.Object)
 			all = append(all, m)
 		}
 	}

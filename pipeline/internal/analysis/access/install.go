@@ -41,8 +41,8 @@ func installsOf(s *roles.Surface) []*Install {
 	for i := range s.Sources {
 		source := &s.Sources[i]
 		switch {
-		case !s.Counts(source.Class) || source.Built || source.Channel == rbac.Markers:
-		case source.Channel == rbac.Go || source.Channel == rbac.Manifest && (!source.Generated || len(source.Roles) == 0 || len(source.Bindings) == 0):
+		case !s.Counts(source.Class) || source.Built || source.Channel.Generator:
+		case source.Loose():
 			loose.sources, bySource[source] = append(loose.sources, source), loose
 		default:
 			bySource[source] = &Install{Source: source, sources: []*rbac.Source{source}}
@@ -64,13 +64,13 @@ func (i *Install) rank() int {
 	switch {
 	case i.Source == nil:
 		return 2
-	case i.Source.Channel == rbac.Kustomize && path.Base(i.Source.Path) == "default":
+	case i.Source.Channel.Overlay && path.Base(i.Source.Path) == "default":
 		return 0
-	case i.Source.Channel == rbac.Kustomize:
+	case i.Source.Channel.Overlay:
 		return 1
-	case i.Source.Channel == rbac.Helm && i.Source.Profile == "":
+	case i.Source.Channel.Templated && i.Source.Profile == "":
 		return 3
-	case i.Source.Channel == rbac.OLM:
+	case i.Source.Channel.MergesRoles:
 		return 5
 	}
 	return 4

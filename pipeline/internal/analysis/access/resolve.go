@@ -44,7 +44,7 @@ func newResolver(s *roles.Surface, a *Access) *resolver {
 	for _, role := range s.Roles {
 		for _, d := range role.Declarations {
 			// Code and markers only approximate an object, and the marker reader reports its own mistakes.
-			if d.Source.Channel == rbac.Go || d.Source.Channel == rbac.Markers || d.Source.Channel == rbac.OLM {
+			if !d.Source.Channel.Exact() {
 				continue
 			}
 			if cause := validate.Role(*d.Role); cause != "" {
@@ -101,10 +101,10 @@ func byOwner(declarations []*roles.Declaration) [][]*roles.Declaration {
 
 // rejection lets pass what is not an object yet: code, OLM's promoted Role, and a base that waits for its namespace.
 func rejection(source *rbac.Source, binding rbac.Binding) string {
-	if source.Channel == rbac.Go || source.Channel == rbac.OLM {
+	if !source.Channel.Exact() {
 		return ""
 	}
-	if source.Channel == rbac.Kustomize {
+	if source.Channel.Overlay {
 		binding.Subjects = slices.Clone(binding.Subjects)
 		for i, subject := range binding.Subjects {
 			if subject.Kind == rbac.KindServiceAccount {
@@ -136,7 +136,7 @@ func (r *resolver) bind(install *Install, source *rbac.Source, stated rbac.Bindi
 	for _, subject := range subjects {
 		key := bindingKey{binding.Namespace, binding.Role, binding.Owner, subject}
 		i := slices.IndexFunc(r.bindings[key], func(b *Binding) bool {
-			return taken[b] == "" || taken[b] == stated.Name || source.Channel == rbac.Go
+			return taken[b] == "" || taken[b] == stated.Name || source.Channel.Code
 		})
 		if i < 0 {
 			added := binding

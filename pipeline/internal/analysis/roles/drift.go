@@ -18,7 +18,7 @@ func (r *Role) Drift() []Drift {
 	var distinct []*Declaration
 	for _, d := range r.Declarations {
 		isCopy := slices.ContainsFunc(distinct, func(other *Declaration) bool {
-			builtFromIt := d.Source.Channel == rbac.Kustomize && other.Source.Channel == rbac.Manifest
+			builtFromIt := d.Source.Channel.Overlay && other.Source.Channel.Verbatim
 			return (other.Source.Channel == d.Source.Channel || builtFromIt) && other.Set.Equal(d.Set)
 		})
 		if !isCopy && d.Source.Profile == "" {
@@ -29,7 +29,7 @@ func (r *Role) Drift() []Drift {
 	for _, present := range distinct {
 		for _, absent := range distinct {
 			worthComparing := present.Source.Channel != absent.Source.Channel ||
-				present.Source.Channel == rbac.Manifest && (present == r.Counted() || absent == r.Counted())
+				present.Source.Channel.Verbatim && (present == r.Counted() || absent == r.Counted())
 			if !worthComparing || absent.Partial {
 				continue
 			}

@@ -39,7 +39,7 @@ func identify(inv *rbac.Inventory) []*Role {
 		if a := (affix{source.Prefix, source.Suffix}); a != (affix{}) && !slices.Contains(id.affixes, a) {
 			id.affixes = append(id.affixes, a)
 		}
-		if source.Channel == rbac.Manifest || source.Channel == rbac.Go {
+		if !source.Channel.SelfContained {
 			addSubjects(bound, source)
 		}
 	}
@@ -51,11 +51,10 @@ func identify(inv *rbac.Inventory) []*Role {
 }
 
 func joinOrder(s *rbac.Source) int {
-	if s.Channel == rbac.Manifest && !s.Generated {
+	if s.Channel.Verbatim && !s.Generated {
 		return -1
 	}
-	// Markers come early because they may be the only authored form of what a bundle holds.
-	return slices.Index([]rbac.Channel{rbac.Kustomize, rbac.Markers, rbac.Manifest, rbac.Helm, rbac.OLM, rbac.Go}, s.Channel)
+	return s.Channel.MatchOrder
 }
 
 func addSubjects(bound map[rbac.Ref][]string, source *rbac.Source) {
@@ -68,7 +67,7 @@ func addSubjects(bound map[rbac.Ref][]string, source *rbac.Source) {
 
 // declarationsOf takes subjects from the source itself, or for a file or a generator run from the release's plain files.
 func declarationsOf(source *rbac.Source, bound map[rbac.Ref][]string) []*Declaration {
-	if source.Channel != rbac.Manifest && source.Channel != rbac.Go && source.Channel != rbac.Markers {
+	if source.Channel.SelfContained {
 		bound = map[rbac.Ref][]string{}
 		addSubjects(bound, source)
 	}
@@ -106,7 +105,7 @@ func (id *identifier) join(declarations []*Declaration) {
 		id.add(role, d)
 	}
 	for _, d := range declarations {
-		if d.Source.Channel == rbac.OLM {
+		if d.Source.Channel.MergesRoles {
 			id.shareOut(d)
 		}
 	}
@@ -155,7 +154,7 @@ func likeness(role *Role, d *Declaration) float64 { return role.Counted().Set.Li
 
 // byOrigin ties what an overlay builds to the file that it was built from.
 func (id *identifier) byOrigin(d *Declaration) []*Role {
-	if d.Source.Channel != rbac.Kustomize {
+	if !d.Source.Channel.Overlay {
 		return nil
 	}
 	return matching(id.byName[d.AsWritten().Name], func(role *Role) bool {
@@ -189,7 +188,7 @@ func (id *identifier) byPrefixedName(d *Declaration) []*Role {
 
 // byLikeness joins across channels where names cannot tell.
 func (id *identifier) byLikeness(d *Declaration) []*Role {
-	if joinOrder(d.Source) < 0 || d.Source.Channel == rbac.Kustomize {
+	if joinOrder(d.Source) < 0 || d.Source.Channel.Overlay {
 		return nil
 	}
 	return matching(id.roles, func(role *Role) bool {
@@ -200,11 +199,11 @@ func (id *identifier) byLikeness(d *Declaration) []*Role {
 		if role.Kind != d.Kind || authoredAlike || keptApart(role, d) {
 			return false
 		}
-		switch alike := likeness(role, d); d.Source.Channel {
-		case rbac.Markers:
+		switch alike := likeness(role, d); {
+		case d.Source.Channel.Generator:
 			// A Makefile may rename what it generates, and markers have no subject.
 			return alike >= nearlyEqual
-		case rbac.OLM:
+		case d.Source.Channel.MergesRoles:
 			// All roles of an account are poured into one, under no name.
 			return alike >= nearlyEqual || role.sharesSubjectWith(d) && 2*role.Counted().Set.Shared(d.Set) > role.Counted().Set.Len()
 		default:
@@ -219,19 +218,11 @@ func keptApart(role *Role, d *Declaration) bool {
 	if operator := role.Operator(); operator != "" && d.Source.Operator != "" && operator != d.Source.Operator {
 		return true
 	}
-	namespace := authoredNamespace(d)
+	namespace := d.Source.AuthoredNamespace(d.Object)
 	return namespace != "" && slices.ContainsFunc(role.Declarations, func(other *Declaration) bool {
-		theirs := authoredNamespace(other)
+		theirs := other.Source.AuthoredNamespace(other.Object)
 		return theirs != "" && theirs != namespace
 	})
-}
-
-// authoredNamespace is "" where an overlay, a chart or a bundle set it, or nobody did.
-func authoredNamespace(d *Declaration) string {
-	if namespace := d.AsWritten().Namespace; !d.Source.Generated && d.Source.Channel != rbac.Helm && rbac.IsKnownNamespace(namespace) {
-		return namespace
-	}
-	return ""
 }
 
 // shareOut gives the account's other roles their rules back from a ClusterServiceVersion, where they would look like drift.

@@ -62,7 +62,7 @@ func Build(inv *rbac.Inventory) *Surface {
 	}
 	for _, role := range s.Roles {
 		slices.SortStableFunc(role.Declarations, func(a, b *Declaration) int {
-			return cmp.Or(a.Source.Channel.Precedence()-b.Source.Channel.Precedence(),
+			return cmp.Or(a.Source.Channel.Precedence-b.Source.Channel.Precedence,
 				rbac.FalseFirst(a.Source.Generated, b.Source.Generated), b.Set.Len()-a.Set.Len())
 		})
 		role.Ref = authoredName(role)
@@ -137,7 +137,7 @@ func (r *Role) sharesSubjectWith(d *Declaration) bool {
 func authoredName(role *Role) rbac.Ref {
 	counted := role.Counted()
 	for _, d := range role.Declarations {
-		if counted.Source.Generated && (d.Source.Channel == rbac.Kustomize || d.Source.Channel == rbac.Markers) {
+		if counted.Source.Generated && (d.Source.Channel.Overlay || d.Source.Channel.Generator) {
 			return d.AsWritten()
 		}
 	}

@@ -12,9 +12,11 @@ import (
 
 // Definition describes one channel. T is what it learns from a single file.
 type Definition[T any] struct {
-	Name rbac.Channel
-	// Version must grow whenever the same input would be read differently. That is what re-reads stored releases.
-	Version int
+	// Channel has the name and the traits. Every source that Read returns is given it.
+	Channel rbac.Channel
+	// Version comes from memo.CodeVersion, and must change whenever the same input would be read differently.
+	// That is what reads stored releases again.
+	Version string
 	// Wants picks files by their base name.
 	Wants func(name string) bool
 	// Scan sees each distinct content once and returns nil for one without interest, which it should tell quickly.
@@ -23,6 +25,8 @@ type Definition[T any] struct {
 	// Read turns the files of one release, sorted by path, into sources.
 	// What a repository gets wrong is a gap; an error is for failures of the machine, and fails the component.
 	Read func(ctx context.Context, release *Release, files []File[T]) (Result, error)
+	// Link, if set, completes the channel's sources once those of all channels are known and classified.
+	Link func(inv *rbac.Inventory, own rbac.Channel)
 }
 
 // File is a wanted file of a release.
@@ -69,18 +73,19 @@ type Result struct {
 	Built []string
 }
 
-// Channel is a Definition of any type.
-type Channel interface {
-	name() rbac.Channel
+// Reader is a Definition of any type.
+type Reader interface {
+	channel() rbac.Channel
 	version() string
 	wants(name string) bool
 	// scan reports whether the file is of interest. It calls content only if it has to.
 	scan(cache *memo.Cache, entry tree.Entry, content func() ([]byte, error)) (bool, error)
 	read(ctx context.Context, release *Release, hits []hit) (Result, error)
+	link(inv *rbac.Inventory)
 }
 
-func (d Definition[T]) name() rbac.Channel     { return d.Name }
-func (d Definition[T]) version() string        { return fmt.Sprint(d.Name, "/", d.Version) }
+func (d Definition[T]) channel() rbac.Channel  { return d.Channel }
+func (d Definition[T]) version() string        { return d.Channel.Name + d.Version }
 func (d Definition[T]) wants(name string) bool { return d.Wants(name) }
 
 func (d Definition[T]) scan(cache *memo.Cache, entry tree.Entry, content func() ([]byte, error)) (bool, error) {
@@ -118,7 +123,17 @@ func (d Definition[T]) read(ctx context.Context, release *Release, hits []hit) (
 			return Result{}, err
 		}
 	}
-	return d.Read(ctx, release, files)
+	result, err := d.Read(ctx, release, files)
+	for i := range result.Sources {
+		result.Sources[i].Channel = d.Channel
+	}
+	return result, err
+}
+
+func (d Definition[T]) link(inv *rbac.Inventory) {
+	if d.Link != nil {
+		d.Link(inv, d.Channel)
+	}
 }
 
 func (d Definition[T]) key(entry tree.Entry) memo.Key {

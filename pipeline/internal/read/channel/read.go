@@ -13,7 +13,7 @@ import (
 )
 
 // Version changes whenever one of the channels would read something differently.
-func Version(channels []Channel) string {
+func Version(channels []Reader) string {
 	versions := make([]string, len(channels))
 	for i, c := range channels {
 		versions[i] = c.version()
@@ -22,7 +22,7 @@ func Version(channels []Channel) string {
 }
 
 // Read walks a release once and returns what all channels found in it, with a gap for everything unreadable.
-func Read(ctx context.Context, channels []Channel, release *Release) (Result, error) {
+func Read(ctx context.Context, channels []Reader, release *Release) (Result, error) {
 	w := &walker{channels, Version(channels), release.Tree.Store, release.Cache}
 	hits, err := w.release(ctx, release)
 	if err != nil {
@@ -44,7 +44,7 @@ func Read(ctx context.Context, channels []Channel, release *Release) (Result, er
 		}
 		result, err := c.read(ctx, release, own)
 		if err != nil {
-			return Result{}, fmt.Errorf("reading the %s channel: %w", c.name(), err)
+			return Result{}, fmt.Errorf("reading the %s channel: %w", c.channel(), err)
 		}
 		all.Sources = append(all.Sources, result.Sources...)
 		all.Markers = append(all.Markers, result.Markers...)
@@ -53,6 +53,23 @@ func Read(ctx context.Context, channels []Channel, release *Release) (Result, er
 		all.Built = append(all.Built, result.Built...)
 	}
 	return all, ctx.Err()
+}
+
+// Link lets each channel complete its sources.
+func Link(channels []Reader, inv *rbac.Inventory) {
+	for _, c := range channels {
+		c.link(inv)
+	}
+}
+
+// Named returns the channel of a name, and whether there is one.
+func Named(channels []Reader, name string) (rbac.Channel, bool) {
+	for _, c := range channels {
+		if c.channel().Name == name {
+			return c.channel(), true
+		}
+	}
+	return rbac.Channel{}, false
 }
 
 // Unreadable returns the gap for a file or folder that a store could not give.
@@ -85,9 +102,9 @@ func (w *walker) release(ctx context.Context, release *Release) ([]hit, error) {
 }
 
 func (w *walker) unreadable(h hit, class rbac.Class) rbac.Source {
-	source := rbac.Source{Channel: rbac.Manifest, Name: h.path, Path: h.path, Class: class}
+	source := rbac.Source{Channel: w.channels[0].channel(), Name: h.path, Path: h.path, Class: class}
 	if h.channels != 0 {
-		source.Channel = w.channels[bits.TrailingZeros(h.channels)].name()
+		source.Channel = w.channels[bits.TrailingZeros(h.channels)].channel()
 	}
 	source.Gaps = []rbac.Gap{Unreadable(h.path, h.entry.Hash, h.err)}
 	return source

@@ -41,7 +41,7 @@ type subfolder struct {
 }
 
 type walker struct {
-	channels []Channel
+	channels []Reader
 	version  string
 	store    tree.Store
 	cache    *memo.Cache

@@ -39,9 +39,9 @@ func Release(t tree.Tree) *channel.Release {
 }
 
 // Read runs one channel on a release.
-func Read(t testing.TB, c channel.Channel, release *channel.Release) channel.Result {
+func Read(t testing.TB, c channel.Reader, release *channel.Release) channel.Result {
 	t.Helper()
-	result, err := channel.Read(t.Context(), []channel.Channel{c}, release)
+	result, err := channel.Read(t.Context(), []channel.Reader{c}, release)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -41,7 +41,7 @@ func assemble(readings []*reading) []rbac.Source {
 	var sources []rbac.Source
 	for _, r := range readings {
 		if objects := byPath[r.path]; !objects.Empty() {
-			sources = append(sources, rbac.Source{Channel: rbac.Go, Name: r.path, Path: r.path, Objects: *objects})
+			sources = append(sources, rbac.Source{Name: r.path, Path: r.path, Objects: *objects})
 		}
 	}
 	return sources

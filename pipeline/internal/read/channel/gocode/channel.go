@@ -16,7 +16,13 @@ import (
 )
 
 // Channel reads composite literals of the RBAC types, and manifests inside strings.
-var Channel = channel.Definition[struct{}]{Name: rbac.Go, Version: 1 + manifest.Version, Wants: wants, Scan: scan, Read: read}
+var Channel = channel.Definition[struct{}]{
+	Channel: rbac.Channel{Name: "go", Precedence: 6, MatchOrder: 6, Code: true},
+	Version: manifest.Version + memo.CodeVersion(1, "golang.org/x/mod"),
+	Wants:   wants,
+	Scan:    scan,
+	Read:    read,
+}
 
 // readings holds what one file gave, once for each state of the files that it refers to.
 type readings struct {

@@ -10,13 +10,21 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
-const version = 2 + manifest.Version
+var version = manifest.Version +
+	memo.CodeVersion(2, "helm.sh/helm/v4", "github.com/Masterminds/sprig/v3", "github.com/Masterminds/semver/v3", "k8s.io/client-go")
 
 // Channel reads chart folders and packaged charts. Job must have been passed to sandbox.ServeIfChild.
-var Channel = channel.Definition[found]{Name: rbac.Helm, Version: version, Wants: wants, Scan: scan, Read: read}
+var Channel = channel.Definition[found]{
+	Channel: rbac.Channel{Name: "helm", Precedence: 2, MatchOrder: 4, SelfContained: true, Templated: true},
+	Version: version,
+	Wants:   wants,
+	Scan:    scan,
+	Read:    read,
+}
 
 // found is a chart, or a large definition.
 type found struct {
@@ -102,7 +110,7 @@ func (c topChart) sources(ctx context.Context, release *channel.Release) (source
 		if failed := len(out.Shipped.Gaps) > 0 && len(out.Shipped.Roles)+len(out.Hidden) == 0; !failed {
 			hidden = append(hidden, out.Hidden)
 		}
-		source := rbac.Source{Channel: rbac.Helm, Name: c.source, Path: c.path, Class: c.class, Profile: profile.Name, Prefix: c.name + "-"}
+		source := rbac.Source{Name: c.source, Path: c.path, Class: c.class, Profile: profile.Name, Prefix: c.name + "-"}
 		tests := source
 		tests.Name, tests.Class, tests.Objects = c.source+"#tests", rbac.Test, out.Tests
 		if profile.Name != "" {

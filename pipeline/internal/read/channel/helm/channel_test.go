@@ -93,7 +93,7 @@ func TestPackagedCharts(t *testing.T) {
 // A limit on output that no render can meet shows whether the sandbox was called.
 func readWithoutRendering(t *testing.T, release *channel.Release) channel.Result {
 	t.Helper()
-	result, err := channel.Read(sandbox.WithLimits(t.Context(), sandbox.Limits{Output: 1}), []channel.Channel{Channel}, release)
+	result, err := channel.Read(sandbox.WithLimits(t.Context(), sandbox.Limits{Output: 1}), []channel.Reader{Channel}, release)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -124,7 +124,7 @@ func TestRunawayTemplateSparesTheOthers(t *testing.T) {
 		"memory":   {`{{ $a := "x" }}{{ range 40 }}{{ $a = cat $a $a }}{{ end }}`, sandbox.Limits{Memory: 64 << 20, CPU: time.Minute}},
 	} {
 		release := channeltest.Release(channeltest.Tree(appChart + good + other + c.template))
-		result, err := channel.Read(sandbox.WithLimits(t.Context(), c.limits), []channel.Channel{Channel}, release)
+		result, err := channel.Read(sandbox.WithLimits(t.Context(), c.limits), []channel.Reader{Channel}, release)
 		if err != nil || !explains(result, cause) {
 			t.Errorf("%s: got %+v, %v", cause, result, err)
 		}

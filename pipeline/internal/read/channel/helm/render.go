@@ -79,7 +79,7 @@ func (l listing) call(ctx context.Context, in input) (output, error) {
 	}
 }
 
-func (s settings) key() string { return fmt.Sprintf("%d %q", version, s) }
+func (s settings) key() string { return fmt.Sprintf("%s %q", version, s) }
 
 func (l listing) failed(cause error) output {
 	gap := rbac.Gap{Reason: "the chart cannot be rendered: " + oneLine(cause.Error()), Content: hex.EncodeToString(l.digest[:])}

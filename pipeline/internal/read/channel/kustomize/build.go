@@ -63,7 +63,7 @@ func (s *scope) build(ctx context.Context) (rbac.Objects, error) {
 }
 
 func (p projection) run(ctx context.Context, cache *memo.Cache) (outcome, error) {
-	key := memo.NewKey(append([]string{"kustomize build", strconv.Itoa(version)}, p.input...)...)
+	key := memo.NewKey(append([]string{"kustomize build", version}, p.input...)...)
 	result, err := memo.Do(cache, key, func() (outcome, error) {
 		objects, err := Job.Call(ctx, p.input)
 		if failure, ok := errors.AsType[*sandbox.Failure](err); ok && failure.Kind != sandbox.Stalled {

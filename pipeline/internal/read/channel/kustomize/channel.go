@@ -14,13 +14,18 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm"
-	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 )
 
-var version = 1 + manifest.Version + helm.Channel.Version
+var version = helm.Channel.Version + memo.CodeVersion(1, "sigs.k8s.io/kustomize/api", "sigs.k8s.io/kustomize/kyaml")
 
 // Channel builds every kustomization that someone would install.
-var Channel = channel.Definition[struct{}]{Name: rbac.Kustomize, Version: version, Wants: isKustomizationName, Read: read}
+var Channel = channel.Definition[struct{}]{
+	Channel: rbac.Channel{Name: "kustomize", Precedence: 3, MatchOrder: 1, SelfContained: true, Overlay: true},
+	Version: version,
+	Wants:   isKustomizationName,
+	Read:    read,
+}
 
 // fileNames are in order of preference. A template stands in for the file that a Makefile makes of it.
 var fileNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization", "kustomization.yaml.in", "kustomization.yml.in"}
@@ -92,7 +97,7 @@ func (l *layer) markDescendants(seen map[*layer]bool) {
 }
 
 func (s *scope) source(ctx context.Context) (source rbac.Source, succeeded bool, err error) {
-	source = rbac.Source{Channel: rbac.Kustomize, Name: s.root.dir, Path: s.root.dir, Class: s.root.class}
+	source = rbac.Source{Name: s.root.dir, Path: s.root.dir, Class: s.root.class}
 	if s.fatal == nil {
 		if source.Objects, err = s.build(ctx); err != nil {
 			return source, false, err

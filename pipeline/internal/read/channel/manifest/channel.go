@@ -12,13 +12,20 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 )
 
-// Version must grow whenever Parse would read the same text differently. Channels that call Parse add it to their own.
-const Version = 1
+// Version changes whenever Parse would read the same text differently. Channels that call Parse add it to their own.
+var Version = memo.CodeVersion(1, "sigs.k8s.io/yaml", "sigs.k8s.io/json", "go.yaml.in/yaml/v2", "go.yaml.in/yaml/v3", "k8s.io/api")
 
 // Channel reads manifest files.
-var Channel = channel.Definition[file]{Name: rbac.Manifest, Version: Version, Wants: IsManifestName, Scan: scan, Read: read}
+var Channel = channel.Definition[file]{
+	Channel: rbac.Channel{Name: "manifest", Precedence: 1, MatchOrder: 3, OneFile: true, Verbatim: true},
+	Version: Version,
+	Wants:   IsManifestName,
+	Scan:    scan,
+	Read:    read,
+}
 
 type file struct {
 	rbac.Objects
@@ -57,7 +64,7 @@ func read(_ context.Context, _ *channel.Release, files []channel.File[file]) (ch
 	result := channel.Result{Sources: make([]rbac.Source, 0, len(files))}
 	for _, f := range files {
 		result.Sources = append(result.Sources, rbac.Source{
-			Channel: rbac.Manifest, Name: f.Path, Path: f.Path, Class: f.Class,
+			Name: f.Path, Path: f.Path, Class: f.Class,
 			Generated: f.Found.Generated,
 			Objects:   f.Found.Placed(f.Path, 0),
 		})

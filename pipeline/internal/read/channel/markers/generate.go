@@ -69,7 +69,7 @@ func (g *generator) leftOver(p *goPackage, runs []*run, oldSpelling bool) {
 }
 
 func (g *generator) execute(r *run, packages []*goPackage) {
-	out := output{run: r, Source: rbac.Source{Channel: rbac.Markers, Name: r.name, Path: r.at.Path, Output: r.output}}
+	out := output{run: r, Source: rbac.Source{Name: r.name, Path: r.at.Path, Output: r.output}}
 	out.Gaps = slices.Clone(r.gaps)
 	for _, p := range packages {
 		var loaded []*goFile
@@ -104,7 +104,7 @@ func (g *generator) execute(r *run, packages []*goPackage) {
 // report lists a file's markers, and its mistakes in a source of the file's own class.
 func (g *generator) report(f *goFile) {
 	o := g.outcomes[f]
-	source := rbac.Source{Channel: rbac.Markers, Name: f.Path, Path: f.Path, Class: f.Class}
+	source := rbac.Source{Name: f.Path, Path: f.Path, Class: f.Class}
 	if f.Found.Broken != nil && o.run == nil {
 		source.Gaps = []rbac.Gap{syntaxGap(f)}
 	}

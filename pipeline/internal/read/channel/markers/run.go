@@ -45,7 +45,7 @@ func findRuns(repo *repository, files []channel.File[file]) (runs []*run, unread
 	for _, f := range files {
 		commands, err := commandsOf(repo, f, followed)
 		if err != nil {
-			unread = append(unread, rbac.Source{Channel: rbac.Markers, Name: f.Path, Path: f.Path, Class: f.Class,
+			unread = append(unread, rbac.Source{Name: f.Path, Path: f.Path, Class: f.Class,
 				Objects: rbac.Objects{Gaps: []rbac.Gap{channel.Unreadable(f.Path, f.Hash, err)}}})
 		}
 		if len(runs)+len(commands) > maxRuns {

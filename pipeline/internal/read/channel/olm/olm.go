@@ -13,11 +13,18 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 )
 
 // Channel reads ClusterServiceVersions. OLM makes up role names, so a role is named after its account.
-var Channel = channel.Definition[file]{Name: rbac.OLM, Version: 1 + manifest.Version, Wants: manifest.IsManifestName, Scan: scan, Read: read}
+var Channel = channel.Definition[file]{
+	Channel: rbac.Channel{Name: "olm", Precedence: 4, MatchOrder: 5, OneFile: true, SelfContained: true, MergesRoles: true},
+	Version: manifest.Version + memo.CodeVersion(1),
+	Wants:   manifest.IsManifestName,
+	Scan:    scan,
+	Read:    read,
+}
 
 const kind = "ClusterServiceVersion"
 
@@ -187,7 +194,7 @@ func object(kind, name string, line int) rbac.Object {
 func read(_ context.Context, _ *channel.Release, files []channel.File[file]) (channel.Result, error) {
 	var result channel.Result
 	for _, f := range files {
-		source := rbac.Source{Channel: rbac.OLM, Name: f.Path, Path: f.Path, Class: f.Class, Generated: true, Objects: f.Found.Placed(f.Path, 0)}
+		source := rbac.Source{Name: f.Path, Path: f.Path, Class: f.Class, Generated: true, Objects: f.Found.Placed(f.Path, 0)}
 		for _, note := range f.Found.Notes {
 			note.At.Path = f.Path
 			source.Notes = append(source.Notes, note)

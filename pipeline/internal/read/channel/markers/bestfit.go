@@ -1,4 +1,4 @@
-package read
+package markers
 
 import (
 	"cmp"
@@ -24,11 +24,11 @@ type unnamed struct {
 
 // fitMarkers ties markers that no generator command claims to the role that they fit best.
 // Packages that fit the same role become one source; those that fit none are gathered under rbac.UnnamedRole.
-func fitMarkers(inv *rbac.Inventory) {
+func fitMarkers(inv *rbac.Inventory, own rbac.Channel) {
 	var packages []unnamed
 	for i := range inv.Sources {
 		source := &inv.Sources[i]
-		if source.Channel != rbac.Markers {
+		if source.Channel != own {
 			continue
 		}
 		var named []rbac.Role
@@ -46,7 +46,7 @@ func fitMarkers(inv *rbac.Inventory) {
 	targets := sync.OnceValue(func() []target { return targetsOf(inv) })
 	for _, p := range packages {
 		best := bestFit(p, packages, targets())
-		run := rbac.Source{Channel: rbac.Markers, Name: "markers:" + best.Name, Path: cmp.Or(best.operator, "."), Class: p.source.Class, Operator: best.operator}
+		run := rbac.Source{Channel: own, Name: "markers:" + best.Name, Path: cmp.Or(best.operator, "."), Class: p.source.Class, Operator: best.operator}
 		if run.Path != "." {
 			run.Name = run.Path + "/" + run.Name
 		}
@@ -68,7 +68,7 @@ func targetsOf(inv *rbac.Inventory) []target {
 	var targets []target
 	for _, source := range inv.Sources {
 		for _, role := range source.Roles {
-			if inv.Counts(source.Class) && role.Class == "" && source.Channel != rbac.Markers && source.Channel != rbac.Go {
+			if inv.Counts(source.Class) && role.Class == "" && !source.Channel.Generator && !source.Channel.Code {
 				targets = append(targets, target{role.AsWritten(), source.Operator, rbac.Expand(role.Rules)})
 			}
 		}
