@@ -1,4 +1,7 @@
 // Package migrations holds the SQL that brings a database from one format version to the next.
+//
+// A migration runs in a transaction, with foreign keys off and the views dropped. So it may rebuild a table the way
+// SQLite's manual describes: create the new one, copy the rows, drop the old one, rename, and create the indexes again.
 package migrations
 
 import "embed"

@@ -17,8 +17,10 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac/builtin"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+	"github.com/rbacledger/rbacledger/schema/record"
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
@@ -31,32 +33,8 @@ type BlameQuery struct {
 	Role string
 }
 
-// BlameEvent is a release in which a role gained or lost the permission. It has the fields of reports.BlameEvent.
-type BlameEvent struct {
-	Component, Tag string
-	// Previous is empty for a baseline.
-	Previous string
-	// OffLine marks a release that the latest does not follow from.
-	OffLine            bool
-	Role, RoleID, Kind string
-	// Change is came, went or returned, or for a change of resource names widened or narrowed.
-	Change string
-	// Grant is the permission as the role states it, which may be a wildcard.
-	Grant string
-	// Names are the resource names that the role is limited to.
-	Names []string
-	// Uncertain is why something unread could explain the event.
-	Uncertain string
-	// Commit is empty when none was found.
-	Commit, CommittedAt, Subject string
-	// Note says why there is no commit, or qualifies the one there is.
-	Note string
-	// StatedIn is the commit that the two places are in. For a loss it is an earlier one than Commit.
-	StatedIn                 string
-	Path, MarkerPath, Marker string
-	Line, MarkerLine         int
-	WebURL                   string
-}
+// BlameEvent is a release in which a role gained or lost a permission.
+type BlameEvent = record.BlameEvent
 
 // Blame returns the history of a permission, role by role. It looks for commits in the component's repository or its
 // mirror, and never fetches. The config, which may be nil, gives the cache folder and the component's settings.
@@ -122,7 +100,7 @@ func (q BlameQuery) events(ctx context.Context, history *blame.History) ([]blame
 			for i, group := range groups {
 				groups[i] = resource + "." + group
 			}
-			return nil, usageError{fmt.Errorf("%s is in several API groups; name one of %s", resource, strings.Join(groups, ", "))}
+			return nil, suggest.Usage(fmt.Errorf("%s is in several API groups; name one of %s", resource, strings.Join(groups, ", ")))
 		}
 		group = cmp.Or(groups...)
 	}
@@ -149,7 +127,7 @@ func whyNoCommit(e blame.Event) error {
 	switch {
 	case e.Previous.ID == 0:
 		return errors.New("it is there from the first release")
-	case e.Release.Kind == store.KindChart:
+	case e.Release.Kind == release.KindChart:
 		return errors.New("the releases are packaged charts")
 	}
 	return nil

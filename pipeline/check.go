@@ -20,6 +20,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 	"github.com/rbacledger/rbacledger/pipeline/internal/syncer"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
@@ -57,7 +58,7 @@ func Check(ctx context.Context, c *Config, options CheckOptions) (*Checked, erro
 	defer sandbox.Shutdown()
 	checked, err := check(ctx, c, options)
 	if _, refused := errors.AsType[*worktree.Refusal](err); refused {
-		return nil, usageError{err}
+		return nil, suggest.Usage(err)
 	}
 	return checked, err
 }
@@ -78,9 +79,9 @@ func check(ctx context.Context, c *Config, options CheckOptions) (*Checked, erro
 	}
 	var base worktree.Base
 	if options.Against == "" {
-		base, err = checkout.LastRelease(ctx, component.Tags)
+		base, err = checkout.LastRelease(ctx, component.TagPattern())
 	} else {
-		base, err = checkout.Against(ctx, options.Against, component.Tags)
+		base, err = checkout.Against(ctx, options.Against, component.TagPattern())
 	}
 	if err != nil {
 		return nil, err
@@ -96,25 +97,26 @@ func check(ctx context.Context, c *Config, options CheckOptions) (*Checked, erro
 	return &Checked{db, Release{component.Name, workTreeTag}, base.Name == ""}, nil
 }
 
-// compareFiles reads both sides with the base's version, or its own bundle would turn historical in the work tree.
+// compareFiles reads both sides as the work tree, which has the base's version. Otherwise the bundle of that version
+// would be historical on one side only.
 func (c *Config) compareFiles(ctx context.Context, component config.Component, base worktree.Base, files tree.Tree) (*sql.DB, error) {
-	rater, cache, settings := analysis.NewRater(c.file.Rules), memo.New(nil), syncer.Settings(component, base.Version)
-	settings.Classes.Unreleased = true
-	read := func(t tree.Tree, release store.Release, at time.Time) (s side, err error) {
+	earlier := release.Release{Tag: cmp.Or(base.Name, noReleaseTag), Kind: release.KindTag, Commit: base.Hash, Time: base.Time}
+	workTree := release.Release{Tag: workTreeTag, Kind: release.KindWorkTree, Time: time.Now(), Version: base.Version}
+	rater, cache, settings := analysis.NewRater(c.file.Rules), memo.New(nil), syncer.Settings(component, workTree)
+	readSide := func(r release.Release, t tree.Tree) (s side, err error) {
 		inv := &rbac.Inventory{}
 		if t.Store != nil {
 			if inv, err = read.Read(ctx, t, cache, settings); err != nil {
-				return s, fmt.Errorf("%s: %w", release.Tag, err)
+				return s, fmt.Errorf("%s: %w", r.Tag, err)
 			}
 		}
-		release.SetTime(at)
-		return side{describe(component, nil), release, compare.Side{Release: rater.Analyse(inv, rater.Identify(inv))}}, nil
+		return side{describe(component, nil), store.Release{Release: r}, compare.Side{Release: rater.Rate(inv)}}, nil
 	}
-	before, err := read(base.Tree, store.Release{Tag: cmp.Or(base.Name, noReleaseTag), Kind: store.KindTag, Commit: base.Hash}, base.Time)
+	before, err := readSide(earlier, base.Tree)
 	if err != nil {
 		return nil, err
 	}
-	after, err := read(files, store.Release{Tag: workTreeTag, Kind: store.KindWorkTree}, time.Now())
+	after, err := readSide(workTree, files)
 	if err != nil {
 		return nil, err
 	}
@@ -145,8 +147,8 @@ func (c *Config) componentAt(homes []string, name string) (config.Component, err
 			return found[0], nil
 		}
 	}
-	return config.Component{}, usageError{fmt.Errorf("%s does not tell which component %s is; name one with --component: %s",
-		c.path, homes[0], strings.Join(c.file.Names(), ", "))}
+	return config.Component{}, suggest.Usage(fmt.Errorf("%s does not tell which component %s is; name one with --component: %s",
+		c.path, homes[0], strings.Join(c.file.Names(), ", ")))
 }
 
 func sameFolder(a, b string) bool {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
 	"github.com/rbacledger/rbacledger/pipeline/internal/config"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 	"github.com/rbacledger/rbacledger/schema/suggest"
@@ -13,10 +14,41 @@ import (
 //go:embed starter.yaml
 var starterConfig string
 
-// Config is a checked rbacledger.yaml.
+// Config is a checked config.
 type Config struct {
+	// path names the config in errors.
 	path string
 	file *config.File
+}
+
+// A config as Go values. Each field is a key of rbacledger.yaml, which the config's reference describes.
+type (
+	// Settings is the whole config.
+	Settings = config.Settings
+	// Component is an entry under components.
+	Component = config.Component
+	// Profile is an entry under a component's profiles. Its Values are YAML text.
+	Profile = config.Profile
+	// Auth is a component's auth.
+	Auth = config.Auth
+	// Fetch is the key fetch.
+	Fetch = config.Fetch
+	// Risk is an entry under risks.
+	Risk = risk.Override
+	// Acceptance is an entry under accept.
+	Acceptance = config.Acceptance
+	// Webhook is the key notify.
+	Webhook = config.Notify
+)
+
+// NewConfig checks settings as LoadConfig does those of a file, and keeps a copy. Relative paths start from the working
+// directory. Its error is an ErrUsage.
+func NewConfig(settings Settings) (*Config, error) {
+	file, err := config.New(settings)
+	if err != nil {
+		return nil, suggest.Usage(err)
+	}
+	return &Config{"the config", file}, nil
 }
 
 // LoadConfig reads the config at path. Its error is an ErrUsage that names the file and the line, and for a missing
@@ -24,7 +56,7 @@ type Config struct {
 func LoadConfig(path string) (*Config, error) {
 	file, err := config.Load(path)
 	if err != nil {
-		return nil, usageError{err}
+		return nil, suggest.Usage(err)
 	}
 	return &Config{path, file}, nil
 }
@@ -36,7 +68,7 @@ func StarterConfig() string { return starterConfig }
 // calling this first keeps a mistyped name from creating a database.
 func (c *Config) Select(names []string) error {
 	if len(c.file.Components) == 0 {
-		return usageError{fmt.Errorf("%s: there is nothing under components; each needs a name and a repo", c.path)}
+		return suggest.Usage(fmt.Errorf("%s: there is nothing under components; each needs a name and a repo", c.path))
 	}
 	for _, name := range names {
 		if !slices.Contains(c.file.Names(), name) {
@@ -59,6 +91,5 @@ func (c *Config) orDefaults() (*Config, error) {
 	if c != nil {
 		return c, nil
 	}
-	file, err := config.Parse("rbacledger.yaml", nil)
-	return &Config{file: file}, err
+	return NewConfig(Settings{})
 }

@@ -3,11 +3,6 @@ package pipeline
 import (
 	"context"
 	"database/sql"
-	"errors"
-	"fmt"
-	"path/filepath"
-
-	"github.com/gofrs/flock"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 	"github.com/rbacledger/rbacledger/schema"
@@ -15,40 +10,26 @@ import (
 )
 
 // ErrLocked says that another process is writing the database.
-var ErrLocked = errors.New("another rbacledger is writing this database")
+var ErrLocked = schema.ErrLocked
 
 // Ledger is a database that is open for writing. There is one at a time for a file; readers are never kept out.
 type Ledger struct {
 	db    *sql.DB
 	store *store.Store
-	lock  *flock.Flock
 }
 
-// Open takes the writer's lock and opens the database at path, creating it if need be.
+// Open takes the writer's lock and opens the database at path, creating or upgrading it if need be.
 // The lock is the operating system's, so it ends with the process however that ends.
 func Open(ctx context.Context, path string) (*Ledger, error) {
-	// A foreign file gets no lock file beside it.
-	if err := schema.Check(path); err != nil && !errors.Is(err, schema.ErrNotFound) {
+	db, err := schema.OpenLocked(ctx, path)
+	if err != nil {
 		return nil, err
 	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	lock := flock.New(path + ".lock")
-	if locked, err := lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("cannot write %s: %w", path, err)
-	} else if !locked {
-		return nil, fmt.Errorf("%s: %w; try again when it has finished", path, ErrLocked)
-	}
-	db, err := schema.Open(ctx, path)
-	if err != nil {
-		return nil, errors.Join(err, lock.Unlock())
-	}
-	return &Ledger{db, store.New(db), lock}, nil
+	return &Ledger{db, store.New(db)}, nil
 }
 
 // Close closes the database and gives up the lock.
-func (l *Ledger) Close() error { return errors.Join(l.db.Close(), l.lock.Unlock()) }
+func (l *Ledger) Close() error { return l.db.Close() }
 
 // Forget deletes a component with all its history.
 func (l *Ledger) Forget(ctx context.Context, name string) error {

@@ -9,10 +9,11 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 	"github.com/rbacledger/rbacledger/scheduler"
+	"github.com/rbacledger/rbacledger/schema/record"
 )
 
-// mostRefusals lets a digest pass one that the receiver will never take, without trying a long queue on a dead receiver.
-const mostRefusals = 2
+// maxRefusals lets a digest pass one that the receiver will never take, without trying a long queue on a dead receiver.
+const maxRefusals = 2
 
 // Told is a digest that has been shown.
 type Told struct {
@@ -24,17 +25,15 @@ type Told struct {
 	Title, Text, JSON string
 }
 
-// Notice is a row of the view notices.
-type Notice struct {
-	Component, Kind, Detail string
-}
+// Notice is a lasting condition, as a row of the view notices.
+type Notice = record.Notice
 
 // MarkTold keeps a digest's news out of later ones. In the same transaction it queues what the config wants done with
 // them, for Notify and PublishDiffs, so that no kill or failure can lose either.
 func (l *Ledger) MarkTold(ctx context.Context, c *Config, told Told) error {
 	return l.store.Write(ctx, func(tx *store.Tx) {
 		if c.file.Publish.Diffs != nil {
-			tx.OweDiffs(told.LastEvent)
+			tx.QueueDiffs(told.LastEvent)
 		}
 		tx.MarkReported(told.LastEvent)
 		for _, notice := range told.Notices {
@@ -73,7 +72,7 @@ func (l *Ledger) Notify(ctx context.Context, c *Config) error {
 			if err := l.store.Write(ctx, func(tx *store.Tx) { tx.Dequeue(message.ID) }); err != nil {
 				return err
 			}
-		} else if refusals = append(refusals, err); len(refusals) == mostRefusals {
+		} else if refusals = append(refusals, err); len(refusals) == maxRefusals {
 			break
 		}
 	}

@@ -100,7 +100,7 @@ func scratch(ctx context.Context, policy store.Policy, rater *analysis.Rater, be
 			tx.SaveComponent(&s.component)
 			r := &s.release
 			r.ComponentID, r.ID, r.Seq, r.PreviousID, r.Latest = s.component.ID, 0, seq, previous, seq == 2
-			r.Reader, r.Rater = rater.Digest.String(), rater.Digest.String()
+			r.Reader, r.Rater = rater.Hash.String(), rater.Hash.String()
 			tx.SaveRelease(r, s.Release, result)
 			tx.MoveRelease(*r)
 		}

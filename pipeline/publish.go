@@ -15,6 +15,10 @@ type (
 	Publishing = config.Publish
 	// PublishedReport is an entry under reports.
 	PublishedReport = config.Report
+	// PublishedDiffs is the key diffs.
+	PublishedDiffs = config.Diffs
+	// PublishedPage is an entry under pages.
+	PublishedPage = config.Page
 )
 
 // Publishing returns what the config asks a run to write.
@@ -22,14 +26,14 @@ func (c *Config) Publishing() Publishing { return c.file.Publish }
 
 // PublishDiffs calls write for each release that MarkTold queued. One for which it fails stays queued.
 func (l *Ledger) PublishDiffs(ctx context.Context, write func(Release) error) error {
-	owed, err := l.store.OwedDiffs(ctx)
+	queued, err := l.store.QueuedDiffs(ctx)
 	failures := []error{err}
-	for _, diff := range owed {
+	for _, diff := range queued {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if err = write(Release(diff)); err == nil {
-			err = l.store.Write(ctx, func(tx *store.Tx) { tx.SettleDiff(diff) })
+			err = l.store.Write(ctx, func(tx *store.Tx) { tx.DequeueDiff(diff) })
 		}
 		failures = append(failures, err)
 	}

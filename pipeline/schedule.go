@@ -8,12 +8,13 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 	"github.com/rbacledger/rbacledger/scheduler"
+	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
 // Schedule returns the configured schedule. Its error is an ErrUsage.
 func (c *Config) Schedule() (scheduler.Schedule, error) {
 	if c.file.Schedule == "" {
-		return scheduler.Schedule{}, usageError{fmt.Errorf(`%s: there is no schedule; add one such as schedule: "17 3 * * *"`, c.path)}
+		return scheduler.Schedule{}, suggest.Usage(fmt.Errorf(`%s: there is no schedule; add one such as schedule: "17 3 * * *"`, c.path))
 	}
 	return scheduler.Parse(c.file.Schedule, c.file.Timezone)
 }

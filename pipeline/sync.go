@@ -73,12 +73,14 @@ func (l *Ledger) Sync(ctx context.Context, c *Config, options SyncOptions) ([]Ou
 		s.Progress = func(more, finished int) {
 			callbacks.Lock()
 			defer callbacks.Unlock()
-			if total, done = total+more, done+finished; options.Progress != nil && total > 0 {
+			total, done = total+more, done+finished
+			if options.Progress != nil && total > 0 {
 				options.Progress(done, total)
 			}
 		}
 		group.Go(func() (err error) {
-			if outcomes[i], err = l.syncOne(ctx, s); err == nil && options.Finished != nil {
+			outcomes[i], err = l.syncOne(ctx, s)
+			if err == nil && options.Finished != nil {
 				callbacks.Lock()
 				defer callbacks.Unlock()
 				options.Finished(outcomes[i])
@@ -123,7 +125,10 @@ func describe(c config.Component, stored []store.Component) store.Component {
 		component.Location, component.WebURL = fetch.Redact(c.Repo), cmp.Or(c.WebURL, fetch.WebURL(c.Repo))
 	}
 	if i := slices.IndexFunc(stored, func(s store.Component) bool { return s.Name == c.Name }); i >= 0 {
-		component.Baselined, component.ChartIndex = stored[i].Baselined, stored[i].ChartIndex && stored[i].Location == component.Location
+		component.Baselined = stored[i].Baselined
+		if stored[i].Location == component.Location {
+			component.Origin = stored[i].Origin
+		}
 	}
 	return component
 }

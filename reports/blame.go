@@ -7,59 +7,50 @@ import (
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/record"
 )
 
-// BlameEvent is a release in which a role gained or lost a permission. A pipeline.BlameEvent converts to it, and describes the fields.
-type BlameEvent struct {
-	Component, Tag, Previous           string
-	OffLine                            bool
-	Role, RoleID, Kind, Change, Grant  string
-	Names                              []string
-	Uncertain                          string
-	Commit, CommittedAt, Subject, Note string
-	StatedIn, Path, MarkerPath, Marker string
-	Line, MarkerLine                   int
-	WebURL                             string
-}
+// BlameEvent is a release in which a role gained or lost a permission.
+type BlameEvent = record.BlameEvent
 
 // blameFact is a labelled line about an event.
 type blameFact struct{ label, reference, url, text string }
 
 // WriteBlame writes the history of a permission. The events of one role must be next to each other.
 func WriteBlame(w io.Writer, events []BlameEvent, format Format) error {
-	if format == FormatCSV || format == FormatJSON {
+	if format != FormatTable && format != FormatMarkdown {
 		return blameTable(events).Write(w, table.Format(format))
 	}
 	var out strings.Builder
 	for i, e := range events {
 		sameRole := i > 0 && e.RoleID == events[i-1].RoleID
-		head := e.headline(sameRole && e.Role != events[i-1].Role)
+		head := blameHeadline(e, sameRole && e.Role != events[i-1].Role)
 		if format == FormatMarkdown {
 			if !sameRole {
 				fmt.Fprintf(&out, "\n## %s %s\n\n", table.MarkdownText(e.Kind), table.MarkdownCode(e.Role))
 			}
-			e.writeMarkdown(&out, head)
+			writeBlameMarkdown(e, &out, head)
 			continue
 		}
 		if !sameRole {
 			fmt.Fprintf(&out, "\n%s\n", table.Terminal(e.Kind+" "+e.Role))
 		}
-		e.writeText(&out, head)
+		writeBlameText(e, &out, head)
 	}
 	_, err := io.WriteString(w, strings.TrimPrefix(out.String(), "\n"))
 	return err
 }
 
-func (e BlameEvent) writeText(out *strings.Builder, head string) {
+func writeBlameText(e BlameEvent, out *strings.Builder, head string) {
 	fmt.Fprintf(out, "  %s\n", table.Terminal(head))
-	for _, fact := range e.facts() {
+	for _, fact := range blameFacts(e) {
 		fmt.Fprintf(out, "    %-10s %s\n", fact.label, table.Terminal(strings.TrimSpace(fact.reference+"  "+fact.text)))
 	}
 }
 
-func (e BlameEvent) writeMarkdown(out *strings.Builder, head string) {
+func writeBlameMarkdown(e BlameEvent, out *strings.Builder, head string) {
 	fmt.Fprintf(out, "- %s\n", table.MarkdownText(head))
-	for _, fact := range e.facts() {
+	for _, fact := range blameFacts(e) {
 		reference := table.MarkdownCode(fact.reference)
 		if fact.url != "" {
 			reference = "[" + table.MarkdownText(fact.reference) + "](" + fact.url + ")"
@@ -68,7 +59,7 @@ func (e BlameEvent) writeMarkdown(out *strings.Builder, head string) {
 	}
 }
 
-func (e BlameEvent) headline(renamed bool) string {
+func blameHeadline(e BlameEvent, renamed bool) string {
 	head := e.Change + " in " + e.Tag
 	if e.Previous != "" {
 		head += ", after " + e.Previous
@@ -85,26 +76,26 @@ func (e BlameEvent) headline(renamed bool) string {
 	return head
 }
 
-func (e BlameEvent) facts() []blameFact {
+func blameFacts(e BlameEvent) []blameFact {
 	place := func(label, path string, line int, text string) blameFact {
 		return blameFact{label, ledger.Place(path, line), ledger.FileURL(e.WebURL, e.StatedIn, path, line), text}
 	}
-	facts := []blameFact{{label: "no commit", text: e.Note}}
+	found := []blameFact{{label: "no commit", text: e.Note}}
 	if e.Commit != "" {
 		day, _, _ := strings.Cut(e.CommittedAt, "T")
-		facts[0] = blameFact{"commit", ledger.ShortSHA(e.Commit), ledger.CommitURL(e.WebURL, e.Commit), day + "  " + e.Subject}
+		found[0] = blameFact{"commit", ledger.ShortSHA(e.Commit), ledger.CommitURL(e.WebURL, e.Commit), day + "  " + e.Subject}
 		if e.Note != "" {
-			facts = append(facts, blameFact{label: "note", text: e.Note})
+			found = append(found, blameFact{label: "note", text: e.Note})
 		}
 	}
-	facts = append(facts, place("rule", e.Path, e.Line, e.Grant))
+	found = append(found, place("rule", e.Path, e.Line, e.Grant))
 	if e.Marker != "" {
-		facts = append(facts, place("marker", e.MarkerPath, e.MarkerLine, e.Marker))
+		found = append(found, place("marker", e.MarkerPath, e.MarkerLine, e.Marker))
 	}
 	if e.Uncertain != "" {
-		facts = append(facts, blameFact{label: "uncertain", text: e.Uncertain})
+		found = append(found, blameFact{label: "uncertain", text: e.Uncertain})
 	}
-	return facts
+	return found
 }
 
 func blameTable(events []BlameEvent) *table.Table {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/reports/internal/digest"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/record"
 )
 
 // Digest is all that has happened since the last digest.
@@ -16,9 +17,7 @@ type Digest struct {
 }
 
 // Notice is a lasting condition, as a row of the view notices.
-type Notice struct {
-	Component, Kind, Detail string
-}
+type Notice = record.Notice
 
 // LoadDigest gathers the unreported events, and the conditions of the watched components that began or ended.
 // To tell what a moved tag changed it calls compare, which returns what pipeline.Compare does for two releases of a component.
@@ -50,7 +49,7 @@ func (d *Digest) Judge(atLeast Severity) Verdict {
 // Covers returns what the next digest is to leave out: the events up to an event_id, and the conditions that hold now.
 func (d *Digest) Covers() (lastEvent int64, notices []Notice) {
 	for _, n := range d.digest.Lasting {
-		notices = append(notices, Notice{n.Component, n.Kind, n.Detail})
+		notices = append(notices, Notice{Component: n.Component, Kind: n.Kind, Detail: n.Detail})
 	}
 	return d.digest.LastEvent, notices
 }

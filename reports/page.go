@@ -8,6 +8,8 @@ import (
 	"io"
 
 	"github.com/rbacledger/rbacledger/reports/internal/page"
+	"github.com/rbacledger/rbacledger/schema/record"
+	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
 // PageStyle is a form of permission page.
@@ -35,11 +37,7 @@ type PageOptions struct {
 }
 
 // Description says why a permission is needed. It takes the place of a comment in the source.
-type Description struct {
-	Role     string // empty for every role
-	Resource string // as kubectl spells it, or a URL
-	Text     string
-}
+type Description = record.Description
 
 // WritePage writes the permissions of a release as Markdown.
 // An unknown component, tag, style, role or profile is a *suggest.UnknownError, and a profile with another style than
@@ -47,7 +45,7 @@ type Description struct {
 func WritePage(ctx context.Context, db *sql.DB, w io.Writer, options PageOptions) error {
 	style := cmp.Or(options.Style, PageRoles)
 	if options.Profile != "" && (style == PageRoles || style == PageTable) {
-		return usageError{errors.New("only the purpose style can show a Helm profile; add --style purpose")}
+		return suggest.Usage(errors.New("only the purpose style can show a Helm profile; add --style purpose"))
 	}
 	o := page.Options{Component: options.Component, Tag: options.Tag, Style: string(style), Role: options.Role, Profile: options.Profile}
 	for _, d := range options.Descriptions {

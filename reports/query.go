@@ -28,11 +28,11 @@ var (
 // Any other text, and a mistake in the statement, is an ErrUsage.
 func WriteQuery(ctx context.Context, db *sql.DB, w io.Writer, query string, format Format) (rows int, err error) {
 	if query, err = statement.Reading(query); err != nil {
-		return 0, usageError{err}
+		return 0, suggest.Usage(err)
 	}
 	result, err := table.Query(ctx, db, query)
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok && failure.Code() == sqlite3.SQLITE_ERROR {
-		return 0, usageError{explain(ctx, db, query, driverWords.ReplaceAllString(failure.Error(), ""))}
+		return 0, suggest.Usage(explain(ctx, db, query, driverWords.ReplaceAllString(failure.Error(), "")))
 	} else if err != nil {
 		return 0, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/layout"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
 // ListReports writes the name, the summary and the flags of every canned report.
@@ -66,9 +67,9 @@ func ReportSQL(ctx context.Context, db *sql.DB, name string, args queries.Argume
 	query, err := report.SQL(args)
 	switch {
 	case err != nil:
-		return "", usageError{err}
+		return "", suggest.Usage(err)
 	case args["history"] != "" && args["tag"] != "":
-		return "", usageError{errors.New("--history and --tag exclude each other")}
+		return "", suggest.Usage(errors.New("--history and --tag exclude each other"))
 	case db == nil:
 		return query, nil
 	}

@@ -3,9 +3,8 @@
 package reports
 
 import (
-	"errors"
-
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
 // Format is a way of writing a result.
@@ -21,9 +20,4 @@ const (
 )
 
 // ErrUsage matches, with errors.Is, a request that cannot be met as it was put. An unknown name is a *suggest.UnknownError instead.
-var ErrUsage = errors.New("wrong usage")
-
-// usageError is an ErrUsage with the message of its cause.
-type usageError struct{ error }
-
-func (e usageError) Unwrap() []error { return []error{e.error, ErrUsage} }
+var ErrUsage = suggest.ErrUsage

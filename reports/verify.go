@@ -9,6 +9,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/reports/internal/table"
 	"github.com/rbacledger/rbacledger/reports/internal/verifydoc"
+	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
 // VerifyOptions say what a page is held against. Only Component is required.
@@ -35,7 +36,7 @@ type Verification struct {
 func VerifyPage(ctx context.Context, db *sql.DB, page io.Reader, w io.Writer, format Format, options VerifyOptions) (Verification, error) {
 	result, err := verifydoc.Verify(ctx, db, page, verifydoc.Options(options))
 	if errors.Is(err, verifydoc.ErrAmbiguous) {
-		return Verification{}, usageError{fmt.Errorf("%w; say which part is about it with --section HEADING", err)}
+		return Verification{}, suggest.Usage(fmt.Errorf("%w; say which part is about it with --section HEADING", err))
 	} else if err != nil {
 		return Verification{}, err
 	}

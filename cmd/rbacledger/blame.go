@@ -61,10 +61,6 @@ func (a *app) blame(cmd *cobra.Command, query pipeline.BlameQuery, format report
 			}
 			fmt.Fprintln(a.stderr, printable(fmt.Sprintf("%s may %s %s in any stable release of %s.", who, query.Verb, query.Resource, query.Component)))
 		}
-		events := make([]reports.BlameEvent, len(found))
-		for i, e := range found {
-			events[i] = reports.BlameEvent(e)
-		}
-		return reports.WriteBlame(a.stdout, events, format)
+		return reports.WriteBlame(a.stdout, found, format)
 	})
 }

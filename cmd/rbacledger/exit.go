@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"github.com/rbacledger/rbacledger/pipeline"
-	"github.com/rbacledger/rbacledger/reports"
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
@@ -54,7 +53,7 @@ func exitCode(err error, stderr io.Writer) int {
 	}
 	_, wrongName := errors.AsType[*suggest.UnknownError](err)
 	switch {
-	case wrongName || errors.Is(err, pipeline.ErrUsage) || errors.Is(err, reports.ErrUsage):
+	case wrongName || errors.Is(err, suggest.ErrUsage):
 		return exitUsage
 	case errors.Is(err, pipeline.ErrLocked):
 		return exitLocked

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rbacledger/rbacledger/pipeline"
 	"github.com/rbacledger/rbacledger/reports"
 )
 
@@ -28,7 +27,7 @@ Descriptions come from the component's "descriptions" in the config, or from com
 			if err != nil {
 				return err
 			}
-			options.Component, options.Descriptions = args[0], pageDescriptions(config, args[0])
+			options.Component, options.Descriptions = args[0], config.Descriptions(args[0])
 			if len(args) > 1 {
 				options.Tag = args[1]
 			}
@@ -39,13 +38,4 @@ Descriptions come from the component's "descriptions" in the config, or from com
 	roleFlag(cmd, &options.Role)
 	cmd.Flags().StringVar(&options.Profile, "profile", "", `with --style purpose, only what charts grant under this Helm profile ("default": their own values)`)
 	return cmd
-}
-
-// pageDescriptions carries a component's descriptions from the config, which may be nil, to a page.
-func pageDescriptions(config *pipeline.Config, component string) []reports.Description {
-	var descriptions []reports.Description
-	for _, d := range config.Descriptions(component) {
-		descriptions = append(descriptions, reports.Description(d))
-	}
-	return descriptions
 }

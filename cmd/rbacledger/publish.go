@@ -60,7 +60,7 @@ func (p publisher) publish(ctx context.Context) error {
 	for _, page := range wanted.Pages {
 		failed = append(failed, publishText(page.File, func(w io.Writer) error {
 			return reports.WritePage(ctx, p.db, w, reports.PageOptions{Component: page.Component, Style: reports.PageStyle(page.Style),
-				Profile: page.Profile, Descriptions: pageDescriptions(p.config, page.Component)})
+				Profile: page.Profile, Descriptions: p.config.Descriptions(page.Component)})
 		}))
 	}
 	if diffs := wanted.Diffs; diffs != nil {

@@ -17,8 +17,8 @@ import (
 // runCommandName marks nightly runs in the view runs.
 const runCommandName = "run"
 
-// night is how one run speaks.
-type night struct {
+// runOptions holds the output and gate settings of a run.
+type runOptions struct {
 	format reports.Format
 	quiet  bool
 	gate   gate
@@ -27,7 +27,7 @@ type night struct {
 }
 
 func (a *app) runCommand() *cobra.Command {
-	var n night
+	var o runOptions
 	cmd := &cobra.Command{
 		Use:   runCommandName,
 		Short: "The nightly job: sync, digest, publish, notify",
@@ -39,13 +39,13 @@ fires for a finding only on the night that tells of it), 4 (a component failed),
 		Example: "  rbacledger run\n  rbacledger run --quiet --fail-on high\n  rbacledger run --format json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			n.watch = func(options *pipeline.SyncOptions) func() { return a.watchRun(options, n.quiet) }
-			return a.run(cmd.Context(), n)
+			o.watch = func(options *pipeline.SyncOptions) func() { return a.watchRun(options, o.quiet) }
+			return a.run(cmd.Context(), o)
 		},
 	}
-	formatFlag(cmd, &n.format)
-	gateFlags(cmd, &n.gate)
-	cmd.Flags().BoolVar(&n.quiet, "quiet", false, "print no progress, and nothing at all on a night without news or failure")
+	formatFlag(cmd, &o.format)
+	gateFlags(cmd, &o.gate)
+	cmd.Flags().BoolVar(&o.quiet, "quiet", false, "print no progress, and nothing at all on a night without news or failure")
 	return cmd
 }
 
@@ -62,17 +62,18 @@ func (a *app) watchRun(options *pipeline.SyncOptions, quiet bool) (finish func()
 	return func() {}
 }
 
-func (a *app) run(ctx context.Context, n night) error {
+func (a *app) run(ctx context.Context, o runOptions) error {
 	config, err := a.nightlyConfig(ctx)
 	if err != nil {
 		return err
 	}
 	return a.write(ctx, func(ledger *pipeline.Ledger) error {
 		options := pipeline.SyncOptions{Command: runCommandName}
-		finish := n.watch(&options)
+		finish := o.watch(&options)
 		// A sync that only failed to tidy up has outcomes, and must not hold back the news.
 		outcomes, syncErr := ledger.Sync(ctx, config, options)
-		if finish(); outcomes == nil {
+		finish()
+		if outcomes == nil {
 			return syncErr
 		}
 		return a.read(ctx, func(db *sql.DB) error {
@@ -81,8 +82,8 @@ func (a *app) run(ctx context.Context, n night) error {
 				return errors.Join(failures(outcomes), syncErr, err)
 			}
 			// The first of these that has an exit code gives it.
-			return errors.Join(n.gate.judge("the digest", digest.Judge(n.gate.failOn)), failures(outcomes), syncErr,
-				n.tell(ctx, a.stdout, digest, ledger, config), publisher{db, ledger, config}.publish(ctx), ledger.Notify(ctx, config))
+			return errors.Join(o.gate.judge("the digest", digest.Judge(o.gate.failOn)), failures(outcomes), syncErr,
+				o.tell(ctx, a.stdout, digest, ledger, config), publisher{db, ledger, config}.publish(ctx), ledger.Notify(ctx, config))
 		})
 	})
 }
@@ -110,12 +111,9 @@ func loadDigest(ctx context.Context, db *sql.DB, outcomes []pipeline.Outcome) (*
 }
 
 // tell prints before it marks: a kill between the two repeats a digest, where the other order would lose it.
-func (n night) tell(ctx context.Context, w io.Writer, digest *reports.Digest, ledger *pipeline.Ledger, config *pipeline.Config) error {
+func (o runOptions) tell(ctx context.Context, w io.Writer, digest *reports.Digest, ledger *pipeline.Ledger, config *pipeline.Config) error {
 	lastEvent, notices := digest.Covers()
-	told := pipeline.Told{LastEvent: lastEvent}
-	for _, notice := range notices {
-		told.Notices = append(told.Notices, pipeline.Notice(notice))
-	}
+	told := pipeline.Told{LastEvent: lastEvent, Notices: notices}
 	if !digest.Quiet() {
 		var text, body strings.Builder
 		if err := errors.Join(digest.Write(&text, reports.FormatTable), digest.Write(&body, reports.FormatJSON)); err != nil {
@@ -124,8 +122,8 @@ func (n night) tell(ctx context.Context, w io.Writer, digest *reports.Digest, le
 		told.Title, told.Text, _ = strings.Cut(strings.TrimSpace(text.String()), "\n\n")
 		told.JSON = body.String()
 	}
-	if !n.quiet || !digest.Quiet() {
-		if err := digest.Write(w, n.format); err != nil {
+	if !o.quiet || !digest.Quiet() {
+		if err := digest.Write(w, o.format); err != nil {
 			return fmt.Errorf("cannot print the digest, so the next run will: %w", err)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) scheduleCommand() *cobra.Command {
-	var n night
+	var o runOptions
 	logFormat := "text"
 	cmd := &cobra.Command{
 		Use:   "schedule",
@@ -30,16 +30,16 @@ Digests go to standard output and logs to standard error. SIGTERM or Ctrl-C ends
 			if logFormat == "json" {
 				logs = slog.NewJSONHandler(a.stderr, nil)
 			}
-			return a.schedule(cmd.Context(), n, slog.New(logs))
+			return a.schedule(cmd.Context(), o, slog.New(logs))
 		},
 	}
-	formatFlag(cmd, &n.format)
-	cmd.Flags().BoolVar(&n.quiet, "quiet", false, "print no digest on a night without news")
+	formatFlag(cmd, &o.format)
+	cmd.Flags().BoolVar(&o.quiet, "quiet", false, "print no digest on a night without news")
 	choiceFlag(cmd, &logFormat, "log-format", "log format", "the format of the logs", "text", "json")
 	return cmd
 }
 
-func (a *app) schedule(ctx context.Context, n night, logger *slog.Logger) error {
+func (a *app) schedule(ctx context.Context, o runOptions, logger *slog.Logger) error {
 	if err := schema.Check(a.dbPath); err != nil && !errors.Is(err, schema.ErrNotFound) {
 		return err
 	}
@@ -52,7 +52,7 @@ func (a *app) schedule(ctx context.Context, n night, logger *slog.Logger) error 
 		// A kill can leave a journal that only a writer may roll back.
 		logger.Warn("cannot tell whether a run was missed", "error", err)
 	}
-	n.watch = func(options *pipeline.SyncOptions) func() {
+	o.watch = func(options *pipeline.SyncOptions) func() {
 		options.Finished = func(outcome pipeline.Outcome) { logOutcome(logger, outcome) }
 		return func() {}
 	}
@@ -64,7 +64,7 @@ func (a *app) schedule(ctx context.Context, n night, logger *slog.Logger) error 
 			}
 			return config.Schedule()
 		},
-		Job:     func(ctx context.Context) error { return a.run(ctx, n) },
+		Job:     func(ctx context.Context) error { return a.run(ctx, o) },
 		LastRun: lastRun,
 		Logger:  logger,
 	}.Run(ctx)

@@ -1,8 +1,9 @@
-// Package suggest words the error for a name that does not exist, the same way for config keys, components, tags and reports.
-// It is shared by the writing and the reading half of the program, and is not meant for other programs.
+// Package suggest holds the errors for wrong usage. It words the one for a name that does not exist the same way for
+// config keys, components, tags and reports. It is shared by the writing and the reading half of the program.
 package suggest
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,16 @@ import (
 )
 
 const maxListed = 8
+
+// ErrUsage matches, with errors.Is, a request or a config that cannot be met as it was put.
+var ErrUsage = errors.New("wrong usage or config")
+
+type usageError struct{ error }
+
+func (e usageError) Unwrap() []error { return []error{e.error, ErrUsage} }
+
+// Usage returns an ErrUsage with the message of its cause.
+func Usage(cause error) error { return usageError{cause} }
 
 // UnknownError is a name that is not among the valid ones. Commands exit with the code for wrong usage on it.
 type UnknownError struct {

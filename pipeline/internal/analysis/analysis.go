@@ -19,46 +19,49 @@ const version = 1
 
 // Rater analyses releases under one set of risk rules.
 type Rater struct {
-	// Digest changes whenever the same inventory would be rated differently.
-	Digest memo.Key
-	book   *risk.Book
+	// Hash changes whenever the same inventory would be rated differently.
+	Hash memo.Key
+	book *risk.Book
 }
 
 // Release is an analysed release.
 type Release struct {
-	Digests
+	Hashes
 	*roles.Surface
 	Access   *access.Access
 	Drift    []roles.Drift
 	Findings []finding.Finding
 }
 
-// Digests identifies a rated inventory and its sources by content.
-type Digests struct {
-	Snapshot      memo.Key
-	SourceDigests []memo.Key
+// Hashes identifies a rated inventory and its sources by content.
+type Hashes struct {
+	Snapshot     memo.Key
+	SourceHashes []memo.Key
 }
 
 // NewRater returns a Rater for rules.
 func NewRater(rules []risk.Rule) *Rater {
-	return &Rater{Digest: memo.NewKey(fmt.Sprint(version), builtin.Version(), memo.KeyOf(rules).String()), book: risk.NewBook(rules)}
+	return &Rater{Hash: memo.NewKey(fmt.Sprint(version), builtin.Version(), memo.KeyOf(rules).String()), book: risk.NewBook(rules)}
 }
 
 // Identify returns what the analysis of inv would be stored under. It costs far less than the analysis.
-func (r *Rater) Identify(inv *rbac.Inventory) Digests {
-	var d Digests
-	parts := []string{r.Digest.String(), fmt.Sprint(inv.CountsExamples, inv.ClusterScoped), memo.KeyOf(append([]rbac.Marker{}, inv.Markers...)).String()}
+func (r *Rater) Identify(inv *rbac.Inventory) Hashes {
+	var h Hashes
+	parts := []string{r.Hash.String(), fmt.Sprint(inv.CountsExamples, inv.ClusterScoped), memo.KeyOf(append([]rbac.Marker{}, inv.Markers...)).String()}
 	for i := range inv.Sources {
-		d.SourceDigests = append(d.SourceDigests, memo.KeyOf(&inv.Sources[i]))
-		parts = append(parts, d.SourceDigests[i].String())
+		h.SourceHashes = append(h.SourceHashes, memo.KeyOf(&inv.Sources[i]))
+		parts = append(parts, h.SourceHashes[i].String())
 	}
-	d.Snapshot = memo.NewKey(parts...)
-	return d
+	h.Snapshot = memo.NewKey(parts...)
+	return h
 }
 
-// Analyse takes the digests that Identify gave for inv.
-func (r *Rater) Analyse(inv *rbac.Inventory, digests Digests) *Release {
-	release := &Release{Digests: digests, Surface: roles.Build(inv)}
+// Rate identifies and analyses an inventory.
+func (r *Rater) Rate(inv *rbac.Inventory) *Release { return r.Analyse(inv, r.Identify(inv)) }
+
+// Analyse takes the hashes that Identify gave for inv.
+func (r *Rater) Analyse(inv *rbac.Inventory, hashes Hashes) *Release {
+	release := &Release{Hashes: hashes, Surface: roles.Build(inv)}
 	for _, role := range release.Roles {
 		release.Drift = append(release.Drift, role.Drift()...)
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
-	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 	"github.com/rbacledger/rbacledger/pipeline/internal/syncer"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
@@ -148,12 +147,11 @@ func (q *inquiry) roleAt(ctx context.Context, c gitrepo.Commit) (*roles.Role, *a
 	key := [2]string{c.Hash, q.Release.Tag}
 	analysed := q.readings[key]
 	if analysed == nil {
-		v, _ := release.Parse(q.Release.Tag)
-		inv, err := read.Read(ctx, c.Tree, q.cache, syncer.Settings(q.component, v))
+		inv, err := read.Read(ctx, c.Tree, q.cache, syncer.Settings(q.component, q.Release.Release))
 		if err != nil {
 			return nil, nil, err
 		}
-		analysed = q.history.rater.Analyse(inv, q.history.rater.Identify(inv))
+		analysed = q.history.rater.Rate(inv)
 		q.readings[key] = analysed
 	}
 	if i := slices.Index(compare.Releases(q.holder, compare.Side{Release: analysed}).RoleIDs, q.RoleID); i >= 0 {

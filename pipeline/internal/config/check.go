@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -10,7 +11,6 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/fetch"
@@ -34,16 +34,19 @@ func (f *File) check(c *checker) {
 		f.Components[i].check(c, i)
 		name := f.Components[i].Name
 		if first := slices.IndexFunc(f.Components, func(other Component) bool { return strings.EqualFold(other.Name, name) }); first < i {
-			c.fail(c.line("components.%d.name", i), "the component name %q is already used on line %d", name, c.line("components.%d.name", first))
+			c.fail(c.line("components.%d.name", i), "the component name %q is already used%s",
+				name, c.onLine(c.line("components.%d.name", first)))
 		}
 	}
-	if c.resolve(&f.Cache); f.Cache == "" {
+	c.resolve(&f.Cache)
+	if f.Cache == "" {
 		f.Cache = filepath.Join(c.dir, ".rbacledger-cache")
 		if userCache, err := os.UserCacheDir(); err == nil {
 			f.Cache = filepath.Join(userCache, "rbacledger")
 		}
 	}
-	if f.Fetch.Timeout < 0 || f.Fetch.Retries < 0 {
+	f.Fetch.Retries = cmp.Or(f.Fetch.Retries, new(defaultRetries))
+	if f.Fetch.Timeout < 0 || *f.Fetch.Retries < 0 {
 		c.fail(c.line("fetch"), "timeout and retries cannot be negative")
 	}
 	f.Rules = risk.Defaults()
@@ -125,12 +128,5 @@ func (m *Component) checkProfile(c *checker, j, line int) {
 	}
 	if slices.ContainsFunc(m.Profiles[:j], func(other Profile) bool { return other.Name == p.Name && other.Chart == p.Chart }) {
 		c.fail(line, "the profile name %q is already used", p.Name)
-	}
-	// Decoding first resolves aliases, whose anchors lie outside the values.
-	var values map[string]any
-	if err := p.Values.Decode(&values); err != nil {
-		c.fail(p.Values.Line, "values must be a mapping, as in a values.yaml")
-	} else if text, err := yaml.Marshal(values); err == nil && len(values) > 0 {
-		p.ValuesText = string(text)
 	}
 }

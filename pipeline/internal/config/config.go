@@ -2,62 +2,59 @@
 package config
 
 import (
+	"regexp"
 	"time"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
+	"github.com/rbacledger/rbacledger/schema/record"
 )
 
-// File is the whole config. After Load its paths are absolute and its defaults are filled in.
+// File is a checked config. Its paths are absolute and its defaults are filled in.
 type File struct {
+	Settings
+	// Rules are the default risk rules with Risks applied.
+	Rules []risk.Rule
+}
+
+// Settings is a config as it is written.
+type Settings struct {
 	Components []Component     `yaml:"components" doc:"What to audit."`
 	Cache      string          `yaml:"cache" doc:"The folder for mirrors and downloaded charts. Default: rbacledger in the user's cache folder."`
 	Fetch      Fetch           `yaml:"fetch" doc:"How remote repositories are fetched."`
 	Risks      []risk.Override `yaml:"risks" doc:"Risk rules to add, re-rate or disable; see [risks](risks.md)."`
 	Accept     []Acceptance    `yaml:"accept" doc:"Findings that are known and accepted. They stay in every report and no longer fail a gate."`
 	Nightly    `yaml:",inline"`
-
-	// Rules are the default risk rules with Risks applied.
-	Rules []risk.Rule `yaml:"-"`
 }
 
 // Component is one series of releases.
 type Component struct {
-	Name         string        `yaml:"name" doc:"Required. Letters, digits, dots, dashes and underscores."`
-	Repo         string        `yaml:"repo" doc:"Required. A git URL (https, ssh, git), a local repository, bare or not, or the URL of a Helm repository."`
-	Tags         string        `yaml:"tags" doc:"A regular expression; other tags are ignored."`
-	Branches     []string      `yaml:"branches" doc:"Unreleased heads to read too. Each is compared with the latest release."`
-	Chart        string        `yaml:"chart" doc:"The chart whose packaged versions are the releases, in a repository of several charts or one that also has tags."`
-	Include      []string      `yaml:"include" doc:"Globs of paths that are shipped, whatever their names suggest."`
-	Exclude      []string      `yaml:"exclude" doc:"Globs of paths that never count. They win over include."`
-	Profiles     []Profile     `yaml:"profiles" doc:"Helm settings to render beside each chart's defaults."`
-	Descriptions []Description `yaml:"descriptions" doc:"Why permissions are needed, for pages. They take the place of comments in the source."`
-	WebURL       string        `yaml:"web_url" doc:"The repository's page on its forge, for links. Default: derived from repo."`
-	Auth         Auth          `yaml:"auth" doc:"Access to a private repository; see [private repositories](private-repositories.md)."`
+	Name         string               `yaml:"name" doc:"Required. Letters, digits, dots, dashes and underscores."`
+	Repo         string               `yaml:"repo" doc:"Required. A git URL (https, ssh, git), a local repository, bare or not, or the URL of a Helm repository."`
+	Tags         string               `yaml:"tags" doc:"A regular expression; other tags are ignored."`
+	Branches     []string             `yaml:"branches" doc:"Unreleased heads to read too. Each is compared with the latest release."`
+	Chart        string               `yaml:"chart" doc:"The chart whose packaged versions are the releases, in a repository of several charts or one that also has tags."`
+	Include      []string             `yaml:"include" doc:"Globs of paths that are shipped, whatever their names suggest."`
+	Exclude      []string             `yaml:"exclude" doc:"Globs of paths that never count. They win over include."`
+	Profiles     []Profile            `yaml:"profiles" doc:"Helm settings to render beside each chart's defaults."`
+	Descriptions []record.Description `yaml:"descriptions" doc:"Why permissions are needed, for pages. They take the place of comments in the source."`
+	WebURL       string               `yaml:"web_url" doc:"The repository's page on its forge, for links. Default: derived from repo."`
+	Auth         Auth                 `yaml:"auth" doc:"Access to a private repository; see [private repositories](private-repositories.md)."`
 }
+
+// TagPattern returns Tags compiled, which Load has checked that it does.
+func (c Component) TagPattern() *regexp.Regexp { return regexp.MustCompile(c.Tags) }
 
 // Profile is a named set of Helm settings.
 type Profile struct {
-	Name        string    `yaml:"name" doc:"Required."`
-	Chart       string    `yaml:"chart" doc:"The chart's name or folder. Default: every chart."`
-	Values      yaml.Node `yaml:"values" doc:"Values, as in a values.yaml."`
-	Namespace   string    `yaml:"namespace" doc:"The namespace to install into."`
-	APIVersions []string  `yaml:"api_versions" doc:"What the cluster serves beyond Helm's defaults, such as route.openshift.io/v1."`
-	KubeVersion string    `yaml:"kube_version" doc:"The cluster's version."`
-
-	// ValuesText is Values as YAML.
-	ValuesText string `yaml:"-"`
+	Name        string   `yaml:"name" doc:"Required."`
+	Chart       string   `yaml:"chart" doc:"The chart's name or folder. Default: every chart."`
+	Values      Values   `yaml:"values" doc:"Values, as in a values.yaml."`
+	Namespace   string   `yaml:"namespace" doc:"The namespace to install into."`
+	APIVersions []string `yaml:"api_versions" doc:"What the cluster serves beyond Helm's defaults, such as route.openshift.io/v1."`
+	KubeVersion string   `yaml:"kube_version" doc:"The cluster's version."`
 }
 
-// Description says why a permission is needed.
-type Description struct {
-	Role     string `yaml:"role" doc:"Default: every role."`
-	Resource string `yaml:"resource" doc:"Required. As kubectl spells it (deployments.apps, pods/exec), or a URL."`
-	Text     string `yaml:"text" doc:"Required."`
-}
-
-// Auth has the fields of remote.Access.
+// Auth has the fields of fetch.Access.
 type Auth struct {
 	TokenEnv         string `yaml:"token_env" doc:"The environment variable that holds a token or password."`
 	Username         string `yaml:"username" doc:"The user name to send with the token."`
@@ -71,7 +68,7 @@ type Auth struct {
 // Fetch bounds the work on remote repositories.
 type Fetch struct {
 	Timeout time.Duration `yaml:"timeout" doc:"For one attempt, such as 5m. Default: 15m."`
-	Retries int           `yaml:"retries" doc:"Further attempts after a failure that may pass. Default: 2."`
+	Retries *int          `yaml:"retries" doc:"Further attempts after a failure that may pass. Default: 2."`
 }
 
 // Acceptance has the fields of store.Acceptance.

@@ -32,6 +32,15 @@ func Load(path string) (*File, error) {
 	return Parse(path, text)
 }
 
+// New checks settings that no file holds, by the rules of one that does. Relative paths start from the working directory.
+func New(settings Settings) (*File, error) {
+	text, err := yaml.Marshal(settings)
+	if err != nil {
+		return nil, err
+	}
+	return Parse("", text)
+}
+
 // Parse reads a config's text. Relative paths in it start from the folder of path.
 func Parse(path string, text []byte) (*File, error) {
 	dir, err := filepath.Abs(filepath.Dir(path))
@@ -40,7 +49,7 @@ func Parse(path string, text []byte) (*File, error) {
 	}
 	c := &checker{path: path, dir: dir}
 	text = yamltext.UTF8(text)
-	file := &File{Fetch: Fetch{Retries: defaultRetries}}
+	file := &File{}
 	var document, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	if err := decoder.Decode(&document); err != nil && !errors.Is(err, io.EOF) {
@@ -51,8 +60,9 @@ func Parse(path string, text []byte) (*File, error) {
 	}
 	if len(document.Content) > 0 {
 		c.root = document.Content[0]
-		if c.shape(c.root, fileType, "the config"); c.err == nil {
-			if err := c.root.Decode(file); err != nil {
+		c.shape(c.root, settingsType, "the config")
+		if c.err == nil {
+			if err := c.root.Decode(&file.Settings); err != nil {
 				return nil, c.syntax(err, text)
 			}
 		}

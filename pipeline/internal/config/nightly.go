@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -103,7 +102,8 @@ func (n *Notify) check(c *checker) {
 		c.fail(c.line("notify.url_env"), "notify needs url_env, the name of the environment variable that holds the webhook's URL")
 	}
 	c.choose(c.line("notify.format"), "format", &n.Format, "json", []string{"json", "slack"})
-	if n.Retries = cmp.Or(n.Retries, new(defaultRetries)); *n.Retries < 0 {
+	n.Retries = cmp.Or(n.Retries, new(defaultRetries))
+	if *n.Retries < 0 {
 		c.fail(c.line("notify.retries"), "retries cannot be negative")
 	}
 	if n.Timeout < 0 {
@@ -141,7 +141,7 @@ func (c publishing) report(r *Report, i int) {
 	c.choose(line("format"), "format", &r.Format, formats[byEnding], formats)
 	c.choose(line("component"), "component", &r.Component, "", c.components)
 	c.claim(line("file"), &r.File)
-	r.Where = fmt.Sprintf("%s:%d", c.path, line("name"))
+	r.Where = c.place(line("name"))
 }
 
 func (c publishing) pages(page Page, i int) []Page {
@@ -170,12 +170,13 @@ func (c publishing) pages(page Page, i int) []Page {
 
 // claim makes a path absolute, and fails if something else is published there.
 func (c publishing) claim(line int, path *string) {
-	if c.resolve(path); *path == "" {
+	c.resolve(path)
+	if *path == "" {
 		return
 	}
 	*path = filepath.Clean(*path)
 	if first, taken := c.lines[*path]; taken {
-		c.fail(line, "%s is already published on line %d", *path, first)
+		c.fail(line, "%s is already published%s", *path, c.onLine(first))
 	}
 	c.lines[*path] = line
 }

@@ -7,8 +7,6 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-
-	"go.yaml.in/yaml/v3"
 )
 
 var update = flag.Bool("update", false, "rewrite the keys in docs/config.md")
@@ -25,7 +23,7 @@ func TestReference(t *testing.T) {
 		t.Fatal(err)
 	}
 	introduction, _, _ := strings.Cut(string(page), keysStart)
-	want := introduction + keysStart + section(t, "", fileType)
+	want := introduction + keysStart + section(t, "", settingsType)
 	if *update {
 		err = os.WriteFile(referencePath, []byte(want), 0o644)
 	} else if string(page) != want {
@@ -62,7 +60,7 @@ func section(t *testing.T, path string, of reflect.Type) string {
 			kind += strings.TrimPrefix(strings.Split(describe(inner), ",")[0], "a ")
 		}
 		text += fmt.Sprintf("| `%s` | %s | %s |\n", name, strings.Replace(kind, "of mapping", "of mappings", 1), field.Tag.Get("doc"))
-		if inner.Kind() == reflect.Struct && inner != reflect.TypeFor[yaml.Node]() {
+		if inner.Kind() == reflect.Struct {
 			nested += section(t, path+name+brackets+".", inner)
 		}
 	}

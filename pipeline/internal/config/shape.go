@@ -16,10 +16,11 @@ import (
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
-var fileType = reflect.TypeFor[File]()
+var settingsType = reflect.TypeFor[Settings]()
 
 // checker keeps the first error of a config, with its line.
 type checker struct {
+	// path is "" for a config that no file holds.
 	path, dir string
 	root      *yaml.Node
 	err       error
@@ -27,8 +28,24 @@ type checker struct {
 
 func (c *checker) fail(line int, format string, args ...any) {
 	if c.err == nil {
-		c.err = fmt.Errorf("%s:%d: %s", c.path, line, fmt.Sprintf(format, args...))
+		c.err = fmt.Errorf("%s: %s", c.place(line), fmt.Sprintf(format, args...))
 	}
+}
+
+// place names a line for an error.
+func (c *checker) place(line int) string {
+	if c.path == "" {
+		return "the config"
+	}
+	return fmt.Sprintf("%s:%d", c.path, line)
+}
+
+// onLine refers to another line in an error, where there is a file to look it up in.
+func (c *checker) onLine(line int) string {
+	if c.path == "" {
+		return ""
+	}
+	return fmt.Sprintf(" on line %d", line)
 }
 
 // line returns the line of the value at a dotted path such as "components.0.repo", or of the nearest parent that exists.
@@ -38,15 +55,28 @@ func (c *checker) line(path string, args ...any) int {
 		return 1
 	}
 	for step := range strings.SplitSeq(fmt.Sprintf(path, args...), ".") {
-		if i, err := strconv.Atoi(step); err == nil && node.Kind == yaml.SequenceNode && i < len(node.Content) {
-			node = node.Content[i]
-		} else if i := slices.IndexFunc(node.Content, func(key *yaml.Node) bool { return key.Value == step }); i >= 0 && i%2 == 0 && node.Kind == yaml.MappingNode {
-			node = node.Content[i+1]
-		} else {
+		next := child(node, step)
+		if next == nil {
 			break
 		}
+		node = next
 	}
 	return node.Line
+}
+
+// child returns a list's item by its index, or a mapping's value by its key, or nil.
+func child(node *yaml.Node, step string) *yaml.Node {
+	if i, err := strconv.Atoi(step); err == nil && node.Kind == yaml.SequenceNode && i < len(node.Content) {
+		return node.Content[i]
+	}
+	if node.Kind == yaml.MappingNode {
+		for pair := range slices.Chunk(node.Content, 2) {
+			if pair[0].Value == step {
+				return pair[1]
+			}
+		}
+	}
+	return nil
 }
 
 // resolve makes a path from the config absolute.
@@ -64,7 +94,7 @@ func (c *checker) resolve(path *string) {
 // shape holds a node against the type that it must decode into, since the decoder's own errors speak of Go types.
 func (c *checker) shape(node *yaml.Node, want reflect.Type, what string) {
 	switch {
-	case node.Kind == yaml.AliasNode, node.Tag == "!!null", want == reflect.TypeFor[yaml.Node]():
+	case node.Kind == yaml.AliasNode, node.Tag == "!!null":
 	case want.Kind() == reflect.Pointer:
 		c.shape(node, want.Elem(), what)
 	case want.Kind() == reflect.Struct:
@@ -110,6 +140,8 @@ func describe(t reflect.Type) string {
 	switch {
 	case t == reflect.TypeFor[time.Duration]():
 		return "a duration, such as 90s or 5m"
+	case t == reflect.TypeFor[Values]():
+		return valuesShape
 	case t.Kind() == reflect.Bool:
 		return "true or false"
 	case t.Kind() == reflect.Map:

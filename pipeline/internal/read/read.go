@@ -36,8 +36,8 @@ type Settings struct {
 	Profiles []channel.Profile
 }
 
-// Digest changes whenever the same tree would be read differently.
-func (s Settings) Digest() memo.Key {
+// Hash changes whenever the same tree would be read differently.
+func (s Settings) Hash() memo.Key {
 	return memo.NewKey(fmt.Sprintf("%d %s %#v", version, channel.Version(channels), s))
 }
 

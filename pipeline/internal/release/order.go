@@ -2,65 +2,88 @@ package release
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 )
 
-// Release is one entry of a component's history.
-type Release struct {
-	Tag     string
-	Version Version
-	// Time is the commit's. It is zero for packaged charts, which go by version alone.
-	Time time.Time
+// Place is where a release stands in its component's history.
+type Place struct {
+	Family string
+	// Seq counts from 1.
+	Seq                int
+	Prerelease, Latest bool
 }
 
-// History is a component's releases in order: family by family, the main one last, each from its lowest version up.
-type History struct {
-	// Order holds indexes into the releases that it was made from, as do Previous and Latest.
-	Order []int
-	// Previous is -1 for a baseline.
-	Previous []int
-	// Latest is -1 if there are no releases.
-	Latest int
+// Placed is a release in a history.
+type Placed struct {
+	Release
+	Place
+	// Previous is the index of the release that it is compared with, or -1 for a baseline.
+	Previous int
 }
 
-// Arrange orders releases and finds the predecessor of each: the highest lower stable version of its family that is not newer.
-// Version order alone would compare a release with a backport that did not exist yet, and date order would mix branches.
-func Arrange(releases []Release) History {
-	h := History{Order: make([]int, len(releases)), Previous: make([]int, len(releases)), Latest: -1}
-	for i := range releases {
-		h.Order[i] = i
-	}
-	main := mainFamily(releases)
-	isMain := func(r Release) int {
+// Arrange puts releases in order: family by family with the main one last, each from its lowest version up, and then
+// the branches. A branch takes the version of the latest release, which it is compared with.
+func Arrange(releases []Release) []Placed {
+	isBranch := func(r Release) bool { return r.Kind == KindBranch }
+	versioned := slices.DeleteFunc(slices.Clone(releases), isBranch)
+	main := mainFamily(versioned)
+	familyRank := func(r Release) int {
 		if r.Version.Family == main {
 			return 1
 		}
 		return 0
 	}
-	slices.SortFunc(h.Order, func(i, j int) int {
-		a, b := releases[i], releases[j]
-		return cmp.Or(isMain(a)-isMain(b), cmp.Compare(a.Version.Family, b.Version.Family),
-			Compare(a.Version, b.Version), a.Time.Compare(b.Time), cmp.Compare(a.Tag, b.Tag))
+	slices.SortFunc(versioned, func(a, b Release) int {
+		return cmp.Or(familyRank(a)-familyRank(b), cmp.Compare(a.Version.Family, b.Version.Family),
+			Compare(a.Version, b.Version), a.orderTime().Compare(b.orderTime()), cmp.Compare(a.Tag, b.Tag))
 	})
-	for at, i := range h.Order {
-		r := releases[i]
-		h.Previous[i] = -1
-		for _, j := range slices.Backward(h.Order[:at]) {
-			earlier := releases[j]
-			if earlier.Version.Family != r.Version.Family {
-				break
-			}
-			if earlier.Version.Pre == "" && !earlier.Time.After(r.Time) && Compare(earlier.Version, r.Version) < 0 {
-				h.Previous[i] = j
-				break
-			}
-		}
-		if isMain(r) == 1 && (h.Latest < 0 || r.Version.Pre == "" || releases[h.Latest].Version.Pre != "") {
-			h.Latest = i
+
+	history := make([]Placed, 0, len(releases))
+	latest := -1
+	for i, r := range versioned {
+		place := Place{Family: r.Version.Family, Seq: i + 1, Prerelease: r.Version.Pre != ""}
+		history = append(history, Placed{r, place, predecessor(r, versioned[:i])})
+		if r.Version.Family == main && (latest < 0 || !place.Prerelease || history[latest].Prerelease) {
+			latest = i
 		}
 	}
-	return h
+	for _, r := range releases {
+		if !isBranch(r) {
+			continue
+		}
+		if latest >= 0 {
+			r.Version = history[latest].Version
+		}
+		history = append(history, Placed{r, Place{Family: r.Version.Family, Seq: len(history) + 1, Prerelease: true}, latest})
+	}
+	if len(history) > 0 {
+		history[max(latest, 0)].Latest = true // where there are only branches, the first
+	}
+	return history
+}
+
+// predecessor returns the index of the highest lower stable version of r's family that is not newer, or -1.
+// Version order alone would compare a release with a backport that did not exist yet, and date order would mix branches.
+func predecessor(r Release, lower []Release) int {
+	for i, earlier := range slices.Backward(lower) {
+		if earlier.Version.Family != r.Version.Family {
+			break
+		}
+		if earlier.Version.Pre == "" && !earlier.orderTime().After(r.orderTime()) && Compare(earlier.Version, r.Version) < 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+// orderTime is zero for a packaged chart, which goes by version alone: its date may be that of the index.
+func (r Release) orderTime() time.Time {
+	if r.Kind == KindChart {
+		return time.Time{}
+	}
+	return r.Time
 }
 
 // mainFamily returns the largest family that released in the repository's last year. One with a stable release comes first.
@@ -70,29 +93,30 @@ func mainFamily(releases []Release) string {
 		size, stable int
 		newest       time.Time
 	}
-	var families []family
+	families := map[string]family{}
 	var newest time.Time
 	for _, r := range releases {
-		i := slices.IndexFunc(families, func(f family) bool { return f.name == r.Version.Family })
-		if i < 0 {
-			i, families = len(families), append(families, family{name: r.Version.Family})
-		}
-		f := &families[i]
-		if f.size++; r.Version.Pre == "" {
+		f := families[r.Version.Family]
+		f.name = r.Version.Family
+		f.size++
+		if r.Version.Pre == "" {
 			f.stable = 1
 		}
-		if r.Time.After(f.newest) {
-			f.newest = r.Time
-		}
-		if r.Time.After(newest) {
-			newest = r.Time
-		}
+		f.newest, newest = later(f.newest, r.orderTime()), later(newest, r.orderTime())
+		families[f.name] = f
 	}
-	families = slices.DeleteFunc(families, func(f family) bool { return f.newest.Before(newest.AddDate(-1, 0, 0)) })
+	maps.DeleteFunc(families, func(_ string, f family) bool { return f.newest.Before(newest.AddDate(-1, 0, 0)) })
 	if len(families) == 0 {
 		return ""
 	}
-	return slices.MaxFunc(families, func(a, b family) int {
+	return slices.MaxFunc(slices.Collect(maps.Values(families)), func(a, b family) int {
 		return cmp.Or(a.stable-b.stable, a.size-b.size, a.newest.Compare(b.newest), cmp.Compare(b.name, a.name))
 	}).name
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
 }

@@ -1,4 +1,3 @@
-// Package release reads the tags that projects really use and puts releases in order.
 package release
 
 import (
@@ -30,8 +29,8 @@ var (
 	runs     = regexp.MustCompile(`\d+|[A-Za-z]+`)
 )
 
-// Parse reads a tag, and reports whether it is a version.
-func Parse(tag string) (Version, bool) {
+// ParseVersion reads a tag, and reports whether it is a version.
+func ParseVersion(tag string) (Version, bool) {
 	var parts []string
 	for _, form := range []*regexp.Regexp{dotted, dated, single} {
 		if parts = form.FindStringSubmatch(tag); parts != nil {

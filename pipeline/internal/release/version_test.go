@@ -2,12 +2,13 @@ package release
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 )
 
-func TestParse(t *testing.T) {
+func TestParseVersion(t *testing.T) {
 	for tag, want := range map[string]string{
 		"v1.2.3": "|1.2.3||", "0.2.2": "|.2.2||", "V2": "|2||", "v0.11.1.4": "|.11.1.4||", "odh-v3.4-EA1": "odh-v|3.4|EA1|",
 		"v1.10.0-preview1": "|1.10.|preview1|", "v1.0.0rc1": "|1..|rc1|", "v3.5.0+vendor.0": "|3.5.||vendor.0", "v1.2.3-2": "|1.2.3||2",
@@ -16,7 +17,7 @@ func TestParse(t *testing.T) {
 		"stable": "", "chart-latest": "", "issue-42": "", "v": "", "1.2 3": "",
 	} {
 		var got string
-		if v, ok := Parse(tag); ok {
+		if v, ok := ParseVersion(tag); ok {
 			got = strings.Join([]string{v.Family, strings.Join(v.Numbers, "."), v.Pre, v.Revision}, "|")
 		}
 		if got != want {
@@ -28,8 +29,8 @@ func TestParse(t *testing.T) {
 func TestCompare(t *testing.T) {
 	ascending := strings.Fields("0.9 v0.10.0-alpha v0.10.0-rc2 v0.10.0-rc.10 v0.10.0 v0.10.0+build.1 v0.10.0.1 v0.10.1 v2 99999999999999999999.0")
 	for i := range ascending[1:] {
-		a, _ := Parse(ascending[i])
-		b, _ := Parse(ascending[i+1])
+		a, _ := ParseVersion(ascending[i])
+		b, _ := ParseVersion(ascending[i+1])
 		if Compare(a, b) >= 0 || Compare(b, a) <= 0 {
 			t.Errorf("%s is not below %s", ascending[i], ascending[i+1])
 		}
@@ -37,7 +38,7 @@ func TestCompare(t *testing.T) {
 }
 
 func TestLatest(t *testing.T) {
-	for history, want := range map[string]string{
+	for tags, want := range map[string]string{
 		"v1.0:0 v1.1:1 v1.2:2 new-v1.0:20":      "new-v1.0",
 		"v1.0:0 v1.1:1 v1.2:10 new-v1.0:20":     "v1.2",
 		"v1.0:0 v2.0-rc1:1":                     "v1.0",
@@ -46,18 +47,19 @@ func TestLatest(t *testing.T) {
 		"n-1.0-dev1:0 n-1.0-dev2:1 v1.0:2 x:99": "v1.0",
 	} {
 		var releases []Release
-		for _, entry := range strings.Fields(history) {
+		for _, entry := range strings.Fields(tags) {
 			var month int
 			tag, when, _ := strings.Cut(entry, ":")
 			if _, err := fmt.Sscan(when, &month); err != nil {
 				t.Fatal(err)
 			}
-			if v, ok := Parse(tag); ok {
-				releases = append(releases, Release{tag, v, time.Date(2020, time.Month(1+month), 1, 0, 0, 0, 0, time.UTC)})
+			if v, ok := ParseVersion(tag); ok {
+				releases = append(releases, Release{Tag: tag, Version: v, Time: time.Date(2020, time.Month(1+month), 1, 0, 0, 0, 0, time.UTC)})
 			}
 		}
-		if got := releases[Arrange(releases).Latest].Tag; got != want {
-			t.Errorf("the latest of %s is %s, want %s", history, got, want)
+		history := Arrange(releases)
+		if got := history[slices.IndexFunc(history, func(r Placed) bool { return r.Latest })].Tag; got != want {
+			t.Errorf("the latest of %s is %s, want %s", tags, got, want)
 		}
 	}
 }
@@ -67,9 +69,9 @@ func FuzzOrder(f *testing.F) {
 	f.Add("v1.2.3-rc.1", "odh-v1.2", "2024-01-02T03")
 	f.Add("1.2.3-2", "1.2.3+x", "1.2.3.0")
 	f.Fuzz(func(t *testing.T, x, y, z string) {
-		a, _ := Parse(x)
-		b, _ := Parse(y)
-		c, _ := Parse(z)
+		a, _ := ParseVersion(x)
+		b, _ := ParseVersion(y)
+		c, _ := ParseVersion(z)
 		if Compare(a, a) != 0 || Compare(a, b) != -Compare(b, a) || Compare(a, b) <= 0 && Compare(b, c) <= 0 && Compare(a, c) > 0 {
 			t.Fatalf("%+v, %+v and %+v have no order", a, b, c)
 		}

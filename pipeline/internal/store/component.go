@@ -2,10 +2,9 @@ package store
 
 import (
 	"context"
-	"encoding/hex"
+	"database/sql"
+	"errors"
 	"time"
-
-	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 )
 
 // Component is a row of the components table.
@@ -14,9 +13,10 @@ type Component struct {
 	Name     string `db:"name"`
 	Location string `db:"location"`
 	WebURL   string `db:"web_url"`
-	// ChartIndex says that the location turned out to be a Helm repository.
-	ChartIndex bool `db:"chart_index"`
-	Baselined  bool `db:"baselined"`
+	// Origin is the kind of origin that the last sync found at the location, or "".
+	Origin string `db:"origin"`
+	// Baselined says that a first sync has finished, so that further tags are news.
+	Baselined bool `db:"baselined"`
 }
 
 // Event is something that happened to a tag.
@@ -35,15 +35,18 @@ const (
 // Components returns all components by name.
 func (s *Store) Components(ctx context.Context) ([]Component, error) {
 	var components []Component
-	err := s.db.SelectContext(ctx, &components, "SELECT id, name, location, ifnull(web_url, '') web_url, chart_index, baselined FROM _component ORDER BY name")
+	err := s.db.SelectContext(ctx, &components,
+		"SELECT id, name, location, ifnull(web_url, '') web_url, ifnull(origin, '') origin, baselined FROM _component ORDER BY name")
 	return components, wrapRead(err)
 }
 
 // SaveComponent adds or updates a component, and fills in its ID.
 func (t *Tx) SaveComponent(c *Component) {
-	c.ID = t.lookup(`INSERT INTO _component VALUES (NULL, ?, ?, ?, ?, ?) ON CONFLICT (name) DO UPDATE
-		SET location = excluded.location, web_url = excluded.web_url, chart_index = excluded.chart_index, baselined = excluded.baselined RETURNING id`,
-		c.Name, c.Location, orNull(c.WebURL), c.ChartIndex, c.Baselined)
+	c.ID = t.lookup(`INSERT INTO _component (name, location, web_url, origin, baselined) VALUES (?, ?, ?, ?, ?)
+		ON CONFLICT (name) DO UPDATE
+		SET location = excluded.location, web_url = excluded.web_url, origin = excluded.origin, baselined = excluded.baselined
+		RETURNING id`,
+		c.Name, c.Location, orNull(c.WebURL), orNull(c.Origin), c.Baselined)
 }
 
 // ForgetComponent deletes a component with all its history. Sweep then frees what only it used.
@@ -53,13 +56,13 @@ func (t *Tx) ForgetComponent(id int64) { t.exec("DELETE FROM _component WHERE id
 func (t *Tx) SetIgnoredTags(component int64, reasons map[string]string) {
 	t.exec("DELETE FROM _ignored_tag WHERE component_id = ?", component)
 	for tag, reason := range reasons {
-		t.insert("_ignored_tag", component, tag, t.phrase(reason))
+		t.insert("_ignored_tag (component_id, tag, reason_id)", component, tag, t.phrase(reason))
 	}
 }
 
 // StartRun records that a command began, and returns the run's id.
 func (t *Tx) StartRun(command string, now time.Time) int64 {
-	return t.insert("_run", nil, command, timestamp(now), nil)
+	return t.insert("_run (command, started_at, finished_at)", command, timestamp(now), nil)
 }
 
 // FinishRun records that a run ended by itself.
@@ -69,46 +72,24 @@ func (t *Tx) FinishRun(run int64, now time.Time) {
 
 // RecordOutcome records how a component fared in a run. failure is "" for success.
 func (t *Tx) RecordOutcome(component, run int64, releasesRead int, failure string) {
-	t.insert("_component_run", component, run, releasesRead, orNull(failure))
+	t.insert("_component_run (component_id, run_id, releases_read, error)",
+		component, run, releasesRead, orNull(failure))
 }
 
 // RecordEvent adds an event for the next digest.
 func (t *Tx) RecordEvent(component, run int64, e Event) {
-	t.insert("_event", nil, component, run, e.Kind, e.Tag, orNull(e.Revision), orNull(e.OldRevision), false)
+	t.insert("_event (component_id, run_id, kind, tag, revision, old_revision, reported)",
+		component, run, e.Kind, e.Tag, orNull(e.Revision), orNull(e.OldRevision), false)
 }
 
-// Memo returns the results that earlier syncs of a component stored.
-func (s *Store) Memo(ctx context.Context, component int64) (map[memo.Key][]byte, error) {
-	rows, err := s.db.QueryContext(context.WithoutCancel(ctx), "SELECT key, value FROM _memo WHERE component_id = ?", component)
-	if err != nil {
-		return nil, wrapRead(err)
+// LastRun returns when the last finished run of a command began, or the zero time.
+func LastRun(ctx context.Context, db *sql.DB, command string) (time.Time, error) {
+	var started string
+	err := db.QueryRowContext(ctx, "SELECT started_at FROM _run WHERE command = ? AND finished_at IS NOT NULL ORDER BY id DESC LIMIT 1", command).Scan(&started)
+	if errors.Is(err, sql.ErrNoRows) {
+		return time.Time{}, nil
+	} else if err != nil {
+		return time.Time{}, wrapRead(err)
 	}
-	defer rows.Close()
-	stored := map[memo.Key][]byte{}
-	for rows.Next() {
-		var key, value []byte
-		if err := rows.Scan(&key, &value); err != nil {
-			return nil, wrapRead(err)
-		}
-		if len(key) == len(memo.Key{}) {
-			stored[memo.Key(key)] = value
-		}
-	}
-	return stored, wrapRead(rows.Err())
-}
-
-// AddMemo stores results.
-func (t *Tx) AddMemo(component int64, results map[memo.Key][]byte) {
-	for key, value := range results {
-		t.insert("_memo", component, key[:], blob(string(value)))
-	}
-}
-
-// DropMemo deletes results that nothing will ask for again.
-func (t *Tx) DropMemo(component int64, keys []memo.Key) {
-	hexKeys := make([]string, len(keys))
-	for i, key := range keys {
-		hexKeys[i] = hex.EncodeToString(key[:])
-	}
-	t.exec("DELETE FROM _memo WHERE component_id = ? AND lower(hex(key)) IN (SELECT value FROM json_each(?))", component, jsonList(hexKeys))
+	return time.Parse(time.RFC3339, started)
 }

@@ -46,11 +46,13 @@ func (s *Store) Policy(ctx context.Context) (Policy, error) {
 func (t *Tx) SetPolicy(policy Policy) {
 	t.exec("DELETE FROM _risk_rule")
 	for i, rule := range policy.Rules {
-		t.insert("_risk_rule", rule.ID, i, string(rule.Severity), rule.Why, rule.Advice, orNull(rule.CIS), rule.Disabled, jsonText(rule))
+		t.insert("_risk_rule (id, position, severity, why, advice, cis, disabled, definition)",
+			rule.ID, i, string(rule.Severity), rule.Why, rule.Advice, orNull(rule.CIS), rule.Disabled, jsonText(rule))
 	}
 	t.exec("DELETE FROM _acceptance")
 	for _, a := range policy.Acceptances {
-		t.insert("_acceptance", nil, a.Rule, orNull(a.Component), orNull(a.Role), orNull(a.Subject), a.Reason, orNull(a.Expires))
+		t.insert("_acceptance (rule, component, role, subject, reason, expires)",
+			a.Rule, orNull(a.Component), orNull(a.Role), orNull(a.Subject), a.Reason, orNull(a.Expires))
 	}
 }
 
@@ -58,6 +60,7 @@ func (t *Tx) SetPolicy(policy Policy) {
 func (t *Tx) SetDefaults(defaults []access.Default) {
 	t.exec("DELETE FROM _default_grant")
 	for _, d := range defaults {
-		t.insert("_default_grant", t.object(d.Subject), d.Binding.Name, d.Binding.Role.Name, t.permissionSet(d.Set))
+		t.insert("_default_grant (subject_id, binding, role, set_id)",
+			t.object(d.Subject), d.Binding.Name, d.Binding.Role.Name, t.permissionSet(d.Set))
 	}
 }

@@ -8,6 +8,20 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 )
 
+// sharedTable holds content that is stored once. Its first column to insert is the content's hash.
+type sharedTable struct{ name, columns string }
+
+var (
+	policies       = sharedTable{"_policy", "digest, api_groups, resources, resource_names, urls, verbs"}
+	ruleLists      = sharedTable{"_rule_list", "digest"}
+	permissionSets = sharedTable{"_permission_set", "digest"}
+	permissions    = sharedTable{"_permission", "digest, api_group, resource, resource_name, url, verb"}
+	sources        = sharedTable{"_source", "digest, channel, name_id, path_id, class, profile, generated, built, operator, prefix, suffix"}
+	markerFiles    = sharedTable{"_marker_file", "digest"}
+	snapshots      = sharedTable{"_snapshot", "digest, counts_examples, roles, wide_roles, resources, permissions, duplicates, markers, gaps"}
+	findingGroups  = sharedTable{"_finding_group", "digest"}
+)
+
 // intern returns the id of the row that find selects with args, calling create if there is none.
 func (t *Tx) intern(key knownKey, create func() int64, find string, args ...any) int64 {
 	id, known := t.known[key]
@@ -20,23 +34,24 @@ func (t *Tx) intern(key knownKey, create func() int64, find string, args ...any)
 	return id
 }
 
-// shared returns the id of content that is stored once. For new content it inserts (id, digest, columns...) and calls fill.
-func (t *Tx) shared(table string, digest memo.Key, columns func() []any, fill func(id int64)) int64 {
-	key := knownKey{table, digest.String()}
+// shared returns the id of content that is stored once, under its hash. For new content it inserts a row, with what values
+// returns in the further columns, and calls fill with the row's id. Both functions may be nil.
+func (t *Tx) shared(table sharedTable, hash memo.Key, values func() []any, fill func(id int64)) int64 {
+	key := knownKey{table.name, hash.String()}
 	if id, known := t.known[key]; known {
 		return id
 	}
 	return t.intern(key, func() int64 {
-		row := []any{nil, digest[:]}
-		if columns != nil {
-			row = append(row, columns()...)
+		row := []any{hash[:]}
+		if values != nil {
+			row = append(row, values()...)
 		}
-		id := t.insert(table, row...)
+		id := t.insert(table.name+" ("+table.columns+")", row...)
 		if fill != nil {
 			fill(id)
 		}
 		return id
-	}, "SELECT id FROM "+table+" WHERE digest = ?", digest[:])
+	}, "SELECT id FROM "+table.name+" WHERE digest = ?", hash[:])
 }
 
 // phrase returns NULL for "".
@@ -44,7 +59,7 @@ func (t *Tx) phrase(text string) any {
 	if text == "" {
 		return nil
 	}
-	return t.intern(knownKey{"_phrase", text}, func() int64 { return t.insert("_phrase", nil, text) }, "SELECT id FROM _phrase WHERE text = ?", text)
+	return t.intern(knownKey{"_phrase", text}, func() int64 { return t.insert("_phrase (text)", text) }, "SELECT id FROM _phrase WHERE text = ?", text)
 }
 
 // object returns NULL for a zero Ref.
@@ -53,13 +68,13 @@ func (t *Tx) object(ref rbac.Ref) any {
 		return nil
 	}
 	return t.intern(knownKey{"_object", ref.Kind + "\x00" + ref.Namespace + "\x00" + ref.Name},
-		func() int64 { return t.insert("_object", nil, ref.Kind, ref.Namespace, ref.Name) },
+		func() int64 { return t.insert("_object (kind, namespace, name)", ref.Kind, ref.Namespace, ref.Name) },
 		"SELECT id FROM _object WHERE name = ? AND kind = ? AND namespace = ?", ref.Name, ref.Kind, ref.Namespace)
 }
 
 func (t *Tx) policy(rule rbac.Rule) int64 {
 	lists := []string{jsonList(rule.Groups), jsonList(rule.Resources), jsonList(rule.Names), jsonList(rule.URLs), jsonList(rule.Verbs)}
-	return t.shared("_policy", memo.NewKey(lists...), func() []any { return []any{lists[0], lists[1], lists[2], lists[3], lists[4]} }, nil)
+	return t.shared(policies, memo.NewKey(lists...), func() []any { return []any{lists[0], lists[1], lists[2], lists[3], lists[4]} }, nil)
 }
 
 // ruleList returns NULL for no rules.
@@ -67,9 +82,10 @@ func (t *Tx) ruleList(rules []rbac.Rule) any {
 	if len(rules) == 0 {
 		return nil
 	}
-	return t.shared("_rule_list", memo.KeyOf(rules), nil, func(id int64) {
+	return t.shared(ruleLists, memo.KeyOf(rules), nil, func(id int64) {
 		for i, rule := range rules {
-			t.insert("_rule", id, i, t.policy(rule), t.phrase(rule.Comment), t.phrase(rule.At.Path), orNull(rule.At.Line))
+			t.insert("_rule (list_id, position, policy_id, comment_id, path_id, line)",
+				id, i, t.policy(rule), t.phrase(rule.Comment), t.phrase(rule.At.Path), orNull(rule.At.Line))
 		}
 	})
 }
@@ -79,15 +95,15 @@ func (t *Tx) permissionSet(set *rbac.Set) int64 {
 	for _, g := range set.Grants() {
 		text = binary.AppendUvarint(appendPermission(text, g.Permission), uint64(g.Position))
 	}
-	return t.shared("_permission_set", memo.NewKey(string(text)), nil, func(id int64) {
+	return t.shared(permissionSets, memo.NewKey(string(text)), nil, func(id int64) {
 		for _, g := range set.Grants() {
-			t.insert("_grant", id, t.permission(g.Permission), g.Position)
+			t.insert("_grant (set_id, permission_id, position)", id, t.permission(g.Permission), g.Position)
 		}
 	})
 }
 
 func (t *Tx) permission(p rbac.Permission) int64 {
-	return t.shared("_permission", memo.NewKey(string(appendPermission(nil, p))), func() []any {
+	return t.shared(permissions, memo.NewKey(string(appendPermission(nil, p))), func() []any {
 		switch {
 		case p.NonResource:
 			return []any{nil, nil, nil, p.URL, p.Verb}

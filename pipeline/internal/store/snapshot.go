@@ -36,11 +36,12 @@ func (t *Tx) snapshot(r *analysis.Release) int64 {
 		}
 		return []any{r.CountsExamples, len(r.Roles), wide, len(all.Resources()), all.Len(), duplicated, len(r.Markers), gaps}
 	}
-	return t.shared("_snapshot", r.Snapshot, counts, func(id int64) {
+	return t.shared(snapshots, r.Snapshot, counts, func(id int64) {
 		w := snapshotWriter{t, id, t.inventory(id, r)}
 		w.roles(r.Roles, duplicates)
 		for i, d := range r.Drift {
-			w.insert("_drift", id, i, d.Present.Owner.Number, w.sources[d.Present.Source], w.sources[d.Absent.Source], w.permissionSet(d.Set), w.ruleList(d.Present.Rules))
+			w.insert("_drift (snapshot_id, position, role_number, present_id, absent_id, set_id, rule_list_id)",
+				id, i, d.Present.Owner.Number, w.sources[d.Present.Source], w.sources[d.Absent.Source], w.permissionSet(d.Set), w.ruleList(d.Present.Rules))
 		}
 		w.access(r)
 		w.findings(r.Findings)
@@ -51,18 +52,20 @@ func (w snapshotWriter) roles(shipped []*roles.Role, duplicates [][]roles.Duplic
 	position := 0
 	for _, role := range shipped {
 		counted := role.Counted()
-		w.insert("_role", w.id, role.Number, w.object(role.Ref), w.sources[counted.Source], counted.Position,
+		w.insert("_role (snapshot_id, number, object_id, source_id, position, set_id, rule_list_id, resources, permissions, width)",
+			w.id, role.Number, w.object(role.Ref), w.sources[counted.Source], counted.Position,
 			w.permissionSet(counted.Set), w.ruleList(counted.Rules), len(counted.Set.Resources()), counted.Set.Len(), string(role.Width()))
 		for _, d := range role.Declarations {
 			if !d.Share {
-				w.exec("INSERT OR IGNORE INTO _member VALUES (?, ?, ?, ?)", w.id, w.sources[d.Source], d.Position, role.Number)
+				w.exec("INSERT OR IGNORE INTO _member (snapshot_id, source_id, position, role_number) VALUES (?, ?, ?, ?)", w.id, w.sources[d.Source], d.Position, role.Number)
 			}
 			if d.Source.Channel.Generator {
-				w.exec("INSERT OR IGNORE INTO _marker_role VALUES (?, ?, ?, ?)", w.id, w.phrase(d.Source.Name), w.object(d.Ref), role.Number)
+				w.exec("INSERT OR IGNORE INTO _marker_role (snapshot_id, source_name_id, object_id, role_number) VALUES (?, ?, ?, ?)", w.id, w.phrase(d.Source.Name), w.object(d.Ref), role.Number)
 			}
 		}
 		for _, d := range duplicates[role.Number] {
-			w.insert("_duplicate", w.id, position, role.Number, w.phrase(d.Group), w.phrase(d.Resource), d.Reason, w.phrase(d.At.Path), orNull(d.At.Line))
+			w.insert("_duplicate (snapshot_id, position, role_number, api_group_id, resource_id, reason, path_id, line)",
+				w.id, position, role.Number, w.phrase(d.Group), w.phrase(d.Resource), d.Reason, w.phrase(d.At.Path), orNull(d.At.Line))
 			position++
 		}
 	}
@@ -70,7 +73,8 @@ func (w snapshotWriter) roles(shipped []*roles.Role, duplicates [][]roles.Duplic
 
 func (w snapshotWriter) access(r *analysis.Release) {
 	for _, b := range r.Access.Bindings {
-		w.insert("_binding", w.id, b.Number, w.object(b.Ref), w.object(b.Role), numberOf(b.Owner), w.object(b.Subject),
+		w.insert("_binding (snapshot_id, number, object_id, role_id, role_number, subject_id, source_id, path_id, line)",
+			w.id, b.Number, w.object(b.Ref), w.object(b.Role), numberOf(b.Owner), w.object(b.Subject),
 			w.sources[b.Source], w.phrase(b.At.Path), orNull(b.At.Line))
 	}
 	w.holdings(0, r.Access.Holdings)
@@ -81,10 +85,12 @@ func (w snapshotWriter) access(r *analysis.Release) {
 		}
 	}
 	for i, workload := range r.Access.Workloads {
-		w.insert("_workload", w.id, i, w.object(workload.Ref), w.object(workload.Account), w.phrase(workload.At.Path), orNull(workload.At.Line))
+		w.insert("_workload (snapshot_id, position, object_id, subject_id, path_id, line)",
+			w.id, i, w.object(workload.Ref), w.object(workload.Account), w.phrase(workload.At.Path), orNull(workload.At.Line))
 	}
 	for i, a := range r.Access.Aggregation {
-		w.insert("_aggregation", w.id, i, w.object(a.Part.Authored()), numberOf(a.Part.Owner), w.object(a.Whole.Authored()), numberOf(a.Whole.Owner))
+		w.insert("_aggregation (snapshot_id, position, part_id, part_number, whole_id, whole_number)",
+			w.id, i, w.object(a.Part.Authored()), numberOf(a.Part.Owner), w.object(a.Whole.Authored()), numberOf(a.Whole.Owner))
 	}
 }
 
@@ -94,7 +100,8 @@ func (w snapshotWriter) holdings(chart int, holdings []access.Holding) {
 		if h.Aggregated {
 			via = h.From.Authored()
 		}
-		w.insert("_holding", w.id, chart, i, h.Binding.Number, w.object(h.Subject), w.object(via), orNull(w.sources[h.From.Source]),
+		w.insert("_holding (snapshot_id, chart, position, binding_number, subject_id, via_id, source_id, set_id, rule_list_id)",
+			w.id, chart, i, h.Binding.Number, w.object(h.Subject), w.object(via), orNull(w.sources[h.From.Source]),
 			w.permissionSet(h.Set), w.ruleList(h.From.Rules))
 	}
 }
@@ -116,12 +123,14 @@ func (w snapshotWriter) findings(findings []finding.Finding) {
 			}
 			rows = append(rows, row{f.Rule, f.Message, f.Detail, f.Severity.Rank(), f.Implied, f.At})
 		}
-		group := w.shared("_finding_group", memo.KeyOf(rows), nil, func(id int64) {
+		group := w.shared(findingGroups, memo.KeyOf(rows), nil, func(id int64) {
 			for i, f := range rows {
-				w.insert("_finding", id, i, w.phrase(f.Rule), f.Rank, w.phrase(f.Message), w.phrase(f.Detail), f.Implied, w.phrase(f.At.Path), orNull(f.At.Line))
+				w.insert("_finding (group_id, position, rule_id, rank, message_id, detail_id, implied, path_id, line)",
+					id, i, w.phrase(f.Rule), f.Rank, w.phrase(f.Message), w.phrase(f.Detail), f.Implied, w.phrase(f.At.Path), orNull(f.At.Line))
 			}
 		})
-		w.insert("_snapshot_finding_group", w.id, start, group, w.object(first.Role), numberOf(first.Owner), w.object(first.Subject))
+		w.insert("_snapshot_finding_group (snapshot_id, first_number, group_id, role_id, role_number, subject_id)",
+			w.id, start, group, w.object(first.Role), numberOf(first.Owner), w.object(first.Subject))
 		start += len(rows)
 	}
 }
@@ -131,9 +140,4 @@ func numberOf(role *roles.Role) any {
 		return nil
 	}
 	return role.Number
-}
-
-// StateOf returns a digest of all that a comparison with a release depends on.
-func StateOf(snapshot memo.Key, roleIDs []string) string {
-	return memo.NewKey(append([]string{snapshot.String()}, roleIDs...)...).String()
 }

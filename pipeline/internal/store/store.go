@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/jmoiron/sqlx"
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/rbacledger/rbacledger/schema"
 )
 
 // maxKnownIDs bounds the memory that remembered ids take, whatever the size of the fleet.
@@ -55,7 +55,7 @@ func (s *Store) Write(ctx context.Context, write func(*Tx)) error {
 	uninterrupted := context.WithoutCancel(ctx)
 	tx, err := s.db.BeginTxx(uninterrupted, nil)
 	if err != nil {
-		return explain(err)
+		return wrapWrite(err)
 	}
 	t := &Tx{ctx: uninterrupted, tx: tx, known: s.known, statements: map[string]*sqlx.Stmt{}, inserts: map[string]string{}}
 	committed := false
@@ -67,23 +67,19 @@ func (s *Store) Write(ctx context.Context, write func(*Tx)) error {
 			clear(s.known)
 		}
 	}()
-	if write(t); t.err == nil {
+	write(t)
+	if t.err == nil {
 		t.err = tx.Commit()
 	}
 	committed = t.err == nil
-	return explain(t.err)
+	return wrapWrite(t.err)
 }
 
-func explain(err error) error {
-	if err == nil {
-		return nil
+func wrapWrite(err error) error {
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrWrite, schema.Explain(err))
 	}
-	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
-		if code := failure.Code() & 0xff; code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR {
-			return fmt.Errorf("%w: the disk is full or failing; what was stored before is intact: %w", ErrWrite, err)
-		}
-	}
-	return fmt.Errorf("%w: %w", ErrWrite, err)
+	return nil
 }
 
 func (t *Tx) prepared(query string) *sqlx.Stmt {
@@ -109,12 +105,12 @@ func (t *Tx) exec(query string, args ...any) int64 {
 	return id
 }
 
-// insert adds a row with a value for every column, in the table's order.
-func (t *Tx) insert(table string, values ...any) int64 {
-	if t.inserts[table] == "" {
-		t.inserts[table] = "INSERT INTO " + table + " VALUES (?" + strings.Repeat(", ?", len(values)-1) + ")"
+// insert adds a row to a table that is written with its columns, as in "_phrase (text)", and returns the row's id.
+func (t *Tx) insert(into string, values ...any) int64 {
+	if t.inserts[into] == "" {
+		t.inserts[into] = "INSERT INTO " + into + " VALUES (?" + strings.Repeat(", ?", len(values)-1) + ")"
 	}
-	return t.exec(t.inserts[table], values...)
+	return t.exec(t.inserts[into], values...)
 }
 
 // lookup returns the number that a query finds, or 0.
@@ -139,3 +135,25 @@ func orNull[T comparable](value T) any {
 }
 
 func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// parseTimestamp also reads the years beyond 9999 that a commit may claim, so that a stored release keeps its place.
+func parseTimestamp(text string) time.Time {
+	var year, month, day, hour, minute, second int
+	_, _ = fmt.Sscanf(text, "%d-%d-%dT%d:%d:%dZ", &year, &month, &day, &hour, &minute, &second) // written by timestamp
+	return time.Date(year, time.Month(month), day, hour, minute, second, 0, time.UTC)
+}
+
+// blob stores raw bytes, and "" as NULL.
+func blob(raw string) any {
+	if raw == "" {
+		return nil
+	}
+	return []byte(raw)
+}
+
+func wrapRead(err error) error {
+	if err != nil {
+		return fmt.Errorf("reading the database: %w", err)
+	}
+	return nil
+}

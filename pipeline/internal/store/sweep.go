@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// sharedTables hold content that rows elsewhere point at. Each comes before those that it points at.
-var sharedTables = []string{"_snapshot", "_finding_group", "_marker_file", "_source", "_rule_list", "_permission_set", "_policy", "_permission", "_object", "_phrase"}
+// sweptTables hold content that rows elsewhere point at. Each comes before those that it points at.
+var sweptTables = []string{"_snapshot", "_finding_group", "_marker_file", "_source", "_rule_list", "_permission_set", "_policy", "_permission", "_object", "_phrase"}
 
 type foreignKey struct {
 	Table    string `db:"name"`
@@ -30,7 +30,7 @@ func (s *Store) Sweep(ctx context.Context) (err error) {
 		return wrapRead(err)
 	}
 	if _, err := s.db.ExecContext(ctx, "PRAGMA foreign_keys = OFF"); err != nil {
-		return explain(err)
+		return wrapWrite(err)
 	}
 	defer func() {
 		_, restoreErr := s.db.ExecContext(context.WithoutCancel(ctx), "PRAGMA foreign_keys = ON")
@@ -38,7 +38,7 @@ func (s *Store) Sweep(ctx context.Context) (err error) {
 	}()
 	return s.Write(ctx, func(t *Tx) {
 		clear(t.known)
-		for _, table := range sharedTables {
+		for _, table := range sweptTables {
 			t.sweep(table, keys)
 		}
 	})

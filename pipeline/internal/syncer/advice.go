@@ -2,10 +2,11 @@ package syncer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/store"
+	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 )
 
 // advise says what a user may have to put in the config, judging by the latest release.
@@ -19,7 +20,8 @@ func (s *Sync) advise(ctx context.Context, steps []*step) error {
 		s.Advice = append(s.Advice, latest.Tag+" "+fmt.Sprintf(format, args...))
 	}
 	for _, st := range slices.Backward(steps) {
-		if st.Family != latest.Family && st.Time().After(latest.Time().AddDate(-1, 0, 0)) && s.Config.Tags == "" && st.Kind != store.KindChart {
+		isRecent := st.Time.After(latest.Time.AddDate(-1, 0, 0))
+		if isRecent && st.Family != latest.Family && s.Config.Tags == "" && st.Kind != release.KindChart {
 			say("counts as the latest, of the largest family of tags; to follow tags like %s instead, set tags: in the config", st.Tag)
 			break
 		}
@@ -41,4 +43,14 @@ func (s *Sync) advise(ctx context.Context, steps []*step) error {
 		say("was not read in full; see `rbacledger report gaps --component %s`", s.Config.Name)
 	}
 	return nil
+}
+
+// whyEmpty says why a listing has no releases, and what to do.
+func whyEmpty(l *release.Listing) error {
+	if len(l.Ignored) > 0 {
+		return fmt.Errorf("none of the %d tags is a release (see `rbacledger report ignored-tags`); "+
+			"change tags: or name a branch under branches: in the config", len(l.Ignored))
+	}
+	return errors.New("the repository has no tags and no packaged charts; " +
+		"tag a release such as v0.1.0, or name a branch under branches: in the config")
 }

@@ -54,8 +54,8 @@ func (s *Sync) execute(ctx context.Context, steps []*step) (err error) {
 	for _, st := range steps {
 		w := write{step: st}
 		if st.read || st.rate {
-			done, open := <-ahead
-			if !open {
+			done, more := <-ahead
+			if !more {
 				return ctx.Err()
 			}
 			next := <-done
@@ -68,7 +68,8 @@ func (s *Sync) execute(ctx context.Context, steps []*step) (err error) {
 		if err := s.compare(ctx, &w); err != nil {
 			return fmt.Errorf("%s: %w", st.Tag, err)
 		}
-		if batch = append(batch, w); w.result != nil && countResults(batch) == batchSize {
+		batch = append(batch, w)
+		if w.result != nil && countResults(batch) == batchSize {
 			full := batch
 			batch = nil
 			if err := s.flush(ctx, full); err != nil {
@@ -132,7 +133,7 @@ func (s *Sync) analyse(ctx context.Context, st *step, recent *lru.Cache[memo.Key
 	defer failOnPanic(&err)
 	var inv *rbac.Inventory
 	if st.read {
-		files, openErr := st.Open(ctx)
+		files, openErr := s.origin.Files(ctx, st.Release.Release)
 		if openErr != nil {
 			return nil, openErr
 		}
@@ -143,11 +144,11 @@ func (s *Sync) analyse(ctx context.Context, st *step, recent *lru.Cache[memo.Key
 	if err != nil {
 		return nil, err
 	}
-	digests := s.Rater.Identify(inv)
-	release, same := recent.Get(digests.Snapshot)
+	hashes := s.Rater.Identify(inv)
+	release, same := recent.Get(hashes.Snapshot)
 	if !same {
-		release = s.Rater.Analyse(inv, digests)
-		recent.Add(digests.Snapshot, release)
+		release = s.Rater.Analyse(inv, hashes)
+		recent.Add(hashes.Snapshot, release)
 	}
 	return release, nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
@@ -13,6 +14,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin"
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/fetch"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 )
 
@@ -34,7 +36,8 @@ type Sync struct {
 
 	Outcome
 	cache    *memo.Cache
-	recloned bool
+	origin   origin.Origin
+	repaired bool
 }
 
 // Outcome is what a sync did.
@@ -43,71 +46,82 @@ type Outcome struct {
 	Advice                         []string
 }
 
-// Do fetches and stores. When the repository cannot be reached, what is stored stays and is still rated by today's rules.
+// Do fetches and stores. When the origin cannot be reached, what is stored stays and is still rated by today's rules.
 func (s *Sync) Do(ctx context.Context) (err error) {
 	defer failOnPanic(&err)
 	stored, err := s.Store.Releases(ctx, s.Component.ID)
 	if err != nil {
 		return err
 	}
-	known := map[string]store.Release{}
-	for _, r := range stored {
-		if !r.Retired {
-			known[r.Tag] = r
-		}
-	}
-	s.Releases = len(known)
+	stored = slices.DeleteFunc(stored, func(r store.Release) bool { return r.Retired })
+	s.Releases = len(stored)
 	if s.Offline {
 		return s.execute(ctx, s.planOffline(stored))
 	}
-	listing, err := origin.List(ctx, origin.Request{Component: s.Config, Cache: s.File.Cache, Fetch: s.File.Fetch, Known: known, ChartIndex: s.Component.ChartIndex})
+	listing, err := s.open(ctx, stored)
 	if err != nil {
 		return errors.Join(err, s.execute(ctx, s.planOffline(stored)))
 	}
-	err = s.update(ctx, listing, known)
-	damaged := listing.Repo != nil && listing.Repo.Damaged()
-	err = errors.Join(err, listing.Close())
-	if damaged && fetch.IsURL(s.Config.Repo) && !s.recloned {
-		// What was read from it has gaps that say so, and is read again from the new mirror.
-		if err = fetch.Discard(s.File.Cache, s.Config.Repo); err == nil {
-			s.recloned = true
-			return s.Do(ctx)
-		}
+	err = errors.Join(s.update(ctx, listing, stored), s.origin.Close())
+	if s.repaired {
+		return err
 	}
-	return err
+	// What was read from a damaged copy has gaps that say so, and is read again from the new one.
+	repaired, repairErr := s.origin.Repair()
+	if repaired && repairErr == nil {
+		s.repaired = true
+		return s.Do(ctx)
+	}
+	return cmp.Or(repairErr, err)
 }
 
-func (s *Sync) update(ctx context.Context, listing *origin.Listing, known map[string]store.Release) error {
-	healed, err := s.healed(ctx, listing)
+// open sets s.origin and lists its releases. Unless that fails, the caller closes the origin.
+func (s *Sync) open(ctx context.Context, stored []store.Release) (*release.Listing, error) {
+	query := release.Query{Tags: s.Config.TagPattern(), Chart: s.Config.Chart, Branches: s.Config.Branches, Known: map[string]release.Release{}}
+	for _, r := range stored {
+		query.Known[r.Tag] = r.Release
+	}
+	endpoint := fetch.Endpoint{URL: s.Config.Repo, Access: fetch.Access(s.Config.Auth), Timeout: s.File.Fetch.Timeout, Retries: *s.File.Fetch.Retries}
+	var err error
+	s.origin, err = origin.Open(ctx, origin.Address{Endpoint: endpoint, Cache: s.File.Cache, Kind: s.Component.Origin}, query)
+	if err != nil {
+		return nil, err
+	}
+	listing, err := s.origin.List(ctx, query)
+	if err != nil {
+		return nil, errors.Join(err, s.origin.Close())
+	}
+	return listing, nil
+}
+
+func (s *Sync) update(ctx context.Context, listing *release.Listing, stored []store.Release) error {
+	completed, err := s.completed(ctx)
 	if err != nil {
 		return err
 	}
-	steps, gone := s.plan(listing.Releases, known, healed)
+	steps, gone := s.plan(listing.Releases, stored, completed)
 	if err := s.execute(ctx, steps); err != nil {
 		return err
 	}
 	s.Releases, s.Deleted = len(steps), len(gone)
-	s.Component.ChartIndex = listing.Repo == nil
+	s.Component.Origin = s.origin.Kind()
 	if err := s.Store.Write(ctx, func(tx *store.Tx) { s.finish(tx, steps, gone, listing.Ignored) }); err != nil {
 		return err
 	}
 	if len(steps) == 0 {
-		return cmp.Or(errors.Join(listing.Failures...), listing.Explain())
+		return cmp.Or(errors.Join(listing.Failures...), whyEmpty(listing))
 	}
 	return errors.Join(append(listing.Failures, s.advise(ctx, steps))...)
 }
 
-// healed returns the releases that lacked a git object which is there now.
-func (s *Sync) healed(ctx context.Context, listing *origin.Listing) (map[int64]bool, error) {
-	healed := map[int64]bool{}
-	if listing.Repo == nil {
-		return healed, nil
-	}
+// completed returns the releases that lacked a git object which is there now.
+func (s *Sync) completed(ctx context.Context) (map[int64]bool, error) {
 	missing, err := s.Store.MissingObjects(ctx, s.Component.ID)
+	completed := map[int64]bool{}
 	for _, m := range missing {
-		healed[m.ReleaseID] = healed[m.ReleaseID] || listing.Repo.Has(m.Hash)
+		completed[m.ReleaseID] = completed[m.ReleaseID] || s.origin.Has(m.Hash)
 	}
-	return healed, err
+	return completed, err
 }
 
 // finish settles the order, which only the whole history decides.
@@ -118,8 +132,8 @@ func (s *Sync) finish(tx *store.Tx, steps []*step, gone []store.Release, ignored
 	}
 	allRead := s.cache != nil
 	for _, st := range steps {
-		if st.Place != st.stored.Place || st.Object != st.stored.Object {
-			tx.MoveRelease(st.Release.Release)
+		if st.Place != st.stored.Place || st.PreviousID != st.stored.PreviousID || st.Object != st.stored.Object {
+			tx.MoveRelease(st.Release)
 		}
 		if st.Latest && !s.Component.Baselined {
 			s.Component.Baselined = true

@@ -11,10 +11,12 @@ import (
 // compare leaves w.result nil for a release that is stored as it should be.
 func (s *Sync) compare(ctx context.Context, w *write) error {
 	st, previous := w.step, w.step.previous
-	if st.Basis = ""; previous != nil {
+	st.Basis = ""
+	if previous != nil {
 		st.Basis = previous.State
 		defer func() {
-			if previous.successors--; previous.successors == 0 {
+			previous.successors--
+			if previous.successors == 0 {
 				previous.side = nil
 			}
 		}()
@@ -54,8 +56,9 @@ func Load(ctx context.Context, from *store.Store, rater *analysis.Rater, r store
 	if err != nil {
 		return compare.Side{}, err
 	}
-	side := compare.Side{Release: rater.Analyse(inv, rater.Identify(inv))}
-	if side.RoleIDs, err = from.RoleIDs(ctx, r.ID); err == nil && len(side.RoleIDs) != len(side.Roles) {
+	side := compare.Side{Release: rater.Rate(inv)}
+	side.RoleIDs, err = from.RoleIDs(ctx, r.ID)
+	if err == nil && len(side.RoleIDs) != len(side.Roles) {
 		// Another version of the analysis sorted it into other roles.
 		side.RoleIDs = compare.Baseline(side).RoleIDs
 	}
@@ -64,7 +67,8 @@ func Load(ctx context.Context, from *store.Store, rater *analysis.Rater, r store
 
 func (s *Sync) flush(ctx context.Context, batch []write) error {
 	link := func(st *step) {
-		if st.PreviousID = 0; st.previous != nil {
+		st.PreviousID = 0
+		if st.previous != nil {
 			st.PreviousID = st.previous.ID
 		}
 	}
@@ -76,7 +80,8 @@ func (s *Sync) flush(ctx context.Context, batch []write) error {
 	}
 	return s.Store.Write(ctx, func(tx *store.Tx) {
 		for _, w := range batch {
-			if link(w.step); w.result != nil {
+			link(w.step)
+			if w.result != nil {
 				s.save(tx, w)
 			}
 		}
@@ -100,6 +105,6 @@ func (s *Sync) save(tx *store.Tx, w write) {
 	if st.read {
 		s.Read++
 	}
-	tx.SaveRelease(&st.Release.Release, w.release, w.result)
+	tx.SaveRelease(&st.Release, w.release, w.result)
 	st.stored.Seq = 0 // so that finish writes its whole place
 }

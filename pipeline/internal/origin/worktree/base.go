@@ -7,12 +7,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/config"
-	"github.com/rbacledger/rbacledger/pipeline/internal/origin"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git"
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitrepo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/release"
-	"github.com/rbacledger/rbacledger/pipeline/internal/store"
-	"github.com/rbacledger/rbacledger/pipeline/internal/syncer"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
@@ -31,9 +28,9 @@ type Base struct {
 }
 
 // LastRelease returns the highest stable release that HEAD descends from, or else the latest release.
-// tags is the component's regular expression. A clone that may lack that release gets a *Refusal.
-func (c *Checkout) LastRelease(ctx context.Context, tags string) (Base, error) {
-	releases, err := c.releases(ctx, tags)
+// tags selects the releases, and is nil for all. A clone that may lack that release gets a *Refusal.
+func (c *Checkout) LastRelease(ctx context.Context, tags *regexp.Regexp) (Base, error) {
+	releases, err := c.releases(tags)
 	if err != nil {
 		return Base{}, err
 	}
@@ -47,7 +44,7 @@ func (c *Checkout) LastRelease(ctx context.Context, tags string) (Base, error) {
 		if err := c.requireHistory(len(releases) > 0); err != nil {
 			return Base{}, err
 		}
-		if chosen = slices.IndexFunc(releases, func(r origin.Release) bool { return r.Latest }); chosen < 0 {
+		if chosen = slices.IndexFunc(releases, func(r release.Placed) bool { return r.Latest }); chosen < 0 {
 			return Base{}, nil
 		}
 	}
@@ -56,17 +53,17 @@ func (c *Checkout) LastRelease(ctx context.Context, tags string) (Base, error) {
 }
 
 // Against returns a tag, a branch or a commit, which ~ and ^ may follow as in git. It has the version of its last release.
-func (c *Checkout) Against(ctx context.Context, ref, tags string) (Base, error) {
+func (c *Checkout) Against(ctx context.Context, ref string, tags *regexp.Regexp) (Base, error) {
 	commit, err := c.resolve(ref)
 	if err != nil {
 		return Base{}, err
 	}
 	base := Base{Name: ref, Commit: commit}
-	releases, err := c.releases(ctx, tags)
+	releases, err := c.releases(tags)
 	if err != nil {
 		return Base{}, err
 	}
-	chosen := slices.IndexFunc(releases, func(r origin.Release) bool { return r.Tag == ref })
+	chosen := slices.IndexFunc(releases, func(r release.Placed) bool { return r.Tag == ref })
 	if chosen < 0 {
 		chosen, err = c.highestBelow(ctx, commit.Hash, releases)
 	}
@@ -77,26 +74,14 @@ func (c *Checkout) Against(ctx context.Context, ref, tags string) (Base, error) 
 }
 
 // releases returns the tagged releases, the highest last.
-func (c *Checkout) releases(ctx context.Context, tags string) ([]origin.Release, error) {
-	all, err := c.repo.Tags()
-	wanted := regexp.MustCompile(tags) // checked with the config
-	isRelease := func(tag gitrepo.Ref) bool {
-		_, isVersion := release.Parse(tag.Name)
-		return isVersion && wanted.MatchString(tag.Name)
-	}
-	if err != nil || !slices.ContainsFunc(all, isRelease) {
-		return nil, err
-	}
-	listing, err := origin.List(ctx, origin.Request{Component: config.Component{Repo: c.Dir, Tags: tags}})
-	if err != nil {
-		return nil, err
-	}
-	ordered, _ := syncer.Arrange(slices.DeleteFunc(listing.Releases, func(r origin.Release) bool { return r.Kind != store.KindTag }))
-	return ordered, listing.Close()
+func (c *Checkout) releases(tags *regexp.Regexp) ([]release.Placed, error) {
+	var listing release.Listing
+	err := git.AddTags(&listing, c.repo, release.Query{Tags: tags})
+	return release.Arrange(listing.Releases), err
 }
 
 // highestBelow returns the index of the last stable release among a commit and its ancestors, or -1.
-func (c *Checkout) highestBelow(ctx context.Context, start string, releases []origin.Release) (int, error) {
+func (c *Checkout) highestBelow(ctx context.Context, start string, releases []release.Placed) (int, error) {
 	index, top, best := map[string]int{}, -1, -1
 	for i, r := range releases {
 		if !r.Prerelease {

@@ -41,7 +41,7 @@ func (c *Checkout) remote() string {
 func (c *Checkout) fetchCommand(name string) string {
 	remote := c.remote()
 	fetch := "git fetch " + remote
-	if _, isVersion := release.Parse(name); isVersion {
+	if _, isVersion := release.ParseVersion(name); isVersion {
 		return fetch + " tag " + name
 	} else if hashLike.MatchString(name) {
 		return fetch + " " + name

@@ -89,7 +89,7 @@ func newFolder(t *testing.T) folder {
 func (f folder) expectSameAs(ref string) {
 	f.Helper()
 	checkout := f.open()
-	base, err := checkout.Against(f.Context(), f.git("rev-parse "+ref), "")
+	base, err := checkout.Against(f.Context(), f.git("rev-parse "+ref), nil)
 	f.check(err)
 	files, err := checkout.Files(f.Context(), base.Tree)
 	f.check(err)

@@ -147,7 +147,7 @@ func versionIn(part string, last bool) (release.Version, bool) {
 	} else if !versionFolder.MatchString(part) {
 		return release.Version{}, false
 	}
-	return release.Parse(strings.TrimSuffix(part, ".x"))
+	return release.ParseVersion(strings.TrimSuffix(part, ".x"))
 }
 
 func (r Rules) isOtherVersion(part string, last bool) bool {

@@ -8,7 +8,7 @@ import (
 )
 
 func TestOf(t *testing.T) {
-	own, _ := release.Parse("v0.12.1.3")
+	own, _ := release.ParseVersion("v0.12.1.3")
 	rules := Rules{Version: own, Include: []string{"hack/deploy"}, Exclude: []string{"**/old.yaml"}}
 	for want, paths := range map[rbac.Class][]string{
 		rbac.Shipped: {".", "config/rbac/role.yaml", "config/rbac/test_editor_role.yaml", "deploy/latest/role.yaml", "pkg/attest/v1.0/a.go", "api/v1beta1/role.yaml",

@@ -1,0 +1,74 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitrepo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/release"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+// AddTags adds to a listing the repository's tags that are releases, and records why the others are not.
+func AddTags(l *release.Listing, repo *gitrepo.Repo, q release.Query) error {
+	tags, err := repo.Tags()
+	if err != nil {
+		return err
+	}
+	var releases []release.Release
+	for _, tag := range tags {
+		if v, wanted := l.Admit(tag.Name, q); wanted {
+			releases = append(releases, release.Release{Tag: tag.Name, Kind: release.KindTag, Object: tag.Object, Version: v})
+		}
+	}
+	hasPlainTags := slices.ContainsFunc(releases, func(r release.Release) bool { return r.Version.Family == "" })
+	for _, r := range releases {
+		if hasPlainTags && strings.Contains(r.Version.Family, "/") {
+			l.Ignore(r.Tag, "it tags a sub-module, beside plain version tags; select it with tags: in the config")
+			continue
+		}
+		_, known := q.Known[r.Tag]
+		switch err := addRef(l, repo, q, r); {
+		case errors.Is(err, gitrepo.ErrNoCommit):
+			l.Ignore(r.Tag, err.Error())
+		case errors.Is(err, tree.ErrMissing) && !known:
+			l.Ignore(r.Tag, "its commit cannot be read: "+err.Error())
+		case err != nil:
+			return fmt.Errorf("tag %s: %w", r.Tag, err)
+		}
+	}
+	return nil
+}
+
+func addBranches(l *release.Listing, repo *gitrepo.Repo, q release.Query) error {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(q.Branches))) {
+		head, err := repo.Branch(name)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(l.Releases, func(r release.Release) bool { return r.Tag == name }) {
+			name = "heads/" + name
+		}
+		if err := addRef(l, repo, q, release.Release{Tag: name, Kind: release.KindBranch, Object: head.Object}); err != nil {
+			return fmt.Errorf("branch %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// addRef completes a release from its commit, which it opens only if the release is not stored.
+func addRef(l *release.Listing, repo *gitrepo.Repo, q release.Query, r release.Release) error {
+	if stored, unchanged := q.Unchanged(r); unchanged {
+		r.Commit, r.Time = stored.Commit, stored.Time
+	} else {
+		commit, err := repo.Commit(r.Object)
+		if err != nil {
+			return err
+		}
+		r.Commit, r.Time = commit.Hash, commit.Time
+	}
+	l.Releases = append(l.Releases, r)
+	return nil
+}

@@ -1,0 +1,35 @@
+// Package release says what a release is. It reads the tags that projects really use, and puts releases in order.
+package release
+
+import "time"
+
+// Kind says what a release is made from.
+type Kind string
+
+// The kinds of release.
+const (
+	KindTag      Kind = "tag"
+	KindBranch   Kind = "branch"
+	KindChart    Kind = "chart"
+	KindWorkTree Kind = "worktree"
+)
+
+// Release is one state of a component, under the name that users know it by.
+type Release struct {
+	Tag  string
+	Kind Kind
+	// Object is what the tag points at, or the hash of a packaged chart.
+	Object string
+	// Commit is empty for a release that is not in git.
+	Commit  string
+	Time    time.Time
+	Version Version
+}
+
+// Revision identifies the release's content. A tag whose revision changes has moved.
+func (r Release) Revision() string {
+	if r.Kind == KindChart {
+		return r.Object
+	}
+	return r.Commit
+}
