@@ -20,6 +20,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+	"github.com/rbacledger/rbacledger/schema/permission"
 	"github.com/rbacledger/rbacledger/schema/record"
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
@@ -90,15 +91,14 @@ func (q BlameQuery) events(ctx context.Context, history *blame.History) ([]blame
 	if strings.HasPrefix(q.Resource, "/") {
 		return history.Events(ctx, rbac.Permission{Verb: q.Verb, URL: q.Resource, NonResource: true}, ids)
 	}
-	resource, rest, hasGroup := strings.Cut(q.Resource, ".")
-	group, _, _ := strings.Cut(rest, "/")
-	parent, _, _ := strings.Cut(resource, "/")
-	resource = builtin.Unalias(group, parent) + resource[len(parent):] + rest[len(group):]
+	asked, hasGroup := permission.Parse(q.Resource)
+	parent, _, _ := strings.Cut(asked.Resource, "/")
+	group, resource := asked.Group, builtin.Unalias(asked.Group, parent)+asked.Resource[len(parent):]
 	if !hasGroup {
 		groups := history.Groups(resource)
 		if len(groups) > 1 {
 			for i, group := range groups {
-				groups[i] = resource + "." + group
+				groups[i] = permission.Spell(group, resource)
 			}
 			return nil, suggest.Usage(fmt.Errorf("%s is in several API groups; name one of %s", resource, strings.Join(groups, ", ")))
 		}

@@ -1,8 +1,9 @@
 -- What each subject gained since the previous release, or since the one that you run.
 --
 -- A permission is gained when nothing that the subject held covered it, whatever role or binding brought it.
--- With `--since`, all ways of installing count as one, an account is followed through a rename only when a workload
--- runs as it, and any gap in the earlier release makes a gain `uncertain`. `rbacledger diff COMPONENT FROM TO` is finer.
+-- With `--since`, the rows are the gains of `rbacledger diff COMPONENT SINCE TAG`. The query that `--sql` prints has them
+-- too where SINCE is the previous release. For another it can only come close: all installs count as one, only plain
+-- renames of accounts are followed, and any gap in the earlier release makes every gain `uncertain`.
 --
 -- :component
 -- :tag
@@ -29,59 +30,85 @@ ORDER BY component, subject, subject_namespace, subject_kind, in_namespace, api_
   uncertain, role, role_id, path, line;
 
 -- with :since
-WITH ends (tag, is_now) AS (
-  SELECT :since, 0
-  UNION ALL
-  SELECT r.tag, 1
+WITH chosen AS MATERIALIZED (
+  SELECT r.component, r.tag, r.previous IS :since AS compared
   FROM releases r
   WHERE r.component = :component
     AND r.latest = 1 -- unless :tag
     AND r.tag = :tag
-), bound AS MATERIALIZED (
-  SELECT e.is_now, b.subject_kind AS kind, b.subject_namespace AS namespace, b.subject AS name, b.role_id,
-    b.subject_namespace = '{{namespace}}' OR EXISTS (
-      SELECT 1 FROM workloads w
-      WHERE w.component = b.component AND w.tag = b.tag AND w.subject = b.subject AND w.subject_namespace = b.subject_namespace) AS own
+), ends (component, tag, is_now) AS MATERIALIZED (
+  -- From here on is an estimate for two releases that no sync has compared. rbacledger itself compares them as diff does.
+  SELECT component, :since, 0 FROM chosen WHERE NOT compared
+  UNION ALL
+  SELECT component, tag, 1 FROM chosen WHERE NOT compared
+), bound AS (
+  SELECT e.is_now, b.subject_namespace AS namespace, b.subject AS name, b.role_id,
+    b.subject_namespace = '{{namespace}}' OR (e.is_now, b.subject_namespace, b.subject) IN (
+      SELECT x.is_now, w.subject_namespace, w.subject FROM ends x CROSS JOIN workloads w USING (component, tag)) AS own,
+    min(e.is_now) OVER account = max(e.is_now) OVER account AS on_one_side
   FROM ends e
-  CROSS JOIN bindings b ON b.component = :component AND b.tag = e.tag
-), unmatched AS MATERIALIZED (
-  SELECT * FROM bound x
-  WHERE kind = 'ServiceAccount' AND NOT EXISTS (
-    SELECT 1 FROM bound y WHERE y.is_now <> x.is_now AND y.kind = x.kind AND y.namespace IS x.namespace AND y.name = x.name)
+  CROSS JOIN bindings b USING (component, tag)
+  WHERE b.subject_kind = 'ServiceAccount'
+  WINDOW account AS (PARTITION BY b.subject_namespace, b.subject)
+), unmatched AS (
+  -- What an account is followed by: its name if the other release has that in another namespace, else each of its roles.
+  SELECT DISTINCT is_now, namespace, name, own, iif(min(is_now) OVER namesakes < max(is_now) OVER namesakes, json_array(name),
+    iif(own AND name <> 'default', role_id, NULL)) AS clue
+  FROM bound
+  WHERE on_one_side
+  WINDOW namesakes AS (PARTITION BY name)
 ), moved AS MATERIALIZED (
-  SELECT DISTINCT was.namespace AS old_namespace, was.name AS old_name, now.namespace, now.name
-  FROM unmatched was, unmatched now
-  WHERE now.is_now AND NOT was.is_now
-    AND iif(now.name = was.name, now.own OR was.own, now.own AND was.own AND now.name <> 'default' AND now.role_id = was.role_id
-      AND NOT EXISTS (SELECT 1 FROM unmatched u WHERE u.name = iif(u.is_now, was.name, now.name)))
-), held AS MATERIALIZED (
-  SELECT a.subject_kind, ifnull(m.namespace, a.subject_namespace) AS subject_namespace, ifnull(m.name, a.subject) AS subject,
-    a.in_namespace, a.in_namespace IN (a.subject_namespace, '{{namespace}}') AS at_home,
-    a.api_group, ifnull(a.resource, '*') AS resource, a.resource_name, a.url, a.verb
-  FROM access a
-  LEFT JOIN moved m ON m.old_name = a.subject AND m.old_namespace = a.subject_namespace
-  WHERE a.component = :component AND a.tag = :since
-), gained AS (
-  SELECT a.*, :since AS since, (SELECT gaps > 0 FROM surface WHERE component = :component AND tag = :since) AS uncertain
-  FROM releases r
+  SELECT DISTINCT max(namespace) FILTER (WHERE NOT is_now) AS old_namespace, max(name) FILTER (WHERE NOT is_now) AS old_name,
+    max(namespace) FILTER (WHERE is_now) AS namespace, max(name) FILTER (WHERE is_now) AS name
+  FROM unmatched
+  WHERE clue IS NOT NULL
+  GROUP BY clue
+  HAVING count(*) = 2 AND sum(is_now) = 1 AND max(own)
+), stated AS (
+  SELECT e.is_now, a.*, a.in_namespace IN (a.subject_namespace, '{{namespace}}') AS at_home,
+    replace(replace(replace(replace(a.resource_name, '$', '{'), '<', '{'), ')', '}'), '>', '}') AS braced
+  FROM ends e
   CROSS JOIN access a USING (component, tag)
-  WHERE true
-    AND r.latest = 1 -- unless :tag
-    AND r.component = :component
-    AND r.tag = :tag
-    AND NOT EXISTS (
-      SELECT 1
-      FROM json_each(json_array(a.resource, '*', iif(instr(a.resource, '/'), '*' || substr(a.resource, instr(a.resource, '/')), NULL))) covering
-      CROSS JOIN held h ON h.resource = covering.value || '' AND h.subject = a.subject
-      WHERE h.subject_kind = a.subject_kind
-        AND h.subject_namespace IS a.subject_namespace
-        AND (h.in_namespace IS NULL OR h.in_namespace = a.in_namespace
-          OR h.at_home AND a.in_namespace IN (a.subject_namespace, '{{namespace}}'))
-        AND h.verb IN (a.verb, '*')
-        AND (h.resource_name IS NULL OR h.resource_name = a.resource_name)
-        AND iif(a.url IS NULL, h.api_group IN (a.api_group, '*'),
-          h.url = a.url OR h.url GLOB '*[*]' AND instr(a.url, rtrim(h.url, '*')) = 1))
-  ORDER BY a.verb
+), held AS MATERIALIZED (
+  -- Renaming a placeholder grants nothing, so a name is compared by what stands before and after its placeholders.
+  SELECT *, CASE
+      WHEN braced GLOB '*{*}*' THEN substr(braced, 1, instr(braced, '{')) || substr(braced, length(rtrim(braced, replace(braced, '}', ''))))
+      WHEN braced GLOB '*{*' THEN substr(braced, 1, instr(braced, '{')) || '}' ||
+        ltrim(substr(braced, instr(braced, '{') + 1), 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_')
+      ELSE resource_name END AS name_shape
+  FROM stated
+), held_before AS MATERIALIZED (
+  SELECT json_array(h.subject_kind, ifnull(m.namespace, h.subject_namespace), ifnull(m.name, h.subject), ifnull(h.resource, '*')) AS holding,
+    h.in_namespace, h.at_home, h.api_group, h.name_shape, h.url, h.verb
+  FROM held h
+  LEFT JOIN moved m ON m.old_name = h.subject AND m.old_namespace = h.subject_namespace
+  WHERE NOT h.is_now
+), covered AS (
+  SELECT a.subject_kind, a.subject_namespace, a.subject, a.in_namespace, a.api_group, a.resource, a.resource_name, a.url, a.verb,
+    a.role, a.role_id, a.path, a.line
+  FROM held a
+  CROSS JOIN json_each(json_array(a.resource, '*', iif(instr(a.resource, '/'), '*' || substr(a.resource, instr(a.resource, '/')), NULL))) covering
+  CROSS JOIN held_before h ON h.holding = json_array(a.subject_kind, a.subject_namespace, a.subject, covering.value)
+  WHERE a.is_now
+    AND (h.in_namespace IS NULL OR h.in_namespace = a.in_namespace OR h.at_home AND a.at_home)
+    AND h.verb IN (a.verb, '*')
+    AND (h.name_shape IS NULL OR h.name_shape = a.name_shape)
+    AND iif(a.url IS NULL, h.api_group IN (a.api_group, '*'),
+      h.url = a.url OR h.url GLOB '*[*]' AND instr(a.url, rtrim(h.url, '*')) = 1)
+), estimated AS (
+  SELECT subject_kind, subject_namespace, subject, in_namespace, api_group, resource, resource_name, url, verb, role, role_id, path, line
+  FROM held WHERE is_now
+  EXCEPT
+  SELECT * FROM covered
+), gained AS (
+  SELECT component, tag, :since AS since, g.*, (SELECT gaps > 0 FROM surface WHERE component = :component AND tag = :since) AS uncertain
+  FROM chosen CROSS JOIN estimated g
+  UNION ALL
+  SELECT component, tag, previous, subject_kind, subject_namespace, subject, in_namespace, api_group, resource, resource_name, url, verb,
+    role, role_id, path, line, uncertain
+  FROM chosen CROSS JOIN access_changes a USING (component, tag)
+  WHERE compared AND a.change = 'added'
+  ORDER BY verb
 )
 SELECT component, tag, since, subject_kind, subject_namespace, subject, in_namespace,
   api_group, resource, resource_name, url, group_concat(DISTINCT verb) AS verbs, uncertain, role, role_id, path, line

@@ -106,17 +106,9 @@ func blameTable(events []BlameEvent) *table.Table {
 		if e.OffLine {
 			offLine = 1
 		}
-		t.Add(e.Component, e.Tag, zeroAsNull(e.Previous), offLine, e.Role, e.RoleID, e.Kind, e.Change, e.Grant, zeroAsNull(strings.Join(e.Names, ", ")),
-			zeroAsNull(e.Commit), zeroAsNull(e.CommittedAt), zeroAsNull(e.Subject), zeroAsNull(e.Path), zeroAsNull(e.Line),
-			zeroAsNull(e.Marker), zeroAsNull(e.MarkerPath), zeroAsNull(e.MarkerLine), zeroAsNull(e.Uncertain), zeroAsNull(e.Note))
+		t.Add(e.Component, e.Tag, table.OrNull(e.Previous), offLine, e.Role, e.RoleID, e.Kind, e.Change, e.Grant, table.OrNull(strings.Join(e.Names, ", ")),
+			table.OrNull(e.Commit), table.OrNull(e.CommittedAt), table.OrNull(e.Subject), table.OrNull(e.Path), table.OrNull(e.Line),
+			table.OrNull(e.Marker), table.OrNull(e.MarkerPath), table.OrNull(e.MarkerLine), table.OrNull(e.Uncertain), table.OrNull(e.Note))
 	}
 	return t
-}
-
-func zeroAsNull[T string | int](value T) any {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return value
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"io"
-	"slices"
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
@@ -13,6 +12,7 @@ import (
 )
 
 // Diff names a release, to be held against its predecessor in the database.
+// For any other pair of releases, use the database that pipeline.Compare returns.
 type Diff struct {
 	Component, Tag string
 	// Itself says that the release was compared with itself, so that having no predecessor does not make it a baseline.
@@ -20,9 +20,6 @@ type Diff struct {
 	// ToolVersion is the version of rbacledger, for SARIF.
 	ToolVersion string
 }
-
-// Severity is how much a finding matters. The zero value is none.
-type Severity string
 
 // Verdict is what a gate needs to know of a diff.
 type Verdict struct {
@@ -34,9 +31,6 @@ type Verdict struct {
 	StaleAcceptances []string
 }
 
-// Severities lists them, lowest first.
-func Severities() []Severity { return []Severity{"info", "low", "medium", "high", "critical"} }
-
 // Predecessor returns the tag of a release, the latest if tag is empty, and that of the one before, which a baseline lacks.
 func Predecessor(ctx context.Context, db *sql.DB, component, tag string) (previous, resolved string, err error) {
 	release, err := ledger.Resolve(ctx, db, component, tag)
@@ -45,12 +39,9 @@ func Predecessor(ctx context.Context, db *sql.DB, component, tag string) (previo
 
 // Write writes what the release changed. In SARIF it writes all its findings, with the new ones marked.
 func (d Diff) Write(ctx context.Context, db *sql.DB, w io.Writer, format Format) error {
-	model, err := diff.Load(ctx, db, d.Component, d.Tag)
+	model, err := d.load(ctx, db)
 	if err != nil {
 		return err
-	}
-	if d.Itself {
-		model.From = &model.To
 	}
 	if format != FormatSARIF {
 		return model.Write(w, table.Format(format))
@@ -63,15 +54,34 @@ func (d Diff) Write(ctx context.Context, db *sql.DB, w io.Writer, format Format)
 }
 
 // Judge counts the release's new findings of a severity or above, and its new gaps.
+// A mistyped severity is a *suggest.UnknownError.
 func (d Diff) Judge(ctx context.Context, db *sql.DB, atLeast Severity) (Verdict, error) {
-	model, err := diff.Load(ctx, db, d.Component, d.Tag)
+	rank, err := atLeast.rank()
 	if err != nil {
 		return Verdict{}, err
 	}
-	verdict := Verdict{Gaps: len(model.Gaps)}
-	if atLeast != "" {
-		verdict.Findings = len(model.Unaccepted(slices.Index(Severities(), atLeast)))
+	model, err := d.load(ctx, db)
+	if err != nil {
+		return Verdict{}, err
 	}
+	verdict := Verdict{Findings: len(model.Unaccepted(rank)), Gaps: len(model.Gaps)}
 	verdict.StaleAcceptances, err = diff.StaleAcceptances(ctx, db, model.To)
 	return verdict, err
+}
+
+// Changes returns as values what Write writes as JSON.
+func (d Diff) Changes(ctx context.Context, db *sql.DB) (*Changes, error) {
+	model, err := d.load(ctx, db)
+	return (*Changes)(model), err
+}
+
+func (d Diff) load(ctx context.Context, db *sql.DB) (*diff.Diff, error) {
+	model, err := diff.Load(ctx, db, d.Component, d.Tag)
+	if err != nil {
+		return nil, err
+	}
+	if d.Itself {
+		model.From = &model.To
+	}
+	return model, nil
 }

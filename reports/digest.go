@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"io"
-	"slices"
 
 	"github.com/rbacledger/rbacledger/reports/internal/digest"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
@@ -37,12 +36,18 @@ func (d *Digest) Write(w io.Writer, format Format) error {
 	return d.digest.Write(w, table.Format(format))
 }
 
-// Judge counts the new findings of a severity or above, and the new gaps. Stale acceptances are in the digest itself.
+// Verdict counts the new findings of a severity or above, and the new gaps. Stale acceptances are in the digest itself.
+// A mistyped severity is a *suggest.UnknownError.
+func (d *Digest) Verdict(atLeast Severity) (Verdict, error) {
+	rank, err := atLeast.rank()
+	return Verdict{Findings: d.digest.Unaccepted(rank), Gaps: d.digest.Gaps()}, err
+}
+
+// Judge is Verdict without the error: with a mistyped severity, every new finding counts.
+//
+// Deprecated: Use Verdict.
 func (d *Digest) Judge(atLeast Severity) Verdict {
-	verdict := Verdict{Gaps: d.digest.Gaps()}
-	if atLeast != "" {
-		verdict.Findings = d.digest.Unaccepted(slices.Index(Severities(), atLeast))
-	}
+	verdict, _ := d.Verdict(atLeast)
 	return verdict
 }
 

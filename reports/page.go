@@ -47,9 +47,6 @@ func WritePage(ctx context.Context, db *sql.DB, w io.Writer, options PageOptions
 	if options.Profile != "" && (style == PageRoles || style == PageTable) {
 		return suggest.Usage(errors.New("only the purpose style can show a Helm profile; add --style purpose"))
 	}
-	o := page.Options{Component: options.Component, Tag: options.Tag, Style: string(style), Role: options.Role, Profile: options.Profile}
-	for _, d := range options.Descriptions {
-		o.Descriptions = append(o.Descriptions, page.Description(d))
-	}
-	return page.Write(ctx, db, w, o)
+	return page.Write(ctx, db, w, page.Options{Component: options.Component, Tag: options.Tag, Style: string(style),
+		Role: options.Role, Profile: options.Profile, Descriptions: options.Descriptions})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/layout"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/permission"
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
@@ -35,6 +36,7 @@ func ListReports(w io.Writer, format Format) error {
 }
 
 // WriteReport runs a canned report and returns how many rows it has. Its errors are those of ReportSQL.
+// For the argument since, pass the database that pipeline.Compare returns for the two releases. Any other gives an estimate.
 func WriteReport(ctx context.Context, db *sql.DB, w io.Writer, name string, args queries.Arguments, format Format) (rows int, err error) {
 	report, err := queries.Find(name)
 	if err != nil {
@@ -59,9 +61,9 @@ func ReportSQL(ctx context.Context, db *sql.DB, name string, args queries.Argume
 		return "", err
 	}
 	if spelled := args["resource"]; report.Takes("api_group") && !strings.HasPrefix(spelled, "/") {
-		if group, resource := ledger.ParseResource(spelled); resource != spelled {
+		if r, hasGroup := permission.Parse(spelled); hasGroup {
 			args = maps.Clone(args)
-			args["api_group"], args["resource"] = cmp.Or(group, args["api_group"]), resource
+			args["api_group"], args["resource"] = cmp.Or(r.Group, args["api_group"]), r.Resource
 		}
 	}
 	query, err := report.SQL(args)

@@ -53,7 +53,7 @@ func (p publisher) publish(ctx context.Context) error {
 	var failed []error
 	for _, report := range wanted.Reports {
 		failed = append(failed, publishText(report.File, func(w io.Writer) error {
-			_, err := reports.WriteReport(ctx, p.db, w, report.Name, reportArguments(report), reports.Format(report.Format))
+			_, err := writeReport(ctx, p.db, w, report.Name, reportArguments(report), reports.Format(report.Format))
 			return err
 		}))
 	}

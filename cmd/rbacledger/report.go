@@ -5,10 +5,12 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rbacledger/rbacledger/pipeline"
 	"github.com/rbacledger/rbacledger/queries"
 	"github.com/rbacledger/rbacledger/reports"
 	"github.com/rbacledger/rbacledger/schema"
@@ -87,8 +89,34 @@ func (a *app) report(ctx context.Context, name string, args queries.Arguments, f
 		return err
 	}
 	return a.readOrAbandon(ctx, func(db *sql.DB) error {
-		return a.noteEmpty(reports.WriteReport(ctx, db, a.stdout, name, args, format))
+		return a.noteEmpty(writeReport(ctx, db, a.stdout, name, args, format))
 	})
+}
+
+// writeReport answers --since from the comparison that diff would make of the two releases.
+func writeReport(ctx context.Context, db *sql.DB, w io.Writer, name string, args queries.Arguments, format reports.Format) (int, error) {
+	if args["since"] == "" {
+		return reports.WriteReport(ctx, db, w, name, args, format)
+	}
+	// Mistakes in the arguments are told as for any report, by what the whole database has.
+	if _, err := reports.ReportSQL(ctx, db, name, args); err != nil {
+		return 0, err
+	}
+	s := sides{
+		from: pipeline.Release{Component: args["component"], Tag: args["since"]},
+		to:   pipeline.Release{Component: args["component"], Tag: args["tag"]},
+	}
+	err := s.resolve(ctx, db)
+	if err != nil {
+		return 0, err
+	}
+	if !s.stored {
+		if db, err = pipeline.Compare(ctx, db, nil, s.from, s.to); err != nil {
+			return 0, err
+		}
+		defer db.Close()
+	}
+	return reports.WriteReport(ctx, db, w, name, args, format)
 }
 
 // reportSARIF takes one whole release, since SARIF's paths are of one repository and code scanning closes what is left out.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/queries"
+	"github.com/rbacledger/rbacledger/schema/permission"
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
@@ -16,8 +17,6 @@ var (
 		approve attest bind escalate impersonate proxy sign use post put head options`)
 
 	verbSpelling = regexp.MustCompile(`^[^\s,;/]+$`)
-	// resourceSpelling captures the resource, its group without a version, and its subresource.
-	resourceSpelling = regexp.MustCompile(`^(\*|[\w-]+)(?:(?:\.v\d+(?:(?:alpha|beta)\d+)?)?(\.(?:\*|[\w.-]*)))?(/[^\s,;*]+)?$`)
 )
 
 // parseRequest rewrites the verb and the resource among a report's arguments.
@@ -45,19 +44,10 @@ func (a *app) parseVerb(text string) (string, error) {
 	return text, nil
 }
 
-// parseResource turns kubectl's spellings into RESOURCE[.GROUP][/SUBRESOURCE], and leaves a URL as it is.
 func parseResource(text string) (string, error) {
-	if strings.HasPrefix(text, "/") {
-		return text, nil
+	resource, err := permission.Normalize(text)
+	if err != nil {
+		return "", suggest.Usage(err)
 	}
-	parts := resourceSpelling.FindStringSubmatch(text)
-	if parts == nil {
-		return "", usageError("%q is not one resource; write it like secrets, pods/exec, deployments.apps/scale or /metrics", text)
-	}
-	resource, group, sub := parts[1], parts[2], parts[3]
-	if dot := strings.Index(sub, "."); group == "" && dot >= 0 {
-		// The group may also follow the subresource, as in deployments/scale.apps.
-		sub, group = sub[:dot], sub[dot:]
-	}
-	return strings.ToLower(resource+group) + sub, nil
+	return resource, nil
 }

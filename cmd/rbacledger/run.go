@@ -81,8 +81,9 @@ func (a *app) run(ctx context.Context, o runOptions) error {
 			if err != nil {
 				return errors.Join(failures(outcomes), syncErr, err)
 			}
+			verdict, verdictErr := digest.Verdict(o.gate.failOn)
 			// The first of these that has an exit code gives it.
-			return errors.Join(o.gate.judge("the digest", digest.Judge(o.gate.failOn)), failures(outcomes), syncErr,
+			return errors.Join(o.gate.judge("the digest", verdict), failures(outcomes), syncErr, verdictErr,
 				o.tell(ctx, a.stdout, digest, ledger, config), publisher{db, ledger, config}.publish(ctx), ledger.Notify(ctx, config))
 		})
 	})

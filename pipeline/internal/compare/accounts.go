@@ -6,6 +6,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 // account is a service account with what tells whether it is one of the other release.
@@ -56,7 +57,7 @@ func (s *side) accounts() []*account {
 			return w.Account.Name == a.Name && rbac.MayBeSameNamespace(w.Account.Namespace, a.Namespace)
 		})
 		next := &account{Account: a, channels: channels[a.Ref],
-			own: a.Declared != nil || runsAsDefault || a.Namespace == rbac.UnknownNamespace || rbac.IsPlaceholder(a.Name)}
+			own: a.Declared != nil || runsAsDefault || a.Namespace == rbac.UnknownNamespace || placeholder.In(a.Name)}
 		next.workloads = slices.DeleteFunc(slices.Clone(s.Access.Workloads), func(w access.Workload) bool { return w.Account != a.Ref })
 		for _, b := range bindings[a.Ref] {
 			if !slices.ContainsFunc(next.roles, func(seen *access.Binding) bool { return seen.Role == b.Role && seen.Owner == b.Owner }) {

@@ -7,6 +7,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 // changes returns what this side's declarations have beyond the other side. A source is held against itself,
@@ -91,7 +92,7 @@ func (s *side) roleChanges() []RoleChange {
 		switch was := s.heirs[role]; {
 		case len(s.kin[role]) == 0:
 			change.Change, change.Doubt = appeared, s.doubtAbsence(counted.Source, counted.At)
-		case s.later && was != nil && (was.Kind != role.Kind || !rbac.SameShape(was.Name, role.Name)):
+		case s.later && was != nil && (was.Kind != role.Kind || !placeholder.SameShape(was.Name, role.Name)):
 			change.Change, change.Other = "renamed", was.Ref
 			// Another declaration may have come to count only because the first could not be read.
 			if s.twins[counted] != was.Counted() {

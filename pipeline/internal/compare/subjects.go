@@ -6,6 +6,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 func (s *side) bindingsBySubject() map[rbac.Ref][]*access.Binding {
@@ -22,11 +23,11 @@ func (s *side) counterpart(subject rbac.Ref) rbac.Ref { return cmp.Or(s.subjects
 // pairRespelt pairs users and groups whose names differ only in what their placeholders are called.
 func (s *side) pairRespelt() {
 	for _, now := range s.Access.Bindings {
-		if now.Subject.Kind == rbac.KindServiceAccount || !rbac.IsPlaceholder(now.Subject.Name) || s.other.binds(now.Subject) {
+		if now.Subject.Kind == rbac.KindServiceAccount || !placeholder.In(now.Subject.Name) || s.other.binds(now.Subject) {
 			continue
 		}
 		for _, was := range s.other.Access.Bindings {
-			if was.Subject.Kind == now.Subject.Kind && rbac.SameShape(was.Subject.Name, now.Subject.Name) && !s.binds(was.Subject) {
+			if was.Subject.Kind == now.Subject.Kind && placeholder.SameShape(was.Subject.Name, now.Subject.Name) && !s.binds(was.Subject) {
 				s.subjects[now.Subject], s.other.subjects[was.Subject] = was.Subject, now.Subject
 			}
 		}
@@ -59,7 +60,7 @@ func (s *side) bindingChanges() []BindingChange {
 			continue
 		}
 		existed := slices.ContainsFunc(others[s.counterpart(b.Subject)], func(other *access.Binding) bool {
-			sameName := rbac.SameShape(other.Subject.Name, b.Subject.Name) && rbac.MayBeSameNamespace(other.Subject.Namespace, b.Subject.Namespace)
+			sameName := placeholder.SameShape(other.Subject.Name, b.Subject.Name) && rbac.MayBeSameNamespace(other.Subject.Namespace, b.Subject.Namespace)
 			return s.isSameBinding(b, other) && (sameName || s.staysInstalled(b.Subject, other.Subject))
 		})
 		if !existed {

@@ -65,11 +65,7 @@ func (f *File) check(c *checker) {
 }
 
 func (f *File) checkAcceptance(c *checker, i int, a Acceptance) {
-	var ids []string
-	for _, rule := range f.Rules {
-		ids = append(ids, rule.ID)
-	}
-	if !slices.Contains(ids, a.Rule) {
+	if ids := risk.IDs(f.Rules); !slices.Contains(ids, a.Rule) {
 		c.fail(c.line("accept.%d.rule", i), "%s", suggest.Unknown("rule", a.Rule, ids))
 	}
 	if strings.TrimSpace(a.Reason) == "" {

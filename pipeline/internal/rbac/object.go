@@ -2,9 +2,10 @@ package rbac
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 // The kinds of RBAC objects and of subjects.
@@ -23,8 +24,6 @@ const UnknownNamespace = "{{namespace}}"
 
 // UnnamedRole is the name of a role from markers that no generator command names and no file holds.
 const UnnamedRole = "{{roleName}}"
-
-var placeholder = regexp.MustCompile(`\{\{.*?\}\}|\$\{.*?\}|\$\(.*?\)|\$\w+|\{[A-Z][A-Z0-9_]+\}`)
 
 // Ref names an object or a subject. Cluster-scoped ones have no namespace.
 type Ref struct {
@@ -112,20 +111,12 @@ func (o Object) AsWritten() Ref {
 	return o.Authored
 }
 
-// IsPlaceholder reports whether text holds something that is filled in at install time.
-func IsPlaceholder(text string) bool {
-	return strings.ContainsAny(text, "{$") && placeholder.MatchString(text)
-}
+// IsPlaceholder is placeholder.In.
+func IsPlaceholder(text string) bool { return placeholder.In(text) }
 
-// SameShape reports whether two names differ at most in what their placeholders are called.
-func SameShape(a, b string) bool {
-	return a == b || IsPlaceholder(a) && IsPlaceholder(b) && placeholder.ReplaceAllString(a, "\x00") == placeholder.ReplaceAllString(b, "\x00")
-}
-
-// IsKnownNamespace reports whether namespace names a real one. Scaffolds write "system" for an overlay to replace.
+// IsKnownNamespace reports whether namespace names a real one.
 func IsKnownNamespace(namespace string) bool {
-	return namespace != "" && namespace != "system" && !strings.ContainsAny(namespace, "{$<%_") &&
-		namespace == strings.ToLower(namespace) && !strings.Contains(namespace, "placeholder")
+	return namespace != "" && !placeholder.IsNamespace(namespace)
 }
 
 // MayBeSameNamespace reports whether two namespaces could be one at install time.

@@ -9,6 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
+
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 var operators = map[metav1.LabelSelectorOperator]selection.Operator{
@@ -24,7 +26,7 @@ func FormatSelector(selector metav1.LabelSelector) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if _, err := metav1.LabelSelectorAsSelector(&selector); err != nil && !IsPlaceholder(string(text)) {
+	if _, err := metav1.LabelSelectorAsSelector(&selector); err != nil && !placeholder.In(string(text)) {
 		return "", err
 	}
 	return string(text), nil

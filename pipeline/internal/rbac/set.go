@@ -1,6 +1,10 @@
 package rbac
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/rbacledger/rbacledger/schema/placeholder"
+)
 
 // Grant is a permission with the first rule that states it.
 type Grant struct {
@@ -78,15 +82,15 @@ func (s *Set) Covers(p Permission) bool {
 		anyName := p
 		anyName.Name, anyName.Named = "", false
 		// Renaming a variable in a template or in code renames its placeholder, and grants nothing.
-		if s.Has(anyName) || IsPlaceholder(p.Name) && s.CoversRespelt(p, SameShape) {
+		if s.Has(anyName) || placeholder.In(p.Name) && s.CoversByName(p, placeholder.SameShape) {
 			return true
 		}
 	}
 	return slices.ContainsFunc(s.broad, func(b Permission) bool { return b.Covers(p) })
 }
 
-// CoversRespelt reports whether some member would cover p, were its resource name p's, and has a name that same takes for p's.
-func (s *Set) CoversRespelt(p Permission, same func(a, b string) bool) bool {
+// CoversByName is Covers with another test than equality for resource names.
+func (s *Set) CoversByName(p Permission, same func(a, b string) bool) bool {
 	return slices.ContainsFunc(s.Grants(), func(g Grant) bool {
 		name := g.Name
 		g.Name = p.Name

@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 // StaleAcceptances describes the entries under accept: that apply to a component and have expired,
@@ -17,7 +19,7 @@ func StaleAcceptances(ctx context.Context, db *sql.DB, of Release) ([]string, er
 	stale := rows[row](r, of, `SELECT rule, ifnull(role, '') AS role, ifnull(subject, '') AS subject, ifnull(expires, '') AS expires, expired
 		FROM acceptances a WHERE ifnull(a.component, ?1) = ?1
 		AND (expired OR NOT EXISTS (SELECT 1 FROM findings f WHERE f.component = ?1 AND f.tag = ?2 AND `+acceptsFinding+`))`)
-	return each(stale, func(a row) string {
+	return list.Map(stale, func(a row) string {
 		words := []string{"the acceptance of", a.Rule}
 		if a.Role != "" {
 			words = append(words, "in role", a.Role)

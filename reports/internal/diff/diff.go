@@ -14,6 +14,9 @@ const (
 	Changed = "changed"
 )
 
+// Severities lists those of findings by rank, the lowest first.
+var Severities = []string{"info", "low", "medium", "high", "critical"}
+
 // Diff is a release held against an earlier one.
 type Diff struct {
 	// From is nil for a baseline, which has no changes.
@@ -210,4 +213,28 @@ func (d *Diff) Unaccepted(rank int) []Finding {
 	return slices.DeleteFunc(slices.Clone(d.Findings), func(f Finding) bool {
 		return !counts(f) && !slices.ContainsFunc(f.Implied, counts)
 	})
+}
+
+// SideOf returns the release that a change's place is in: the earlier one for what was removed.
+func (d *Diff) SideOf(change string) Release {
+	if change == Removed {
+		return *d.From
+	}
+	return d.To
+}
+
+// Grants returns the diff without its findings and gaps, and if role is not empty with only what concerns that role.
+func (d *Diff) Grants(role string) *Diff {
+	isOther := func(name string) bool { return role != "" && name != role }
+	only := &Diff{From: d.From, To: d.To}
+	only.Roles = slices.DeleteFunc(slices.Clone(d.Roles), func(r Role) bool { return isOther(r.Name) })
+	only.Bindings = slices.DeleteFunc(slices.Clone(d.Bindings), func(b Binding) bool { return isOther(b.Role) })
+	for _, s := range d.Subjects {
+		s.Access = slices.DeleteFunc(slices.Clone(s.Access), func(a Access) bool { return isOther(a.Role) })
+		if len(s.Access) > 0 {
+			only.Subjects = append(only.Subjects, s)
+		}
+	}
+	only.Doubts = only.doubts()
+	return only
 }

@@ -19,13 +19,9 @@ func (d *Diff) flat() *table.Table {
 		subject_kind subject_namespace subject in_namespace role role_id binding
 		api_group resource resource_name url verbs detail source path line uncertain_because`)}
 	for _, r := range d.records() {
-		var line any
-		if r.Line > 0 {
-			line = r.Line
-		}
 		t.Add(d.To.Component, d.To.Tag, d.From.Tag, r.section, r.Change, r.severity, r.rule, r.accepted,
 			r.Kind, r.Namespace, r.Name, r.scope, r.role, r.roleID, r.binding,
-			r.APIGroup, r.Resource, r.ResourceName, r.URL, strings.Join(r.Verbs, " "), r.detail, r.Source, r.Path, line, r.Uncertain)
+			r.APIGroup, r.Resource, r.ResourceName, r.URL, strings.Join(r.Verbs, " "), r.detail, r.Source, r.Path, table.OrNull(r.Line), r.Uncertain)
 	}
 	return t
 }

@@ -7,64 +7,86 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
+	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
 // listed is how many implied findings, duplicates or gaps of one kind are named. Permissions are never cut short.
 const listed = 5
 
-// section, entry and line are the review in words, for the terminal and Markdown to lay out. Nothing in them is escaped.
-type section struct {
-	title   string
-	entries []entry
+// Outline is a diff in words. The terminal, Markdown, the pages, the site and the digest only lay it out.
+// Nothing in it is escaped.
+type Outline struct {
+	Findings, Subjects, Roles, Bindings, Doubts, Gaps []Entry
 }
 
-type entry struct {
-	head  line
-	lines []line
+// Entry is one finding, subject, role, binding, doubt or kind of gap.
+type Entry struct {
+	Head  Line
+	Lines []Line
+	// RoleID is set for a role that the later release has.
+	RoleID string
 }
 
-// line has a change and code for something that came or went, and otherwise only text.
-type line struct {
-	change string
-	label  string // stands out
-	code   string
-	text   string
-	at     Place
-	notes  []string
+// Line reads Label, Code, Text; or without a label Text, Code. Any part may be empty.
+type Line struct {
+	// Change is Added, Removed or Renamed for something that came, went or was renamed.
+	Change string
+	// Label stands out.
+	Label, Code, Text string
+	At                Place
+	Notes             []string
+	// Uncertain is why something unread could explain the change.
+	Uncertain string
+	// Caption introduces the lines in a row that share it.
+	Caption string
+	// Remark marks a change that grants and takes nothing.
+	Remark bool
+	// Sentence tells a change in full, where there is no heading above it.
+	Sentence Sentence
 }
 
-func (d *Diff) outline() []section {
-	return slices.DeleteFunc([]section{
-		{"New findings", d.findingEntries()},
-		{"By subject", each(d.Subjects, d.subjectEntry)},
-		{"By role", each(d.Roles, d.roleEntry)},
-		{"Bindings", each(d.Bindings, d.bindingEntry)},
-		{"Uncertain", each(d.Doubts, d.doubtEntry)},
-		{"New gaps", each(groups(d.Gaps, func(g Gap) string { return g.Reason }), gapEntry)},
-	}, func(s section) bool { return len(s.entries) == 0 })
+// Sentence is a change that can be read alone.
+type Sentence struct {
+	Text string
+	At   Place
+}
+
+// Outline words the diff.
+func (d *Diff) Outline() Outline {
+	return Outline{
+		Findings: d.findingEntries(),
+		Subjects: list.Map(d.Subjects, subjectEntry),
+		Roles:    list.Map(d.Roles, roleEntry),
+		Bindings: list.Map(d.Bindings, bindingEntry),
+		Doubts:   list.Map(d.Doubts, d.doubtEntry),
+		Gaps:     list.Map(list.GroupBy(d.Gaps, func(g Gap) string { return g.Reason }), gapEntry),
+	}
 }
 
 // findingEntries explains each rule once.
-func (d *Diff) findingEntries() []entry {
+func (d *Diff) findingEntries() []Entry {
 	explained := map[string]bool{}
-	return each(d.Findings, func(f Finding) entry {
-		e := entry{head: line{label: f.Severity, code: f.Rule, text: f.Message}}
+	workloads := map[Account][]string{}
+	for _, s := range d.Subjects {
+		workloads[s.Account] = s.Workloads
+	}
+	return list.Map(d.Findings, func(f Finding) Entry {
+		e := Entry{Head: Line{Label: f.Severity, Code: f.Rule, Text: f.Message}}
 		say := func(label, text string) {
 			if text != "" {
-				e.lines = append(e.lines, line{label: label, text: text})
+				e.Lines = append(e.Lines, Line{Label: label, Text: text})
 			}
 		}
 		if f.Role != "" {
-			e.lines = append(e.lines, line{label: "Role:", code: f.Role, at: f.Place})
+			e.Lines = append(e.Lines, Line{Label: "Role:", Code: f.Role, At: f.Place})
 		} else if f.Path != "" {
-			e.lines = append(e.lines, line{label: "At:", at: f.Place})
+			e.Lines = append(e.Lines, Line{Label: "At:", At: f.Place})
 		}
-		if i := slices.IndexFunc(d.Subjects, func(s Subject) bool { return s.Account == f.Account }); i >= 0 {
-			say("Used by:", strings.Join(d.Subjects[i].Workloads, ", "))
-		}
-		say("Implies:", someOf(each(f.Implied, func(f Finding) string { return f.Rule })))
+		say("Used by:", strings.Join(workloads[f.Account], ", "))
+		say("Implies:", ledger.SomeOf(list.Distinct(f.Implied, func(f Finding) string { return f.Rule }), listed))
 		if f.Accepted {
-			e.head.label += " (accepted)"
+			e.Head.Label += " (accepted)"
 			say("Accepted:", f.Reason)
 		} else if !explained[f.Rule] {
 			explained[f.Rule] = true
@@ -78,108 +100,102 @@ func (d *Diff) findingEntries() []entry {
 	})
 }
 
-func someOf(names []string) string { return ledger.SomeOf(slices.Compact(names), listed) }
-
-// subjectEntry puts resources with the same verbs on one line, since the roles' section has the detail.
-func (d *Diff) subjectEntry(s Subject) entry {
-	e := entry{head: line{label: s.Kind, code: s.qualifiedName()}}
+// subjectEntry puts resources with the same verbs on one line, since the roles' entries have the detail.
+func subjectEntry(s Subject) Entry {
+	e := Entry{Head: Line{Label: s.Kind, Code: s.qualifiedName()}}
 	if len(s.Workloads) > 0 {
-		e.head.text = "used by " + strings.Join(s.Workloads, ", ")
+		e.Head.Text = "used by " + strings.Join(s.Workloads, ", ")
 	}
-	type route struct{ scope, role string }
-	type bundle struct{ change, verbs, uncertain string }
-	for _, through := range groups(s.Access, func(a Access) route { return route{a.InNamespace, a.Role} }) {
-		e.lines = append(e.lines, line{text: ledger.Scope(through[0].InNamespace) + ", through " + through[0].Role + ":"})
-		for _, same := range groups(through, func(a Access) bundle { return bundle{a.Change, strings.Join(a.Verbs, ","), a.Uncertain} }) {
-			g := same[0].Grant
-			l := d.grantLine(Grant{Change: g.Change, Verbs: g.Verbs, Uncertain: g.Uncertain})
-			l.code = strings.Join(slices.Compact(each(same, func(a Access) string { return a.Target() })), ", ")
-			e.lines = append(e.lines, l)
+	type route struct{ namespace, role string }
+	type verbs struct{ change, verbs, uncertain string }
+	for _, through := range list.GroupBy(s.Access, func(a Access) route { return route{a.InNamespace, a.Role} }) {
+		for _, same := range list.GroupBy(through, func(a Access) verbs { return verbs{a.Change, strings.Join(a.Verbs, ","), a.Uncertain} }) {
+			first, scope := same[0], ledger.Scope(same[0].InNamespace)
+			l := grantLine(s.Kind+" "+s.Name, first.Grant, strings.Join(list.Distinct(same, Access.Target), ", "))
+			l.At, l.Caption = Place{}, scope+", through "+first.Role
+			l.Sentence.Text += " " + scope
+			e.Lines = append(e.Lines, l)
 		}
 	}
 	return e
 }
 
-func (d *Diff) roleEntry(r Role) entry {
-	e := entry{head: line{label: r.Kind, code: r.Name, text: r.summary(), notes: d.doubtNote(r.Uncertain)}}
+func roleEntry(r Role) Entry {
+	e := Entry{Head: Line{Label: r.Kind, Code: r.Name, Text: r.summary(), Uncertain: r.Uncertain}}
+	if r.After != nil {
+		e.RoleID = r.ID
+	}
 	if r.Change != Changed {
-		e.head.change, e.head.at = r.Change, r.Place
+		was := r.Change
+		if r.Change == Renamed {
+			was = r.OldKind + " " + r.OldName
+		}
+		e.Head.Change, e.Head.At = r.Change, r.Place
+		e.Head.Sentence = Sentence{r.Kind + " " + r.Name + " was " + was, r.Place}
 	}
 	for _, g := range r.Grants {
-		l := d.grantLine(g)
-		if g.Change == Removed && r.After != nil && strings.Contains(l.text+l.code, "*") {
-			l.notes = append(l.notes, "except what the role still names")
+		l := grantLine(r.Name, g, g.Target())
+		if g.Source != "" {
+			l.Notes = append(l.Notes, "in "+g.Source)
+			l.Sentence.Text += " in " + g.Source
 		}
-		e.lines = append(e.lines, l)
+		if g.Change == Removed && r.After != nil && strings.Contains(l.Text+l.Code, permission.All) {
+			l.Notes = append(l.Notes, "except what the role still names")
+		}
+		e.Lines = append(e.Lines, l)
 	}
 	for _, a := range r.Aggregations {
-		e.lines = append(e.lines, line{change: a.Change, text: "aggregated into", code: a.Into, at: a.Place, notes: d.doubtNote(a.Uncertain)})
+		e.Lines = append(e.Lines, Line{Change: a.Change, Text: "aggregated into", Code: a.Into, At: a.Place, Uncertain: a.Uncertain,
+			Sentence: sentence(a.Into, a.Change, "the aggregated rules of "+r.Name, a.Place)})
 	}
-	for _, same := range groups(r.Duplicates, func(dup Duplicate) string { return dup.Change + dup.Reason }) {
-		e.lines = append(e.lines, line{change: same[0].Change, text: "duplicates (" + same[0].Reason + ")", at: same[0].Place,
-			code: someOf(each(same, func(dup Duplicate) string { return ledger.Resource(dup.APIGroup, dup.Resource) }))})
-	}
-	return e
-}
-
-func (d *Diff) grantLine(g Grant) line {
-	l := line{change: g.Change, text: strings.Join(g.Verbs, ", "), code: g.Target(), at: g.Place, notes: d.doubtNote(g.Uncertain)}
-	if g.Source != "" {
-		l.notes = append(l.notes, "in "+g.Source)
-	}
-	return l
-}
-
-func (d *Diff) bindingEntry(b Binding) entry {
-	text := fmt.Sprintf("%s to %s %s, %s", cmp.Or(b.String(), "nobody"), b.RoleKind, b.Role, ledger.Scope(b.InNamespace))
-	return entry{head: line{change: b.Change, label: b.Kind, code: b.Name, text: text, at: b.Place, notes: d.doubtNote(b.Uncertain)}}
-}
-
-func (d *Diff) doubtEntry(doubt Doubt) entry {
-	return entry{line{label: d.doubtNumber(doubt.Because), text: doubt.Because}, []line{{label: "Affects:", text: strings.Join(doubt.Roles, ", ")}}}
-}
-
-// gapEntry takes gaps that have one reason.
-func gapEntry(gaps []Gap) entry {
-	e := entry{head: line{label: gaps[0].Channel + ":", text: gaps[0].Reason}}
-	for i, g := range gaps {
-		if i == listed && len(gaps) > listed+1 {
-			e.lines = append(e.lines, line{text: fmt.Sprintf("and %d more", len(gaps)-listed)})
-			break
-		}
-		e.lines = append(e.lines, line{at: g.Place})
+	for _, same := range list.GroupBy(r.Duplicates, func(d Duplicate) string { return d.Change + d.Reason }) {
+		resources := list.Distinct(same, func(d Duplicate) string { return permission.Spell(d.APIGroup, d.Resource) })
+		e.Lines = append(e.Lines, Line{Change: same[0].Change, Text: "duplicates (" + same[0].Reason + ")",
+			Code: ledger.SomeOf(resources, listed), At: same[0].Place, Remark: true})
 	}
 	return e
 }
 
-func (d *Diff) doubtNote(because string) []string {
-	if because == "" {
-		return nil
+func grantLine(holder string, g Grant, targets string) Line {
+	verbs := strings.Join(g.Verbs, ", ")
+	return Line{Change: g.Change, Text: verbs, Code: targets, At: g.Place, Uncertain: g.Uncertain,
+		Sentence: sentence(holder, g.Change, verbs+" on "+targets, g.Place)}
+}
+
+func bindingEntry(b Binding) Entry {
+	role, scope := b.RoleKind+" "+b.Role, ledger.Scope(b.InNamespace)
+	return Entry{Head: Line{Change: b.Change, Label: b.Kind, Code: b.Name, At: b.Place, Uncertain: b.Uncertain,
+		Text:     cmp.Or(b.String(), "nobody") + " to " + role + ", " + scope,
+		Sentence: sentence(b.Account.Kind+" "+b.Account.Name, b.Change, role+" "+scope, b.Place)}}
+}
+
+func sentence(holder, change, what string, at Place) Sentence {
+	if change == Removed {
+		return Sentence{holder + " loses " + what, at}
 	}
-	return []string{"uncertain " + d.doubtNumber(because)}
+	return Sentence{holder + " gains " + what, at}
+}
+
+func (d *Diff) doubtEntry(doubt Doubt) Entry {
+	return Entry{
+		Head:  Line{Label: d.doubtNumber(doubt.Because), Text: doubt.Because},
+		Lines: []Line{{Label: "Affects:", Text: strings.Join(doubt.Roles, ", ")}},
+	}
 }
 
 func (d *Diff) doubtNumber(because string) string {
 	return fmt.Sprintf("[%d]", 1+slices.IndexFunc(d.Doubts, func(doubt Doubt) bool { return doubt.Because == because }))
 }
 
-func each[From, To any](items []From, convert func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
-// groups keeps the order in which keys first appear.
-func groups[T any, Key comparable](items []T, key func(T) Key) (grouped [][]T) {
-	index := map[Key]int{}
-	for _, item := range items {
-		k := key(item)
-		if _, seen := index[k]; !seen {
-			index[k], grouped = len(grouped), append(grouped, nil)
+// gapEntry takes gaps that have one reason.
+func gapEntry(gaps []Gap) Entry {
+	e := Entry{Head: Line{Label: gaps[0].Channel + ":", Text: gaps[0].Reason}}
+	for i, g := range gaps {
+		if i == listed && len(gaps) > listed+1 {
+			e.Lines = append(e.Lines, Line{Text: fmt.Sprintf("and %d more", len(gaps)-listed)})
+			break
 		}
-		grouped[index[k]] = append(grouped[index[k]], item)
+		e.Lines = append(e.Lines, Line{At: g.Place})
 	}
-	return grouped
+	return e
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
 // Title names the two sides, as in "app v1.0.0 → v1.1.0".
@@ -59,13 +60,13 @@ func (g Grant) Target() string {
 	case g.URL != "":
 		return g.URL
 	case g.ResourceName != "":
-		return ledger.Resource(g.APIGroup, g.Resource) + "[" + g.ResourceName + "]"
+		return permission.Spell(g.APIGroup, g.Resource) + "[" + g.ResourceName + "]"
 	}
-	return ledger.Resource(g.APIGroup, g.Resource)
+	return permission.Spell(g.APIGroup, g.Resource)
 }
 
-// Note tells of a role's earlier name, and of its size where that is news.
-func (r Role) Note() string {
+// note tells of a role's earlier name, and of its size where that is news.
+func (r Role) note() string {
 	var parts []string
 	if r.Change == Renamed {
 		parts = append(parts, "was "+r.OldKind+" "+r.OldName)
@@ -101,7 +102,7 @@ func (a Account) qualifiedName() string {
 // summary tells what became of the role as a whole.
 func (r Role) summary() string {
 	if r.Change == Changed || r.Change == Renamed {
-		return r.Note()
+		return r.note()
 	}
-	return strings.TrimSuffix(r.Change+", "+r.Note(), ", ")
+	return strings.TrimSuffix(r.Change+", "+r.note(), ", ")
 }

@@ -13,8 +13,6 @@ import (
 // changesShown is how many of an event's changes the text lists.
 const changesShown = 10
 
-var severities = []string{"critical", "high", "medium", "low", "info"}
-
 // section is a heading with its lines, in plain words that each format has yet to escape.
 type section struct {
 	heading string
@@ -81,7 +79,8 @@ func (d *Digest) sections() []section {
 		}
 	}
 	for _, n := range d.Notices {
-		if l := (line{component: n.Component, text: n.text()}); n.Detail == "" {
+		l := line{component: n.Component, text: n.text()}
+		if n.Detail == "" {
 			components = append(components, l)
 		} else {
 			acceptances = append(acceptances, l)
@@ -158,7 +157,7 @@ func (e *Event) lines() []line {
 
 func (e *Event) summaryText() string {
 	var found []string
-	for _, severity := range severities {
+	for _, severity := range slices.Backward(diff.Severities) {
 		if n := e.Summary.Severities[severity]; n > 0 {
 			found = append(found, fmt.Sprintf("%d %s", n, severity))
 		}

@@ -65,11 +65,7 @@ func (d *Digest) table() *table.Table {
 	t := &table.Table{Columns: []string{"section", "component", "tag", "severity", "text", "path", "line", "revision"}}
 	for _, s := range d.sections() {
 		for _, l := range s.lines {
-			var number any
-			if l.Line > 0 {
-				number = l.Line
-			}
-			t.Add(s.heading, l.component, l.tag, l.severity, l.text, l.Path, number, l.revision)
+			t.Add(s.heading, l.component, l.tag, l.severity, l.text, l.Path, table.OrNull(l.Line), l.revision)
 		}
 	}
 	return t

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
 // fold shows adjacent columns as one.
@@ -22,7 +23,7 @@ var folds = []fold{
 	{[]string{"message", "role", "role_id", "subject_kind", "subject_namespace", "subject"}, "message", first},
 	{[]string{"role", "role_id"}, "role", first},
 	{[]string{"api_group", "resource", "resource_name", "url"}, "resource", func(c []any) any {
-		resource := cmp.Or(text(c[3]), ledger.Resource(text(c[0]), text(c[1])))
+		resource := cmp.Or(text(c[3]), permission.Spell(text(c[0]), text(c[1])))
 		if c[3] != nil && !strings.HasPrefix(resource, "/") {
 			resource = "URL " + resource
 		}
@@ -31,7 +32,7 @@ var folds = []fold{
 		}
 		return resource
 	}},
-	{[]string{"api_group", "resource"}, "resource", func(c []any) any { return ledger.Resource(text(c[0]), text(c[1])) }},
+	{[]string{"api_group", "resource"}, "resource", func(c []any) any { return permission.Spell(text(c[0]), text(c[1])) }},
 	{[]string{"subject_kind", "subject_namespace", "subject"}, "subject", func(c []any) any {
 		if c[0] == nil || c[0] == "ServiceAccount" {
 			return account(c[1:])

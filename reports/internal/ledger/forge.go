@@ -23,6 +23,10 @@ func FileURL(webURL, commit, path string, line int) string {
 	if base == "" || commit == "" || path == "" {
 		return ""
 	}
+	// A forge cannot show what is inside a packaged chart.
+	if archive, _, inside := strings.Cut(path, ".tgz/"); inside {
+		path, line = archive+".tgz", 0
+	}
 	address := base + f.file + url.PathEscape(commit)
 	for segment := range strings.SplitSeq(path, "/") {
 		if segment == ".." {

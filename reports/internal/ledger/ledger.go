@@ -1,4 +1,4 @@
-// Package ledger holds what all reports share: finding a component and a release, and spelling permissions and places.
+// Package ledger holds what all reports share: finding a component and a release, and spelling verbs and places.
 package ledger
 
 import (

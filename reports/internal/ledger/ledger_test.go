@@ -5,23 +5,6 @@ import (
 	"testing"
 )
 
-func TestResourceRoundTrips(t *testing.T) {
-	for spelled, want := range map[string][2]string{
-		"pods": {"", "pods"}, "pods/exec": {"", "pods/exec"}, "deployments.apps/scale": {"apps", "deployments/scale"},
-		"roles.rbac.authorization.k8s.io": {"rbac.authorization.k8s.io", "roles"}, "*.*": {"*", "*"}, "*.apps/scale": {"apps", "*/scale"},
-	} {
-		if got := Resource(want[0], want[1]); got != spelled {
-			t.Errorf("Resource(%q) = %q, want %q", want, got, spelled)
-		}
-		if group, resource := ParseResource(spelled); [2]string{group, resource} != want {
-			t.Errorf("ParseResource(%q) = %q, %q", spelled, group, resource)
-		}
-	}
-	if group, resource := ParseResource("deployments/scale.apps"); group != "apps" || resource != "deployments/scale" {
-		t.Errorf("the group after the subresource gave %q, %q", group, resource)
-	}
-}
-
 func TestSpelling(t *testing.T) {
 	for _, c := range [][2]string{
 		{strings.Join(FoldVerbs([]string{"use", "delete", "bind", "get", "*", "get", "watch"}), ","), "*,get,watch,delete,bind,use"},

@@ -25,23 +25,6 @@ func CompareVerbs(a, b string) int {
 	return cmp.Or(rank(a)-rank(b), strings.Compare(a, b))
 }
 
-// Resource spells a group and a resource as kubectl does: pods, pods/exec, deployments.apps, deployments.apps/scale.
-func Resource(group, resource string) string {
-	if group == "" {
-		return resource
-	}
-	base, _, _ := strings.Cut(resource, "/")
-	return base + "." + group + resource[len(base):]
-}
-
-// ParseResource undoes Resource, and also reads deployments/scale.apps. The group is empty when none is spelled.
-// A URL, which starts with a slash, is the caller's to tell apart.
-func ParseResource(spelled string) (group, resource string) {
-	resource, rest, _ := strings.Cut(spelled, ".")
-	group, _, _ = strings.Cut(rest, "/")
-	return group, resource + rest[len(group):]
-}
-
 // Place spells path:line, or the path alone when the line is not known.
 func Place(path string, line int) string {
 	if path == "" || line <= 0 {

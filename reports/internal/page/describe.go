@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
 // describeResource returns what the config, the rule's comment or else the role's markers say. It never makes anything up.
@@ -43,9 +43,9 @@ func (p *page) configured(role string, matches func(spelled string) bool) string
 
 // spells lets a config leave out the group, as kubectl does, unless the release has that resource in several.
 func (p *page) spells(spelled, group, resource string) bool {
-	spelledGroup, spelledResource := ledger.ParseResource(spelled)
-	if spelledResource != resource || spelledGroup != "" || group == "" {
-		return spelledResource == resource && spelledGroup == group
+	named, hasGroup := permission.Parse(spelled)
+	if named.Resource != resource || hasGroup || group == "" {
+		return named.Resource == resource && named.Group == group
 	}
 	for _, rules := range p.rules {
 		for _, r := range rules {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/record"
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
@@ -27,12 +28,7 @@ type Options struct {
 	Component, Tag string
 	Style          string
 	Role, Profile  string
-	Descriptions   []Description
-}
-
-// Description says why a role, or any role, needs a resource or a URL.
-type Description struct {
-	Role, Resource, Text string
+	Descriptions   []record.Description
 }
 
 // page is a release and the text written about it so far.
@@ -122,26 +118,12 @@ func (p *page) list(items []string) {
 
 // table takes cells that are already escaped, and writes nothing without rows.
 func (p *page) table(titles []string, rows [][]string) {
-	if len(rows) == 0 {
-		return
+	if len(rows) > 0 {
+		p.out.WriteString(table.MarkdownTable(titles, nil, rows) + "\n")
 	}
-	fmt.Fprintf(&p.out, "| %s |\n|%s\n", strings.Join(titles, " | "), strings.Repeat("---|", len(titles)))
-	for _, row := range rows {
-		fmt.Fprintf(&p.out, "| %s |\n", strings.Join(row, " | "))
-	}
-	p.out.WriteString("\n")
 }
 
 // source spells a place of this release with span, linked to the forge where that is known.
 func (p *page) source(at place, span func(string) string) string {
-	target := outsideArchive(at)
-	return link(span(ledger.Place(at.Path, at.Line)), p.release.FileURL(target.Path, target.Line))
-}
-
-// outsideArchive returns the packaged chart that holds a place, since a forge cannot show what is inside.
-func outsideArchive(at place) place {
-	if archive, _, inside := strings.Cut(at.Path, ".tgz/"); inside {
-		return place{Path: archive + ".tgz"}
-	}
-	return at
+	return link(span(ledger.Place(at.Path, at.Line)), p.release.FileURL(at.Path, at.Line))
 }

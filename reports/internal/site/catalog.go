@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 type component struct {
@@ -59,7 +60,7 @@ func loadRiskRules(ctx context.Context, db ledger.Querier) (rules []riskRule, er
 // families returns the stable releases of each tag family, that of the latest release first.
 func (c *component) families() [][]*release {
 	stable := slices.DeleteFunc(slices.Clone(c.Releases), func(r *release) bool { return r.Prerelease })
-	families := groupBy(stable, func(r *release) string { return r.Family })
+	families := list.GroupBy(stable, func(r *release) string { return r.Family })
 	rank := func(family []*release) int {
 		if slices.ContainsFunc(family, func(r *release) bool { return r.Latest }) {
 			return len(stable) + 1
@@ -86,25 +87,4 @@ func (c *component) next(r *release) *release {
 		}
 	}
 	return nil
-}
-
-// groupBy keeps the order in which keys first appear.
-func groupBy[T any, Key comparable](items []T, key func(T) Key) (groups [][]T) {
-	index := map[Key]int{}
-	for _, item := range items {
-		k := key(item)
-		if _, seen := index[k]; !seen {
-			index[k], groups = len(groups), append(groups, nil)
-		}
-		groups[index[k]] = append(groups[index[k]], item)
-	}
-	return groups
-}
-
-// distinct returns each item's text once, in the order of first appearance.
-func distinct[T any](items []T, text func(T) string) (texts []string) {
-	for _, same := range groupBy(items, text) {
-		texts = append(texts, text(same[0]))
-	}
-	return texts
 }

@@ -85,9 +85,9 @@ func newTrend(family []*release) *trend {
 }
 
 func points(releases []*release, value func(*release) int) []svg.Point {
-	list := make([]svg.Point, len(releases))
+	items := make([]svg.Point, len(releases))
 	for i, r := range releases {
-		list[i] = svg.Point{Tag: r.Tag, Href: releaseHref(r.Tag), Value: value(r), Partial: r.Gaps > 0}
+		items[i] = svg.Point{Tag: r.Tag, Href: releaseHref(r.Tag), Value: value(r), Partial: r.Gaps > 0}
 	}
-	return list
+	return items
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 // driftRow is a permission that one source of a role has and another lacks.
@@ -27,34 +28,34 @@ func driftList(r *release, drift []driftRow) folded[changeRow] {
 		target
 		name, since string
 	}
-	var list []changeRow
+	var items []changeRow
 	for _, alike := range disagreements(drift) {
 		between, first := alike[0], alike[0][0]
-		lacking := distinct(alike, func(pair []driftRow) string { return pair[0].AbsentSource + " (" + pair[0].AbsentIn + ")" })
-		list = append(list, changeRow{Heading: true, Code: first.Role, Href: "#" + roleAnchor(first.RoleID),
+		lacking := list.Distinct(alike, func(pair []driftRow) string { return pair[0].AbsentSource + " (" + pair[0].AbsentIn + ")" })
+		items = append(items, changeRow{Heading: true, Code: first.Role, Href: "#" + roleAnchor(first.RoleID),
 			Note: fmt.Sprintf("in %s (%s), but not in %s", first.PresentSource, first.PresentIn, strings.Join(lacking, " or "))})
-		for _, same := range groupBy(between, func(d driftRow) line { return line{d.target, d.ResourceName, d.Since} }) {
+		for _, same := range list.GroupBy(between, func(d driftRow) line { return line{d.target, d.ResourceName, d.Since} }) {
 			d := same[0]
 			row := changeRow{
 				Label: "≠ differs",
-				Text:  strings.Join(ledger.FoldVerbs(distinct(same, func(d driftRow) string { return d.Verb })), ", "),
+				Text:  strings.Join(ledger.FoldVerbs(list.Distinct(same, func(d driftRow) string { return d.Verb })), ", "),
 				Code:  diff.Grant{APIGroup: d.APIGroup, Resource: d.Resource, ResourceName: d.ResourceName, URL: d.URL}.Target(),
 				At:    r.place(d.Place),
 			}
 			if d.Since != "" {
 				row.Note = "since " + d.Since
 			}
-			list = append(list, row)
+			items = append(items, row)
 		}
 	}
-	return foldChanges(list, 12)
+	return foldChanges(items, 12)
 }
 
 // disagreements groups the rows by pair of sources, and then the pairs in which one source has the same surplus.
 func disagreements(drift []driftRow) [][][]driftRow {
 	type pair struct{ roleID, present, absent string }
-	pairs := groupBy(drift, func(d driftRow) pair { return pair{d.RoleID, d.PresentSource, d.AbsentSource} })
-	return groupBy(pairs, func(rows []driftRow) string {
+	pairs := list.GroupBy(drift, func(d driftRow) pair { return pair{d.RoleID, d.PresentSource, d.AbsentSource} })
+	return list.GroupBy(pairs, func(rows []driftRow) string {
 		var surplus strings.Builder
 		for _, d := range rows {
 			fmt.Fprintf(&surplus, "%q %q %q\n", d.PresentSource, d.grant, d.Since)

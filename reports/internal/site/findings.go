@@ -6,6 +6,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 type findingRow struct {
@@ -31,21 +32,21 @@ type severityCount struct {
 
 // newFindingRows is for a list of new findings alone, in which a mark on each would say nothing.
 func newFindingRows(r *release, findings []diff.Finding) []findingRow {
-	list := findingRows(r, findings)
-	for i := range list {
-		list[i].IsNew = false
+	items := findingRows(r, findings)
+	for i := range items {
+		items[i].IsNew = false
 	}
-	return list
+	return items
 }
 
 // findingRows makes rows for a release page.
 func findingRows(r *release, findings []diff.Finding) []findingRow {
-	list := make([]findingRow, len(findings))
+	items := make([]findingRow, len(findings))
 	for i, f := range findings {
-		implied := distinct(f.Implied, func(f diff.Finding) string { return f.Rule })
-		list[i] = findingRow{f, r.place(f.Place), "../../" + ruleHref(f.Rule), ledger.SomeOf(implied, 4)}
+		implied := list.Distinct(f.Implied, func(f diff.Finding) string { return f.Rule })
+		items[i] = findingRow{f, r.place(f.Place), "../../" + ruleHref(f.Rule), ledger.SomeOf(implied, 4)}
 	}
-	return list
+	return items
 }
 
 func ruleHref(rule string) string { return "rules.html#" + url.PathEscape(rule) }
@@ -53,7 +54,7 @@ func ruleHref(rule string) string { return "rules.html#" + url.PathEscape(rule) 
 // tallyOf takes findings with the worst first.
 func tallyOf(findings []diff.Finding) (t tally) {
 	open := slices.DeleteFunc(slices.Clone(findings), func(f diff.Finding) bool { return f.Accepted })
-	for _, same := range groupBy(open, func(f diff.Finding) string { return f.Severity }) {
+	for _, same := range list.GroupBy(open, func(f diff.Finding) string { return f.Severity }) {
 		t.Severities = append(t.Severities, severityCount{same[0].Severity, len(same)})
 	}
 	t.Total = len(open)

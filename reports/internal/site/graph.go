@@ -7,6 +7,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/reports/internal/site/svg"
 )
 
@@ -21,17 +22,17 @@ func graph(roles []*role, bindings []binding) template.HTML {
 		boxes[i] = svg.Role{Name: r.Name, Href: "#" + r.Anchor(), Group: headings[r.Width], Class: r.Width, Size: r.Size(), Detail: r.Kind + " " + r.Name}
 	}
 	var subjects []svg.Subject
-	for _, held := range groupBy(bindings, func(b binding) diff.Account { return b.Account }) {
+	for _, held := range list.GroupBy(bindings, func(b binding) diff.Account { return b.Account }) {
 		subject := svg.Subject{Name: held[0].Name, Detail: held[0].Kind}
 		if namespace := held[0].Namespace; namespace != "" {
 			subject.Detail += " in " + namespace
 		}
-		for _, same := range groupBy(held, func(b binding) string { return b.RoleID }) {
+		for _, same := range list.GroupBy(held, func(b binding) string { return b.RoleID }) {
 			if i := slices.IndexFunc(roles, func(r *role) bool { return r.ID == same[0].RoleID }); i >= 0 {
 				subject.Edges = append(subject.Edges, svg.Edge{
 					Role:       i,
 					Namespaced: !slices.ContainsFunc(same, func(b binding) bool { return b.InNamespace == "" }),
-					Detail:     strings.Join(distinct(same, func(b binding) string { return b.Binding + " binds it " + ledger.Scope(b.InNamespace) }), "; "),
+					Detail:     strings.Join(list.Distinct(same, func(b binding) string { return b.Binding + " binds it " + ledger.Scope(b.InNamespace) }), "; "),
 				})
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 func TestHeatMapShowsTheReleasesThatChangedARole(t *testing.T) {
@@ -24,7 +26,7 @@ func TestHeatMapShowsTheReleasesThatChangedARole(t *testing.T) {
 		sized("v5", manager(5, "narrow", false)),
 		sized("v6", manager(5, "narrow", false)),
 	})
-	got := [][]string{distinct(h.Columns, func(r *release) string { return r.Tag })}
+	got := [][]string{list.Distinct(h.Columns, func(r *release) string { return r.Tag })}
 	for _, row := range append(h.Current.Rows, h.Former.Rows...) {
 		line := []string{row.Name}
 		for _, cell := range row.Cells {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 type releasePage struct {
@@ -70,7 +71,7 @@ func loadReleasePage(ctx context.Context, db ledger.Querier, c *component, rel *
 	drift, bindings := r.drift(), r.bindings()
 	p.Matrix = r.roles(bindings, drift, d)
 	p.Graph = graph(p.Matrix, bindings)
-	p.Drift, p.DriftCount = driftList(rel, drift), len(groupBy(drift, func(d driftRow) grant { return d.grant }))
+	p.Drift, p.DriftCount = driftList(rel, drift), len(list.GroupBy(drift, func(d driftRow) grant { return d.grant }))
 
 	gapRows := make([]gapRow, len(gaps))
 	for i, gap := range gaps {

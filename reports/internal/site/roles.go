@@ -7,6 +7,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 // A role that is bound but not shipped has one of these in place of a width.
@@ -92,7 +93,7 @@ func (r *reader) unshippedRoles(bindings []binding, grants map[string][]grant) (
 		grant
 	}
 	held := rows[row](r, `SELECT DISTINCT role, binding,`+permissionColumns+`FROM access WHERE`+inRelease+`AND role_id IS NULL`)
-	for _, same := range groupBy(unshipped, func(b binding) string { return b.RoleID }) {
+	for _, same := range list.GroupBy(unshipped, func(b binding) string { return b.RoleID }) {
 		role := &role{ID: same[0].RoleID, Name: same[0].Role, Kind: same[0].RoleKind, Width: absent}
 		for _, h := range held {
 			if h.Role == role.Name && slices.ContainsFunc(same, func(b binding) bool { return b.Binding == h.Binding }) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 // summary is what other pages need of a release, so that its own page need not stay in memory.
@@ -58,5 +59,5 @@ func someTargets(d *diff.Diff, change string) string {
 			}
 		}
 	}
-	return ledger.SomeOf(distinct(grants, diff.Grant.Target), 3)
+	return ledger.SomeOf(list.Distinct(grants, diff.Grant.Target), 3)
 }

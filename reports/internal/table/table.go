@@ -7,7 +7,10 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 // Format names a way of writing a table.
@@ -63,6 +66,15 @@ func Query(ctx context.Context, db *sql.DB, query string, args ...any) (*Table, 
 // Add appends a row.
 func (t *Table) Add(cells ...any) { t.Rows = append(t.Rows, cells) }
 
+// OrNull returns the cell for a value whose zero means none.
+func OrNull[T comparable](value T) any {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return value
+}
+
 // Write writes the table. Without rows, Text is nothing, Markdown and CSV are the header, and JSON is [].
 func (t *Table) Write(w io.Writer, format Format) error {
 	switch format {
@@ -79,21 +91,24 @@ func (t *Table) Write(w io.Writer, format Format) error {
 }
 
 func (t *Table) writeMarkdown(w io.Writer) error {
-	var out strings.Builder
-	line := func(cells []string) { out.WriteString("| " + strings.Join(cells, " | ") + " |\n") }
-	line(escapeRow(t.Columns, MarkdownCell))
-	rule := make([]string, len(t.Columns))
+	rows := list.Map(t.Rows, func(row []any) []string { return escapeRow(row, MarkdownCell) })
+	_, err := io.WriteString(w, MarkdownTable(escapeRow(t.Columns, MarkdownCell), t.isNumeric, rows))
+	return err
+}
+
+// MarkdownTable lays out cells that are already escaped. rightAligned may be nil.
+func MarkdownTable(titles []string, rightAligned func(column int) bool, rows [][]string) string {
+	rule := slices.Repeat([]string{"---"}, len(titles))
 	for i := range rule {
-		if rule[i] = "---"; t.isNumeric(i) {
-			rule[i] = "---:"
+		if rightAligned != nil && rightAligned(i) {
+			rule[i] += ":"
 		}
 	}
-	line(rule)
-	for _, row := range t.Rows {
-		line(escapeRow(row, MarkdownCell))
+	var out strings.Builder
+	for _, cells := range append([][]string{titles, rule}, rows...) {
+		out.WriteString("| " + strings.Join(cells, " | ") + " |\n")
 	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return out.String()
 }
 
 func (t *Table) writeCSV(w io.Writer) error {

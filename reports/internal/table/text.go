@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/jedib0t/go-pretty/v6/text"
+	"github.com/rivo/uniseg"
 	"golang.org/x/term"
 )
 
@@ -28,7 +28,6 @@ func TerminalWidth(w io.Writer) int {
 }
 
 // writeText draws no frame, which leaves the most room for names and paths.
-// It pads the cells itself, since go-pretty's table writer takes seconds for the rows of a fleet.
 func (t *Table) writeText(w io.Writer) error {
 	if len(t.Rows) == 0 {
 		return nil
@@ -100,11 +99,12 @@ func cutLine(cell string, width int) (line, rest string) {
 	}
 	end, used := 0, 0
 	for end < len(cell) {
-		r, size := utf8.DecodeRuneInString(cell[end:])
-		if used += text.RuneWidth(r); used > width && end > 0 {
+		character, _, columns, _ := uniseg.FirstGraphemeClusterInString(cell[end:], -1)
+		used += columns
+		if used > width && end > 0 {
 			break
 		}
-		end += size
+		end += len(character)
 	}
 	if !strings.HasPrefix(cell[end:], " ") {
 		for _, separators := range []string{" ,/", "-._"} {
@@ -117,14 +117,11 @@ func cutLine(cell string, width int) (line, rest string) {
 	return strings.TrimSuffix(cell[:end], " "), strings.TrimPrefix(cell[end:], " ")
 }
 
+// displayWidth spares ASCII, which nearly every cell is, the search for characters.
 func displayWidth(s string) int {
 	for i := range len(s) {
 		if s[i] >= utf8.RuneSelf {
-			width := 0
-			for _, r := range s {
-				width += text.RuneWidth(r)
-			}
-			return width
+			return uniseg.StringWidth(s)
 		}
 	}
 	return len(s)

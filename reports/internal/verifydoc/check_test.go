@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
 func TestComparesByMeaning(t *testing.T) {
@@ -108,7 +108,8 @@ func testHolder(title string, grants ...string) *holder {
 		if strings.HasPrefix(spelled, "/") {
 			row.URL = sql.NullString{String: spelled, Valid: true}
 		} else {
-			row.APIGroup, row.Resource = ledger.ParseResource(spelled)
+			r, _ := permission.Parse(spelled)
+			row.APIGroup, row.Resource = r.Group, r.Resource
 		}
 		h.grants = append(h.grants, grant{row.permission(), row})
 	}

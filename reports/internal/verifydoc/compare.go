@@ -16,7 +16,7 @@ const (
 // mismatch is a difference in one permission.
 type mismatch struct {
 	kind string
-	permission
+	scopedPermission
 	claim  *claim // the row that is wrong or should say more; nil when the page has none for the resource
 	grant  *grant // nil for NotGranted
 	detail string
@@ -24,7 +24,7 @@ type mismatch struct {
 
 // stated is a permission on a page.
 type stated struct {
-	permission
+	scopedPermission
 	claim *claim
 }
 
@@ -41,48 +41,49 @@ func compare(claims []*claim, holders []*holder) []mismatch {
 	restricted := map[mismatch]bool{}
 	// Both directions can see the same restriction, and each name or namespace would repeat it.
 	restrict := func(p stated, g *grant) {
-		m := mismatch{kind: Restricted, permission: g.permission, claim: p.claim}
+		m := mismatch{kind: Restricted, scopedPermission: g.scopedPermission, claim: p.claim}
 		if g.verb == "*" {
 			m.verb = p.verb
 		}
-		if m.name, m.named, m.scope = "", false, (scope{}); !restricted[m] {
+		m.name, m.named, m.scope = "", false, scope{}
+		if !restricted[m] {
 			restricted[m] = true
-			m.grant, m.detail = g, s.restrictions(m.permission)
+			m.grant, m.detail = g, s.restrictions(m.scopedPermission)
 			found = append(found, m)
 		}
 	}
 	for _, p := range s.page {
-		if s.granting(p.permission, permission.covers) != nil {
+		if s.granting(p.scopedPermission, scopedPermission.covers) != nil {
 			continue
 		}
-		if g := s.granting(p.permission, sameBut); g != nil {
+		if g := s.granting(p.scopedPermission, sameBut); g != nil {
 			restrict(p, g)
 		} else {
-			found = append(found, mismatch{kind: NotGranted, permission: p.permission, claim: p.claim})
+			found = append(found, mismatch{kind: NotGranted, scopedPermission: p.scopedPermission, claim: p.claim})
 		}
 	}
 	for i := range s.release {
 		g := &s.release[i]
-		if s.stating(g.permission, permission.covers).claim != nil {
+		if s.stating(g.scopedPermission, scopedPermission.covers).claim != nil {
 			continue
 		}
-		if p := s.stating(g.permission, permission.reaches); p.claim != nil {
+		if p := s.stating(g.scopedPermission, scopedPermission.reaches); p.claim != nil {
 			restrict(p, g)
 		} else {
-			found = append(found, mismatch{kind: Undocumented, permission: g.permission, claim: s.stating(g.permission, permission.concerns).claim, grant: g})
+			found = append(found, mismatch{kind: Undocumented, scopedPermission: g.scopedPermission, claim: s.stating(g.scopedPermission, scopedPermission.concerns).claim, grant: g})
 		}
 	}
 	return found
 }
 
 // sameBut reports whether two permissions differ at most in names and namespaces.
-func sameBut(p, q permission) bool { return p.reaches(q) && q.reaches(p) }
+func sameBut(p, q scopedPermission) bool { return p.reaches(q) && q.reaches(p) }
 
 // shared counts the grants of a holder that the claims spell out. A wildcard on one side alone is no likeness.
 func shared(claims []*claim, h *holder) int {
 	s, count := newSides(claims, []*holder{h}), 0
 	for _, g := range s.release {
-		if s.stating(g.permission, sameBut).claim != nil {
+		if s.stating(g.scopedPermission, sameBut).claim != nil {
 			count++
 		}
 	}
@@ -93,7 +94,7 @@ func newSides(claims []*claim, holders []*holder) *sides {
 	s := &sides{}
 	for _, h := range holders {
 		for _, g := range h.grants {
-			s.granted.add(len(s.release), g.permission)
+			s.granted.add(len(s.release), g.scopedPermission)
 			s.release = append(s.release, g)
 		}
 	}
@@ -109,35 +110,36 @@ func newSides(claims []*claim, holders []*holder) *sides {
 }
 
 // withGroups confines a "*" without a group to the groups that have one, or it would pass for every other grant.
-func (s *sides) withGroups(p permission) []permission {
+func (s *sides) withGroups(p scopedPermission) []scopedPermission {
 	if !p.anyGroup || p.target != "*" {
-		return []permission{p}
+		return []scopedPermission{p}
 	}
-	var confined []permission
+	var confined []scopedPermission
 	for _, i := range s.granted.loose {
 		q := p
-		if q.anyGroup, q.group = false, s.release[i].group; s.release[i].reaches(q) && !slices.Contains(confined, q) {
+		q.anyGroup, q.group = false, s.release[i].group
+		if s.release[i].reaches(q) && !slices.Contains(confined, q) {
 			confined = append(confined, q)
 		}
 	}
 	if confined == nil {
-		return []permission{p}
+		return []scopedPermission{p}
 	}
 	return confined
 }
 
-func (s *sides) granting(p permission, matches func(holding, wanted permission) bool) *grant {
+func (s *sides) granting(p scopedPermission, matches func(holding, wanted scopedPermission) bool) *grant {
 	for _, i := range s.granted.candidates(p) {
-		if matches(s.release[i].permission, p) {
+		if matches(s.release[i].scopedPermission, p) {
 			return &s.release[i]
 		}
 	}
 	return nil
 }
 
-func (s *sides) stating(p permission, matches func(holding, wanted permission) bool) stated {
+func (s *sides) stating(p scopedPermission, matches func(holding, wanted scopedPermission) bool) stated {
 	for _, i := range s.onPage.candidates(p) {
-		if matches(s.page[i].permission, p) {
+		if matches(s.page[i].scopedPermission, p) {
 			return s.page[i]
 		}
 	}
@@ -145,7 +147,7 @@ func (s *sides) stating(p permission, matches func(holding, wanted permission) b
 }
 
 // restrictions spells the names and namespaces to which each side limits p.
-func (s *sides) restrictions(p permission) string {
+func (s *sides) restrictions(p scopedPermission) string {
 	var page, release []string
 	withScope := false
 	for _, i := range s.onPage.candidates(p) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // The limits are far above real pages, and keep the time for any input to seconds.
@@ -37,7 +38,7 @@ type lineError struct {
 	error
 }
 
-// decode returns the lines of a page without trailing spaces, whatever its encoding and line ends.
+// decode returns the lines of a page without trailing spaces, whatever its line ends.
 func decode(page io.Reader) ([]string, error) {
 	content, err := io.ReadAll(io.LimitReader(page, maxPageSize+1))
 	if err != nil {
@@ -46,13 +47,11 @@ func decode(page io.Reader) ([]string, error) {
 	if len(content) > maxPageSize {
 		return nil, fmt.Errorf("the page is over the limit of %d MiB", maxPageSize>>20)
 	}
-	if order, wide := byteOrder(content); wide {
-		if content, err = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(content); err != nil {
-			return nil, err
-		}
+	if content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content); err != nil {
+		return nil, err
 	}
 	if bytes.IndexByte(content, 0) >= 0 {
-		return nil, errors.New("the page is not text in UTF-8 or UTF-16; save it as Markdown or plain text")
+		return nil, errors.New("the page is not text, or is UTF-16 without a byte order mark; save it as Markdown or plain text in UTF-8")
 	}
 	// What a Windows code page adds to ASCII, such as bullets and no-break spaces, only separates words here.
 	lines := strings.Split(invisible.Replace(strings.ToValidUTF8(string(content), " ")), "\n")
@@ -77,17 +76,4 @@ func tooDeep(line string) bool {
 		line = line[len(sign):]
 	}
 	return true
-}
-
-func byteOrder(content []byte) (order unicode.Endianness, wide bool) {
-	if len(content) < 2 {
-		return order, false
-	}
-	switch first, second := content[0], content[1]; {
-	case first == 0xff && second == 0xfe, first != 0 && second == 0:
-		return unicode.LittleEndian, true
-	case first == 0xfe && second == 0xff, first == 0 && second != 0:
-		return unicode.BigEndian, true
-	}
-	return order, false
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
 // Difference is the verbs in which a page and a release differ on one resource or URL.
@@ -25,7 +26,7 @@ type Difference struct {
 func (r *Result) Table() *table.Table {
 	t := &table.Table{Columns: []string{"line", "difference", "role", "resource", "resource_name", "verbs", "detail", "source"}}
 	for _, d := range r.Differences {
-		t.Add(orNull(d.Line), d.Kind, orNull(d.Role), orNull(d.Resource), orNull(d.Name), orNull(d.Verbs), orNull(d.Detail), orNull(d.Source))
+		t.Add(table.OrNull(d.Line), d.Kind, table.OrNull(d.Role), table.OrNull(d.Resource), table.OrNull(d.Name), table.OrNull(d.Verbs), table.OrNull(d.Detail), table.OrNull(d.Source))
 	}
 	return t
 }
@@ -35,7 +36,7 @@ func fold(found []mismatch, s *section) []Difference {
 	verbs := map[Difference][]string{}
 	title := s.title()
 	for _, m := range found {
-		d := Difference{Kind: m.kind, Role: title, Resource: ledger.Resource(m.group, m.target), Name: m.name, Detail: m.detail}
+		d := Difference{Kind: m.kind, Role: title, Resource: permission.Spell(m.group, m.target), Name: m.name, Detail: m.detail}
 		if m.claim != nil {
 			d.Line = m.claim.line
 		} else if len(s.claims) > 0 {
@@ -43,7 +44,7 @@ func fold(found []mismatch, s *section) []Difference {
 		}
 		if m.grant != nil {
 			row := m.grant.row
-			d.Role, d.Resource, d.Source = row.Role, ledger.Resource(row.APIGroup, row.Resource)+row.URL.String, ledger.Place(row.Path, row.Line)
+			d.Role, d.Resource, d.Source = row.Role, permission.Spell(row.APIGroup, row.Resource)+row.URL.String, ledger.Place(row.Path, row.Line)
 		} else if len(s.holders) == 0 {
 			d.Detail = "the release has no such role or subject"
 		}
@@ -62,12 +63,4 @@ func fold(found []mismatch, s *section) []Difference {
 		differences[i].Verbs = strings.Join(ledger.FoldVerbs(verbs[d]), ", ")
 	}
 	return differences
-}
-
-func orNull[T comparable](value T) any {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return value
 }

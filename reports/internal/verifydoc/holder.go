@@ -17,7 +17,7 @@ type holder struct {
 }
 
 type grant struct {
-	permission
+	scopedPermission
 	row *grantRow
 }
 
@@ -83,8 +83,8 @@ func loadHolders(ctx context.Context, db *sql.DB, release ledger.Release, profil
 	return holders, err
 }
 
-func (r *grantRow) permission() permission {
-	return permission{
+func (r *grantRow) permission() scopedPermission {
+	return scopedPermission{
 		group: strings.ToLower(r.APIGroup), target: strings.ToLower(r.Resource + r.URL.String), isURL: r.URL.Valid,
 		name: strings.ToLower(r.ResourceName.String), named: r.ResourceName.Valid, verb: strings.ToLower(r.Verb),
 		scope: scope{r.InNamespace.Valid, nameKey(r.InNamespace.String)},

@@ -1,23 +1,21 @@
 package verifydoc
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/permission"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 // anything is how every placeholder is compared, since a page and a repository name the same one differently.
 const anything = "{{…}}"
 
-var (
-	placeholder = regexp.MustCompile(`\{\{.*?\}\}|\$?\{[^{}]*\}|\$\([^()]*\)|<[^<>]+>|\$[a-z_]\w*`)
-	lineBreaks  = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ")
-)
+var lineBreaks = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ")
 
-// permission is one verb on one resource or URL, in lower case.
-type permission struct {
+// scopedPermission is one verb on one resource or URL, in lower case, with where it holds.
+type scopedPermission struct {
 	group, target, name, verb string
 	isURL, named              bool
 	anyGroup                  bool // the page gives no group
@@ -37,26 +35,30 @@ type index struct {
 }
 
 // covers reports whether p allows all that q allows.
-func (p permission) covers(q permission) bool {
-	return p.reaches(q) && (!p.named || q.named && sameName(p.name, q.name)) && p.includes(q.scope)
+func (p scopedPermission) covers(q scopedPermission) bool {
+	if p.anyGroup || q.anyGroup {
+		p.group = q.group
+	}
+	return p.unscoped().CoversBy(q.unscoped(), sameName) && p.includes(q.scope)
 }
 
 // reaches is covers without regard to names and namespaces.
-func (p permission) reaches(q permission) bool {
-	return (p.verb == "*" || p.verb == q.verb) && p.concerns(q)
+func (p scopedPermission) reaches(q scopedPermission) bool {
+	p.named, p.scope = false, scope{}
+	return p.covers(q)
 }
 
-// concerns is Kubernetes' own matching of groups, resources and URLs.
-func (p permission) concerns(q permission) bool {
-	if p.isURL != q.isURL {
-		return false
-	}
+// concerns is reaches without regard to the verb.
+func (p scopedPermission) concerns(q scopedPermission) bool {
+	p.verb = permission.All
+	return p.reaches(q)
+}
+
+func (p scopedPermission) unscoped() permission.Permission {
 	if p.isURL {
-		return sameName(p.target, q.target) || strings.HasSuffix(p.target, "*") && strings.HasPrefix(q.target, strings.TrimRight(p.target, "*"))
+		return permission.Permission{URL: p.target, NonResource: true, Verb: p.verb}
 	}
-	_, subresource, nested := strings.Cut(q.target, "/")
-	return (p.anyGroup || q.anyGroup || p.group == "*" || sameName(p.group, q.group)) &&
-		(p.target == "*" || sameName(p.target, q.target) || nested && p.target == "*/"+subresource)
+	return permission.Permission{Group: p.group, Resource: p.target, Name: p.name, Named: p.named, Verb: p.verb}
 }
 
 func (s scope) includes(other scope) bool {
@@ -92,20 +94,15 @@ func sameName(a, b string) bool {
 	return found && strings.HasSuffix(rest, parts[len(parts)-1])
 }
 
-func skeleton(name string) string {
-	if !strings.ContainsAny(name, "{<$") {
-		return name
-	}
-	return placeholder.ReplaceAllLiteralString(name, anything)
-}
+func skeleton(name string) string { return placeholder.ReplaceAll(name, anything) }
 
 // nameKey is a name as it looks on a page, without regard to letter case and spacing.
 func nameKey(name string) string {
 	return strings.ToLower(strings.Join(strings.Fields(table.Terminal(lineBreaks.Replace(name))), " "))
 }
 
-func (x *index) add(i int, p permission) {
-	if strings.ContainsAny(p.target, "*{<$") {
+func (x *index) add(i int, p scopedPermission) {
+	if strings.Contains(p.target, permission.All) || placeholder.In(p.target) {
 		x.loose = append(x.loose, i)
 		return
 	}
@@ -115,4 +112,6 @@ func (x *index) add(i int, p permission) {
 	x.byTarget[p.target] = append(x.byTarget[p.target], i)
 }
 
-func (x *index) candidates(p permission) []int { return slices.Concat(x.byTarget[p.target], x.loose) }
+func (x *index) candidates(p scopedPermission) []int {
+	return slices.Concat(x.byTarget[p.target], x.loose)
+}

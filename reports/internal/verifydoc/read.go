@@ -49,7 +49,7 @@ type claim struct {
 	line        int
 	headings    []*heading // outermost first
 	owner       owner
-	permissions []permission
+	permissions []scopedPermission
 }
 
 // owner is a cell or an item that says whose permissions these are.
@@ -185,15 +185,15 @@ func (r *reader) add(rec record, remarks string) {
 	r.claims = append(r.claims, c)
 }
 
-func (t target) expand(verbs []string, where scope) []permission {
-	bases := []permission{{target: t.text, isURL: t.isURL, anyGroup: !t.isURL, scope: where}}
+func (t target) expand(verbs []string, where scope) []scopedPermission {
+	bases := []scopedPermission{{target: t.text, isURL: t.isURL, anyGroup: !t.isURL, scope: where}}
 	if !t.isURL && t.groups != nil {
 		bases = nil
 		for _, group := range t.groups {
-			bases = append(bases, permission{target: t.text, group: group, scope: where})
+			bases = append(bases, scopedPermission{target: t.text, group: group, scope: where})
 		}
 	}
-	var permissions []permission
+	var permissions []scopedPermission
 	for _, p := range bases {
 		for _, p.verb = range verbs {
 			if p.named = !t.isURL && len(t.names) > 0; !p.named {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
 // forms are pages with what each line claims. A "?" is an absent group.
@@ -61,18 +61,17 @@ func TestReadsPagesAsPeopleSaveThem(t *testing.T) {
 		}
 	}
 	for variant, save := range map[string]func(string) string{
-		"CRLF":                 strings.NewReplacer("\n", "\r\n").Replace,
-		"CR":                   strings.NewReplacer("\n", "\r").Replace,
-		"trailing blanks":      strings.NewReplacer("\n", " \t \n").Replace,
-		"tabs":                 strings.NewReplacer("\n    ", "\n\t\t", "\n  ", "\n\t", " | ", "\t|\t", ": ", ":\t").Replace,
-		"no-break spaces":      strings.NewReplacer(", ", ",\u00a0").Replace,
-		"colour codes":         strings.NewReplacer("pods", "\x1b[1mpods\x1b[0m").Replace,
-		"upper case":           strings.ToUpper,
-		"BOM":                  func(page string) string { return "\ufeff" + page },
-		"no final newline":     func(page string) string { return strings.TrimSuffix(page, "\n") },
-		"UTF-16LE":             wide("\ufeff", 0, 8),
-		"UTF-16BE":             wide("\ufeff", 8, 0),
-		"UTF-16LE without BOM": wide("", 0, 8),
+		"CRLF":             strings.NewReplacer("\n", "\r\n").Replace,
+		"CR":               strings.NewReplacer("\n", "\r").Replace,
+		"trailing blanks":  strings.NewReplacer("\n", " \t \n").Replace,
+		"tabs":             strings.NewReplacer("\n    ", "\n\t\t", "\n  ", "\n\t", " | ", "\t|\t", ": ", ":\t").Replace,
+		"no-break spaces":  strings.NewReplacer(", ", ",\u00a0").Replace,
+		"colour codes":     strings.NewReplacer("pods", "\x1b[1mpods\x1b[0m").Replace,
+		"upper case":       strings.ToUpper,
+		"BOM":              func(page string) string { return "\ufeff" + page },
+		"no final newline": func(page string) string { return strings.TrimSuffix(page, "\n") },
+		"UTF-16LE":         wide("\ufeff", 0, 8),
+		"UTF-16BE":         wide("\ufeff", 8, 0),
 	} {
 		for name, form := range forms {
 			if got := claimsOf(t, save(form.page)); got != form.want {
@@ -145,7 +144,7 @@ func claimsOf(t *testing.T, page string) string {
 	for _, c := range doc.claims {
 		var spelled []string
 		for _, p := range c.permissions {
-			text := p.verb + " " + ledger.Resource(p.group, p.target)
+			text := p.verb + " " + permission.Spell(p.group, p.target)
 			if p.anyGroup {
 				text += "?"
 			}

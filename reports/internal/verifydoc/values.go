@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
 var (
@@ -156,8 +156,8 @@ func resourcesOf(text string, groups []string) []target {
 		case strings.HasPrefix(t.text, "/") && (!t.quoted || groups == nil):
 			targets = append(targets, target{text: t.text, isURL: true})
 		case groups == nil && strings.Contains(t.text, "."):
-			group, resource := ledger.ParseResource(t.text)
-			targets = append(targets, target{text: resource, groups: []string{group}})
+			r, _ := permission.Parse(t.text)
+			targets = append(targets, target{text: r.Resource, groups: []string{r.Group}})
 		default:
 			targets = append(targets, target{text: t.text, groups: groups})
 		}

@@ -17,6 +17,9 @@ import (
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
+// namesShown is how many names a note lists.
+const namesShown = 5
+
 var errNoPermissions = errors.New(`found no permissions; expected a table with "Resources" and "Verbs" columns, ` +
 	`or list items that begin with "Resources:" and "Permissions:", outside code blocks`)
 
@@ -64,7 +67,7 @@ func Verify(ctx context.Context, db *sql.DB, page io.Reader, o Options) (*Result
 	}
 	gaps, err := ledger.Strings(ctx, db, `SELECT DISTINCT path FROM gaps`+inRelease+`AND counts ORDER BY 1`, release.Component, release.Tag)
 	if len(gaps) > 0 {
-		result.Notes = append(result.Notes, "the release may grant more, since these were not read in full: "+abridge(gaps))
+		result.Notes = append(result.Notes, "the release may grant more, since these were not read in full: "+ledger.SomeOf(gaps, namesShown))
 	}
 	return result, err
 }
@@ -75,8 +78,12 @@ func parse(page io.Reader) (*document, error) {
 		return nil, err
 	}
 	doc, err := read(lines)
-	if err != nil || len(doc.claims) > 0 || doc.saysNone > 0 {
-		return doc, err
+	if err != nil {
+		return nil, err
+	}
+	doc.dropChanges()
+	if len(doc.claims) > 0 || doc.saysNone > 0 {
+		return doc, nil
 	}
 	if hints := slices.Concat(doc.unreadable, doc.skipped); len(hints) > 0 {
 		return nil, fmt.Errorf("%w (line %d: %s)", errNoPermissions, hints[0].line, hints[0].text)
@@ -112,7 +119,7 @@ func check(doc *document, holders []*holder, o Options) (*Result, error) {
 		if missing := n.missing(doc, sections); o.AllRoles || doc.complete {
 			result.Differences = append(result.Differences, fold(compare(nil, missing), &section{holders: missing})...)
 		} else if len(missing) > 0 {
-			result.Notes = append(result.Notes, "roles that the page does not mention are not compared: "+abridge(namesOfHolders(missing)))
+			result.Notes = append(result.Notes, "roles that the page does not mention are not compared: "+ledger.SomeOf(namesOfHolders(missing), namesShown))
 		}
 	}
 	for _, r := range doc.unreadable {
@@ -198,13 +205,15 @@ func (s *section) note() string {
 	for _, h := range s.holders {
 		names = append(names, h.Kind+" "+h.Name)
 	}
-	return what + " held against " + cmp.Or(abridge(names), "a release without roles")
+	return what + " held against " + cmp.Or(ledger.SomeOf(names, namesShown), "a release without roles")
 }
 
-func abridge(items []string) string {
-	const shown = 5
-	if len(items) > shown+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+// dropChanges leaves out the section in which a page tells what changed, since that also names what is gone.
+func (d *document) dropChanges() {
+	tellsChanges := func(headings []*heading) bool {
+		return slices.ContainsFunc(headings, func(h *heading) bool { return strings.HasPrefix(h.plain, "Changes since ") })
 	}
-	return strings.Join(items, ", ")
+	d.claims = slices.DeleteFunc(d.claims, func(c *claim) bool { return tellsChanges(c.headings) })
+	d.unreadable = slices.DeleteFunc(d.unreadable, func(r remark) bool { return tellsChanges(r.headings) })
+	d.skipped = slices.DeleteFunc(d.skipped, func(r remark) bool { return tellsChanges(r.headings) })
 }

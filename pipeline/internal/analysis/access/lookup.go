@@ -8,6 +8,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac/builtin"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 // Roles that OpenShift brings, beside its system: ones. Their rules are not known here.
@@ -101,6 +102,6 @@ func findBuiltin(binding rbac.Binding) *roles.Declaration {
 
 // isProvidedElsewhere reports whether a role that the release lacks may well exist where it is installed.
 func isProvidedElsewhere(role rbac.Ref) bool {
-	return rbac.IsPlaceholder(role.Name) || role.Kind == rbac.KindClusterRole &&
+	return placeholder.In(role.Name) || role.Kind == rbac.KindClusterRole &&
 		(slices.Contains(platformRoles, role.Name) || strings.HasPrefix(role.Name, "system:openshift:") || strings.HasPrefix(role.Name, "system:image-"))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 // grants rates what each subject holds. What it holds as a group's member can complete a combination,
@@ -129,7 +130,7 @@ func (f *finder) bindings() {
 // isMissing spares an account that code or a template names, which may well be created under a name that is not known.
 func (f *finder) isMissing(b *access.Binding) bool {
 	account := f.access.Account(b.Subject)
-	return account != nil && account.Declared == nil && !b.Source.Channel.Code && !rbac.IsPlaceholder(b.Subject.Name)
+	return account != nil && account.Declared == nil && !b.Source.Channel.Code && !placeholder.In(b.Subject.Name)
 }
 
 func (f *finder) aggregation() {

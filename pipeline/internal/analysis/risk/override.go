@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
 // Override is one entry of the config's risks list. Fields left empty keep the rule's values.
@@ -39,7 +39,7 @@ func Apply(rules []Rule, o Override) ([]Rule, error) {
 	var err error
 	switch {
 	case i < 0 && !o.hasPattern():
-		return nil, fmt.Errorf("unknown risk rule %q: did you mean %q? A new rule needs verbs, and resources or urls", o.ID, Nearest(rules, o.ID))
+		return nil, fmt.Errorf("%w A new rule needs verbs, and resources or urls", suggest.Unknown("risk rule", o.ID, IDs(rules)))
 	case i < 0 && !validID.MatchString(o.ID):
 		err = errors.New("an id is made of lower-case letters, digits, dots, dashes and underscores")
 	case i < 0 && o.Severity == "":
@@ -60,14 +60,13 @@ func Apply(rules []Rule, o Override) ([]Rule, error) {
 	return rules, nil
 }
 
-// Nearest returns the id among rules that is spelt most like id.
-func Nearest(rules []Rule, id string) string {
-	if len(rules) == 0 {
-		return ""
+// IDs returns the ids of rules.
+func IDs(rules []Rule) []string {
+	ids := make([]string, len(rules))
+	for i, rule := range rules {
+		ids[i] = rule.ID
 	}
-	return slices.MinFunc(rules, func(a, b Rule) int {
-		return levenshtein.ComputeDistance(a.ID, id) - levenshtein.ComputeDistance(b.ID, id)
-	}).ID
+	return ids
 }
 
 func (o Override) hasPattern() bool {

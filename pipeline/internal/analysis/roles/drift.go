@@ -47,5 +47,5 @@ func (d *Declaration) beyond(other *Declaration) *rbac.Set {
 	if d.Name == other.Name && d.Source.Prefix+other.Source.Prefix == "" {
 		return set
 	}
-	return set.Filter(func(p rbac.Permission) bool { return !p.Named || !other.Set.CoversRespelt(p, rbac.SameUpToPrefix) })
+	return set.Filter(func(p rbac.Permission) bool { return !p.Named || !other.Set.CoversByName(p, rbac.SameUpToPrefix) })
 }

@@ -3,16 +3,13 @@ package validate
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
-
-// standIn matches the ways in which install scripts mark text to replace: {{x}}, $X, <x>, %s, __x__, @x@, REPLACE_ME.
-var standIn = regexp.MustCompile(`\{\{|\{%|\$|<.*>|%[sv(]|%\w+%|__|@\w+@|[A-Z]{2,}_[A-Z]|PLACEHOLDER|REPLACE`)
 
 // Role returns why the API server would reject role, or "".
 func Role(role rbac.Role) string {
@@ -45,7 +42,7 @@ func Binding(binding rbac.Binding) string {
 		return "its roleRef has no kind"
 	case kind == rbac.KindRole && clusterWide:
 		return "a ClusterRoleBinding cannot refer to a Role"
-	case kind != rbac.KindRole && kind != rbac.KindClusterRole && !standIn.MatchString(kind):
+	case kind != rbac.KindRole && kind != rbac.KindClusterRole && !placeholder.MayBeIn(kind):
 		return fmt.Sprintf("its roleRef has the kind %q, not Role or ClusterRole", kind)
 	}
 	if cause := badName(binding.Role.Name); cause != "" {
@@ -80,13 +77,13 @@ func badSubject(subject rbac.Ref, clusterWide bool) string {
 	switch {
 	case subject.Name == "":
 		return "has no name"
-	case subject.Kind == rbac.KindUser || subject.Kind == rbac.KindGroup || standIn.MatchString(subject.Kind):
+	case subject.Kind == rbac.KindUser || subject.Kind == rbac.KindGroup || placeholder.MayBeIn(subject.Kind):
 		return ""
 	case subject.Kind != rbac.KindServiceAccount:
 		return fmt.Sprintf("has the kind %q, not ServiceAccount, User or Group", subject.Kind)
 	case clusterWide && subject.Namespace == "":
 		return "is a ServiceAccount without a namespace"
-	case len(validation.IsDNS1123Subdomain(subject.Name)) > 0 && !standIn.MatchString(subject.Name):
+	case len(validation.IsDNS1123Subdomain(subject.Name)) > 0 && !placeholder.MayBeIn(subject.Name):
 		return fmt.Sprintf("has the name %q, which no ServiceAccount can have", subject.Name)
 	}
 	return ""
@@ -96,7 +93,7 @@ func badName(name string) string {
 	switch {
 	case name == "":
 		return "is empty"
-	case name == "." || name == ".." || strings.ContainsAny(name, "/%") && !standIn.MatchString(name):
+	case name == "." || name == ".." || strings.ContainsAny(name, "/%") && !placeholder.MayBeIn(name):
 		return fmt.Sprintf("%q cannot be part of a URL path", name)
 	}
 	return ""

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac/builtin"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 // The ids of the risk rules that mistakes are reported under.
@@ -31,7 +32,7 @@ func Rule(rule rbac.Rule) []Mistake {
 	}
 	judge := func(field string, items []string, fault func(string) string) {
 		for _, item := range items {
-			if cause := fault(item); cause != "" && !standIn.MatchString(item) {
+			if cause := fault(item); cause != "" && !placeholder.MayBeIn(item) {
 				add(MatchesNothing, fmt.Sprintf("the %s %q matches nothing: %s", field, item, cause))
 			}
 		}
@@ -115,7 +116,7 @@ func deadName(name string) string {
 func namesWithNamelessVerbs(rule rbac.Rule, resource string) string {
 	carriesName := func(verb string) bool { return verb != "create" && verb != "deletecollection" }
 	if len(rule.Names) == 0 || len(rule.Verbs) == 0 || slices.Contains(rule.Names, "") || slices.ContainsFunc(rule.Verbs, carriesName) ||
-		strings.ContainsAny(resource, "/*") || standIn.MatchString(resource) {
+		strings.ContainsAny(resource, "/*") || placeholder.MayBeIn(resource) {
 		return ""
 	}
 	return fmt.Sprintf("%s on %s with resourceNames matches nothing: such a request carries no name", strings.Join(rule.Verbs, ", "), resource)

@@ -1,0 +1,39 @@
+package reports
+
+import "github.com/rbacledger/rbacledger/reports/internal/diff"
+
+// Changes is a release held against an earlier one: its fields From (nil for a baseline) and To are the two sides, and
+// Findings, Subjects, Roles, Bindings, Doubts and Gaps hold what is new or different.
+type Changes diff.Diff
+
+// The parts of Changes. A field Change is "added" or "removed", and for a role also "renamed" or "changed".
+type (
+	// Side is one of the two releases, with the size of its surface.
+	Side = diff.Release
+	// Finding is a dangerous grant or a mistake.
+	Finding = diff.Finding
+	// SubjectChange is an account with the permissions that it gained and lost.
+	SubjectChange = diff.Subject
+	// AccessChange is a grant that reaches a subject.
+	AccessChange = diff.Access
+	// RoleChange is a role in which anything changed.
+	RoleChange = diff.Role
+	// GrantChange is the verbs that one rule added or removed on one resource or URL.
+	GrantChange = diff.Grant
+	// AggregationChange says that a role joined or left an aggregated one.
+	AggregationChange = diff.Aggregation
+	// DuplicateChange is a resource that a role began or ceased to name more than once.
+	DuplicateChange = diff.Duplicate
+	// BindingChange says that a subject was bound to a role or unbound from it.
+	BindingChange = diff.Binding
+	// Doubt is one reason for uncertainty, with the roles whose changes it could explain.
+	Doubt = diff.Doubt
+	// Gap is something that may hold RBAC and could not be read.
+	Gap = diff.Gap
+	// Account is a ServiceAccount, User or Group.
+	Account = diff.Account
+	// Place is a line of a file.
+	Place = diff.Place
+	// Size is how much a role holds.
+	Size = diff.Size
+)

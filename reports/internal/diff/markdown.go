@@ -1,0 +1,54 @@
+package diff
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
+	"github.com/rbacledger/rbacledger/reports/internal/table"
+)
+
+func (d *Diff) markdown() string {
+	summary := d.Summary()
+	summary = strings.ToUpper(summary[:1]) + summary[1:] + "."
+	return fmt.Sprintf("## %s\n\n%s\n%s", table.MarkdownText(d.Title()), summary, d.MarkdownSections())
+}
+
+// MarkdownSections returns the sections alone, each after a blank line and under a heading of the third level.
+func (d *Diff) MarkdownSections() string {
+	var out strings.Builder
+	for _, s := range d.sections() {
+		fmt.Fprintf(&out, "\n### %s\n\n", s.title)
+		for _, e := range s.entries {
+			out.WriteString("- " + d.markdownLine(e.Head) + "\n")
+			indent := "  "
+			for i, l := range e.Lines {
+				if e.startsCaption(i) {
+					out.WriteString("  - " + table.MarkdownText(l.Caption+":") + "\n")
+					indent = "    "
+				}
+				out.WriteString(indent + "- " + d.markdownLine(l) + "\n")
+			}
+		}
+	}
+	return out.String()
+}
+
+func (d *Diff) markdownLine(l Line) string {
+	label, code, text := table.MarkdownText(l.Label), table.MarkdownCode(l.Code), table.MarkdownText(l.Text)
+	place, side := ledger.Place(l.At.Path, l.At.Line), d.SideOf(l.Change)
+	at := table.MarkdownCode(place)
+	// A link's label is no code span, since a bracket in one would end the link in some parsers.
+	if url := ledger.FileURL(side.WebURL, side.Commit, l.At.Path, l.At.Line); url != "" {
+		at = "[" + table.MarkdownText(place) + "](" + url + ")"
+	}
+	aside := parenthesized(append([]string{at}, list.Map(d.notes(l), table.MarkdownText)...))
+	switch {
+	case label+code+text == "":
+		return at
+	case label == "":
+		return join(" ", table.MarkdownCode(sign(l.Change)), text, code, aside)
+	}
+	return join(" ", table.MarkdownCode(sign(l.Change)), "**"+label+"**", code, text, aside)
+}

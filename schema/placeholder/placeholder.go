@@ -1,0 +1,49 @@
+// Package placeholder tells text that is filled in at install time from text that stands for itself.
+package placeholder
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Template is the regular expression for the forms that keep YAML from parsing: {{x}}, {% x %}, <% x %>, ${X} and {NAME}.
+const Template = `(?s:\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|\$\{[^{}\n]*\}|\{[A-Z][A-Z0-9_]+\})`
+
+// firstCharacters are those that a placeholder can begin with.
+const firstCharacters = "{<$"
+
+var (
+	// form adds $(X), $X, {x} and <x>.
+	form = regexp.MustCompile(Template + `|\$\([^()]*\)|\$\w+|\{[^{}"]+\}|<[^<>]+>`)
+	// hint is how install scripts mark text for sed or printf, and what is left of a form that was cut short.
+	hint = regexp.MustCompile(`\{\{|\{%|\$|%[sv(]|%\w+%|__|@\w+@|[A-Z]{2,}_[A-Z]|PLACEHOLDER|REPLACE`)
+)
+
+// In reports whether text holds a placeholder.
+func In(text string) bool {
+	return strings.ContainsAny(text, firstCharacters) && form.MatchString(text)
+}
+
+// MayBeIn also accepts conventions such as %s, __x__, @x@ and REPLACE_ME. They have no clear end, and may be meant as they
+// are. So they excuse a name that is not valid, and never make two names the same.
+func MayBeIn(text string) bool { return In(text) || hint.MatchString(text) }
+
+// IsNamespace reports whether a namespace is there to be replaced. Scaffolds write "system" for an overlay to replace,
+// and no real namespace has capitals or any of the signs that scripts use.
+func IsNamespace(namespace string) bool {
+	return namespace == "system" || strings.Contains(namespace, "placeholder") ||
+		strings.ContainsAny(namespace, firstCharacters+"%_") || namespace != strings.ToLower(namespace)
+}
+
+// ReplaceAll returns text with each placeholder replaced.
+func ReplaceAll(text, replacement string) string {
+	if !strings.ContainsAny(text, firstCharacters) {
+		return text
+	}
+	return form.ReplaceAllLiteralString(text, replacement)
+}
+
+// SameShape reports whether two names differ at most in what their placeholders are called.
+func SameShape(a, b string) bool {
+	return a == b || In(a) && In(b) && ReplaceAll(a, "\x00") == ReplaceAll(b, "\x00")
+}

@@ -1,0 +1,48 @@
+package placeholder
+
+import (
+	"regexp"
+	"testing"
+)
+
+func TestForms(t *testing.T) {
+	const (
+		plain = iota
+		hinted
+		delimited
+		template
+	)
+	breaksYAML := regexp.MustCompile(Template)
+	for text, level := range map[string]int{
+		"{{ .Release.Name }}-x": template, "{% if a %}": template, "<%= name %>": template, "${NAME}": template, "{NAME}": template,
+		"$(NAME)": delimited, "a-$NAME": delimited, "{name}": delimited, "<your name>": delimited,
+		"%s-reader": hinted, "__name__": hinted, "@NAME@": hinted, "REPLACE_ME": hinted, "{{ cut": hinted,
+		"manager": plain, "system:auth-delegator": plain, "a_b": plain, "50%": plain, `{"matchLabels":{"a":"b"}}`: plain, "{}": plain, "": plain,
+	} {
+		if MayBeIn(text) != (level >= hinted) || In(text) != (level >= delimited) || breaksYAML.MatchString(text) != (level == template) {
+			t.Errorf("%q: MayBeIn %v, In %v, Template %v", text, MayBeIn(text), In(text), breaksYAML.MatchString(text))
+		}
+	}
+}
+
+func TestSameShape(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"${SECRET}", "${SECRET_NAME}"}: true, {"{{a}}-tls", "$(B)-tls"}: true, {"<a>", "{{b}}"}: true, {"tls", "tls"}: true,
+		{"{{a}}-tls", "{{a}}-ca"}: false, {"{{a}}", "tls"}: false, {"{{a}}", "{{a}}{{b}}"}: false, {"OLD_NAME", "NEW_NAME"}: false,
+	} {
+		if SameShape(pair[0], pair[1]) != want || SameShape(pair[1], pair[0]) != want {
+			t.Errorf("%q: want %v", pair, want)
+		}
+	}
+}
+
+func TestIsNamespace(t *testing.T) {
+	for namespace, want := range map[string]bool{
+		"system": true, "placeholder": true, "NAMESPACE": true, "my_namespace": true, "%s": true, "<namespace>": true, "{{namespace}}": true,
+		"kube-system": false, "default": false,
+	} {
+		if IsNamespace(namespace) != want {
+			t.Errorf("%q: want %v", namespace, want)
+		}
+	}
+}
