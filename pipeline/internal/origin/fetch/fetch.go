@@ -1,9 +1,20 @@
 // Package fetch brings git repositories and Helm repositories into a local cache.
 //
-// It uses go-git's wire formats and pack indexer, but not its Fetch: that cannot be cancelled while it connects or
-// indexes, and its ref updates are neither atomic nor safe with packed tags.
-//
 // No secret appears in an error or a cached file, or is sent to a host that it was not meant for.
+//
+// # Why not go-git's client
+//
+// The package uses go-git's message formats and pack indexer, but makes its own connections. As of go-git v5.19:
+//
+//   - Fetch cannot be cancelled while it connects or indexes, and its ref updates are neither atomic nor safe with
+//     packed tags.
+//   - The ssh and git:// sessions dial for themselves, without a context. An ssh server that stays silent blocks the
+//     handshake past any timeout. The ssh session refuses an HTTP proxy, and the git:// session ignores every proxy.
+//   - Every session hides the server's multi_ack capability, which Azure DevOps requires, unless a global variable of
+//     go-git is changed for the whole program.
+//   - The HTTP session appends its path to a URL's query, which breaks signed URLs, and the error of its pack request
+//     does not unwrap to the cause that decides on a retry. A RoundTripper that makes up for both is all of
+//     httpSession, so nothing would be saved.
 package fetch
 
 import (
