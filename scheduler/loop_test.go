@@ -12,14 +12,12 @@ import (
 // fakeClock jumps ahead instead of sleeping.
 type fakeClock struct {
 	time    time.Time
-	slept   []time.Duration
 	suspend time.Duration // added to the next sleep
 }
 
 func (c *fakeClock) now() time.Time { return c.time }
 
 func (c *fakeClock) sleep(_ context.Context, d time.Duration) {
-	c.slept = append(c.slept, d)
 	c.time, c.suspend = c.time.Add(d+c.suspend), 0
 }
 

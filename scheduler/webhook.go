@@ -13,15 +13,17 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/rbacledger/rbacledger/scheduler/retry"
 )
 
 const (
-	defaultTimeout = 30 * time.Second
-	longestPause   = 2 * time.Minute
-	mostRedirects  = 5
+	defaultTimeout   = 30 * time.Second
+	maxPause         = 2 * time.Minute
+	maxRedirects     = 5
+	maxErrorCodeSize = 80
 )
 
 // errorCode matches an answer such as Slack's "channel_not_found". Any other may quote the URL, and is not shown.
@@ -34,7 +36,7 @@ type Webhook struct {
 	Timeout time.Duration // per attempt; 0 means 30 seconds
 	Retries int           // further attempts after a network error, a timeout, or the status 408, 429 or 5xx
 
-	clock clock
+	transport http.RoundTripper // nil except in tests
 }
 
 // PostJSON delivers the JSON encoding of body. It waits as long as Retry-After asks, but gives up rather than wait
@@ -48,24 +50,10 @@ func (w Webhook) PostJSON(ctx context.Context, body any) error {
 	if err != nil || target.Host == "" || target.Scheme != "https" && target.Scheme != "http" {
 		return errors.New("webhook: the address is not an https or http URL")
 	}
-	w.clock = orSystemClock(w.clock)
-	for attempt, pause := 1, time.Second; ; attempt, pause = attempt+1, min(2*pause, longestPause) {
-		failed := w.post(ctx, target, encoded)
-		switch {
-		case failed == nil:
-			return nil
-		case ctx.Err() != nil:
-			return fmt.Errorf("webhook: %w", ctx.Err())
-		case failed.retryAfter > longestPause:
-			return fmt.Errorf("webhook: %s, and the receiver asks to wait %s", failed.reason, failed.retryAfter.Round(time.Second))
-		case failed.mayPass && attempt <= w.Retries:
-			w.clock.sleep(ctx, max(pause, failed.retryAfter))
-		case attempt > 1:
-			return fmt.Errorf("webhook: %s (%d attempts)", failed.reason, attempt)
-		default:
-			return fmt.Errorf("webhook: %s", failed.reason)
-		}
+	if err := w.deliver(ctx, target, encoded); err != nil {
+		return fmt.Errorf("webhook: %w", err)
 	}
+	return nil
 }
 
 // PostSlack delivers a title and lines of plain text as a Slack message. What does not fit is cut from the end,
@@ -80,75 +68,80 @@ func (w Webhook) MarshalText() ([]byte, error) { return []byte(w.String()), nil 
 // String keeps the URL out of formatted text.
 func (Webhook) String() string { return "webhook" }
 
-// failure is why one attempt failed.
-type failure struct {
-	reason     string
-	mayPass    bool
-	retryAfter time.Duration
+func (w Webhook) deliver(ctx context.Context, target *url.URL, body []byte) error {
+	policy := retry.Policy{
+		Retries:    w.Retries,
+		Timeout:    cmp.Or(w.Timeout, defaultTimeout),
+		FirstPause: time.Second,
+		MaxPause:   maxPause,
+	}
+	var lastErr error
+	err := policy.Do(ctx, func(ctx context.Context) error {
+		lastErr = w.post(ctx, target, body)
+		return lastErr
+	})
+	if status, ok := errors.AsType[*retry.StatusError](err); ok && status.RetryAfter > maxPause {
+		return fmt.Errorf("%w, and the receiver asks to wait %s", lastErr, status.RetryAfter.Round(time.Second))
+	}
+	return err
 }
 
-func (w Webhook) post(ctx context.Context, target *url.URL, body []byte) *failure {
-	timeout := cmp.Or(w.Timeout, defaultTimeout)
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
+// post makes one attempt.
+func (w Webhook) post(ctx context.Context, target *url.URL, body []byte) error {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, target.String(), bytes.NewReader(body))
 	if err != nil {
-		return &failure{reason: "the address is malformed"}
+		return retry.Permanent(errors.New("the address is malformed"))
 	}
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("User-Agent", "rbacledger")
-	resp, err := (&http.Client{CheckRedirect: stayOnServer}).Do(req)
+	client := http.Client{Transport: w.transport, CheckRedirect: checkRedirect}
+	resp, err := client.Do(req)
 	if err != nil {
-		if ctx.Err() != nil {
-			return &failure{reason: "timed out after " + timeout.String(), mayPass: true}
-		}
-		return networkFailure(err)
+		return describeNetworkError(err)
 	}
 	defer resp.Body.Close()
-	code := resp.StatusCode
-	if code/100 == 2 {
+	if resp.StatusCode/100 == 2 {
 		return nil
 	}
-	failed := &failure{
-		reason:  fmt.Sprintf("HTTP %d %s", code, http.StatusText(code)),
-		mayPass: code >= 500 || code == http.StatusTooManyRequests || code == http.StatusRequestTimeout,
-	}
-	if code/100 == 3 {
-		failed.reason += ": only a redirect that keeps the host and the POST is followed"
-	}
-	if answer, _ := io.ReadAll(io.LimitReader(resp.Body, 80)); errorCode.Match(answer) && !strings.Contains(w.URL, string(answer)) {
-		failed.reason += ": " + string(answer)
-	}
-	after := resp.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseInt(after, 10, 32); err == nil {
-		failed.retryAfter = time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(after); err == nil {
-		failed.retryAfter = at.Sub(w.clock.now())
-	}
-	return failed
+	return w.describeStatus(resp)
 }
 
-// stayOnServer also stops at a redirect that turns the POST into a GET, which would lose the message and succeed.
-func stayOnServer(req *http.Request, via []*http.Request) error {
+func (w Webhook) describeStatus(resp *http.Response) error {
+	var err error = retry.NewStatusError(resp)
+	if resp.StatusCode/100 == 3 {
+		err = fmt.Errorf("%w: only a redirect that keeps the host and the POST is followed", err)
+	}
+	answer, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorCodeSize))
+	if errorCode.Match(answer) && !strings.Contains(w.URL, string(answer)) {
+		err = fmt.Errorf("%w: %s", err, answer)
+	}
+	return err
+}
+
+// checkRedirect stays on the server, and keeps the POST: a GET would lose the message and still succeed.
+func checkRedirect(req *http.Request, via []*http.Request) error {
 	first := via[0].URL
-	if len(via) > mostRedirects || req.Method != http.MethodPost || req.URL.Scheme != first.Scheme || req.URL.Host != first.Host {
+	sameServer := req.URL.Scheme == first.Scheme && req.URL.Host == first.Host
+	if len(via) > maxRedirects || req.Method != http.MethodPost || !sameServer {
 		return http.ErrUseLastResponse
 	}
 	return nil
 }
 
-// networkFailure words the cause itself, because the library's messages name the URL or its host.
-func networkFailure(err error) *failure {
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return &failure{reason: "the receiver's certificate is not trusted"}
+// describeNetworkError replaces an error of net/http, whose messages name the URL or its host.
+func describeNetworkError(err error) error {
+	_, isUntrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, isDNS := errors.AsType[*net.DNSError](err)
+	op, isOp := errors.AsType[*net.OpError](err)
+	switch {
+	case isUntrusted:
+		return retry.Permanent(errors.New("the receiver's certificate is not trusted"))
+	case isDNS:
+		return errors.New("the host name could not be resolved")
+	case isOp && op.Op == "proxyconnect":
+		return errors.New("the proxy could not be reached")
+	case isOp && op.Op == "dial":
+		return errors.New("the receiver could not be reached")
 	}
-	failed := &failure{reason: "the connection ended without a valid answer", mayPass: true}
-	if _, ok := errors.AsType[*net.DNSError](err); ok {
-		failed.reason = "the host name could not be resolved"
-	} else if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "proxyconnect" {
-		failed.reason = "the proxy could not be reached"
-	} else if ok && op.Op == "dial" {
-		failed.reason = "the receiver could not be reached"
-	}
-	return failed
+	return errors.New("the connection ended without a valid answer")
 }

@@ -12,8 +12,8 @@ import (
 	"net/http/httptest"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 	"unicode/utf8"
 )
@@ -25,6 +25,15 @@ func receiver(t *testing.T, handle http.HandlerFunc) string {
 	server := httptest.NewServer(handle)
 	t.Cleanup(server.Close)
 	return server.URL + secretPath
+}
+
+// inMemory answers without a socket, which would stop the clock of a synctest bubble.
+type inMemory http.HandlerFunc
+
+func (handle inMemory) RoundTrip(r *http.Request) (*http.Response, error) {
+	recorder := httptest.NewRecorder()
+	handle(recorder, r)
+	return recorder.Result(), nil
 }
 
 func checkError(t *testing.T, err error, want string) {
@@ -51,22 +60,30 @@ func TestWebhookRetries(t *testing.T) {
 		"quotes the path": {[]string{"400||very_secret"}, "[]", "HTTP 400"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var calls atomic.Int32
-			clock := &fakeClock{time: at(t, "2026-01-10T12:00Z")}
-			hook := Webhook{Retries: 2, clock: clock, URL: receiver(t, func(w http.ResponseWriter, r *http.Request) {
-				if body, _ := io.ReadAll(r.Body); string(body) != `["news"]` || r.Header.Get("Content-Type") != "application/json" {
-					t.Errorf("got %s with %v", body, r.Header)
+			synctest.Test(t, func(t *testing.T) {
+				time.Sleep(time.Until(at(t, "2026-01-10T12:00Z")))
+				var pauses []time.Duration
+				calls, last := 0, time.Now()
+				hook := Webhook{Retries: 2, URL: "http://127.0.0.1" + secretPath}
+				hook.transport = inMemory(func(w http.ResponseWriter, r *http.Request) {
+					if body, _ := io.ReadAll(r.Body); string(body) != `["news"]` || r.Header.Get("Content-Type") != "application/json" {
+						t.Errorf("got %s with %v", body, r.Header)
+					}
+					if calls > 0 {
+						pauses = append(pauses, time.Since(last))
+					}
+					calls, last = calls+1, time.Now()
+					answer := strings.Split(c.answers[min(calls, len(c.answers))-1], "|")
+					status, _ := strconv.Atoi(answer[0])
+					w.Header().Set("Retry-After", answer[1])
+					w.WriteHeader(status)
+					fmt.Fprint(w, answer[2])
+				})
+				checkError(t, hook.PostJSON(t.Context(), []string{"news"}), c.want)
+				if calls != len(c.answers) || fmt.Sprint(pauses) != c.pauses || time.Since(last) > 0 {
+					t.Errorf("%d calls with pauses %v, and %s after the last", calls, pauses, time.Since(last))
 				}
-				answer := strings.Split(c.answers[min(int(calls.Add(1)), len(c.answers))-1], "|")
-				status, _ := strconv.Atoi(answer[0])
-				w.Header().Set("Retry-After", answer[1])
-				w.WriteHeader(status)
-				fmt.Fprint(w, answer[2])
-			})}
-			checkError(t, hook.PostJSON(t.Context(), []string{"news"}), c.want)
-			if int(calls.Load()) != len(c.answers) || fmt.Sprint(clock.slept) != c.pauses {
-				t.Errorf("%d calls with pauses %v", calls.Load(), clock.slept)
-			}
+			})
 		})
 	}
 }
@@ -91,7 +108,7 @@ func TestWebhookNetworkFailures(t *testing.T) {
 		_, _ = io.ReadAll(r.Body)
 		<-r.Context().Done()
 	})
-	checkError(t, Webhook{URL: stalling, Timeout: 20 * time.Millisecond, Retries: 1, clock: &fakeClock{}}.PostJSON(t.Context(), 1),
+	checkError(t, Webhook{URL: stalling, Timeout: 20 * time.Millisecond, Retries: 1}.PostJSON(t.Context(), 1),
 		"timed out after 20ms (2 attempts)")
 
 	ctx, cancel := context.WithCancel(t.Context())

@@ -100,7 +100,7 @@ func download(ctx context.Context, e Endpoint, address string, limit int64, hidd
 		return nil, err
 	}
 	hidden.addURL(u)
-	err = e.retry(ctx, func(ctx context.Context) error {
+	err = e.withRetries(ctx, func(ctx context.Context) error {
 		header := map[string][]string{}
 		if address != "" {
 			// Some servers label a .tgz as gzip-encoded; unpacking it on the way would break its digest.

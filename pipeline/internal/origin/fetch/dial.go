@@ -17,6 +17,8 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 	"golang.org/x/net/proxy"
+
+	"github.com/rbacledger/rbacledger/scheduler/retry"
 )
 
 // longestSilence ends a stalled connection long before a timeout that has to allow for a large clone.
@@ -81,7 +83,7 @@ func (r route) dial(ctx context.Context, target *url.URL) (net.Conn, error) {
 	if via != nil && !isHTTP(via) {
 		socks, err := proxy.FromURL(via, boundDialer{ctx})
 		if err != nil {
-			return nil, permanentError{err}
+			return nil, retry.Permanent(err)
 		}
 		return socks.Dial("tcp", hostPort(target))
 	}
@@ -111,7 +113,7 @@ func tunnel(conn net.Conn, via *url.URL, address string) (net.Conn, error) {
 		return nil, fmt.Errorf("proxy: %w", err)
 	}
 	if resp.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("proxy: %w", newStatusError(resp))
+		return nil, fmt.Errorf("proxy: %w", retry.NewStatusError(resp))
 	}
 	return bufferedConn{conn, reader}, nil
 }

@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strconv"
-	"time"
+
+	"github.com/rbacledger/rbacledger/scheduler/retry"
 )
 
 const (
@@ -50,7 +50,7 @@ func newWebClient(u *url.URL, access Access, hidden *secrets) (*webClient, error
 		TLSClientConfig: &tls.Config{RootCAs: route.roots},
 		OnProxyConnectResponse: func(_ context.Context, _ *url.URL, _ *http.Request, resp *http.Response) error {
 			if resp.StatusCode != http.StatusOK {
-				return fmt.Errorf("proxy: %w", newStatusError(resp))
+				return fmt.Errorf("proxy: %w", retry.NewStatusError(resp))
 			}
 			return nil
 		},
@@ -79,15 +79,17 @@ func (c *webClient) do(ctx context.Context, u *url.URL, header http.Header, body
 			return resp, err
 		}
 		_ = resp.Body.Close()
-		status := newStatusError(resp)
+		status := retry.NewStatusError(resp)
 		switch {
-		case status.code != http.StatusUnauthorized && status.code != http.StatusForbidden:
+		case status.Code != http.StatusUnauthorized && status.Code != http.StatusForbidden:
 			return nil, status
 		case !sameServer(c.home, resp.Request.URL):
 			return nil, fmt.Errorf("%w (%w) by %s, which gets no credentials meant for %s",
 				ErrRefused, status, resp.Request.URL.Host, c.home.Host)
 		case c.nextLogin(ctx):
 			continue
+		case ctx.Err() != nil: // a credential helper was interrupted
+			return nil, ctx.Err()
 		case c.login == nil:
 			return nil, fmt.Errorf("%w (%w): if the address is right, set auth.token_env, or use .netrc or a git credential helper",
 				ErrRefused, status)
@@ -113,7 +115,7 @@ func (c *webClient) send(ctx context.Context, u *url.URL, header http.Header, bo
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
 	}
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+	if isUntrustedCertificate(err) {
 		err = fmt.Errorf("%w; for a private CA, set auth.ca_file", err)
 	}
 	return resp, err
@@ -141,28 +143,7 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// statusError is an unwanted HTTP status. It leaves out the body, which may quote the request.
-type statusError struct {
-	code       int
-	retryAfter time.Duration
-}
-
-func newStatusError(resp *http.Response) *statusError {
-	e := &statusError{code: resp.StatusCode}
-	after := resp.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseInt(after, 10, 32); err == nil {
-		e.retryAfter = time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(after); err == nil {
-		e.retryAfter = time.Until(at)
-	}
-	return e
-}
-
-func (e *statusError) Error() string {
-	return fmt.Sprintf("HTTP %d %s", e.code, http.StatusText(e.code))
-}
-
 func isNotFound(err error) bool {
-	status, ok := errors.AsType[*statusError](err)
-	return ok && (status.code == http.StatusNotFound || status.code == http.StatusGone)
+	status, ok := errors.AsType[*retry.StatusError](err)
+	return ok && (status.Code == http.StatusNotFound || status.Code == http.StatusGone)
 }

@@ -24,7 +24,7 @@ func Mirror(ctx context.Context, cacheDir string, e Endpoint, branches []string)
 	var hidden secrets
 	entry := entryFor(cacheDir, e.URL)
 	err = entry.locked(ctx, func() error {
-		return e.retry(ctx, func(ctx context.Context) error {
+		return e.withRetries(ctx, func(ctx context.Context) error {
 			s, err := openService(ctx, e, &hidden)
 			if err != nil {
 				return err

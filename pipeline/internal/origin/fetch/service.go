@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+
+	"github.com/rbacledger/rbacledger/scheduler/retry"
 )
 
 // service is a server's git-upload-pack: it advertises its refs, and then answers at most one request.
@@ -26,11 +28,11 @@ type service interface {
 func openService(ctx context.Context, e Endpoint, hidden *secrets) (service, error) {
 	configured, err := parseURL(e.URL)
 	if err != nil {
-		return nil, permanentError{err}
+		return nil, retry.Permanent(err)
 	}
 	config, err := loadGitConfig(ctx)
 	if err != nil {
-		return nil, permanentError{err}
+		return nil, retry.Permanent(err)
 	}
 	rewritten := config.rewrite(e.URL)
 	u, err := parseURL(rewritten)
