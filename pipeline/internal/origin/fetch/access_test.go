@@ -136,7 +136,7 @@ func TestInsteadOf(t *testing.T) {
 	write(t, filepath.Join(f.home, ".gitconfig"), "[include]\n\tpath = work.inc\n")
 	rules := fmt.Sprintf("[url %q]\n\tinsteadOf = other:\n\tinsteadof = %s\n[url %q]\n\tinsteadOf = %s\n",
 		f.server.URL(""), original.URL("team/"), f.server.URL("wrong/"), original.URL(""))
-	for _, rest := range []string{"", "[branch.old]\n\tremote = origin\n"} { // only git itself reads the second
+	for _, rest := range []string{"", "[branch.old]\n\tremote = origin\n"} { // the second is git's old syntax
 		write(t, filepath.Join(f.home, "work.inc"), rest+rules)
 		f.check()
 	}
@@ -153,6 +153,22 @@ func TestInsteadOf(t *testing.T) {
 	_ = f.fails("leads to /srv/git/team/operator")
 	if original.Connections() > 0 {
 		t.Error("the original address was used")
+	}
+}
+
+// The working directory may be an untrusted repository, with a folder named "~".
+func TestNoSettingsFromTheWorkingDirectory(t *testing.T) {
+	f := newFixture(t, gitserver.HTTPS)
+	t.Chdir(f.home)
+	t.Setenv("HOME", "")
+	t.Setenv("USERPROFILE", "")
+	write(t, "~/.gitconfig", "[malformed")
+	write(t, "~/.netrc", "machine 127.0.0.1 login me password "+f.server.Token)
+	write(t, "~/.ssh/config", "Host *\n  Port 1\n")
+	f.endpoint.Access.TokenEnv = ""
+	_ = f.fails("set auth.token_env")
+	if port := sshOptions("localhost")("Port"); port != "" {
+		t.Errorf("port %s", port)
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/homedir"
 )
 
 // tokenUser goes with a token when no user name is configured. GitHub, GitLab and Gitea accept it.
@@ -46,9 +48,9 @@ func variableName(name string) string {
 
 // netrcLogin ignores the "default" entry, which would give one password to every host that asks.
 func netrcLogin(_ context.Context, u *url.URL, user string) *login {
-	data, err := os.ReadFile(cmp.Or(os.Getenv("NETRC"), expandHome("~/.netrc")))
+	data, err := os.ReadFile(cmp.Or(os.Getenv("NETRC"), homedir.File(".netrc")))
 	if err != nil {
-		data, _ = os.ReadFile(expandHome("~/_netrc"))
+		data, _ = os.ReadFile(homedir.File("_netrc"))
 	}
 	var entries []*login
 	entry := &login{}

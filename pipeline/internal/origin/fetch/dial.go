@@ -18,6 +18,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 	"golang.org/x/net/proxy"
 
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/homedir"
 	"github.com/rbacledger/rbacledger/scheduler/retry"
 )
 
@@ -45,7 +46,7 @@ func newRoute(access Access, hidden *secrets) (route, error) {
 		r.proxy = u
 	}
 	if access.CAFile != "" {
-		pem, err := os.ReadFile(expandHome(access.CAFile))
+		pem, err := os.ReadFile(homedir.Expand(access.CAFile))
 		if err != nil {
 			return r, permanentf("CA file: %w", err)
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitconfig"
 	"github.com/rbacledger/rbacledger/scheduler/retry"
 )
 
@@ -30,11 +31,11 @@ func openService(ctx context.Context, e Endpoint, hidden *secrets) (service, err
 	if err != nil {
 		return nil, retry.Permanent(err)
 	}
-	config, err := loadGitConfig(ctx)
+	config, err := gitconfig.ReadUser()
 	if err != nil {
 		return nil, retry.Permanent(err)
 	}
-	rewritten := config.rewrite(e.URL)
+	rewritten := config.RewriteURL(e.URL)
 	u, err := parseURL(rewritten)
 	if err != nil {
 		return nil, permanentf("url.insteadOf in the git config leads to %s: %w", Redact(rewritten), err)
@@ -54,8 +55,8 @@ func openService(ctx context.Context, e Endpoint, hidden *secrets) (service, err
 	if isHTTP(configured) && !sameServer(configured, u) {
 		access.TokenEnv, access.Username = "", ""
 	}
-	access.Proxy = cmp.Or(access.Proxy, config.get("http.proxy"))
-	access.CAFile = cmp.Or(access.CAFile, os.Getenv("GIT_SSL_CAINFO"), config.get("http.sslCAInfo"))
+	access.Proxy = cmp.Or(access.Proxy, config.Get("http.proxy"))
+	access.CAFile = cmp.Or(access.CAFile, os.Getenv("GIT_SSL_CAINFO"), config.Get("http.sslCAInfo"))
 	client, err := newWebClient(u, access, hidden)
 	if err != nil {
 		return nil, err

@@ -16,6 +16,8 @@ import (
 	"github.com/skeema/knownhosts"
 	sshagent "github.com/xanzy/ssh-agent"
 	"golang.org/x/crypto/ssh"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/homedir"
 )
 
 var matchLine = regexp.MustCompile(`(?im)^[ \t]*match[ \t=].*$`)
@@ -79,7 +81,7 @@ func startUploadPack(client *ssh.Client, path string) (service, error) {
 
 // sshOptions looks up a host's settings in ~/.ssh/config. A file that the library cannot read has none.
 func sshOptions(host string) func(key string) string {
-	data, _ := os.ReadFile(expandHome("~/.ssh/config"))
+	data, _ := os.ReadFile(homedir.File(".ssh/config"))
 	// The library refuses a whole file for one Match block, so each becomes a block that applies to no host.
 	config, err := ssh_config.DecodeBytes(matchLine.ReplaceAll(data, []byte("Host !*")))
 	return func(key string) (value string) {
@@ -91,10 +93,10 @@ func sshOptions(host string) func(key string) string {
 }
 
 func checkHostKeys(config *ssh.ClientConfig, configured, address string) error {
-	files := []string{expandHome(configured)}
+	files := []string{homedir.Expand(configured)}
 	if configured == "" {
 		files = nil
-		for _, file := range []string{expandHome("~/.ssh/known_hosts"), "/etc/ssh/ssh_known_hosts"} {
+		for _, file := range []string{homedir.File(".ssh/known_hosts"), "/etc/ssh/ssh_known_hosts"} {
 			if _, err := os.Stat(file); err == nil {
 				files = append(files, file)
 			}
@@ -143,7 +145,7 @@ func sshKeys(ctx context.Context, access Access, identityFile string) ([]ssh.Sig
 		keys = append(keys, held...)
 	}
 	for _, name := range []string{"id_ed25519", "id_ecdsa", "id_rsa"} {
-		addFile("~/.ssh/" + name)
+		addFile(homedir.File(".ssh/" + name))
 	}
 	if len(keys) == 0 {
 		return nil, permanentf("no ssh key: set auth.ssh_key, or add one to ssh-agent")
@@ -155,7 +157,7 @@ func readKey(file, passphraseEnv string) (ssh.Signer, error) {
 	if strings.Contains(file, "PRIVATE KEY") {
 		return nil, errors.New("give the path of a key file, not the key itself")
 	}
-	pem, err := os.ReadFile(expandHome(file))
+	pem, err := os.ReadFile(homedir.Expand(file))
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (c *Checkout) Files(ctx context.Context, base tree.Tree) (tree.Tree, error)
 			w.addRecorded(name, entry)
 		}
 	}
-	if err := w.folder(ctx, "", c.outerIgnores(), false); err != nil {
+	if err := w.folder(ctx, "", c.globalIgnores(), false); err != nil {
 		return tree.Tree{}, err
 	}
 	return graft(w.builder.Tree(), base), nil

@@ -47,6 +47,41 @@ func TestFilesAreWhatGitWouldRecord(t *testing.T) {
 	f.expectSameAs("ORIG_HEAD")
 }
 
+func TestExcludesFileIsFoundAsGitFindsIt(t *testing.T) {
+	const setting = "[core]\nexcludesFile = ../chosen\n"
+	for name, c := range map[string]struct{ system, global, local, count, want string }{
+		"default":     {want: "a.chosen"},
+		"system":      {system: setting, want: "a.default"},
+		"included":    {global: "[include]\npath = included\n", want: "a.default"},
+		"old syntax":  {global: "[branch.old]\nremote = origin\n" + setting, want: "a.default"},
+		"variable":    {count: "1", want: "a.default"},
+		"repository":  {global: "[core]\nexcludesFile = absent\n", local: setting, want: "a.default"},
+		"set to none": {global: setting, local: "[core]\nexcludesFile =\n", want: "a.chosen a.default"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			f.write("a.chosen", "a.default")
+			f.put("../chosen", "*.chosen\n")
+			f.put("../config/git/ignore", "*.default\n")
+			f.put("../included", setting)
+			f.put("../system", c.system)
+			f.put("../global", c.global)
+			f.put(".git/config", c.local)
+			t.Setenv("GIT_CONFIG_NOSYSTEM", "0")
+			t.Setenv("GIT_CONFIG_SYSTEM", filepath.Join(f.dir, "../system"))
+			t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(f.dir, "../global"))
+			t.Setenv("GIT_CONFIG_COUNT", c.count)
+			t.Setenv("GIT_CONFIG_KEY_0", "core.excludesFile")
+			t.Setenv("GIT_CONFIG_VALUE_0", "../chosen")
+			byGit := strings.Fields(f.git("ls-files --others --exclude-standard"))
+			t.Setenv("PATH", "")
+			if got := f.list(); strings.Join(got, " ") != c.want || !slices.Equal(got, byGit) {
+				t.Errorf("we list %s and git %s, want %s", got, byGit, c.want)
+			}
+		})
+	}
+}
+
 func TestWhatGitDoesToFilesIsNoChange(t *testing.T) {
 	for name, commands := range map[string][]string{
 		"sparse":    {"sparse-checkout set a"},

@@ -1,13 +1,15 @@
 package worktree
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitconfig"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/homedir"
 )
 
 // pattern is a line of an ignore file. go-git's matcher is not used, since it also applies a pattern to all that lies
@@ -24,30 +26,29 @@ type ignores []pattern
 // Braces are plain text to git.
 var braces = strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
 
-// outerIgnores returns the patterns that come from no file of the work tree.
-func (c *Checkout) outerIgnores() (patterns ignores) {
-	home, _ := os.UserHomeDir() // without one, the files below are not found
-	userDir := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git")
+// globalIgnores returns the patterns of core.excludesFile and info/exclude.
+func (c *Checkout) globalIgnores() ignores {
 	_, commonDir := c.repo.Dirs()
-	configs := []string{filepath.Join(userDir, "config"), filepath.Join(home, ".gitconfig")}
-	if only := os.Getenv("GIT_CONFIG_GLOBAL"); only != "" {
-		configs = []string{only}
-	}
-	excludes := filepath.Join(userDir, "ignore")
-	for _, path := range append(configs, filepath.Join(commonDir, "config")) {
-		excludes = cmp.Or(readConfig(path).Section("core").Option("excludesfile"), excludes)
-	}
-	if rest, inHome := strings.CutPrefix(excludes, "~/"); inHome {
-		excludes = filepath.Join(home, rest)
-	} else if !filepath.IsAbs(excludes) {
-		excludes = filepath.Join(c.Dir, excludes)
-	}
-	for _, path := range []string{excludes, filepath.Join(commonDir, "info", "exclude")} {
+	var patterns ignores
+	for _, path := range []string{c.excludesFile(), filepath.Join(commonDir, "info", "exclude")} {
 		if text, err := os.ReadFile(path); err == nil {
 			patterns = patterns.with("", string(text))
 		}
 	}
 	return patterns
+}
+
+func (c *Checkout) excludesFile() string {
+	user, _ := gitconfig.ReadUser() // a malformed line is no reason to refuse an audit
+	path, ok := slices.Concat(user, c.config()).Lookup("core.excludesFile")
+	if !ok {
+		return gitconfig.XDGFile("ignore")
+	}
+	path = homedir.Expand(path)
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(c.Dir, path)
 }
 
 // with returns the patterns and, stronger than them, those of an ignore file in dir.

@@ -8,8 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/go-git/go-git/v5/plumbing/format/config"
-
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitconfig"
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitrepo"
 )
 
@@ -77,19 +76,10 @@ func findTop(dir string) (string, error) {
 	}
 }
 
-func (c *Checkout) config() *config.Config {
+// config returns the repository's own settings.
+func (c *Checkout) config() gitconfig.Config {
 	_, commonDir := c.repo.Dirs()
-	return readConfig(filepath.Join(commonDir, "config"))
-}
-
-// readConfig returns as much as it can parse: the settings that are wanted from it all have defaults.
-func readConfig(path string) *config.Config {
-	settings := config.New()
-	if file, err := os.Open(path); err == nil {
-		defer file.Close()
-		_ = config.NewDecoder(file).Decode(settings)
-	}
-	return settings
+	return gitconfig.ReadRepository(commonDir)
 }
 
 func refuse(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }

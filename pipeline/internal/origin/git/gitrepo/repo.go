@@ -2,12 +2,10 @@
 package gitrepo
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -19,6 +17,7 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitconfig"
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/pack"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
@@ -32,7 +31,11 @@ const (
 // ErrNotARepository says that a folder is neither a work tree nor a bare repository.
 var ErrNotARepository = errors.New("not a git repository")
 
-var unsupportedFormat = regexp.MustCompile(`(?im)^\s*(objectformat\s*=\s*sha256|refstorage\s*=\s*reftable)`)
+// unsupportedExtensions are the settings under [extensions] that change how objects or refs are stored.
+var unsupportedExtensions = []struct{ name, value string }{
+	{"objectformat", "sha256"},
+	{"refstorage", "reftable"},
+}
 
 // Repo is an open repository. It is a tree.Store.
 type Repo struct {
@@ -53,10 +56,8 @@ func Open(dir string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	if config, err := os.ReadFile(filepath.Join(commonDir, "config")); err == nil {
-		if setting := unsupportedFormat.Find(config); setting != nil {
-			return nil, fmt.Errorf("%s: repositories with %s cannot be read", dir, bytes.TrimSpace(setting))
-		}
+	if err := checkFormat(gitconfig.ReadRepository(commonDir)); err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
 	files := osfs.New(gitDir)
 	if commonDir != gitDir {
@@ -85,6 +86,16 @@ func (r *Repo) Dirs() (gitDir, commonDir string) { return r.gitDir, r.commonDir 
 func (r *Repo) Shallow() bool {
 	info, err := os.Stat(filepath.Join(r.commonDir, "shallow"))
 	return err == nil && info.Size() > 0
+}
+
+func checkFormat(config gitconfig.Config) error {
+	for _, extension := range unsupportedExtensions {
+		value := strings.ToLower(config.Get("extensions." + extension.name))
+		if strings.HasPrefix(value, extension.value) {
+			return fmt.Errorf("repositories with %s = %s cannot be read", extension.name, extension.value)
+		}
+	}
+	return nil
 }
 
 // locate returns the folder with a repository's HEAD and the one with its objects, which differ in a linked work tree.
