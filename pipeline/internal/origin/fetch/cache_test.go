@@ -16,7 +16,7 @@ func TestOvergrownMirrorIsClonedAgain(t *testing.T) {
 		t.Log("no symbolic links here")
 	}
 	first := f.mirror()
-	for i := range mostPacks {
+	for i := range maxPacks {
 		f.Commit("role.yaml", fmt.Sprint(i))
 		f.mirror("main")
 	}
@@ -35,7 +35,7 @@ func TestOvergrownMirrorIsClonedAgain(t *testing.T) {
 
 func TestOvergrownBySize(t *testing.T) {
 	for size, want := range map[int64]bool{200 << 20: false, 240 << 20: true} {
-		if m := (manifest{ClonedSize: 100 << 20, Files: map[string]fileStamp{"a": {Size: size}}}); m.overgrown() != want {
+		if m := (manifest{ClonedSize: 100 << 20, Files: map[string]fileStamp{"a": {Size: size}}}); m.needsReclone() != want {
 			t.Errorf("at %d bytes, overgrown is %t", size, !want)
 		}
 	}
@@ -53,7 +53,7 @@ func TestPrune(t *testing.T) {
 	later := time.Now().AddDate(0, 0, 31)
 	must(t, Prune(f.cache, []string{f.endpoint.URL + "/"}, later))
 	must(t, Prune(f.cache, nil, time.Now().AddDate(0, 0, 29)))
-	must(t, entryFor(f.cache, f.endpoint.URL).locked(t.Context(), func() error { return Prune(f.cache, nil, later) }))
+	must(t, entryFor(f.cache, f.endpoint.URL).withLock(t.Context(), func() error { return Prune(f.cache, nil, later) }))
 	if !exists(dir) || exists(leftovers[0]) || exists(leftovers[1]) {
 		t.Fatalf("the cache holds %v", filesIn(t, f.cache))
 	}

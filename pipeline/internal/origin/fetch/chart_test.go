@@ -13,8 +13,6 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/testkit/gitserver"
 )
 
-const gzipMagic = "\x1f\x8b"
-
 func TestChartIndex(t *testing.T) {
 	f := newFixture(t, gitserver.HTTPS)
 	write(t, filepath.Join(f.root, "index.yaml"), `apiVersion: v1
@@ -65,7 +63,7 @@ func TestDownloadHasALimit(t *testing.T) {
 			w.Header().Set(header, fmt.Sprint(2<<20))
 			_, _ = w.Write(make([]byte, 2<<20))
 		})
-		_, err := download(t.Context(), Endpoint{URL: url}, "", 1<<20, new(secrets))
+		_, err := download(t.Context(), Endpoint{URL: url}, "", 1<<20, new(redactor))
 		wantError(t, err, "limit of 1 MiB")
 	}
 }

@@ -6,14 +6,13 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/base64"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/net/http/httpproxy"
 	"golang.org/x/net/proxy"
@@ -22,53 +21,68 @@ import (
 	"github.com/rbacledger/rbacledger/scheduler/retry"
 )
 
-// longestSilence ends a stalled connection long before a timeout that has to allow for a large clone.
-// A busy git server sends keep-alives every few seconds.
-const longestSilence = 2 * time.Minute
+var proxySchemes = []string{"http", "https", "socks5", "socks5h"}
 
-// route is the proxy and the trusted certificates of one endpoint.
-type route struct {
-	proxy *url.URL // nil leaves the choice to the environment
-	roots *x509.CertPool
+// dialer connects through the proxy of one endpoint, and holds the certificates that it trusts.
+type dialer struct {
+	proxy *url.URL       // nil leaves the choice to the environment
+	roots *x509.CertPool // nil means the system's
 }
 
-func newRoute(access Access, hidden *secrets) (route, error) {
-	var r route
-	if raw := access.Proxy; raw != "" {
-		if !strings.Contains(raw, "://") {
-			raw = "http://" + raw
+func newDialer(access Access, secrets *redactor) (dialer, error) {
+	var d dialer
+	var err error
+	if access.Proxy != "" {
+		d.proxy, err = parseProxy(access.Proxy)
+		if err != nil {
+			return dialer{}, err
 		}
-		u, err := url.Parse(raw)
-		if err != nil || u.Hostname() == "" || !isHTTP(u) && u.Scheme != "socks5" && u.Scheme != "socks5h" {
-			return r, permanentf("proxy %s is not an http, https or socks5 URL", Redact(raw))
-		}
-		hidden.addURL(u)
-		r.proxy = u
+		secrets.addURL(d.proxy)
 	}
 	if access.CAFile != "" {
-		pem, err := os.ReadFile(homedir.Expand(access.CAFile))
-		if err != nil {
-			return r, permanentf("CA file: %w", err)
-		}
-		if r.roots, err = x509.SystemCertPool(); err != nil {
-			r.roots = x509.NewCertPool()
-		}
-		if !r.roots.AppendCertsFromPEM(pem) {
-			return r, permanentf("CA file %s holds no PEM certificate", access.CAFile)
-		}
+		d.roots, err = loadRoots(access.CAFile)
 	}
-	return r, nil
+	return d, err
+}
+
+func parseProxy(rawURL string) (*url.URL, error) {
+	if !strings.Contains(rawURL, "://") {
+		rawURL = "http://" + rawURL
+	}
+	u, err := url.Parse(rawURL)
+	if err != nil || u.Hostname() == "" || !slices.Contains(proxySchemes, u.Scheme) {
+		return nil, permanentf("proxy %s is not an http, https or socks5 URL", Redact(rawURL))
+	}
+	return u, nil
+}
+
+// loadRoots returns the system's certificates and those in caFile.
+func loadRoots(caFile string) (*x509.CertPool, error) {
+	pem, err := os.ReadFile(homedir.Expand(caFile))
+	if err != nil {
+		return nil, permanentf("CA file: %w", err)
+	}
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		roots = x509.NewCertPool()
+	}
+	if !roots.AppendCertsFromPEM(pem) {
+		return nil, permanentf("CA file %s holds no PEM certificate", caFile)
+	}
+	return roots, nil
 }
 
 // proxyFor returns the proxy for a connection to target, or nil.
-func (r route) proxyFor(target *url.URL) (*url.URL, error) {
-	if r.proxy != nil {
-		return r.proxy, nil
+func (d dialer) proxyFor(target *url.URL) (*url.URL, error) {
+	if d.proxy != nil {
+		return d.proxy, nil
 	}
 	env := httpproxy.FromEnvironment()
 	all := cmp.Or(os.Getenv("ALL_PROXY"), os.Getenv("all_proxy"))
-	env.HTTPProxy, env.HTTPSProxy = cmp.Or(env.HTTPProxy, all), cmp.Or(env.HTTPSProxy, all)
+	env.HTTPProxy = cmp.Or(env.HTTPProxy, all)
+	env.HTTPSProxy = cmp.Or(env.HTTPSProxy, all)
 	if !isHTTP(target) {
+		// Only ALL_PROXY applies. The library knows only HTTP, so it is asked as if for https, to honour NO_PROXY.
 		env.HTTPSProxy = all
 		target = &url.URL{Scheme: "https", Host: hostPort(target)}
 	}
@@ -76,34 +90,39 @@ func (r route) proxyFor(target *url.URL) (*url.URL, error) {
 }
 
 // dial opens a stream for ssh or the git protocol. It is closed when ctx ends, whatever is then waiting on it.
-func (r route) dial(ctx context.Context, target *url.URL) (net.Conn, error) {
-	via, err := r.proxyFor(target)
+func (d dialer) dial(ctx context.Context, target *url.URL) (net.Conn, error) {
+	proxyURL, err := d.proxyFor(target)
 	if err != nil {
 		return nil, err
 	}
-	if via != nil && !isHTTP(via) {
-		socks, err := proxy.FromURL(via, boundDialer{ctx})
+	if proxyURL != nil && !isHTTP(proxyURL) {
+		socks, err := proxy.FromURL(proxyURL, contextDialer{ctx})
 		if err != nil {
 			return nil, retry.Permanent(err)
 		}
 		return socks.Dial("tcp", hostPort(target))
 	}
-	conn, err := boundDialer{ctx}.Dial("tcp", hostPort(cmp.Or(via, target)))
-	if err != nil || via == nil {
+	conn, err := contextDialer{ctx}.Dial("tcp", hostPort(cmp.Or(proxyURL, target)))
+	if err != nil || proxyURL == nil {
 		return conn, err
 	}
-	if via.Scheme == "https" {
-		conn = tls.Client(conn, &tls.Config{RootCAs: r.roots, ServerName: via.Hostname()})
+	if proxyURL.Scheme == "https" {
+		conn = tls.Client(conn, &tls.Config{RootCAs: d.roots, ServerName: proxyURL.Hostname()})
 	}
-	return tunnel(conn, via, hostPort(target))
+	return tunnel(conn, proxyURL, hostPort(target))
 }
 
 // tunnel asks an HTTP proxy to connect conn to address.
-func tunnel(conn net.Conn, via *url.URL, address string) (net.Conn, error) {
-	req := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{}}
-	if via.User != nil {
-		password, _ := via.User.Password()
-		req.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(via.User.Username()+":"+password)))
+func tunnel(conn net.Conn, proxyURL *url.URL, address string) (net.Conn, error) {
+	req := &http.Request{
+		Method: http.MethodConnect,
+		URL:    &url.URL{Opaque: address},
+		Host:   address,
+		Header: http.Header{},
+	}
+	if proxyURL.User != nil {
+		password, _ := proxyURL.User.Password()
+		req.Header.Set("Proxy-Authorization", "Basic "+basicAuth(proxyURL.User.Username(), password))
 	}
 	if err := req.Write(conn); err != nil {
 		return nil, fmt.Errorf("proxy: %w", err)
@@ -117,43 +136,4 @@ func tunnel(conn net.Conn, via *url.URL, address string) (net.Conn, error) {
 		return nil, fmt.Errorf("proxy: %w", retry.NewStatusError(resp))
 	}
 	return bufferedConn{conn, reader}, nil
-}
-
-type bufferedConn struct {
-	net.Conn
-	reader *bufio.Reader
-}
-
-func (c bufferedConn) Read(p []byte) (int, error) { return c.reader.Read(p) }
-
-// boundDialer makes connections that last no longer than its context.
-type boundDialer struct{ ctx context.Context }
-
-func (d boundDialer) Dial(network, address string) (net.Conn, error) {
-	conn, err := dialWatched(d.ctx, network, address)
-	if err == nil {
-		context.AfterFunc(d.ctx, func() { _ = conn.Close() })
-	}
-	return conn, err
-}
-
-func dialWatched(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: longestSilence}).DialContext(ctx, network, address)
-	if err != nil {
-		return nil, err
-	}
-	return watchedConn{conn}, nil
-}
-
-// watchedConn fails after longestSilence without traffic.
-type watchedConn struct{ net.Conn }
-
-func (c watchedConn) Read(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(longestSilence))
-	return c.Conn.Read(p)
-}
-
-func (c watchedConn) Write(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(longestSilence))
-	return c.Conn.Write(p)
 }

@@ -77,7 +77,7 @@ func TestProxyFromTheEnvironment(t *testing.T) {
 		"git@forge.internal.test:a":     "<nil>",
 	} {
 		u, _ := parseURL(target)
-		if got, err := (route{}).proxyFor(u); err != nil || fmt.Sprint(got) != want {
+		if got, err := (dialer{}).proxyFor(u); err != nil || fmt.Sprint(got) != want {
 			t.Errorf("%s goes through %v (%v), want %s", target, got, err, want)
 		}
 	}

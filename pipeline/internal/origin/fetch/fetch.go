@@ -45,10 +45,10 @@ type Access struct {
 	Proxy            string // an http, https or socks5 URL
 }
 
-// Endpoint is a remote repository and the way to it.
+// Endpoint is a remote repository and how to reach it.
 type Endpoint struct {
 	URL     string
 	Access  Access
 	Timeout time.Duration // per attempt; 0 means DefaultTimeout
-	Retries int           // further attempts after a failure that may pass
+	Retries int           // further attempts after a temporary failure
 }

@@ -15,8 +15,8 @@ const (
 	bareConfig   = "[core]\n\trepositoryformatversion = 0\n\tbare = true\n"
 
 	// A mirror is cloned afresh past either limit, which drops what no ref reaches any more.
-	mostPacks  = 50
-	growthRoom = 32 << 20 // beyond twice the size of the clone
+	maxPacks     = 50
+	maxExtraSize = 32 << 20 // beyond twice the size of the clone
 )
 
 // manifest says what a mirror holds. Writing it commits a fetch: git's own files are derived from it, and a pack
@@ -40,18 +40,31 @@ func loadManifest(gitDir string) (*manifest, bool) {
 	if err != nil || json.Unmarshal(data, &m) != nil || m.Files == nil {
 		return nil, false
 	}
-	for name, recorded := range m.Files {
-		info, err := os.Stat(filepath.Join(packDir(gitDir), name))
-		if err != nil || info.Size() != recorded.Size {
-			return nil, false
-		}
-		if info.ModTime().UnixNano() != recorded.Modified && (m.record(gitDir, name) != nil || m.Files[name].CRC != recorded.CRC) {
+	for name := range m.Files {
+		if !m.verify(gitDir, name) {
 			return nil, false
 		}
 	}
 	return &m, true
 }
 
+// verify reports whether a file is as it was recorded. If only its time has changed, the new time is recorded.
+func (m *manifest) verify(gitDir, name string) bool {
+	recorded := m.Files[name]
+	info, err := os.Stat(filepath.Join(packDir(gitDir), name))
+	if err != nil || info.Size() != recorded.Size {
+		return false
+	}
+	if info.ModTime().UnixNano() == recorded.Modified {
+		return true
+	}
+	if err := m.record(gitDir, name); err != nil {
+		return false
+	}
+	return m.Files[name].CRC == recorded.CRC
+}
+
+// record lists a file of objects/pack as it is now.
 func (m *manifest) record(gitDir, name string) error {
 	file, err := os.Open(filepath.Join(packDir(gitDir), name))
 	if err != nil {
@@ -77,8 +90,9 @@ func (m *manifest) size() (total int64) {
 	return total
 }
 
-func (m *manifest) overgrown() bool {
-	return len(m.Files)/2 >= mostPacks || m.size() > 2*m.ClonedSize+growthRoom
+func (m *manifest) needsReclone() bool {
+	packs := len(m.Files) / 2 // each has an index
+	return packs >= maxPacks || m.size() > 2*m.ClonedSize+maxExtraSize
 }
 
 // save makes gitDir a bare repository that holds just what m lists. It rewrites only files that differ.
@@ -87,17 +101,19 @@ func (m *manifest) save(gitDir string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(os.MkdirAll(packDir(gitDir), 0o700), os.MkdirAll(filepath.Join(gitDir, "refs"), 0o700)); err != nil {
+	refsDir := filepath.Join(gitDir, "refs")
+	if err := errors.Join(os.MkdirAll(packDir(gitDir), 0o700), os.MkdirAll(refsDir, 0o700)); err != nil {
 		return err
 	}
-	files := []struct{ name, text string }{
-		{manifestName, string(encoded)},
+	type textFile struct{ name, text string }
+	files := []textFile{
+		{manifestName, string(encoded)}, // first, since it commits the fetch
 		{"packed-refs", m.Refs.packed()},
 		{"HEAD", "ref: " + m.Refs.Head + "\n"},
 		{"config", bareConfig},
 	}
 	if len(m.Refs.Shallow) > 0 {
-		files = append(files, struct{ name, text string }{"shallow", strings.Join(m.Refs.Shallow, "\n") + "\n"})
+		files = append(files, textFile{"shallow", strings.Join(m.Refs.Shallow, "\n") + "\n"})
 	}
 	for _, file := range files {
 		path := filepath.Join(gitDir, file.name)
@@ -108,10 +124,14 @@ func (m *manifest) save(gitDir string) error {
 			return err
 		}
 	}
+	isUnlisted := func(name string) bool {
+		_, listed := m.Files[name]
+		return !listed
+	}
 	return errors.Join(
 		removeChildren(gitDir, isTemp),
-		removeChildren(filepath.Join(gitDir, "refs"), func(string) bool { return true }), // a loose ref would hide a packed one
-		removeChildren(packDir(gitDir), func(name string) bool { _, listed := m.Files[name]; return !listed }),
+		removeChildren(refsDir, func(string) bool { return true }), // a loose ref would hide a packed one
+		removeChildren(packDir(gitDir), isUnlisted),
 	)
 }
 

@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
 	"github.com/go-git/go-git/v5/storage/filesystem"
@@ -19,13 +18,13 @@ import (
 //
 // The mirror holds the remote's tags and the named branches, and may hold branches that earlier calls named. Only
 // when no tag contains a digit does HEAD resolve, to the remote's default branch. A damaged mirror is cloned again,
-// and a failed fetch leaves a sound one as it was. Others may read the mirror during a fetch.
+// and a failed fetch leaves an intact one as it was. Others may read the mirror during a fetch.
 func Mirror(ctx context.Context, cacheDir string, e Endpoint, branches []string) (gitDir string, err error) {
-	var hidden secrets
+	var secrets redactor
 	entry := entryFor(cacheDir, e.URL)
-	err = entry.locked(ctx, func() error {
+	err = entry.withLock(ctx, func() error {
 		return e.withRetries(ctx, func(ctx context.Context) error {
-			s, err := openService(ctx, e, &hidden)
+			s, err := openSession(ctx, e, &secrets)
 			if err != nil {
 				return err
 			}
@@ -34,7 +33,7 @@ func Mirror(ctx context.Context, cacheDir string, e Endpoint, branches []string)
 		})
 	})
 	if err != nil {
-		return "", hidden.hide("fetch", e.URL, err)
+		return "", secrets.wrap("fetch", e.URL, err)
 	}
 	return MirrorDir(cacheDir, e.URL), nil
 }
@@ -46,73 +45,68 @@ func MirrorDir(cacheDir, url string) string {
 }
 
 // update makes one attempt at a fetch.
-func (e entry) update(ctx context.Context, s service, branches []string) error {
-	if err := e.sweep(time.Now()); err != nil {
+func (e cacheEntry) update(ctx context.Context, s session, branches []string) error {
+	if err := e.removeStale(time.Now()); err != nil {
 		return err
 	}
 	gitDir := e.gitDir(e.generation())
-	held, sound := loadManifest(gitDir)
-	if !sound {
-		held = &manifest{}
-		if err := removeChildren(e.dir, func(name string) bool { return generationOf(name) > 0 }); err != nil {
-			return err
-		}
-	} else if err := held.save(gitDir); err != nil { // finishes or undoes an interrupted fetch
+	current, intact := loadManifest(gitDir)
+	var err error
+	if intact {
+		err = current.save(gitDir) // finishes or undoes an interrupted fetch
+	} else {
+		current = &manifest{}
+		err = removeChildren(e.dir, isClone)
+	}
+	if err != nil {
 		return err
 	}
 	advertised, err := listRefs(ctx, s)
 	if err != nil {
 		return err
 	}
-	refs, err := chooseRefs(advertised, branches, held.Refs)
+	refs, err := chooseRefs(advertised, branches, current.Refs)
 	if err != nil {
 		return err
 	}
-	if !sound || held.overgrown() {
-		return e.clone(ctx, s, advertised.Capabilities, refs)
+	remote := remote{session: s, capabilities: advertised.Capabilities}
+	if !intact || current.needsReclone() {
+		return e.clone(ctx, remote, refs)
 	}
-	if err := held.fetch(ctx, s, advertised.Capabilities, gitDir, refs); err != nil {
+	if err := current.fetch(ctx, remote, gitDir, refs); err != nil {
 		return err
 	}
 	return touch(gitDir)
 }
 
-// clone builds the next generation aside. The one before stays for a while, for those who are reading it.
-func (e entry) clone(ctx context.Context, s service, offered *capability.List, refs refSet) error {
+// remote is a session that has listed its refs.
+type remote struct {
+	session      session
+	capabilities *capability.List
+}
+
+// clone builds the next generation in a temporary directory. The one before stays a while for its readers.
+func (e cacheEntry) clone(ctx context.Context, remote remote, refs refSet) error {
 	temp := filepath.Join(e.dir, tempPrefix+"clone")
 	defer os.RemoveAll(temp)
 	if err := os.MkdirAll(packDir(temp), 0o700); err != nil {
 		return err
 	}
 	fresh := &manifest{Files: map[string]fileStamp{}}
-	if err := fresh.fetch(ctx, s, offered, temp, refs); err != nil {
+	if err := fresh.fetch(ctx, remote, temp, refs); err != nil {
 		return err
 	}
 	return os.Rename(temp, e.gitDir(e.generation()+1))
 }
 
 // fetch downloads what refs need and m lacks, and only then moves the refs, all at once.
-func (m *manifest) fetch(ctx context.Context, s service, offered *capability.List, gitDir string, refs refSet) error {
+func (m *manifest) fetch(ctx context.Context, remote remote, gitDir string, refs refSet) error {
 	if wants := refs.tipsNotIn(m.Refs); len(wants) > 0 {
-		pack, err := requestPack(ctx, s, offered, wants, m.Refs.tipsNotIn(refSet{}))
-		if err != nil {
+		if err := m.addPack(ctx, remote, gitDir, wants); err != nil {
 			return err
 		}
-		names, err := storePack(ctx, packDir(gitDir), pack)
-		if err != nil {
+		if err := requireObjects(gitDir, wants); err != nil {
 			return err
-		}
-		for _, name := range names {
-			if err := m.record(gitDir, name); err != nil {
-				return err
-			}
-		}
-		objects := filesystem.NewStorage(osfs.New(gitDir), cache.NewObjectLRU(cache.MiByte))
-		defer objects.Close()
-		for _, want := range wants {
-			if err := objects.HasEncodedObject(want); err != nil {
-				return fmt.Errorf("the server did not send %s: %w", want, err)
-			}
 		}
 	}
 	if m.ClonedSize == 0 {
@@ -122,20 +116,35 @@ func (m *manifest) fetch(ctx context.Context, s service, offered *capability.Lis
 	return m.save(gitDir)
 }
 
-// generation returns the number of the newest clone, or 0.
-func (e entry) generation() (newest int) {
-	children, _ := os.ReadDir(e.dir)
-	for _, child := range children {
-		newest = max(newest, generationOf(child.Name()))
+func (m *manifest) addPack(ctx context.Context, remote remote, gitDir string, wants []plumbing.Hash) error {
+	haves := m.Refs.tipsNotIn(refSet{})
+	req, err := newPackRequest(remote.capabilities, wants, haves)
+	if err != nil {
+		return err
 	}
-	return newest
+	pack, err := requestPack(ctx, remote.session, req)
+	if err != nil {
+		return err
+	}
+	names, err := storePack(ctx, packDir(gitDir), pack)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := m.record(gitDir, name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (e entry) gitDir(generation int) string {
-	return filepath.Join(e.dir, strconv.Itoa(generation)+".git")
-}
-
-func generationOf(name string) int {
-	n, _ := strconv.Atoi(strings.TrimSuffix(name, ".git"))
-	return n
+func requireObjects(gitDir string, hashes []plumbing.Hash) error {
+	objects := filesystem.NewStorage(osfs.New(gitDir), cache.NewObjectLRU(cache.MiByte))
+	defer objects.Close()
+	for _, hash := range hashes {
+		if err := objects.HasEncodedObject(hash); err != nil {
+			return fmt.Errorf("the server did not send %s: %w", hash, err)
+		}
+	}
+	return nil
 }

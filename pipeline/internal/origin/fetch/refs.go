@@ -28,7 +28,7 @@ type refSet struct {
 	Shallow []string          `json:"shallow,omitempty"` // commits whose parents the remote itself lacks
 }
 
-func listRefs(ctx context.Context, s service) (*packp.AdvRefs, error) {
+func listRefs(ctx context.Context, s session) (*packp.AdvRefs, error) {
 	reader, err := s.advertisement(ctx)
 	if err != nil {
 		return nil, err
@@ -46,30 +46,27 @@ func listRefs(ctx context.Context, s service) (*packp.AdvRefs, error) {
 
 // chooseRefs picks what the mirror should hold. It keeps following the branches that it already has, because
 // another component may share the mirror and be about to read them.
-func chooseRefs(advertised *packp.AdvRefs, branches []string, held refSet) (refSet, error) {
+func chooseRefs(advertised *packp.AdvRefs, branches []string, current refSet) (refSet, error) {
 	chosen := refSet{Head: unbornHead, Hashes: map[string]string{}}
-	versioned := false
+	hasVersionTag := false
 	for name, hash := range advertised.References {
 		isTag := strings.HasPrefix(name, tagPrefix)
-		if (isTag || held.Hashes[name] != "") && plumbing.ReferenceName(name).Validate() == nil {
+		if (isTag || current.Hashes[name] != "") && plumbing.ReferenceName(name).Validate() == nil {
 			chosen.Hashes[name] = hash.String()
-			versioned = versioned || isTag && strings.ContainsAny(name, "0123456789")
+			hasVersionTag = hasVersionTag || isTag && strings.ContainsAny(name, "0123456789")
 		}
 	}
 	for _, branch := range branches {
 		hash, ok := advertised.References[branchPrefix+branch]
 		if !ok {
-			hint := ""
-			if name := defaultBranch(advertised); name != "" {
-				hint = fmt.Sprintf("; its default branch is %q", strings.TrimPrefix(name, branchPrefix))
-			}
-			return refSet{}, permanentf("the repository has no branch %q%s", branch, hint)
+			return refSet{}, missingBranchError(advertised, branch)
 		}
 		chosen.Hashes[branchPrefix+branch] = hash.String()
 	}
-	if !versioned {
+	if !hasVersionTag {
 		if name := defaultBranch(advertised); name != "" {
-			chosen.Head, chosen.Hashes[name] = name, advertised.References[name].String()
+			chosen.Head = name
+			chosen.Hashes[name] = advertised.References[name].String()
 		}
 	}
 	for _, hash := range advertised.Shallows {
@@ -78,7 +75,15 @@ func chooseRefs(advertised *packp.AdvRefs, branches []string, held refSet) (refS
 	return chosen, nil
 }
 
-// defaultBranch guesses, as git does, when the server does not say where HEAD points.
+func missingBranchError(advertised *packp.AdvRefs, branch string) error {
+	hint := ""
+	if name := defaultBranch(advertised); name != "" {
+		hint = fmt.Sprintf("; its default branch is %q", strings.TrimPrefix(name, branchPrefix))
+	}
+	return permanentf("the repository has no branch %q%s", branch, hint)
+}
+
+// defaultBranch returns the branch that HEAD points to, or "". If the server does not say, it guesses as git does.
 func defaultBranch(advertised *packp.AdvRefs) string {
 	usable := func(name string) bool {
 		_, ok := advertised.References[name]

@@ -64,7 +64,8 @@ func WebURL(rawURL string) string {
 	if u.Scheme != "https" {
 		// Another protocol's port says nothing of the web server's, and a name without a dot is an ssh alias.
 		host = u.Hostname()
-		if !strings.Contains(host, ".") || net.ParseIP(host) != nil || u.Scheme == "http" && u.Port() != "" {
+		isDomain := strings.Contains(host, ".") && net.ParseIP(host) == nil
+		if !isDomain || u.Scheme == "http" && u.Port() != "" {
 			return ""
 		}
 	}
@@ -92,7 +93,7 @@ func parseURL(rawURL string) (*url.URL, error) {
 		u.Scheme = "ssh"
 	}
 	if !isHTTP(u) && strings.HasPrefix(u.Path, "/~") {
-		u.Path = u.Path[1:]
+		u.Path = u.Path[1:] // relative to a home directory, as in git
 	}
 	return u, nil
 }
@@ -103,7 +104,8 @@ func hostPort(u *url.URL) string {
 	return net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), defaultPorts[u.Scheme]))
 }
 
-// sameServer reports whether credentials meant for from may go to to.
+// sameServer reports whether credentials meant for one URL may go to the other: the same scheme, host and port, or an
+// upgrade from http to https on the default ports.
 func sameServer(from, to *url.URL) bool {
 	if from.Scheme == "http" && to.Scheme == "https" && from.Port() == "" && to.Port() == "" {
 		return strings.EqualFold(from.Hostname(), to.Hostname())

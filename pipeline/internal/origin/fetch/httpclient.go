@@ -14,40 +14,46 @@ import (
 )
 
 const (
-	mostRedirects = 10
-	// Some git servers speak the smart protocol only to an agent whose name begins so.
+	maxRedirects = 10
+	// Some git servers speak the smart protocol only to an agent whose name begins with "git/".
 	userAgent = "git/2.0 (rbacledger)"
 )
 
-// webClient makes the requests of one endpoint, and gives its credentials to that server alone.
-type webClient struct {
-	home      *url.URL
+// httpClient makes the requests of one endpoint, and gives its credentials to that server alone.
+type httpClient struct {
+	baseURL   *url.URL // without credentials
 	user      string
 	login     *login
-	fallbacks []func(context.Context, *url.URL, string) *login // asked in turn when the server wants a login
+	fallbacks []loginSource // asked in turn when the server wants a login
 	transport *http.Transport
-	hidden    *secrets
+	secrets   *redactor
 }
 
-func newWebClient(u *url.URL, access Access, hidden *secrets) (*webClient, error) {
-	hidden.addURL(u)
-	route, err := newRoute(access, hidden)
+func newHTTPClient(u *url.URL, access Access, secrets *redactor) (*httpClient, error) {
+	secrets.addURL(u)
+	dialer, err := newDialer(access, secrets)
 	if err != nil {
 		return nil, err
 	}
-	home := *u
-	home.User = nil
-	c := &webClient{home: &home, user: cmp.Or(access.Username, u.User.Username()), hidden: hidden}
-	if c.login, err = configuredLogin(u, access); err != nil {
+	login, err := configuredLogin(u, access)
+	if err != nil {
 		return nil, err
 	}
+	baseURL := *u
+	baseURL.User = nil
+	c := &httpClient{
+		baseURL: &baseURL,
+		user:    cmp.Or(access.Username, u.User.Username()),
+		login:   login,
+		secrets: secrets,
+	}
 	if c.login == nil || c.login.password == "" {
-		c.fallbacks = append(c.fallbacks, netrcLogin, helperLogin)
+		c.fallbacks = []loginSource{netrcLogin, helperLogin}
 	}
 	c.transport = &http.Transport{
-		Proxy:           func(req *http.Request) (*url.URL, error) { return route.proxyFor(req.URL) },
-		DialContext:     dialWatched,
-		TLSClientConfig: &tls.Config{RootCAs: route.roots},
+		Proxy:           func(req *http.Request) (*url.URL, error) { return dialer.proxyFor(req.URL) },
+		DialContext:     dialWithIdleTimeout,
+		TLSClientConfig: &tls.Config{RootCAs: dialer.roots},
 		OnProxyConnectResponse: func(_ context.Context, _ *url.URL, _ *http.Request, resp *http.Response) error {
 			if resp.StatusCode != http.StatusOK {
 				return fmt.Errorf("proxy: %w", retry.NewStatusError(resp))
@@ -59,20 +65,20 @@ func newWebClient(u *url.URL, access Access, hidden *secrets) (*webClient, error
 }
 
 // RoundTrip adds the login hop by hop, so that no redirect can carry it elsewhere.
-func (c *webClient) RoundTrip(req *http.Request) (*http.Response, error) {
+func (c *httpClient) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = req.Clone(req.Context())
 	req.Header.Del("Referer") // it would repeat a signed query
-	if c.login != nil && sameServer(c.home, req.URL) {
-		c.hidden.addLogin(c.login.user, c.login.password)
+	if c.login != nil && sameServer(c.baseURL, req.URL) {
+		c.secrets.addLogin(c.login.user, c.login.password)
 		req.SetBasicAuth(c.login.user, c.login.password)
 	}
 	return c.transport.RoundTrip(req)
 }
 
-func (c *webClient) close() { c.transport.CloseIdleConnections() }
+func (c *httpClient) close() { c.transport.CloseIdleConnections() }
 
 // do sends a GET, or a POST when there is a body, and returns only a 200 response.
-func (c *webClient) do(ctx context.Context, u *url.URL, header http.Header, body []byte) (*http.Response, error) {
+func (c *httpClient) do(ctx context.Context, u *url.URL, header http.Header, body []byte) (*http.Response, error) {
 	for {
 		resp, err := c.send(ctx, u, header, body)
 		if err != nil || resp.StatusCode == http.StatusOK {
@@ -83,22 +89,22 @@ func (c *webClient) do(ctx context.Context, u *url.URL, header http.Header, body
 		switch {
 		case status.Code != http.StatusUnauthorized && status.Code != http.StatusForbidden:
 			return nil, status
-		case !sameServer(c.home, resp.Request.URL):
+		case !sameServer(c.baseURL, resp.Request.URL):
 			return nil, fmt.Errorf("%w (%w) by %s, which gets no credentials meant for %s",
-				ErrRefused, status, resp.Request.URL.Host, c.home.Host)
+				ErrRefused, status, resp.Request.URL.Host, c.baseURL.Host)
 		case c.nextLogin(ctx):
 			continue
 		case ctx.Err() != nil: // a credential helper was interrupted
 			return nil, ctx.Err()
 		case c.login == nil:
-			return nil, fmt.Errorf("%w (%w): if the address is right, set auth.token_env, or use .netrc or a git credential helper",
-				ErrRefused, status)
+			return nil, fmt.Errorf("%w (%w): if the address is right, set auth.token_env, "+
+				"or use .netrc or a git credential helper", ErrRefused, status)
 		}
 		return nil, fmt.Errorf("%w (%w): the server did not accept %s", ErrRefused, status, c.login.source)
 	}
 }
 
-func (c *webClient) send(ctx context.Context, u *url.URL, header http.Header, body []byte) (*http.Response, error) {
+func (c *httpClient) send(ctx context.Context, u *url.URL, header http.Header, body []byte) (*http.Response, error) {
 	method := http.MethodGet
 	if body != nil {
 		method = http.MethodPost
@@ -111,9 +117,10 @@ func (c *webClient) send(ctx context.Context, u *url.URL, header http.Header, bo
 		req.Header = header.Clone()
 	}
 	req.Header.Set("User-Agent", userAgent)
-	resp, err := (&http.Client{Transport: c, CheckRedirect: checkRedirect}).Do(req)
+	client := http.Client{Transport: c, CheckRedirect: checkRedirect}
+	resp, err := client.Do(req)
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		err = withURL.Err
+		err = withURL.Err // the URL may hold a signed query
 	}
 	if isUntrustedCertificate(err) {
 		err = fmt.Errorf("%w; for a private CA, set auth.ca_file", err)
@@ -121,9 +128,10 @@ func (c *webClient) send(ctx context.Context, u *url.URL, header http.Header, bo
 	return resp, err
 }
 
-func (c *webClient) nextLogin(ctx context.Context) bool {
+// nextLogin switches to the next login that a fallback knows, and reports whether there is one.
+func (c *httpClient) nextLogin(ctx context.Context) bool {
 	for len(c.fallbacks) > 0 {
-		found := c.fallbacks[0](ctx, c.home, c.user)
+		found := c.fallbacks[0](ctx, c.baseURL, c.user)
 		c.fallbacks = c.fallbacks[1:]
 		if found != nil {
 			c.login = found
@@ -134,8 +142,8 @@ func (c *webClient) nextLogin(ctx context.Context) bool {
 }
 
 func checkRedirect(req *http.Request, via []*http.Request) error {
-	if len(via) > mostRedirects {
-		return permanentf("more than %d redirects", mostRedirects)
+	if len(via) > maxRedirects {
+		return permanentf("more than %d redirects", maxRedirects)
 	}
 	if via[len(via)-1].URL.Scheme == "https" && req.URL.Scheme != "https" {
 		return permanentf("refusing a redirect from https to %s", Redact(req.URL.String()))

@@ -1,7 +1,6 @@
 package fetch
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"fmt"
@@ -12,48 +11,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
-	"github.com/go-git/go-git/v5/plumbing/format/pktline"
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
 )
-
-// requestPack asks for all that wants reach and haves do not.
-func requestPack(ctx context.Context, s service, offered *capability.List, wants, haves []plumbing.Hash) (io.Reader, error) {
-	req := packp.NewUploadPackRequestFromCapabilities(offered)
-	req.Wants, req.Haves = wants, haves
-	req.Capabilities.Delete(capability.ThinPack) // go-git cannot complete one
-	if offered.Supports(capability.NoProgress) {
-		if err := req.Capabilities.Set(capability.NoProgress); err != nil {
-			return nil, err
-		}
-	}
-	var body bytes.Buffer
-	if err := req.UploadRequest.Encode(&body); err != nil {
-		return nil, err
-	}
-	if err := req.UploadHaves.Encode(&body, false); err != nil {
-		return nil, err
-	}
-	if err := pktline.NewEncoder(&body).EncodeString("done\n"); err != nil {
-		return nil, err
-	}
-	answer, err := s.request(ctx, body.Bytes())
-	if err != nil {
-		return nil, err
-	}
-	reader := bufio.NewReaderSize(answer, 64<<10)
-	if err := new(packp.ServerResponse).Decode(reader, false); err != nil {
-		return nil, fmt.Errorf("read the server's answer: %w", err)
-	}
-	switch {
-	case req.Capabilities.Supports(capability.Sideband64k):
-		return sideband.NewDemuxer(sideband.Sideband64k, reader), nil
-	case req.Capabilities.Supports(capability.Sideband):
-		return sideband.NewDemuxer(sideband.Sideband, reader), nil
-	}
-	return reader, nil
-}
 
 // storePack writes a pack and its index to dir, and returns their names. An empty pack leaves no file.
 func storePack(ctx context.Context, dir string, pack io.Reader) ([]string, error) {
@@ -87,7 +45,10 @@ func storePack(ctx context.Context, dir string, pack io.Reader) ([]string, error
 	if err := writeAtomically(filepath.Join(dir, name+".idx"), index); err != nil {
 		return nil, err
 	}
-	return []string{name + ".idx", name + ".pack"}, os.Rename(file.Name(), filepath.Join(dir, name+".pack"))
+	if err := os.Rename(file.Name(), filepath.Join(dir, name+".pack")); err != nil {
+		return nil, err
+	}
+	return []string{name + ".idx", name + ".pack"}, nil
 }
 
 // indexPack returns a nil index for a pack without objects.
@@ -97,7 +58,8 @@ func indexPack(ctx context.Context, pack io.ReadSeeker) (checksum plumbing.Hash,
 	if err != nil {
 		return checksum, nil, err
 	}
-	if checksum, err = parser.Parse(); err != nil {
+	checksum, err = parser.Parse()
+	if err != nil {
 		return checksum, nil, err
 	}
 	index, err := writer.Index()
