@@ -19,7 +19,7 @@ type folder struct {
 	dir string
 }
 
-// The tree must be the very one that git records, which the equal hash of a graft proves.
+// The tree must be the very one that git records, which its having the base's hash proves.
 func TestFilesAreWhatGitWouldRecord(t *testing.T) {
 	f := newFolder(t)
 	f.write("forced/kept.log", "gone.yaml", "edited.yaml", "became-folder")

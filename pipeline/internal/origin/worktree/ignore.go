@@ -20,10 +20,10 @@ type pattern struct {
 	negated, onlyFolders bool
 }
 
-// ignores holds patterns, the weakest first.
+// ignores holds patterns in the order that git reads them. The last match decides.
 type ignores []pattern
 
-// Braces are plain text to git.
+// braces escapes { and }, which doublestar expands and git does not.
 var braces = strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
 
 // globalIgnores returns the patterns of core.excludesFile and info/exclude.
@@ -51,7 +51,7 @@ func (c *Checkout) excludesFile() string {
 	return filepath.Join(c.Dir, path)
 }
 
-// with returns the patterns and, stronger than them, those of an ignore file in dir.
+// with returns the patterns followed by those of an ignore file in dir.
 func (patterns ignores) with(dir, text string) ignores {
 	patterns = slices.Clip(patterns)
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
@@ -76,9 +76,11 @@ func (patterns ignores) with(dir, text string) ignores {
 	return patterns
 }
 
+// match reports whether a path is ignored.
 func (patterns ignores) match(name string, isFolder bool) bool {
 	for _, p := range slices.Backward(patterns) {
-		if matched, _ := doublestar.Match(p.glob, strings.TrimPrefix(name, p.dir)); matched && (isFolder || !p.onlyFolders) {
+		matched, _ := doublestar.Match(p.glob, strings.TrimPrefix(name, p.dir))
+		if matched && (isFolder || !p.onlyFolders) {
 			return !p.negated
 		}
 	}

@@ -15,56 +15,61 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
-// tracked is what git's index says.
-type tracked struct {
+// gitIndex is the files that git tracks.
+type gitIndex struct {
 	entries map[string]*index.Entry
-	folders map[string]bool
+	folders map[string]bool // that hold a tracked file
 	written time.Time
 }
 
-func (c *Checkout) readIndex() (tracked, error) {
-	t := tracked{entries: map[string]*index.Entry{}, folders: map[string]bool{}}
+func (c *Checkout) readIndex() (gitIndex, error) {
+	x := gitIndex{entries: map[string]*index.Entry{}, folders: map[string]bool{}}
 	gitDir, _ := c.repo.Dirs()
 	name := filepath.Join(gitDir, "index")
 	info, err := os.Stat(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return t, nil
-	} else if err != nil {
-		return t, err
+		return x, nil
+	}
+	if err != nil {
+		return x, err
 	}
 	content, err := os.ReadFile(name)
 	if err != nil {
-		return t, err
+		return x, err
 	}
 	var decoded index.Index
 	err = index.NewDecoder(bytes.NewReader(content)).Decode(&decoded)
 	// With index.skipHash, git leaves the checksum zero.
-	unsummed := errors.Is(err, index.ErrInvalidChecksum) && bytes.HasSuffix(content, make([]byte, len(tree.Hash{})))
+	var zero tree.Hash
+	skipsHash := errors.Is(err, index.ErrInvalidChecksum) && bytes.HasSuffix(content, zero[:])
 	switch {
 	case errors.Is(err, index.ErrUnknownExtension):
-		return t, refuse("%s is a split or sparse index, which cannot be read; run `git update-index --no-split-index` "+
-			"or `git sparse-checkout reapply --no-sparse-index`", name)
-	case err != nil && !unsummed:
-		return t, refuse("%s cannot be read (%v); delete it and run `git reset`", name, err)
+		return x, refuse("%s is a split or sparse index, which cannot be read; "+
+			"run `git update-index --no-split-index` or `git sparse-checkout reapply --no-sparse-index`", name)
+	case err != nil && !skipsHash:
+		return x, refuse("%s cannot be read (%v); delete it and run `git reset`", name, err)
 	}
-	t.written = info.ModTime()
+	x.written = info.ModTime()
 	for _, entry := range decoded.Entries {
-		t.entries[entry.Name] = entry
-		for dir := path.Dir(entry.Name); !t.folders[dir]; dir = path.Dir(dir) {
-			t.folders[dir] = true
+		x.entries[entry.Name] = entry
+		for dir := path.Dir(entry.Name); !x.folders[dir]; dir = path.Dir(dir) {
+			x.folders[dir] = true
 		}
 	}
-	return t, nil
+	return x, nil
 }
 
 // unchanged returns the entry of a file that nobody has touched since git recorded it, or nil.
 // Such a file is read from git, so that line endings and filters make no difference from the release.
-func (t tracked) unchanged(name string, info fs.FileInfo) *index.Entry {
-	entry := t.entries[name]
-	if entry == nil || entry.IntentToAdd || int64(entry.Size) != info.Size() || !entry.ModifiedAt.Equal(info.ModTime()) {
+func (x gitIndex) unchanged(name string, info fs.FileInfo) *index.Entry {
+	entry := x.entries[name]
+	if entry == nil || entry.IntentToAdd {
 		return nil
 	}
-	if !entry.ModifiedAt.Before(t.written) {
+	if int64(entry.Size) != info.Size() || !entry.ModifiedAt.Equal(info.ModTime()) {
+		return nil
+	}
+	if !entry.ModifiedAt.Before(x.written) {
 		return nil // it may have been edited within the same tick of the clock
 	}
 	return entry

@@ -42,10 +42,10 @@ func Open(dir string) (*Checkout, error) {
 	return &Checkout{top, repo, files}, nil
 }
 
-// Close ends the use of every tree that the checkout gave.
+// Close releases the files. No tree that the checkout returned can be read afterwards.
 func (c *Checkout) Close() error { return errors.Join(c.repo.Close(), c.files.Close()) }
 
-// Homes returns the folders that the repository goes by: this one, and for a linked work tree the main one.
+// Homes returns the paths that may name this repository: this folder, and for a linked work tree the main one.
 func (c *Checkout) Homes() []string {
 	gitDir, main := c.repo.Dirs()
 	if gitDir == main {
@@ -57,12 +57,10 @@ func (c *Checkout) Homes() []string {
 	return []string{c.Dir, main}
 }
 
+// findTop returns the nearest folder at or above dir that has a .git.
 func findTop(dir string) (string, error) {
-	top, err := filepath.Abs(dir)
-	if err == nil {
-		top, err = filepath.EvalSymlinks(top)
-	}
-	if info, statErr := os.Stat(top); err != nil || statErr != nil || !info.IsDir() {
+	top, ok := resolveFolder(dir)
+	if !ok {
 		return "", refuse("%s is not a folder", dir)
 	}
 	for {
@@ -74,6 +72,20 @@ func findTop(dir string) (string, error) {
 		}
 		top = filepath.Dir(top)
 	}
+}
+
+// resolveFolder returns the absolute path of dir without symlinks, and whether it is a folder.
+func resolveFolder(dir string) (string, bool) {
+	path, err := filepath.Abs(dir)
+	if err != nil {
+		return "", false
+	}
+	path, err = filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", false
+	}
+	info, err := os.Stat(path)
+	return path, err == nil && info.IsDir()
 }
 
 // config returns the repository's own settings.

@@ -13,7 +13,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
-// Has reports whether the repository can give the object with this hash.
+// Has reports whether the repository can read the object with this hash.
 func (r *Repo) Has(hash string) bool {
 	_, err := r.object(tree.Hash(plumbing.NewHash(hash)))
 	return err == nil
@@ -37,26 +37,37 @@ func (r *Repo) Dir(hash tree.Hash) ([]tree.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries := make([]tree.Entry, 0, len(object.Content)/32)
-	for text := string(object.Content); text != ""; {
+	entries, err := parseTree(string(object.Content))
+	if err != nil {
+		return nil, err
+	}
+	r.folders.Add(hash, entries)
+	return entries, nil
+}
+
+// parseTree reads records of the form "MODE NAME\x00HASH", and sorts them by name.
+func parseTree(text string) ([]tree.Entry, error) {
+	const typicalRecordSize = 32
+	entries := make([]tree.Entry, 0, len(text)/typicalRecordSize)
+	for text != "" {
 		head, rest, _ := strings.Cut(text, "\x00")
 		mode, name, found := strings.Cut(head, " ")
-		if !found || len(rest) < len(hash) {
+		entry := tree.Entry{Name: name, Kind: kindOf(mode)}
+		if !found || len(rest) < len(entry.Hash) {
 			return nil, tree.ErrDamaged
 		}
-		entry := tree.Entry{Name: name, Kind: kindOf(mode)}
-		text = rest[copy(entry.Hash[:], rest):]
+		copy(entry.Hash[:], rest)
 		entries = append(entries, entry)
+		text = rest[len(entry.Hash):]
 	}
 	slices.SortFunc(entries, func(a, b tree.Entry) int { return strings.Compare(a.Name, b.Name) })
-	r.folders.Add(hash, entries)
 	return entries, nil
 }
 
 func (r *Repo) object(hash tree.Hash) (pack.Object, error) {
 	object, err := r.packs.Read(hash)
 	if errors.Is(err, pack.ErrNotFound) {
-		object, err = r.elsewhere(plumbing.Hash(hash))
+		object, err = r.readWithGoGit(plumbing.Hash(hash))
 	}
 	switch {
 	case err == nil:
@@ -70,8 +81,8 @@ func (r *Repo) object(hash tree.Hash) (pack.Object, error) {
 	return pack.Object{}, fmt.Errorf("%w: %w", tree.ErrDamaged, err)
 }
 
-// elsewhere reads an object that is loose, borrowed from another repository, or in a pack that came since.
-func (r *Repo) elsewhere(hash plumbing.Hash) (pack.Object, error) {
+// readWithGoGit reads what r.packs lacks: a loose object, or one in a pack that was added after Open.
+func (r *Repo) readWithGoGit(hash plumbing.Hash) (pack.Object, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if size, err := r.storage.EncodedObjectSize(hash); err == nil && size > tree.MaxFileSize {

@@ -1,4 +1,4 @@
-// Package gitrepo reads a git repository in place, and never writes to it.
+// Package gitrepo reads a git repository in place, without writing to it or running any program.
 package gitrepo
 
 import (
@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -24,7 +23,6 @@ import (
 
 const (
 	objectCacheSize = 4 * cache.MiByte
-	maxAlternates   = 16
 	cachedFolders   = 4096
 )
 
@@ -67,11 +65,12 @@ func Open(dir string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := filesystem.Options{KeepDescriptors: true, AlternatesFS: osfs.New(filepath.VolumeName(commonDir) + string(filepath.Separator))}
+	root := filepath.VolumeName(commonDir) + string(filepath.Separator)
+	options := filesystem.Options{KeepDescriptors: true, AlternatesFS: osfs.New(root)}
 	storage := filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(objectCacheSize), options)
 	packs := pack.Open(filepath.Join(commonDir, "objects", "pack"), tree.MaxFileSize)
-	for _, lender := range alternates(filepath.Join(commonDir, "objects")) {
-		packs.Add(filepath.Join(lender, "pack"))
+	for _, alternate := range alternates(filepath.Join(commonDir, "objects")) {
+		packs.Add(filepath.Join(alternate, "pack"))
 	}
 	return &Repo{storage: storage, packs: packs, folders: folders, gitDir: gitDir, commonDir: commonDir}, nil
 }
@@ -96,51 +95,4 @@ func checkFormat(config gitconfig.Config) error {
 		}
 	}
 	return nil
-}
-
-// locate returns the folder with a repository's HEAD and the one with its objects, which differ in a linked work tree.
-func locate(dir string) (gitDir, commonDir string, err error) {
-	if dir, err = filepath.Abs(dir); err != nil {
-		return "", "", err
-	}
-	gitDir = filepath.Join(dir, ".git")
-	if pointer, err := os.ReadFile(gitDir); err == nil {
-		gitDir = relativeTo(dir, strings.TrimPrefix(string(pointer), "gitdir:"))
-	} else if _, err := os.Stat(gitDir); err != nil {
-		gitDir = dir
-	}
-	commonDir = gitDir
-	if pointer, err := os.ReadFile(filepath.Join(gitDir, "commondir")); err == nil {
-		commonDir = relativeTo(gitDir, string(pointer))
-	}
-	for _, needed := range []string{filepath.Join(gitDir, "HEAD"), filepath.Join(commonDir, "objects")} {
-		if _, err := os.Stat(needed); errors.Is(err, os.ErrPermission) {
-			return "", "", err
-		} else if err != nil {
-			return "", "", fmt.Errorf("%s: %w", dir, ErrNotARepository)
-		}
-	}
-	return gitDir, commonDir, nil
-}
-
-// alternates returns the object folders that a clone made with --shared or --reference borrows from.
-// Left to go-git, their whole index would be loaded again for every object.
-func alternates(objects string) []string {
-	dirs := []string{objects}
-	for i := 0; i < len(dirs) && i < maxAlternates; i++ {
-		list, _ := os.ReadFile(filepath.Join(dirs[i], "info", "alternates")) // most repositories have none
-		for line := range strings.Lines(string(list)) {
-			if dir := relativeTo(dirs[i], line); line[0] != '#' && !slices.Contains(dirs, dir) {
-				dirs = append(dirs, dir)
-			}
-		}
-	}
-	return dirs[1:]
-}
-
-func relativeTo(dir, pointer string) string {
-	if pointer = strings.TrimSpace(pointer); filepath.IsAbs(pointer) {
-		return filepath.Clean(pointer)
-	}
-	return filepath.Join(dir, pointer)
 }

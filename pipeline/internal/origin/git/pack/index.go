@@ -53,7 +53,9 @@ func (x *index) find(hash [hashSize]byte) (int64, error) {
 		if _, err := x.file.ReadAt(hashes, hashesStart+start*hashSize); err != nil {
 			return 0, err
 		}
-		i, found := sort.Find(count, func(i int) int { return bytes.Compare(hash[:], hashes[i*hashSize:][:hashSize]) })
+		i, found := sort.Find(count, func(i int) int {
+			return bytes.Compare(hash[:], hashes[i*hashSize:][:hashSize])
+		})
 		switch {
 		case found:
 			return x.offset(start + int64(i))
@@ -68,6 +70,8 @@ func (x *index) find(hash [hashSize]byte) (int64, error) {
 	return 0, ErrNotFound
 }
 
+// offset reads the offset of the object at a position. After the hashes come a CRC for each object, then a 4-byte
+// offset for each, and then the 8-byte offsets that the large ones point to.
 func (x *index) offset(position int64) (int64, error) {
 	const isLarge = 1 << 31
 	total := int64(x.fanout[255])

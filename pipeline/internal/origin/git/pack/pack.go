@@ -1,13 +1,14 @@
 // Package pack reads objects from git's pack files, from many goroutines at once.
 //
-// go-git's reader serves one goroutine, holds every index in memory, and inflates and hashes most objects more than once,
-// which made it most of the cost of a sync. It still reads whatever is not found here.
+// go-git's reader serves one goroutine, holds every index in memory, and inflates and hashes most objects more than
+// once, which would be most of the cost of a sync. Callers use it only for objects that are not found here.
 package pack
 
 import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -36,7 +37,7 @@ type file struct {
 	index *index
 }
 
-// Open opens the packs in dir, passing over any that it cannot use. No object over maxSize is ever held in memory.
+// Open opens the packs in dir, skipping any that it cannot use. No object over maxSize is ever held in memory.
 func Open(dir string, maxSize int64) *Set {
 	s := &Set{maxSize: maxSize}
 	s.Add(dir)
@@ -55,11 +56,12 @@ func (s *Set) Add(dir string) {
 		if err != nil {
 			continue
 		}
-		if index, err := openIndex(name + ".idx"); err == nil {
-			s.packs = append(s.packs, &file{data, index})
-		} else {
+		index, err := openIndex(name + ".idx")
+		if err != nil {
 			data.Close()
+			continue
 		}
+		s.packs = append(s.packs, &file{data, index})
 	}
 }
 
@@ -75,9 +77,11 @@ func (s *Set) Close() error {
 // Read returns the object with a hash.
 func (s *Set) Read(hash [hashSize]byte) (Object, error) {
 	for _, pack := range s.packs {
-		if offset, err := pack.index.find(hash); err == nil {
+		offset, err := pack.index.find(hash)
+		if err == nil {
 			return s.resolve(pack, offset)
-		} else if !errors.Is(err, ErrNotFound) {
+		}
+		if !errors.Is(err, ErrNotFound) {
 			return Object{}, err
 		}
 	}
@@ -87,35 +91,38 @@ func (s *Set) Read(hash [hashSize]byte) (Object, error) {
 // resolve follows deltas down to a whole or cached object, and applies them on the way back.
 func (s *Set) resolve(pack *file, offset int64) (Object, error) {
 	var deltas []entry
-	object, cached := s.cache.get(place{pack, offset})
+	object, cached := s.cache.get(cacheKey{pack, offset})
 	for !cached {
 		e, err := pack.entryAt(offset)
 		if err != nil {
 			return Object{}, err
 		}
 		if e.base == 0 {
-			if object.Content, err = pack.inflate(e, s.maxSize); err != nil {
+			object.Content, err = pack.inflate(e, s.maxSize)
+			if err != nil {
 				return Object{}, err
 			}
 			object.Type = e.kind
-			s.cache.put(place{pack, offset}, object)
+			s.cache.put(cacheKey{pack, offset}, object)
 			break
 		}
-		if deltas = append(deltas, e); len(deltas) > maxChain {
+		deltas = append(deltas, e)
+		if len(deltas) > maxChain {
 			return Object{}, errMalformed
 		}
 		offset = e.base
-		object, cached = s.cache.get(place{pack, offset})
+		object, cached = s.cache.get(cacheKey{pack, offset})
 	}
-	for i := len(deltas) - 1; i >= 0; i-- {
-		delta, err := pack.inflate(deltas[i], s.maxSize)
-		if err == nil {
-			object.Content, err = patch(object.Content, delta, s.maxSize)
-		}
+	for _, e := range slices.Backward(deltas) {
+		delta, err := pack.inflate(e, s.maxSize)
 		if err != nil {
 			return Object{}, err
 		}
-		s.cache.put(place{pack, deltas[i].offset}, object)
+		object.Content, err = patch(object.Content, delta, s.maxSize)
+		if err != nil {
+			return Object{}, err
+		}
+		s.cache.put(cacheKey{pack, e.offset}, object)
 	}
 	return object, nil
 }
