@@ -5,6 +5,7 @@ import (
 	"time"
 )
 
+// clock lets tests suspend the machine and set the time back, which testing/synctest cannot do.
 type clock interface {
 	now() time.Time
 	// sleep returns early when ctx ends.

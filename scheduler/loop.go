@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// longestNap bounds how late a run starts after the machine slept, since timers stand still meanwhile.
-const longestNap = time.Minute
+// maxSleep bounds how late a run starts after the machine slept, since timers stop while it sleeps.
+const maxSleep = time.Minute
 
 // Loop calls a job on a schedule, one run at a time.
 type Loop struct {
@@ -19,7 +19,7 @@ type Loop struct {
 	Schedule func() (Schedule, error)
 	// Job is one run. Its error or panic is logged, and the loop goes on.
 	Job func(context.Context) error
-	// LastRun is when the job last ran. If runs were due since, one is made at once. Zero means that none is owed.
+	// LastRun is when the job last ran. If runs were due since, one is made at once. Zero means no catching up.
 	LastRun time.Time
 	// Logger defaults to slog.Default.
 	Logger *slog.Logger
@@ -33,7 +33,8 @@ func (l Loop) Run(ctx context.Context) error {
 	if l.Schedule == nil || l.Job == nil {
 		return errors.New("a loop needs a Schedule and a Job")
 	}
-	l.Logger, l.clock = cmp.Or(l.Logger, slog.Default()), orSystemClock(l.clock)
+	l.Logger = cmp.Or(l.Logger, slog.Default())
+	l.clock = orSystemClock(l.clock)
 	schedule, err := l.Schedule()
 	if err != nil {
 		return err
@@ -52,10 +53,10 @@ func (l Loop) Run(ctx context.Context) error {
 		if missed := schedule.Next(due); missed.Before(now) {
 			l.Logger.Warn("skipping what fell due before the run ended", "due", missed)
 		}
-		if fresh, err := l.Schedule(); err != nil {
+		if reloaded, err := l.Schedule(); err != nil {
 			l.Logger.Error("keeping the earlier schedule", "error", err)
 		} else {
-			schedule = fresh
+			schedule = reloaded
 		}
 		due = schedule.Next(now)
 	}
@@ -82,7 +83,7 @@ func (l Loop) waitUntil(ctx context.Context, due time.Time) bool {
 		if left <= 0 {
 			return true
 		}
-		l.clock.sleep(ctx, min(left, longestNap))
+		l.clock.sleep(ctx, min(left, maxSleep))
 	}
 	return false
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/robfig/cron/v3"
 )
 
+// everyHour is the cron library's bit set for the hours 0 to 23.
 const everyHour = 1<<24 - 1
 
 // Schedule is a cron schedule in a time zone. Get one from Parse; the zero value never fires.
@@ -46,18 +47,19 @@ func (s Schedule) Next(after time.Time) time.Time {
 		return time.Time{}
 	}
 	fixedHours := s.fields.Hour&everyHour != everyHour
-	// The library is only right while the offset stays the same, so it is asked about one such period at a time.
-	for in := after.In(s.zone); ; {
-		start, end := in.ZoneBounds()
-		if !end.IsZero() && !end.After(in) {
-			end = in.Add(24 * time.Hour) // ZoneBounds ends a leap year a day early
+	// The library is only right while the UTC offset stays the same, so it is asked about one such period at a time.
+	inPeriod := after.In(s.zone)
+	for {
+		start, end := inPeriod.ZoneBounds()
+		if !end.IsZero() && !end.After(inPeriod) {
+			end = inPeriod.Add(24 * time.Hour) // ZoneBounds ends a leap year a day early
 		}
 		if fixedHours && !start.IsZero() {
-			repeated := offset(start.Add(-time.Second)) - offset(in)
+			repeated := offset(start.Add(-time.Second)) - offset(inPeriod)
 			after = later(after, start.Add(max(repeated, 0)-time.Second))
 		}
 		fields := *s.fields
-		fields.Location = time.FixedZone("", int(offset(in).Seconds()))
+		fields.Location = time.FixedZone("", int(offset(inPeriod).Seconds()))
 		next := fields.Next(after)
 		if next.IsZero() {
 			return next
@@ -65,10 +67,12 @@ func (s Schedule) Next(after time.Time) time.Time {
 		if end.IsZero() || next.Before(end) {
 			return next.In(s.zone)
 		}
-		if skipped := offset(end) - offset(in); fixedHours && next.Before(end.Add(skipped)) {
+		skipped := offset(end) - offset(inPeriod)
+		if fixedHours && next.Before(end.Add(skipped)) {
 			return end
 		}
-		in, after = end, end.Add(-time.Second)
+		inPeriod = end
+		after = end.Add(-time.Second)
 	}
 }
 
@@ -82,17 +86,20 @@ func parse(words []string, zone string) (s Schedule, err error) {
 		if zone != "" && zone != named {
 			return s, fmt.Errorf("it has two time zones, %s and %s", named, zone)
 		}
-		zone, words = named, words[1:]
+		zone = named
+		words = words[1:]
 	}
 	if len(words) == 0 {
 		return s, errors.New(`it needs five fields (minute, hour, day, month, weekday), such as "0 3 * * *"`)
 	}
 	s.spec = strings.Join(words, " ")
-	if s.zone, err = time.LoadLocation(cmp.Or(zone, "UTC")); err != nil {
+	s.zone, err = time.LoadLocation(cmp.Or(zone, "UTC"))
+	if err != nil {
 		return s, fmt.Errorf("unknown time zone %q: use a name such as Europe/Berlin", zone)
 	}
 	if interval, ok := strings.CutPrefix(s.spec, "@every "); ok {
-		if s.every, err = time.ParseDuration(interval); err != nil || s.every < time.Second {
+		s.every, err = time.ParseDuration(interval)
+		if err != nil || s.every < time.Second {
 			return s, errors.New("@every needs a duration of a second or more, such as 6h")
 		}
 		return s, nil

@@ -12,8 +12,8 @@ const (
 	slackHeaderSize  = 150
 	slackSectionSize = 3000
 	slackLineSize    = 1000
-	slackSections    = 4 // far below the 50 blocks allowed: a digest is read in a chat window
-	cutNoteSize      = 40
+	maxSlackSections = 4  // far below the 50 blocks allowed: a digest is read in a chat window
+	cutNoteSize      = 40 // room for " [N characters cut]"
 )
 
 var slackEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\n", " ", "\r", " ")
@@ -40,7 +40,7 @@ func newSlackMessage(title string, lines []string) slackMessage {
 	title = fitSlack(cmp.Or(strings.TrimSpace(title), "rbacledger"), slackHeaderSize)
 	message := slackMessage{Text: title}
 	message.add("header", title)
-	for range slackSections {
+	for range maxSlackSections {
 		var section strings.Builder
 		for ; len(lines) > 0; lines = lines[1:] {
 			line := fitSlack(lines[0], slackLineSize) + "\n"

@@ -48,29 +48,29 @@ type Server struct {
 func (s *Server) URL(name string) string { return s.base + "/" + name }
 
 // SetMode changes the behaviour for the connections that follow.
-func (s *Server) SetMode(mode Mode) { s.update(func() { s.mode = mode }) }
+func (s *Server) SetMode(mode Mode) { s.withLock(func() { s.mode = mode }) }
 
 // Connections returns how many connections have arrived, in any mode.
 func (s *Server) Connections() (n int) {
-	s.update(func() { n = s.connections })
+	s.withLock(func() { n = s.connections })
 	return n
 }
 
 // Packs returns how many packs it has begun to send.
 func (s *Server) Packs() (n int) {
-	s.update(func() { n = s.packs })
+	s.withLock(func() { n = s.packs })
 	return n
 }
 
 // BytesSent returns the size of all that git has answered.
 func (s *Server) BytesSent() (n int) {
-	s.update(func() { n = s.sent })
+	s.withLock(func() { n = s.sent })
 	return n
 }
 
 // Requests returns the HTTP requests so far.
 func (s *Server) Requests() (requests []Request) {
-	s.update(func() { requests = slices.Clone(s.requests) })
+	s.withLock(func() { requests = slices.Clone(s.requests) })
 	return requests
 }
 
@@ -85,14 +85,14 @@ func listen(t testing.TB, scheme, root string) (*Server, net.Listener) {
 	return s, gate{listener, s}
 }
 
-func (s *Server) update(change func()) {
+func (s *Server) withLock(work func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	change()
+	work()
 }
 
-func (s *Server) is(mode Mode) (yes bool) {
-	s.update(func() { yes = s.mode == mode })
+func (s *Server) inMode(mode Mode) (yes bool) {
+	s.withLock(func() { yes = s.mode == mode })
 	return yes
 }
 
@@ -103,9 +103,11 @@ func (s *Server) repository(path string) string {
 
 // uploadPack runs git-upload-pack between a client's streams.
 func (s *Server) uploadPack(in io.Reader, out, stderr io.Writer, path string, flags ...string) error {
-	cmd := exec.CommandContext(s.ctx, s.git, append(append([]string{"upload-pack"}, flags...), s.repository(path))...)
+	args := slices.Concat([]string{"upload-pack"}, flags, []string{s.repository(path)})
+	cmd := exec.CommandContext(s.ctx, s.git, args...)
 	cmd.Env = gitEnv()
-	cmd.Stdout, cmd.Stderr = &meter{out: out, server: s, cut: func() { _ = cmd.Process.Kill() }}, stderr
+	cmd.Stdout = &meter{out: out, server: s, cut: func() { _ = cmd.Process.Kill() }}
+	cmd.Stderr = stderr
 	cmd.WaitDelay = time.Second
 	// With cmd.Stdin, Wait would last until the client hangs up.
 	stdin, err := cmd.StdinPipe()
@@ -131,12 +133,12 @@ func (g gate) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		g.server.update(func() { g.server.connections++ })
+		g.server.withLock(func() { g.server.connections++ })
 		context.AfterFunc(g.server.ctx, func() { _ = conn.Close() })
 		switch {
-		case g.server.is(Down):
+		case g.server.inMode(Down):
 			_ = conn.Close()
-		case !g.server.is(Stalling):
+		case !g.server.inMode(Stalling):
 			return conn, nil
 		}
 	}

@@ -34,7 +34,8 @@ func HTTPS(t testing.TB, root string) *Server {
 	s.Token = "test-token-5f1c9a7e3b"
 	web := s.webServer(t, listener)
 	web.StartTLS()
-	s.CAFile = writeFile(t, "ca.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw}))
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw})
+	s.CAFile = writeFile(t, "ca.pem", certificate)
 	return s
 }
 
@@ -49,8 +50,9 @@ func (s *Server) webServer(t testing.TB, listener net.Listener) *httptest.Server
 }
 
 func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
-	s.update(func() { s.requests = append(s.requests, Request{URI: r.RequestURI, Header: r.Header.Clone()}) })
-	if _, password, _ := r.BasicAuth(); s.is(Refusing) || s.Token != "" && password != s.Token {
+	s.withLock(func() { s.requests = append(s.requests, Request{URI: r.RequestURI, Header: r.Header.Clone()}) })
+	_, password, _ := r.BasicAuth()
+	if s.inMode(Refusing) || s.Token != "" && password != s.Token {
 		w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
 		// Careless servers quote what they refuse.
 		http.Error(w, "wrong password "+password, http.StatusUnauthorized)

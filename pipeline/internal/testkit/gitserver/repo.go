@@ -43,8 +43,11 @@ func (r *Repo) Git(args ...string) string {
 func RunGit(t testing.TB, dir string, args ...string) string {
 	t.Helper()
 	var stderr strings.Builder
-	cmd := exec.CommandContext(t.Context(), "git", append([]string{"-c", "gc.auto=0", "-c", "maintenance.auto=false"}, args...)...)
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, gitEnv(), &stderr
+	noMaintenance := []string{"-c", "gc.auto=0", "-c", "maintenance.auto=false"}
+	cmd := exec.CommandContext(t.Context(), "git", slices.Concat(noMaintenance, args)...)
+	cmd.Dir = dir
+	cmd.Env = gitEnv()
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("git %s: %v\n%s%s", strings.Join(args, " "), err, out, &stderr)

@@ -21,12 +21,13 @@ func SSH(t testing.TB, root string) *Server {
 	hostKey, _ := newKey(t)
 	userKey, userPEM := newKey(t)
 	s.KeyFile = writeFile(t, "id_ed25519", userPEM)
-	s.KnownHosts = writeFile(t, "known_hosts", []byte(knownhosts.Line([]string{listener.Addr().String()}, hostKey.PublicKey())+"\n"))
+	hostLine := knownhosts.Line([]string{listener.Addr().String()}, hostKey.PublicKey())
+	s.KnownHosts = writeFile(t, "known_hosts", []byte(hostLine+"\n"))
 	server := &ssh.Server{
 		Handler:     s.serveSSH,
 		HostSigners: []ssh.Signer{hostKey},
 		PublicKeyHandler: func(_ ssh.Context, key ssh.PublicKey) bool {
-			return !s.is(Refusing) && ssh.KeysEqual(key, userKey.PublicKey())
+			return !s.inMode(Refusing) && ssh.KeysEqual(key, userKey.PublicKey())
 		},
 	}
 	go func() { _ = server.Serve(listener) }()
@@ -52,7 +53,11 @@ func Git(t testing.TB, root string) *Server {
 
 func (s *Server) serveSSH(session ssh.Session) {
 	command := session.Command()
-	if len(command) != 2 || command[0] != "git-upload-pack" || s.uploadPack(session, session, session.Stderr(), command[1]) != nil {
+	if len(command) != 2 || command[0] != "git-upload-pack" {
+		_ = session.Exit(1)
+		return
+	}
+	if err := s.uploadPack(session, session, session.Stderr(), command[1]); err != nil {
 		_ = session.Exit(1)
 	}
 }
@@ -63,7 +68,7 @@ func (s *Server) serveGit(conn net.Conn) {
 	if req.Decode(conn) != nil {
 		return
 	}
-	if s.is(Refusing) || !s.hasRepository(req.Pathname) {
+	if s.inMode(Refusing) || !s.hasRepository(req.Pathname) {
 		_ = pktline.NewEncoder(conn).EncodeString("ERR access denied or repository not exported: " + req.Pathname)
 		return
 	}
