@@ -19,7 +19,7 @@ func (s *side) accessChanges(changes []Change) []AccessChange {
 	var all []AccessChange
 	reported := map[scope]*rbac.Set{}
 	_, everything := access.BySubject(s.other.Access.Holdings)
-	leftBehind := sync.OnceValue(s.leftBehind)
+	droppedByInstalls := sync.OnceValue(s.droppedByInstalls)
 	for _, install := range s.Access.Installs {
 		sameInstall := s.other.holdingsOf(install)
 		for _, h := range install.Holdings {
@@ -28,10 +28,11 @@ func (s *side) accessChanges(changes []Change) []AccessChange {
 			if baseline == nil || install.Source == nil && !s.wasLoose(h, baseline) {
 				baseline = everything[subject]
 			} else if install.Source == nil {
-				baseline = slices.Concat(baseline, leftBehind()[subject])
+				baseline = slices.Concat(baseline, droppedByInstalls()[subject])
 			}
 			at := scope{h.Subject, h.Binding.Namespace}
-			if h.Set = s.beyond(h, baseline).Without(reported[at]); h.Set.Len() == 0 {
+			h.Set = s.beyond(h, baseline).Without(reported[at])
+			if h.Set.Len() == 0 {
 				continue
 			}
 			reported[at] = rbac.Union(reported[at], h.Set)
@@ -48,7 +49,7 @@ func (s *side) accessChanges(changes []Change) []AccessChange {
 
 // holdingsOf returns this side's holdings in an install of the other side.
 func (s *side) holdingsOf(install *access.Install) map[rbac.Ref][]access.Holding {
-	own := s.copyOf(install)
+	own := s.matchingInstall(install)
 	if own == nil {
 		return nil
 	}
@@ -56,8 +57,8 @@ func (s *side) holdingsOf(install *access.Install) map[rbac.Ref][]access.Holding
 	return held
 }
 
-// copyOf returns this side's form of an install of the other side, or nil.
-func (s *side) copyOf(install *access.Install) *access.Install {
+// matchingInstall returns this side's form of an install of the other side, or nil.
+func (s *side) matchingInstall(install *access.Install) *access.Install {
 	for _, own := range s.Access.Installs {
 		a, b := own.Source, install.Source
 		if a == nil && b == nil || a != nil && b != nil && a.Channel == b.Channel && a.Name == b.Name {
@@ -69,15 +70,15 @@ func (s *side) copyOf(install *access.Install) *access.Install {
 
 // wasLoose reports whether the manifest of a holding's binding or role gave its subject something on the other side too.
 func (s *side) wasLoose(h access.Holding, others []access.Holding) bool {
-	twin := s.twins[h.From]
+	match := s.matchedDeclarations[h.From]
 	return h.BoundIn.Channel.Verbatim && slices.ContainsFunc(others, func(other access.Holding) bool {
-		return other.BoundIn.Name == h.BoundIn.Name || other.From == twin
+		return other.BoundIn.Name == h.BoundIn.Name || other.From == match
 	})
 }
 
-// leftBehind returns by subject what the other side's installs grant and this side's copies of them do not.
+// droppedByInstalls returns by subject what the other side's installs grant and this side's copies of them do not.
 // That may have moved into the loose files.
-func (s *side) leftBehind() map[rbac.Ref][]access.Holding {
+func (s *side) droppedByInstalls() map[rbac.Ref][]access.Holding {
 	left := map[rbac.Ref][]access.Holding{}
 	for _, install := range s.other.Access.Installs {
 		if install.Source == nil {
@@ -85,7 +86,8 @@ func (s *side) leftBehind() map[rbac.Ref][]access.Holding {
 		}
 		kept := s.holdingsOf(install)
 		for _, h := range install.Holdings {
-			if h.Set = s.other.beyond(h, kept[s.other.counterpart(h.Subject)]); h.Set.Len() > 0 {
+			h.Set = s.other.beyond(h, kept[s.other.counterpart(h.Subject)])
+			if h.Set.Len() > 0 {
 				left[h.Subject] = append(left[h.Subject], h)
 			}
 		}

@@ -19,27 +19,20 @@ type account struct {
 	// channels are those of the installs that grant it something.
 	channels  []rbac.Channel
 	workloads []access.Workload
-	paired    bool
+	matched   bool
 }
 
-// pairSubjects follows the release's own accounts through moves and renames. Users, groups and other people's
-// accounts go by name alone: there a new name is somebody else.
-func (s *side) pairSubjects() {
+// matchSubjects follows the release's own accounts through moves and renames, and returns why for each subject that it
+// matched. Users, groups and other people's accounts go by name alone: there a new name is somebody else.
+func (s *side) matchSubjects() map[rbac.Ref]rbac.Reason {
 	later, earlier := s.accounts(), s.other.accounts()
-	for _, mayBeOne := range []func(now, was *account) bool{
-		func(now, was *account) bool { return now.Ref == was.Ref },
-		func(now, was *account) bool { return installedAlike(now.Account, was.Account) },
-		func(now, was *account) bool {
-			return now.Name == was.Name && (now.own && was.own || (now.own || was.own) && (now.Name != "default" || rbac.MayBeSameNamespace(now.Namespace, was.Namespace)))
-		},
-		func(now, was *account) bool {
-			return now.own && was.own && now.Name != "default" && s.isRenamed(now, was)
-		},
-	} {
-		s.pairAccounts(later, earlier, mayBeOne)
+	for _, rule := range accountRules {
+		s.matchAccounts(later, earlier, rule)
 	}
-	s.adoptCopies(later)
-	s.other.adoptCopies(earlier)
+	s.matchCopies(later)
+	s.other.matchCopies(earlier)
+	s.matchPlaceholderSubjects()
+	return s.subjectReasons
 }
 
 func (s *side) accounts() []*account {
@@ -53,7 +46,7 @@ func (s *side) accounts() []*account {
 	}
 	var all []*account
 	for _, a := range s.Access.Accounts {
-		runsAsDefault := a.Name == "default" && slices.ContainsFunc(s.Access.Workloads, func(w access.Workload) bool {
+		runsAsDefault := a.Name == rbac.DefaultAccount && slices.ContainsFunc(s.Access.Workloads, func(w access.Workload) bool {
 			return w.Account.Name == a.Name && rbac.MayBeSameNamespace(w.Account.Namespace, a.Namespace)
 		})
 		next := &account{Account: a, channels: channels[a.Ref],
@@ -69,8 +62,8 @@ func (s *side) accounts() []*account {
 	return all
 }
 
-// pairAccounts pairs the accounts that are still single, those with the most roles in common first.
-func (s *side) pairAccounts(later, earlier []*account, mayBeOne func(now, was *account) bool) {
+// matchAccounts matches the accounts that are still unmatched, those with the most roles in common first.
+func (s *side) matchAccounts(later, earlier []*account, rule accountRule) {
 	type pair struct {
 		now, was *account
 		shared   int
@@ -78,7 +71,7 @@ func (s *side) pairAccounts(later, earlier []*account, mayBeOne func(now, was *a
 	var pairs []pair
 	for _, now := range later {
 		for _, was := range earlier {
-			if !now.paired && !was.paired && mayBeOne(now, was) {
+			if !now.matched && !was.matched && rule.matches(s, now, was) {
 				pairs = append(pairs, pair{now, was, s.sharedRoles(now, was)})
 			}
 		}
@@ -87,45 +80,29 @@ func (s *side) pairAccounts(later, earlier []*account, mayBeOne func(now, was *a
 		return cmp.Or(b.shared-a.shared, len(a.now.roles)+len(a.was.roles)-len(b.now.roles)-len(b.was.roles))
 	})
 	for _, p := range pairs {
-		if p.now.paired || p.was.paired {
+		if p.now.matched || p.was.matched {
 			continue
 		}
-		p.now.paired, p.was.paired = true, true
+		p.now.matched, p.was.matched = true, true
 		s.subjects[p.now.Ref], s.other.subjects[p.was.Ref] = p.was.Ref, p.now.Ref
+		s.subjectReasons[p.now.Ref] = rbac.Reason{Rule: rule.name, Evidence: accountEvidence(p.was, p.shared)}
 		if p.now.Namespace != p.was.Namespace {
 			s.namespaces[p.now.Namespace], s.other.namespaces[p.was.Namespace] = p.was.Namespace, p.now.Namespace
 		}
 	}
 }
 
-// adoptCopies takes an account that comes or goes with another channel, and has the roles and, up to a prefix,
-// the name of one that stays, for that one.
-func (s *side) adoptCopies(accounts []*account) {
-	for _, single := range accounts {
-		if single.paired || !single.own {
+// matchCopies gives an account that comes or goes with a channel the match of the account that it copies.
+func (s *side) matchCopies(accounts []*account) {
+	for _, a := range accounts {
+		if a.matched {
 			continue
 		}
-		i := slices.IndexFunc(accounts, func(a *account) bool {
-			return a.paired && a.own && a.Name != single.Name && rbac.SameUpToPrefix(a.Name, single.Name) &&
-				!slices.ContainsFunc(a.channels, func(c rbac.Channel) bool { return slices.Contains(single.channels, c) }) &&
-				slices.ContainsFunc(a.roles, func(b *access.Binding) bool {
-					return b.Owner != nil && slices.ContainsFunc(single.roles, func(other *access.Binding) bool { return other.Owner == b.Owner })
-				})
-		})
-		if i >= 0 {
-			s.subjects[single.Ref] = s.subjects[accounts[i].Ref]
+		if i := slices.IndexFunc(accounts, func(original *account) bool { return original.matched && isChannelCopy(a, original) }); i >= 0 {
+			s.subjects[a.Ref] = s.subjects[accounts[i].Ref]
+			s.subjectReasons[a.Ref] = rbac.Reason{Rule: channelCopyRule, Evidence: accounts[i].Name}
 		}
 	}
-}
-
-// isRenamed takes one role of several only from accounts of one workload, since strangers share leader election and the like.
-func (s *side) isRenamed(now, was *account) bool {
-	shared := s.sharedRoles(now, was)
-	return 2*shared > min(len(now.roles), len(was.roles)) || shared > 0 && slices.ContainsFunc(now.workloads, func(w access.Workload) bool {
-		return slices.ContainsFunc(was.workloads, func(other access.Workload) bool {
-			return w.Kind == other.Kind && (w.Name == other.Name || w.At.Path == other.At.Path)
-		})
-	})
 }
 
 func (s *side) sharedRoles(now, was *account) (shared int) {
@@ -137,17 +114,10 @@ func (s *side) sharedRoles(now, was *account) (shared int) {
 	return shared
 }
 
-// installedAlike reports whether some install of each release gives the accounts the same name and namespace.
-func installedAlike(a, b *access.Account) bool {
-	return a != nil && b != nil && slices.ContainsFunc(a.Installed, func(ref rbac.Ref) bool {
-		return ref.Namespace != rbac.UnknownNamespace && slices.Contains(b.Installed, ref)
-	})
-}
-
 // staysInstalled reports whether an account is installed as before, so that it is only shown under another name or namespace.
 func (s *side) staysInstalled(subject, other rbac.Ref) bool {
 	return installedAlike(s.Access.Account(subject), s.other.Access.Account(other)) && !slices.ContainsFunc(s.Access.Installs, func(install *access.Install) bool {
-		same := s.other.copyOf(install)
+		same := s.other.matchingInstall(install)
 		if same == nil || install.Source == nil {
 			return false
 		}

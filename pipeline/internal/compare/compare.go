@@ -17,7 +17,12 @@ type Side struct {
 
 // Result is what a release changed. Every Doubt is "" or the reason why the change is uncertain.
 type Result struct {
-	RoleIDs  []string
+	// RoleIDs and RoleReasons go by the later release's role numbers. A baseline has no reasons.
+	RoleIDs     []string
+	RoleReasons []rbac.Reason
+	// SubjectReasons has those subjects of the later release that a rule matched with one of the earlier.
+	SubjectReasons map[rbac.Ref]rbac.Reason
+
 	Changes  []Change
 	Roles    []RoleChange
 	Bindings []BindingChange
@@ -82,13 +87,15 @@ type side struct {
 	Side
 	other *side
 	later bool
-	// twins pairs declarations of one source; heirs pairs roles; kin adds roles that were split or merged.
-	twins map[*roles.Declaration]*roles.Declaration
-	heirs map[*roles.Role]*roles.Role
-	kin   map[*roles.Role][]*roles.Role
+	// matchedDeclarations and matchedRoles give the other side's form of this side's declarations and roles.
+	matchedDeclarations map[*roles.Declaration]*roles.Declaration
+	matchedRoles        map[*roles.Role]*roles.Role
+	// relatedRoles has a role's match, and the roles that it was split from or merged with.
+	relatedRoles map[*roles.Role][]*roles.Role
 	// subjects and namespaces give the other side's names for this side's.
-	subjects   map[rbac.Ref]rbac.Ref
-	namespaces map[string]string
+	subjects       map[rbac.Ref]rbac.Ref
+	namespaces     map[string]string
+	subjectReasons map[rbac.Ref]rbac.Reason
 	// unread holds this side's gaps that the other does not have.
 	unread []unread
 }
@@ -105,14 +112,13 @@ func Baseline(release Side) *Result {
 func Releases(earlier, later Side) *Result {
 	before, after := newSide(earlier, false), newSide(later, true)
 	before.other, after.other = after, before
-	after.pairRoles()
+	result := &Result{RoleReasons: after.matchRoles()}
 	after.assignIDs()
-	after.pairSubjects()
-	after.pairRespelt()
+	result.SubjectReasons = after.matchSubjects()
 	before.findUnread()
 	after.findUnread()
 
-	result := &Result{RoleIDs: after.RoleIDs, NewDrift: after.newDrift(), NewGaps: after.newGaps()}
+	result.RoleIDs, result.NewDrift, result.NewGaps = after.RoleIDs, after.newDrift(), after.newGaps()
 	if earlier.Snapshot == later.Snapshot {
 		return result
 	}
@@ -128,6 +134,14 @@ func Releases(earlier, later Side) *Result {
 }
 
 func newSide(s Side, later bool) *side {
-	return &side{Side: s, later: later, twins: map[*roles.Declaration]*roles.Declaration{}, heirs: map[*roles.Role]*roles.Role{},
-		kin: map[*roles.Role][]*roles.Role{}, subjects: map[rbac.Ref]rbac.Ref{}, namespaces: map[string]string{}}
+	return &side{
+		Side:                s,
+		later:               later,
+		matchedDeclarations: map[*roles.Declaration]*roles.Declaration{},
+		matchedRoles:        map[*roles.Role]*roles.Role{},
+		relatedRoles:        map[*roles.Role][]*roles.Role{},
+		subjects:            map[rbac.Ref]rbac.Ref{},
+		namespaces:          map[string]string{},
+		subjectReasons:      map[rbac.Ref]rbac.Reason{},
+	}
 }

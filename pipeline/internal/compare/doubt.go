@@ -12,8 +12,8 @@ type unread struct {
 	rbac.Gap
 	index  GapIndex
 	source *rbac.Source
-	// standing says that the other release has a gap in the same file.
-	standing bool
+	// sameFile says that the other release has a gap in the same file.
+	sameFile bool
 }
 
 func (s *side) findUnread() {
@@ -22,7 +22,7 @@ func (s *side) findUnread() {
 		if gap.Content != "" && slices.ContainsFunc(theirs, func(other unread) bool { return other.Content == gap.Content }) {
 			continue
 		}
-		gap.standing = slices.ContainsFunc(theirs, func(other unread) bool { return other.At.Path == gap.At.Path })
+		gap.sameFile = slices.ContainsFunc(theirs, func(other unread) bool { return other.At.Path == gap.At.Path })
 		s.unread = append(s.unread, gap)
 	}
 }
@@ -39,11 +39,11 @@ func (s *side) gaps() []unread {
 	return gaps
 }
 
-// newGaps includes a standing gap whose content changed: something unread is different, and nobody has looked at it.
+// newGaps includes a gap in the same file whose content changed: something unread is different, and nobody has looked at it.
 func (s *side) newGaps() []GapIndex {
 	var indexes []GapIndex
 	for _, gap := range s.unread {
-		if gap.Content != "" || !gap.standing {
+		if gap.Content != "" || !gap.sameFile {
 			indexes = append(indexes, gap.index)
 		}
 	}
@@ -60,7 +60,7 @@ func (s *side) doubtAbsence(source *rbac.Source, at rbac.Location) string {
 			break
 		}
 		// An unread bundle hides copies, not originals; and a file that was unread all along took in nothing from another channel.
-		if best == nil && (source.Generated || !gap.source.Generated) && (sameChannel || !gap.standing) {
+		if best == nil && (source.Generated || !gap.source.Generated) && (sameChannel || !gap.sameFile) {
 			best = &s.other.unread[i]
 		}
 	}

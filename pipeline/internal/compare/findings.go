@@ -28,7 +28,7 @@ func (s *side) newFindings(result *Result) []int {
 		worse := !slices.ContainsFunc(was, func(other finding.Finding) bool { return other.Severity.Rank() >= f.Severity.Rank() })
 		isNew := worse
 		if len(f.Evidence) > 0 {
-			isNew = worse && len(was) > 0 || s.restsOnGain(f, was, result)
+			isNew = worse && len(was) > 0 || s.followsFromGain(f, was, result)
 		}
 		if isNew {
 			indexes = append(indexes, i)
@@ -45,16 +45,16 @@ func (s *side) isSameFinding(f, other finding.Finding) bool {
 	return other.Detail == f.Detail && s.sameRole(f.Owner, f.Role, other.Owner, other.Role)
 }
 
-// restsOnGain reports whether the finding reaches a resource, name or scope that it did not reach before.
+// followsFromGain reports whether the finding reaches a resource, name or scope that it did not reach before.
 // One more verb on the same resource, such as watch beside list, is the same finding.
-func (s *side) restsOnGain(f finding.Finding, was []finding.Finding, result *Result) bool {
+func (s *side) followsFromGain(f finding.Finding, was []finding.Finding, result *Result) bool {
 	for _, evidence := range f.Evidence {
 		gained, inOneInstall := s.gains(f, evidence.Namespace, result)
 		for _, g := range evidence.Grants.Grants() {
-			hadSibling := func(other rbac.Grant) bool {
+			hadOtherVerb := func(other rbac.Grant) bool {
 				return reaches(other.Permission, g.Permission) && !gained.Has(other.Permission)
 			}
-			if !gained.Has(g.Permission) || slices.ContainsFunc(evidence.Grants.Grants(), hadSibling) {
+			if !gained.Has(g.Permission) || slices.ContainsFunc(evidence.Grants.Grants(), hadOtherVerb) {
 				continue
 			}
 			if inOneInstall.Has(g.Permission) || !s.reachedBefore(f.Subject, evidence.Namespace, g.Permission, was) {

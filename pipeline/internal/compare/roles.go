@@ -16,14 +16,14 @@ func (s *side) changes() []Change {
 	var all []Change
 	for _, role := range s.Roles {
 		var whole *rbac.Set
-		for _, kin := range s.kin[role] {
-			whole = rbac.Union(whole, kin.All)
+		for _, related := range s.relatedRoles[role] {
+			whole = rbac.Union(whole, related.All)
 		}
 		for _, d := range role.Declarations {
 			change := Change{Added: s.later, In: d, Set: d.Set.Beyond(whole)}
 			// How a ClusterServiceVersion's rules are shared out among roles can change when its content does not.
-			if twin := s.twins[d]; twin != nil || d.Share {
-				change.Set = d.Set.Beyond(s.other.statedWith(d, twin, whole))
+			if match := s.matchedDeclarations[d]; match != nil || d.Share {
+				change.Set = d.Set.Beyond(s.other.statedWith(d, match, whole))
 			}
 			if change.Set.Len() > 0 {
 				change.Role, change.RoleID = s.current(role)
@@ -34,7 +34,7 @@ func (s *side) changes() []Change {
 	}
 	// Each permission is reported once for a role: where it is certain, and then under the first channel.
 	slices.SortStableFunc(all, func(a, b Change) int {
-		return cmp.Or(cmp.Compare(a.RoleID, b.RoleID), min(len(a.Doubt), 1)-min(len(b.Doubt), 1),
+		return cmp.Or(cmp.Compare(a.RoleID, b.RoleID), rbac.FalseFirst(a.Doubt != "", b.Doubt != ""),
 			a.In.Source.Channel.Precedence-b.In.Source.Channel.Precedence)
 	})
 	reported := map[string]*rbac.Set{}
@@ -47,31 +47,31 @@ func (s *side) changes() []Change {
 }
 
 // statedWith returns what this side's copy of d's source gives the same role.
-func (s *side) statedWith(d, twin *roles.Declaration, whole *rbac.Set) *rbac.Set {
+func (s *side) statedWith(d, match *roles.Declaration, whole *rbac.Set) *rbac.Set {
 	if !d.Source.Channel.MergesRoles {
-		return twin.Set
+		return match.Set
 	}
 	var stated *rbac.Set
 	for _, other := range s.declarations() {
-		if twin != nil && other.Source == twin.Source && other.Position == twin.Position || other.Source.Name == d.Source.Name && other.Ref == d.Ref {
+		if match != nil && other.Source == match.Source && other.Position == match.Position || other.Source.Name == d.Source.Name && other.Ref == d.Ref {
 			stated = rbac.Union(stated, other.Set)
 		}
 	}
-	if twin == nil {
+	if match == nil {
 		return rbac.Union(stated, whole)
 	}
 	return stated
 }
 
 func (s *side) doubtChange(d *roles.Declaration) string {
-	if twin := s.twins[d]; twin != nil {
-		if twin.Partial {
-			return s.other.doubtPartial(twin.Source, twin.At)
+	if match := s.matchedDeclarations[d]; match != nil {
+		if match.Partial {
+			return s.other.doubtPartial(match.Source, match.At)
 		}
 		return ""
 	}
-	for _, kin := range s.kin[d.Owner] {
-		for _, other := range kin.Declarations {
+	for _, related := range s.relatedRoles[d.Owner] {
+		for _, other := range related.Declarations {
 			if other.Partial {
 				return cmp.Or(s.other.doubtPartial(other.Source, other.At), s.doubtAbsence(d.Source, d.At))
 			}
@@ -89,13 +89,13 @@ func (s *side) roleChanges() []RoleChange {
 	for _, role := range s.Roles {
 		counted := role.Counted()
 		change := RoleChange{Role: role.Ref, RoleID: s.idOf(role), At: counted.At}
-		switch was := s.heirs[role]; {
-		case len(s.kin[role]) == 0:
+		switch was := s.matchedRoles[role]; {
+		case len(s.relatedRoles[role]) == 0:
 			change.Change, change.Doubt = appeared, s.doubtAbsence(counted.Source, counted.At)
 		case s.later && was != nil && (was.Kind != role.Kind || !placeholder.SameShape(was.Name, role.Name)):
 			change.Change, change.Other = "renamed", was.Ref
 			// Another declaration may have come to count only because the first could not be read.
-			if s.twins[counted] != was.Counted() {
+			if s.matchedDeclarations[counted] != was.Counted() {
 				change.Doubt = cmp.Or(s.doubtAbsence(counted.Source, counted.At), s.other.doubtAbsence(was.Counted().Source, was.Counted().At))
 			}
 		default:
@@ -131,7 +131,7 @@ func (s *side) newDrift() []NewDrift {
 	for _, d := range s.Drift {
 		drift := NewDrift{s.idOf(d.Present.Owner), d.Present.Source.Channel, d.Absent.Source.Channel, d.Set}
 		for _, was := range s.other.Drift {
-			if was.Present.Owner == s.heirs[d.Present.Owner] && was.Present.Source.Channel == drift.Present && was.Absent.Source.Channel == drift.Absent {
+			if was.Present.Owner == s.matchedRoles[d.Present.Owner] && was.Present.Source.Channel == drift.Present && was.Absent.Source.Channel == drift.Absent {
 				drift.Set = drift.Set.Without(was.Set)
 			}
 		}

@@ -20,8 +20,8 @@ func (s *side) bindingsBySubject() map[rbac.Ref][]*access.Binding {
 // counterpart returns what the other side calls a subject.
 func (s *side) counterpart(subject rbac.Ref) rbac.Ref { return cmp.Or(s.subjects[subject], subject) }
 
-// pairRespelt pairs users and groups whose names differ only in what their placeholders are called.
-func (s *side) pairRespelt() {
+// matchPlaceholderSubjects matches users and groups whose names differ only in what their placeholders are called.
+func (s *side) matchPlaceholderSubjects() {
 	for _, now := range s.Access.Bindings {
 		if now.Subject.Kind == rbac.KindServiceAccount || !placeholder.In(now.Subject.Name) || s.other.binds(now.Subject) {
 			continue
@@ -29,6 +29,7 @@ func (s *side) pairRespelt() {
 		for _, was := range s.other.Access.Bindings {
 			if was.Subject.Kind == now.Subject.Kind && placeholder.SameShape(was.Subject.Name, now.Subject.Name) && !s.binds(was.Subject) {
 				s.subjects[now.Subject], s.other.subjects[was.Subject] = was.Subject, now.Subject
+				s.subjectReasons[now.Subject] = rbac.Reason{Rule: placeholderRule, Evidence: was.Subject.Name}
 			}
 		}
 	}
@@ -71,5 +72,6 @@ func (s *side) bindingChanges() []BindingChange {
 }
 
 func (s *side) isSameBinding(b, other *access.Binding) bool {
-	return (other.Subject == s.counterpart(b.Subject) || s.other.counterpart(other.Subject) == b.Subject) && s.sameScope(b.Subject, b.Namespace, other.Namespace) && s.sameRole(b.Owner, b.Role, other.Owner, other.Role)
+	sameSubject := other.Subject == s.counterpart(b.Subject) || s.other.counterpart(other.Subject) == b.Subject
+	return sameSubject && s.sameScope(b.Subject, b.Namespace, other.Namespace) && s.sameRole(b.Owner, b.Role, other.Owner, other.Role)
 }

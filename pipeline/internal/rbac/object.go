@@ -19,6 +19,9 @@ const (
 	KindGroup              = "Group"
 )
 
+// DefaultAccount is the account that every namespace has, and that a pod runs as if it names none.
+const DefaultAccount = "default"
+
 // UnknownNamespace stands for a namespace that only the installer knows.
 const UnknownNamespace = "{{namespace}}"
 

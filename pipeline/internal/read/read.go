@@ -111,12 +111,11 @@ func settle(source *rbac.Source, found channel.Result, classes class.Rules) bool
 	if slices.ContainsFunc(found.Owned, func(dir string) bool { return tree.Within(source.Path, dir) }) {
 		return false
 	}
-	if _, overruled := classes.Overruled(source.Path); !overruled && slices.Contains(found.Fragments, source.Path) {
-		source.Class = rbac.Patch
-	}
+	classes.Fragments = found.Fragments
+	source.Class = classes.Of(source.Path)
 	// A patch that no overlay lists any more looks like a workload that runs as the default account.
 	if strings.Contains(path.Base(source.Path), "patch") {
-		source.Workloads = slices.DeleteFunc(slices.Clone(source.Workloads), func(w rbac.Workload) bool { return w.Account == "default" })
+		source.Workloads = slices.DeleteFunc(slices.Clone(source.Workloads), func(w rbac.Workload) bool { return w.Account == rbac.DefaultAccount })
 	}
 	source.Built = slices.Contains(found.Built, source.Path)
 	source.Generated = source.Generated || bundlePath.MatchString(source.Path)

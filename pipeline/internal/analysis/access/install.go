@@ -60,20 +60,30 @@ func installsOf(s *roles.Surface) []*Install {
 	return installs
 }
 
+// The order in which installs give accounts their names and namespaces.
+const (
+	defaultOverlay = iota
+	otherOverlay
+	looseFiles
+	defaultValues
+	bundleOrProfile
+	mergedBundle
+)
+
 func (i *Install) rank() int {
 	switch {
 	case i.Source == nil:
-		return 2
+		return looseFiles
 	case i.Source.Channel.Overlay && path.Base(i.Source.Path) == "default":
-		return 0
+		return defaultOverlay
 	case i.Source.Channel.Overlay:
-		return 1
+		return otherOverlay
 	case i.Source.Channel.Templated && i.Source.Profile == "":
-		return 3
+		return defaultValues
 	case i.Source.Channel.MergesRoles:
-		return 5
+		return mergedBundle
 	}
-	return 4
+	return bundleOrProfile
 }
 
 // shown returns the namespace that an object of the install is reported in.

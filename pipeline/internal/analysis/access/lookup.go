@@ -66,7 +66,7 @@ func (r *resolver) rolesOf(install *Install, source *rbac.Source, binding rbac.B
 	}
 	var elsewhere []*roles.Declaration
 	for _, role := range r.surface.Roles {
-		if role.Answers(binding.Role.Name) && slices.ContainsFunc(role.Declarations, reaches) {
+		if role.HasName(binding.Role.Name) && slices.ContainsFunc(role.Declarations, reaches) {
 			elsewhere = append(elsewhere, role.Counted())
 		}
 	}

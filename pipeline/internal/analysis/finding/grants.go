@@ -108,7 +108,7 @@ func (f *finder) bindings() {
 			}
 		}
 		switch name := b.Subject.Name; {
-		case b.Subject.Kind == rbac.KindServiceAccount && name == "default":
+		case b.Subject.Kind == rbac.KindServiceAccount && name == rbac.DefaultAccount:
 			f.fire(about("subject-default-sa", gives+", which every pod that names no account runs as"))
 		case b.Subject.Kind == rbac.KindServiceAccount:
 			if f.isMissing(b) {

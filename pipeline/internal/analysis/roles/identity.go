@@ -1,17 +1,12 @@
 package roles
 
 import (
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// nearlyEqual is the likeness from which two declarations of different channels can be one role.
-const nearlyEqual = 0.75
-
-// identifier gathers declarations into roles.
+// identifier gathers declarations into roles, by the rules of identityRules.
 type identifier struct {
 	roles []*Role
 	// byName finds roles under every name that a source writes or installs them as.
@@ -21,9 +16,6 @@ type identifier struct {
 }
 
 type affix struct{ prefix, suffix string }
-
-// test proposes the roles that a declaration may belong to.
-type test func(*Declaration) []*Role
 
 // identify takes sources from the most authored to the most derived, so that each copy finds its original.
 func identify(inv *rbac.Inventory) []*Role {
@@ -43,16 +35,19 @@ func identify(inv *rbac.Inventory) []*Role {
 			addSubjects(bound, source)
 		}
 	}
-	slices.SortStableFunc(sources, func(a, b *rbac.Source) int { return joinOrder(a) - joinOrder(b) })
+	slices.SortStableFunc(sources, func(a, b *rbac.Source) int { return matchOrder(a) - matchOrder(b) })
 	for _, source := range sources {
-		id.join(declarationsOf(source, bound))
+		id.place(declarationsOf(source, bound))
 	}
 	return id.roles
 }
 
-func joinOrder(s *rbac.Source) int {
-	if s.Channel.Verbatim && !s.Generated {
-		return -1
+// isOriginal reports whether a source is a file that somebody wrote to be applied as it is.
+func isOriginal(s *rbac.Source) bool { return s.Channel.Verbatim && !s.Generated }
+
+func matchOrder(s *rbac.Source) int {
+	if isOriginal(s) {
+		return 0
 	}
 	return s.Channel.MatchOrder
 }
@@ -65,7 +60,7 @@ func addSubjects(bound map[rbac.Ref][]string, source *rbac.Source) {
 	}
 }
 
-// declarationsOf takes subjects from the source itself, or for a file or a generator run from the release's plain files.
+// declarationsOf takes the subjects of a self-contained source from its own bindings, and those of any other from bound.
 func declarationsOf(source *rbac.Source, bound map[rbac.Ref][]string) []*Declaration {
 	if source.Channel.SelfContained {
 		bound = map[rbac.Ref][]string{}
@@ -81,38 +76,49 @@ func declarationsOf(source *rbac.Source, bound map[rbac.Ref][]string) []*Declara
 	return declarations
 }
 
-// join places one source's declarations, all by the surest test before any by the next.
-func (id *identifier) join(declarations []*Declaration) {
-	for _, propose := range []test{id.byOrigin, id.bySameName, id.byPrefixedName, id.byLikeness} {
+// place gives each of one source's declarations a role. A rule is tried on all of them before the next one is.
+func (id *identifier) place(declarations []*Declaration) {
+	for _, rule := range identityRules {
 		for _, d := range declarations {
-			if d.Owner != nil {
-				continue
-			}
-			if role := closest(d, propose(d)); role != nil {
-				id.add(role, d)
+			if d.Owner == nil {
+				id.apply(rule, d)
 			}
 		}
 	}
 	for _, d := range declarations {
-		if d.Owner != nil {
-			continue
-		}
-		role := closest(d, id.bySameName(d)) // the same object twice in one file
-		if role == nil {
-			role = &Role{Ref: d.AsWritten()}
+		// Its namesake may be an earlier declaration of the same source, which has only now become a role.
+		if d.Owner == nil && !id.apply(sameName, d) {
+			role := &Role{Ref: d.AsWritten()}
 			id.roles = append(id.roles, role)
+			id.add(role, d, rbac.Reason{Rule: ownRoleRule})
 		}
-		id.add(role, d)
 	}
 	for _, d := range declarations {
 		if d.Source.Channel.MergesRoles {
-			id.shareOut(d)
+			id.split(d)
 		}
 	}
 }
 
-func (id *identifier) add(role *Role, d *Declaration) {
-	d.Owner, role.Declarations = role, append(role.Declarations, d)
+// apply adds a declaration to the best role that the rule finds for it, and reports whether there is one.
+func (id *identifier) apply(rule identityRule, d *Declaration) bool {
+	var candidates []*Role
+	for _, role := range rule.among(id, d) {
+		if role.Kind == d.AsWritten().Kind && !slices.Contains(candidates, role) && rule.matches(role, d) && !sharesSource(role, d) {
+			candidates = append(candidates, role)
+		}
+	}
+	if len(candidates) == 0 {
+		return false
+	}
+	role := closest(d, candidates)
+	id.add(role, d, rbac.Reason{Rule: rule.name, Evidence: rule.evidence(role, d)})
+	return true
+}
+
+func (id *identifier) add(role *Role, d *Declaration, why rbac.Reason) {
+	d.Owner, d.Reason = role, why
+	role.Declarations = append(role.Declarations, d)
 	for _, name := range []string{d.Name, d.AsWritten().Name} {
 		if !d.Share && !slices.Contains(id.byName[name], role) {
 			id.byName[name] = append(id.byName[name], role)
@@ -120,127 +126,21 @@ func (id *identifier) add(role *Role, d *Declaration) {
 	}
 }
 
-// closest picks the candidate whose permissions are most like the declaration's.
-func closest(d *Declaration, candidates []*Role) *Role {
-	candidates = slices.DeleteFunc(slices.Clone(candidates), func(role *Role) bool {
-		return role.Kind != d.AsWritten().Kind || slices.ContainsFunc(role.Declarations, func(other *Declaration) bool {
-			return other.Source == d.Source && other.Ref != d.Ref
-		})
-	})
-	if len(candidates) == 1 {
-		return candidates[0]
-	}
-	var best *Role
-	bestScore := -1.0
-	for _, role := range candidates {
-		score := likeness(role, d)
-		if role.sharesSubjectWith(d) {
-			score += 0.1
-		}
-		if role.Namespace == d.Namespace {
-			score += 0.05
-		}
-		if d.Source.Operator != "" && role.Operator() == d.Source.Operator {
-			score++
-		}
-		if score > bestScore {
-			best, bestScore = role, score
-		}
-	}
-	return best
-}
-
-func likeness(role *Role, d *Declaration) float64 { return role.Counted().Set.Likeness(d.Set) }
-
-// byOrigin ties what an overlay builds to the file that it was built from.
-func (id *identifier) byOrigin(d *Declaration) []*Role {
-	if !d.Source.Channel.Overlay {
-		return nil
-	}
-	return matching(id.byName[d.AsWritten().Name], func(role *Role) bool {
-		return slices.ContainsFunc(role.Declarations, func(other *Declaration) bool {
-			return other.At.Path == d.At.Path && other.AsWritten() == d.AsWritten()
-		})
-	})
-}
-
-func (id *identifier) bySameName(d *Declaration) []*Role {
-	named := slices.Concat(id.byName[d.AsWritten().Name], id.byName[d.Name])
-	return matching(named, func(role *Role) bool { return !keptApart(role, d) })
-}
-
-// byPrefixedName removes a prefix that the declaration's own chart, or for a bundle any overlay or chart, really applies.
-func (id *identifier) byPrefixedName(d *Declaration) []*Role {
-	affixes := []affix{{d.Source.Prefix, d.Source.Suffix}}
-	if d.Source.Generated {
-		affixes = id.affixes
-	}
-	var candidates []*Role
-	for _, a := range affixes {
-		if bare := strings.TrimSuffix(strings.TrimPrefix(d.Name, a.prefix), a.suffix); bare != d.Name {
-			candidates = append(candidates, id.byName[bare]...)
-		}
-	}
-	return matching(candidates, func(role *Role) bool {
-		return !keptApart(role, d) && (likeness(role, d) > 0 || d.Set.Len() == 0)
-	})
-}
-
-// byLikeness joins across channels where names cannot tell.
-func (id *identifier) byLikeness(d *Declaration) []*Role {
-	if joinOrder(d.Source) < 0 || d.Source.Channel.Overlay {
-		return nil
-	}
-	return matching(id.roles, func(role *Role) bool {
-		authoredAlike := slices.ContainsFunc(role.Declarations, func(other *Declaration) bool {
-			return other.Source.Channel == d.Source.Channel && other.Source.Generated == d.Source.Generated &&
-				(d.Source.Profile == "" || other.At != d.At)
-		})
-		if role.Kind != d.Kind || authoredAlike || keptApart(role, d) {
-			return false
-		}
-		switch alike := likeness(role, d); {
-		case d.Source.Channel.Generator:
-			// A Makefile may rename what it generates, and markers have no subject.
-			return alike >= nearlyEqual
-		case d.Source.Channel.MergesRoles:
-			// All roles of an account are poured into one, under no name.
-			return alike >= nearlyEqual || role.sharesSubjectWith(d) && 2*role.Counted().Set.Shared(d.Set) > role.Counted().Set.Len()
-		default:
-			bothUnbound := alike == 1 && len(d.subjects)+len(role.Counted().subjects) == 0 && maps.Equal(d.Labels, role.Counted().Labels)
-			return bothUnbound || alike >= nearlyEqual && (role.sharesSubjectWith(d) || rbac.SameUpToPrefix(role.Name, d.Name))
-		}
-	})
-}
-
-// keptApart reports whether authors put two namesakes in different namespaces or different operators.
-func keptApart(role *Role, d *Declaration) bool {
-	if operator := role.Operator(); operator != "" && d.Source.Operator != "" && operator != d.Source.Operator {
-		return true
-	}
-	namespace := d.Source.AuthoredNamespace(d.Object)
-	return namespace != "" && slices.ContainsFunc(role.Declarations, func(other *Declaration) bool {
-		theirs := other.Source.AuthoredNamespace(other.Object)
-		return theirs != "" && theirs != namespace
-	})
-}
-
-// shareOut gives the account's other roles their rules back from a ClusterServiceVersion, where they would look like drift.
-func (id *identifier) shareOut(d *Declaration) {
+// split gives an account's other roles their rules back from a declaration that merged them, where they would look like drift.
+func (id *identifier) split(d *Declaration) {
 	main := d.Owner.Counted()
 	if main == d {
 		return
 	}
 	for _, role := range id.roles {
-		other := role.Counted()
-		if role == d.Owner || role.Kind != d.Kind || !role.sharesSubjectWith(d) || 2*other.Set.Shared(d.Set) <= other.Set.Len() {
+		if role == d.Owner || role.Kind != d.Kind || !isMergedInto(role, d) {
 			continue
 		}
 		kept, share := *d.Role, *d.Role
 		kept.Rules, share.Rules = nil, nil
 		for _, rule := range d.Rules {
 			set := rbac.Expand([]rbac.Rule{rule})
-			belongsThere := set.Beyond(other.Set).Len() == 0
+			belongsThere := set.Beyond(role.Counted().Set).Len() == 0
 			if belongsThere {
 				share.Rules = append(share.Rules, rule)
 			}
@@ -248,17 +148,8 @@ func (id *identifier) shareOut(d *Declaration) {
 				kept.Rules = append(kept.Rules, rule)
 			}
 		}
+		why := rbac.Reason{Rule: mergedPartRule, Evidence: sharedPermissions(role, d)}
 		d.Role, d.Set = &kept, rbac.Expand(kept.Rules)
-		id.add(role, &Declaration{Role: &share, Source: d.Source, Position: d.Position, Set: rbac.Expand(share.Rules), Share: true})
+		id.add(role, &Declaration{Role: &share, Source: d.Source, Position: d.Position, Set: rbac.Expand(share.Rules), Share: true}, why)
 	}
-}
-
-func matching(roles []*Role, keep func(*Role) bool) []*Role {
-	var kept []*Role
-	for _, role := range roles {
-		if !slices.Contains(kept, role) && keep(role) {
-			kept = append(kept, role)
-		}
-	}
-	return kept
 }

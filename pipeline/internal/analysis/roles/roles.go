@@ -39,6 +39,8 @@ type Declaration struct {
 	Owner *Role
 	// Share marks the part of a ClusterServiceVersion's role that was found to be another role's.
 	Share bool
+	// Reason is why it belongs to Owner.
+	Reason rbac.Reason
 	// subjects holds the names that it is bound to.
 	subjects []string
 }
@@ -51,6 +53,12 @@ const (
 	Narrow Width = "narrow"
 	Medium Width = "medium"
 	Wide   Width = "wide"
+)
+
+// The most distinct resources that a role of each width has.
+const (
+	maxNarrow = 9
+	maxMedium = 30
 )
 
 // Build finds the roles of a release.
@@ -95,9 +103,9 @@ func (r *Role) Width() Width {
 		return gr.Group == rbac.All || gr.Resource == rbac.All || strings.HasPrefix(gr.Resource, "*/") && gr.Resource != "*/*"
 	})
 	switch {
-	case wildcard || len(resources) > 30:
+	case wildcard || len(resources) > maxMedium:
 		return Wide
-	case len(resources) >= 10:
+	case len(resources) > maxNarrow:
 		return Medium
 	}
 	return Narrow
@@ -113,8 +121,8 @@ func (r *Role) Operator() string {
 	return ""
 }
 
-// Answers reports whether some source writes or installs the role under this name.
-func (r *Role) Answers(name string) bool {
+// HasName reports whether some source writes or installs the role under this name.
+func (r *Role) HasName(name string) bool {
 	return slices.ContainsFunc(r.Declarations, func(d *Declaration) bool {
 		return !d.Share && (d.Name == name || d.AsWritten().Name == name)
 	})

@@ -1,0 +1,82 @@
+package compare
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+// accountRule says when an account of the later release is one of the earlier.
+type accountRule struct {
+	name    string
+	matches func(s *side, now, was *account) bool
+}
+
+// accountRules has the surest first. A rule sees only the accounts that no earlier one matched.
+var accountRules = []accountRule{
+	{"same-account", func(_ *side, now, was *account) bool { return now.Ref == was.Ref }},
+	{"installed-alike", func(_ *side, now, was *account) bool { return installedAlike(now.Account, was.Account) }},
+	{"moved", isMoved},
+	{"renamed", isRenamed},
+}
+
+const (
+	// channelCopyRule takes an account that comes or goes with a channel for the one that it copies.
+	channelCopyRule = "channel-copy"
+	// placeholderRule matches users and groups whose names differ only in what their placeholders are called.
+	placeholderRule = "renamed-placeholder"
+)
+
+// renamedShare is the share of its roles, for the account that has fewer, that a rename must exceed.
+const renamedShare = 0.5
+
+// installedAlike reports whether some install of each release gives the accounts the same name and namespace.
+func installedAlike(a, b *access.Account) bool {
+	return a != nil && b != nil && slices.ContainsFunc(a.Installed, func(ref rbac.Ref) bool {
+		return ref.Namespace != rbac.UnknownNamespace && slices.Contains(b.Installed, ref)
+	})
+}
+
+// isMoved needs the account to be the release's own on one side. Every namespace has a default account, so that one
+// must be the release's own on both, or have an unknown namespace.
+func isMoved(_ *side, now, was *account) bool {
+	if now.Name != was.Name || !now.own && !was.own {
+		return false
+	}
+	return now.own && was.own || now.Name != rbac.DefaultAccount || rbac.MayBeSameNamespace(now.Namespace, was.Namespace)
+}
+
+// isRenamed takes one role of several only from accounts of one workload, since strangers share leader election and the like.
+func isRenamed(s *side, now, was *account) bool {
+	if !now.own || !was.own || now.Name == rbac.DefaultAccount {
+		return false
+	}
+	shared := s.sharedRoles(now, was)
+	return float64(shared) > renamedShare*float64(min(len(now.roles), len(was.roles))) || shared > 0 && shareWorkload(now, was)
+}
+
+func shareWorkload(now, was *account) bool {
+	return slices.ContainsFunc(now.workloads, func(w access.Workload) bool {
+		return slices.ContainsFunc(was.workloads, func(other access.Workload) bool {
+			return w.Kind == other.Kind && (w.Name == other.Name || w.At.Path == other.At.Path)
+		})
+	})
+}
+
+// isChannelCopy takes two accounts of one release. A copy comes from other channels than its original, and has one of its
+// roles and, up to a prefix, its name.
+func isChannelCopy(duplicate, original *account) bool {
+	sharesChannel := slices.ContainsFunc(original.channels, func(c rbac.Channel) bool { return slices.Contains(duplicate.channels, c) })
+	if !duplicate.own || !original.own || sharesChannel || original.Name == duplicate.Name || !rbac.SameUpToPrefix(original.Name, duplicate.Name) {
+		return false
+	}
+	return slices.ContainsFunc(original.roles, func(b *access.Binding) bool {
+		return b.Owner != nil && slices.ContainsFunc(duplicate.roles, func(other *access.Binding) bool { return other.Owner == b.Owner })
+	})
+}
+
+func accountEvidence(was *account, shared int) string {
+	return fmt.Sprintf("%d of the %d roles of %s/%s", shared, len(was.roles), was.Namespace, was.Name)
+}

@@ -1,0 +1,138 @@
+package class
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+// pathRules look at a whole path. The first that matches decides.
+var pathRules = []struct {
+	name  string
+	class rbac.Class
+	match func(r Rules, name string) (evidence string, matches bool)
+}{
+	{"exclude", rbac.Excluded, func(r Rules, name string) (string, bool) { return matchingGlob(r.Exclude, name) }},
+	{"include", rbac.Shipped, func(r Rules, name string) (string, bool) { return matchingGlob(r.Include, name) }},
+	{"fragment", rbac.Patch, func(r Rules, name string) (string, bool) { return name, slices.Contains(r.Fragments, name) }},
+	{"go-test", rbac.Test, func(_ Rules, name string) (string, bool) { return "_test.go", strings.HasSuffix(name, "_test.go") }},
+}
+
+// segmentRules look at one name in a path, and return "" if they say nothing about it.
+var segmentRules = []struct {
+	name     string
+	classify func(Rules, segment) rbac.Class
+}{
+	{"file-word", byFileWord},
+	{"folder-word", byFolderWord},
+	{"folder-name", byFolderName},
+	{"dot-folder", byDotFolder},
+	{"other-version", byVersion},
+}
+
+// defaultRule ships what no other rule matches.
+const defaultRule = "default"
+
+const wordSeparators = "-_."
+
+// words mark a folder wherever they stand in its name, and a file at the end of its name: "test-overlay", "foo_example.yaml".
+var words = map[string]rbac.Class{
+	"test": rbac.Test, "tests": rbac.Test, "testdata": rbac.Test, "fixtures": rbac.Test,
+	"e2e": rbac.Test, "e2etest": rbac.Test, "e2etests": rbac.Test,
+	"example": rbac.Example, "examples": rbac.Example, "sample": rbac.Example, "samples": rbac.Example,
+	"demo": rbac.Example, "demos": rbac.Example,
+}
+
+// folderNames mark a folder only when they are its whole name.
+var folderNames = []struct {
+	class rbac.Class
+	names []string
+}{
+	{rbac.Test, strings.Fields(`testing testutil testutils testhelper testhelpers testenv envtest envtestutil fixture
+		integration conformance mock mocks fake benchmark benchmarks golden kuttl chainsaw`)},
+	{rbac.Example, strings.Fields(`doc docs documentation site website tutorial tutorials keps design proposals
+		enhancements contrib`)},
+	{rbac.Tooling, strings.Fields(`hack scripts script tools make ci devel dev dev-env devenv development tilt prow third_party`)},
+}
+
+// Below a folder of controllers or APIs, some of those names are the kinds that they serve.
+var (
+	parentsOfKinds = strings.Fields("controller controllers reconciler reconcilers api apis rbac")
+	kinds          = strings.Fields("integration benchmark site website design script tutorial")
+)
+
+// product is a name such as "load-test-operator". It captures the first word, since "test-my-operator" is a test.
+var product = regexp.MustCompile(`^([^-_.]+)[-_].+[-_](?:operator|controller)$`)
+
+// matchingGlob lets a glob that names a folder take in everything below it.
+func matchingGlob(globs []string, name string) (string, bool) {
+	for _, glob := range globs {
+		clean := path.Clean(strings.TrimPrefix(glob, "/"))
+		if doublestar.MatchUnvalidated(clean, name) || doublestar.MatchUnvalidated(clean+"/**", name) {
+			return glob, true
+		}
+	}
+	return "", false
+}
+
+// byFileWord looks only at the last word, so that a scaffold's "test_editor_role.yaml", named after a resource, ships.
+func byFileWord(_ Rules, s segment) rbac.Class {
+	if s.isFolder() || strings.HasSuffix(s.name, ".go") {
+		return ""
+	}
+	stem := strings.TrimSuffix(s.name, path.Ext(s.name))
+	return words[stem[strings.LastIndexAny(stem, wordSeparators)+1:]]
+}
+
+func byFolderWord(_ Rules, s segment) rbac.Class {
+	if !s.isFolder() {
+		return ""
+	}
+	for word := range strings.FieldsFuncSeq(s.name, func(r rune) bool { return strings.ContainsRune(wordSeparators, r) }) {
+		class := words[word]
+		if class == "" {
+			continue
+		}
+		if match := product.FindStringSubmatch(s.name); match != nil && match[1] != word {
+			return ""
+		}
+		return class
+	}
+	return ""
+}
+
+func byFolderName(_ Rules, s segment) rbac.Class {
+	for _, folders := range folderNames {
+		if slices.Contains(folders.names, s.name) && !s.isKind() {
+			return folders.class
+		}
+	}
+	return ""
+}
+
+func (s segment) isKind() bool {
+	return slices.Contains(parentsOfKinds, s.parent) && slices.Contains(kinds, s.name)
+}
+
+func byDotFolder(_ Rules, s segment) rbac.Class {
+	if s.isFolder() && strings.HasPrefix(s.name, ".") && s.name != "." {
+		return rbac.Tooling
+	}
+	return ""
+}
+
+// byVersion spares Go files, since a package named after a version is still compiled in.
+func byVersion(r Rules, s segment) rbac.Class {
+	if strings.HasSuffix(s.path, ".go") {
+		return ""
+	}
+	if v, ok := s.version(); ok && r.isOtherVersion(v) {
+		return rbac.Historical
+	}
+	return ""
+}
