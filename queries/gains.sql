@@ -53,7 +53,7 @@ WITH chosen AS MATERIALIZED (
 ), unmatched AS (
   -- What an account is followed by: its name if the other release has that in another namespace, else each of its roles.
   SELECT DISTINCT is_now, namespace, name, own, iif(min(is_now) OVER namesakes < max(is_now) OVER namesakes, json_array(name),
-    iif(own AND name <> 'default', role_id, NULL)) AS clue
+    iif(own AND NOT (is_now AND name = 'default'), role_id, NULL)) AS clue
   FROM bound
   WHERE on_one_side
   WINDOW namesakes AS (PARTITION BY name)

@@ -108,18 +108,23 @@ func (w *workspace) rows(query string) []string {
 	db, err := schema.OpenReadOnly(w.t.Context(), w.db)
 	must(w.t, err)
 	defer db.Close()
-	rows, err := db.QueryContext(w.t.Context(), query)
-	must(w.t, err)
+	return rowsOf(w.t, db, query)
+}
+
+func rowsOf(t *testing.T, db *sql.DB, query string) []string {
+	t.Helper()
+	rows, err := db.QueryContext(t.Context(), query)
+	must(t, err)
 	defer rows.Close()
 	columns, err := rows.Columns()
-	must(w.t, err)
+	must(t, err)
 	var lines []string
 	for rows.Next() {
 		values, into := make([]sql.NullString, len(columns)), make([]any, len(columns))
 		for i := range values {
 			into[i] = &values[i]
 		}
-		must(w.t, rows.Scan(into...))
+		must(t, rows.Scan(into...))
 		cells := make([]string, len(columns))
 		for i, value := range values {
 			if cells[i] = value.String; !value.Valid {
@@ -128,7 +133,7 @@ func (w *workspace) rows(query string) []string {
 		}
 		lines = append(lines, strings.Join(cells, "|"))
 	}
-	must(w.t, rows.Err())
+	must(t, rows.Err())
 	return lines
 }
 

@@ -14,12 +14,17 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/rbacledger/rbacledger/pipeline"
+	"github.com/rbacledger/rbacledger/reports"
+	"github.com/rbacledger/rbacledger/schema"
 )
 
 const modulePath = "github.com/rbacledger/rbacledger/"
@@ -76,6 +81,52 @@ func TestImportsRunOneWay(t *testing.T) {
 	}
 }
 
+// Only a channel's own package knows its name. All else goes by its traits.
+func TestThePipelineNamesNoChannel(t *testing.T) {
+	t.Parallel()
+	names := []string{`"manifest"`, `"helm"`, `"kustomize"`, `"olm"`, `"markers"`, `"go"`}
+	positions := token.NewFileSet()
+	for dir, files := range sourceFiles(t, positions) {
+		if !strings.HasPrefix(dir, "pipeline") || regexp.MustCompile(`/(read/channel/|origin/|testkit/)`).MatchString(dir) {
+			continue
+		}
+		for _, file := range files {
+			for node := range ast.Preorder(file) {
+				if literal, ok := node.(*ast.BasicLit); ok && slices.Contains(names, literal.Value) {
+					t.Errorf("%s names %s", positions.Position(literal.Pos()), literal.Value)
+				}
+			}
+		}
+	}
+}
+
+// A package imports only the steps that a release has passed before it.
+func TestPipelineStepsImportOnlyEarlierOnes(t *testing.T) {
+	t.Parallel()
+	const internal = "pipeline/internal/"
+	steps := strings.Fields("rbac tree release read origin analysis compare store config syncer blame testkit")
+	stepOf := func(dir string) int {
+		name, _, _ := strings.Cut(strings.TrimPrefix(dir, internal), "/")
+		return slices.Index(steps, name)
+	}
+	for dir, files := range sourceFiles(t, token.NewFileSet()) {
+		// A generator is a program of its own.
+		if !strings.HasPrefix(dir, internal) || strings.HasSuffix(dir, "/generate") {
+			continue
+		}
+		if stepOf(dir) < 0 {
+			t.Errorf("%s is not in the layout", dir)
+		}
+		for _, file := range files {
+			for _, spec := range file.Imports {
+				if imported := strings.TrimPrefix(strings.Trim(spec.Path.Value, `"`), modulePath); stepOf(imported) > stepOf(dir) {
+					t.Errorf("%s imports %s", dir, imported)
+				}
+			}
+		}
+	}
+}
+
 func TestGoldenExportedNames(t *testing.T) {
 	positions := token.NewFileSet()
 	var declarations []string
@@ -103,12 +154,34 @@ func TestGoldenExportedNames(t *testing.T) {
 			add(f.Decl)
 		}
 	}
+	// An alias does not show the fields of its type, which are promised too.
+	seen := map[reflect.Type]bool{}
+	for _, aliased := range []reflect.Type{reflect.TypeFor[pipeline.Settings](), reflect.TypeFor[reports.Changes]()} {
+		declarations = append(declarations, fieldsOf(aliased, seen)...)
+	}
 	slices.Sort(declarations)
 	text := strings.Join(declarations, "\n") + "\n"
 	if leak := regexp.MustCompile(`\b(sqlx|cron|git|plumbing|chart|engine)\.[A-Z]\w*`).FindString(text); leak != "" {
 		t.Errorf("%s is in a public signature", leak)
 	}
 	current(t, "testdata/exported.golden", text)
+}
+
+// fieldsOf lists the fields of a struct of this module, and of those that it holds.
+func fieldsOf(typ reflect.Type, seen map[reflect.Type]bool) (lines []string) {
+	for typ.Kind() == reflect.Slice || typ.Kind() == reflect.Pointer {
+		typ = typ.Elem()
+	}
+	if typ.Kind() != reflect.Struct || !strings.HasPrefix(typ.PkgPath(), modulePath) || seen[typ] {
+		return nil
+	}
+	seen[typ] = true
+	var fields []string
+	for field := range typ.Fields() {
+		fields = append(fields, field.Name+" "+field.Type.String())
+		lines = append(lines, fieldsOf(field.Type, seen)...)
+	}
+	return append(lines, "fields: "+typ.String()+" { "+strings.Join(fields, "; ")+" }")
 }
 
 func TestGoldenReportColumns(t *testing.T) {
@@ -133,7 +206,7 @@ func TestGoldenSchema(t *testing.T) {
 	current(t, "testdata/format-"+w.rows("PRAGMA user_version")[0]+".sha256", fmt.Sprintf("%x\n", sha256.Sum256([]byte(text))))
 }
 
-// Each frozen database is the demo's, as the first release of its format wrote it. Beside it stand its views' columns and rows.
+// No repository is at hand. Each frozen database is the demo's, as the first release of its format wrote it. Beside it stand its views' columns and rows.
 func TestFrozenDatabasesOpenWhole(t *testing.T) {
 	t.Parallel()
 	frozen, err := filepath.Glob("testdata/format-*.db.gz")
@@ -152,12 +225,26 @@ func TestFrozenDatabasesOpenWhole(t *testing.T) {
 				want[query] = append(want[query], line)
 			}
 		}
-		for query, rows := range want {
-			if diff := cmp.Diff(slices.Sorted(slices.Values(rows)), slices.Sorted(slices.Values(w.rows(query)))); diff != "" {
-				t.Errorf("%s: %s:\n%s", path, query, diff)
+		isWhole := func(when string) {
+			db, err := schema.OpenReadOnly(t.Context(), w.db)
+			must(t, err)
+			defer db.Close()
+			for query, rows := range want {
+				if diff := cmp.Diff(slices.Sorted(slices.Values(rows)), slices.Sorted(slices.Values(rowsOf(t, db, query)))); diff != "" {
+					t.Errorf("%s, %s: %s:\n%s", path, when, query, diff)
+				}
 			}
+			contains(t, w.ok("diff", "orchard", "v0.1.0", "v0.11.0"), "secrets-list")
 		}
-		contains(t, w.ok("diff", "orchard", "v0.1.0", "v0.11.0"), "secrets-list")
+		isWhole("as it was written")
+		if files, _ := os.ReadDir(w.dir); len(files) != 1 || readFile(t, w.db) != string(gunzip(t, path)) {
+			t.Errorf("reading %s changed it, or left files beside it: %v", path, files)
+		}
+		ledger, err := pipeline.Open(t.Context(), w.db)
+		must(t, err)
+		must(t, ledger.Close())
+		isWhole("upgraded")
+
 		must(t, os.WriteFile(w.config, []byte("components: [{name: orchard, repo: gone}]\nrisks: [{id: secrets-list, severity: low}]\n"), 0o644))
 		w.ok("sync", "--offline")
 		w.expect("SELECT tag, severity FROM findings WHERE component = 'orchard' AND rule = 'secrets-list' AND is_new AND subject = 'agent'", "v0.11.0|low")

@@ -142,9 +142,14 @@ func (a *app) reportSARIF(ctx context.Context, args queries.Arguments) error {
 func (a *app) printReportSQL(ctx context.Context, name string, args queries.Arguments) error {
 	printQuery := func(db *sql.DB) error {
 		query, err := reports.ReportSQL(ctx, db, name, args)
-		if err == nil {
-			_, err = fmt.Fprint(a.stdout, query)
+		if err != nil {
+			return err
 		}
+		if since := args["since"]; since != "" {
+			fmt.Fprintln(a.stderr, printable("note: unless "+since+" is the previous release, this query only estimates the gains; "+
+				"without --sql they are exactly those of diff"))
+		}
+		_, err = fmt.Fprint(a.stdout, query)
 		return err
 	}
 	if err := a.read(ctx, printQuery); !errors.Is(err, schema.ErrNotFound) {

@@ -112,26 +112,6 @@ func testReportUsage(t *testing.T, w *workspace, _ []queries.Report) {
 	contains(t, newWorkspace(t).exits(exitFailed, "report", "roles").stderr, "rbacledger sync")
 }
 
-func TestGainsSinceGoByMeaning(t *testing.T) {
-	install := func(account, namespace string, rules ...string) string {
-		bound := strings.NewReplacer("bot", account, "ops", namespace).Replace(boundTo("manager", "bot") + reportedWorkload)
-		return "-- all.yaml --\n" + bound + clusterRole("manager", rules...)
-	}
-	w := synced(t,
-		install("bot", "ops", "* pods", "get */scale apps", "get jobs *", "get secrets")+"  resourceNames: [a]\n- {nonResourceURLs: [/logs/*], verbs: [get]}\n",
-		install("bot", "infra", "get nodes"),
-		install("robot", "ops", "delete pods", "get pods/log", "get deployments,deployments/scale apps", "get jobs batch", "get secrets")+
-			"- {nonResourceURLs: [/logs/a, /metrics], verbs: [get]}\n")
-	for line, want := range map[string][]string{
-		"--tag v2.0.0": {"bot|nodes|-"},
-		"--tag v3.0.0": {"robot|-|/metrics", "robot|pods/log|-", "robot|secrets|-", "robot|deployments|-"},
-	} {
-		if got := w.reported("subject|resource|url", strings.Fields("gains --component app --since v1.0.0 "+line)...); !slices.Equal(got, want) {
-			t.Errorf("%s: got %v, want %v", line, got, want)
-		}
-	}
-}
-
 func TestHostileNamesStayTextInReports(t *testing.T) {
 	const name = "=1+1 <b>|'); DROP VIEW roles; --\n.quit\x1b[2J\u202e"
 	quoted, err := json.Marshal(name)

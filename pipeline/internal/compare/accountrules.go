@@ -10,16 +10,18 @@ import (
 
 // accountRule says when an account of the later release is one of the earlier.
 type accountRule struct {
-	name    string
+	name string
+	// byName says that it matches only accounts of one name, so that no other pair needs a test.
+	byName  bool
 	matches func(s *side, now, was *account) bool
 }
 
 // accountRules has the surest first. A rule sees only the accounts that no earlier one matched.
 var accountRules = []accountRule{
-	{"same-account", func(_ *side, now, was *account) bool { return now.Ref == was.Ref }},
-	{"installed-alike", func(_ *side, now, was *account) bool { return installedAlike(now.Account, was.Account) }},
-	{"moved", isMoved},
-	{"renamed", isRenamed},
+	{"same-account", true, func(_ *side, now, was *account) bool { return now.Ref == was.Ref }},
+	{"installed-alike", false, func(_ *side, now, was *account) bool { return installedAlike(now.Account, was.Account) }},
+	{"moved", true, isMoved},
+	{"renamed", false, isRenamed},
 }
 
 const (

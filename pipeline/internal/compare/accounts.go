@@ -68,10 +68,22 @@ func (s *side) matchAccounts(later, earlier []*account, rule accountRule) {
 		now, was *account
 		shared   int
 	}
+	group := func(a *account) string {
+		if rule.byName {
+			return a.Name
+		}
+		return ""
+	}
+	unmatched := map[string][]*account{}
+	for _, was := range earlier {
+		if !was.matched {
+			unmatched[group(was)] = append(unmatched[group(was)], was)
+		}
+	}
 	var pairs []pair
 	for _, now := range later {
-		for _, was := range earlier {
-			if !now.matched && !was.matched && rule.matches(s, now, was) {
+		for _, was := range unmatched[group(now)] {
+			if !now.matched && rule.matches(s, now, was) {
 				pairs = append(pairs, pair{now, was, s.sharedRoles(now, was)})
 			}
 		}

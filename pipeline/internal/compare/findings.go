@@ -22,13 +22,17 @@ func (s *side) newFindings(result *Result) []int {
 			earlier[key{rule: f.Rule}] = append(earlier[key{rule: f.Rule}], f)
 		}
 	}
+	gains := gains{roles: result.Changes, bySubject: map[rbac.Ref][]AccessChange{}}
+	for _, c := range result.Access {
+		gains.bySubject[c.Subject] = append(gains.bySubject[c.Subject], c)
+	}
 	var indexes []int
 	for i, f := range s.Findings {
 		was := slices.DeleteFunc(slices.Clone(earlier[key{f.Rule, s.counterpart(f.Subject)}]), func(other finding.Finding) bool { return !s.isSameFinding(f, other) })
 		worse := !slices.ContainsFunc(was, func(other finding.Finding) bool { return other.Severity.Rank() >= f.Severity.Rank() })
 		isNew := worse
 		if len(f.Evidence) > 0 {
-			isNew = worse && len(was) > 0 || s.followsFromGain(f, was, result)
+			isNew = worse && len(was) > 0 || s.followsFromGain(f, was, gains)
 		}
 		if isNew {
 			indexes = append(indexes, i)
@@ -47,9 +51,9 @@ func (s *side) isSameFinding(f, other finding.Finding) bool {
 
 // followsFromGain reports whether the finding reaches a resource, name or scope that it did not reach before.
 // One more verb on the same resource, such as watch beside list, is the same finding.
-func (s *side) followsFromGain(f finding.Finding, was []finding.Finding, result *Result) bool {
+func (s *side) followsFromGain(f finding.Finding, was []finding.Finding, gains gains) bool {
 	for _, evidence := range f.Evidence {
-		gained, inOneInstall := s.gains(f, evidence.Namespace, result)
+		gained, inOneInstall := gains.of(f, evidence.Namespace)
 		for _, g := range evidence.Grants.Grants() {
 			hadOtherVerb := func(other rbac.Grant) bool {
 				return reaches(other.Permission, g.Permission) && !gained.Has(other.Permission)
@@ -65,19 +69,26 @@ func (s *side) followsFromGain(f finding.Finding, was []finding.Finding, result 
 	return false
 }
 
-// gains returns what the finding's subject, or with none its role, gained; and the part that other installs had already.
-func (s *side) gains(f finding.Finding, namespace string, result *Result) (gained, inOneInstall *rbac.Set) {
+// gains holds the changes that can make a finding new.
+type gains struct {
+	roles     []Change
+	bySubject map[rbac.Ref][]AccessChange
+}
+
+// of returns what the finding's subject, or with none its role, gained; and the part that other installs had already.
+func (g gains) of(f finding.Finding, namespace string) (gained, inOneInstall *rbac.Set) {
 	if f.Subject == (rbac.Ref{}) {
-		for _, c := range result.Changes {
+		for _, c := range g.roles {
 			if c.Added && c.In.Owner == f.Owner {
 				gained = rbac.Union(gained, c.Set)
 			}
 		}
 		return gained, nil
 	}
-	for _, c := range result.Access {
-		if c.Added && c.Subject == f.Subject && c.Binding.Namespace == namespace {
-			if gained = rbac.Union(gained, c.Set); c.elsewhere {
+	for _, c := range g.bySubject[f.Subject] {
+		if c.Added && c.Binding.Namespace == namespace {
+			gained = rbac.Union(gained, c.Set)
+			if c.elsewhere {
 				inOneInstall = rbac.Union(inOneInstall, c.Set)
 			}
 		}

@@ -3,7 +3,6 @@ package access
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
@@ -24,6 +23,8 @@ type Access struct {
 	Overwritten []*roles.Declaration
 	// Rejected lists the objects that the API server would refuse.
 	Rejected []Rejection
+
+	accountsByRef map[rbac.Ref]*Account
 }
 
 // Binding is one subject of a binding.
@@ -78,7 +79,7 @@ type Rejection struct {
 // Resolve judges every install of a release.
 func Resolve(s *roles.Surface) *Access {
 	a := &Access{Installs: installsOf(s)}
-	a.Accounts = unifyAccounts(a.Installs)
+	a.Accounts, a.accountsByRef = withoutRepeats(unifyAccounts(a.Installs))
 	r := newResolver(s, a)
 	for _, install := range a.Installs {
 		r.install(install)
@@ -109,12 +110,7 @@ func BySubject(holdings []Holding) ([]rbac.Ref, map[rbac.Ref][]Holding) {
 }
 
 // Account returns the service account that a subject is, or nil.
-func (a *Access) Account(subject rbac.Ref) *Account {
-	if i := slices.IndexFunc(a.Accounts, func(account *Account) bool { return account.Ref == subject }); i >= 0 {
-		return a.Accounts[i]
-	}
-	return nil
-}
+func (a *Access) Account(subject rbac.Ref) *Account { return a.accountsByRef[subject] }
 
 func distinct(installs ...*Install) []Holding {
 	type key struct {
@@ -126,8 +122,10 @@ func distinct(installs ...*Install) []Holding {
 	for _, install := range installs {
 		for _, h := range install.Holdings {
 			k := key{h.Binding, h.Subject}
-			if h.Set = h.Set.Without(seen[k]); h.Set.Len() > 0 {
-				holdings, seen[k] = append(holdings, h), rbac.Union(seen[k], h.Set)
+			h.Set = h.Set.Without(seen[k])
+			if h.Set.Len() > 0 {
+				holdings = append(holdings, h)
+				seen[k] = rbac.Union(seen[k], h.Set)
 			}
 		}
 	}

@@ -18,6 +18,8 @@ type Account struct {
 
 	// Reasons has, for each of Installed, why it is this account.
 	Reasons []rbac.Reason
+	// number is the order in which accounts were found.
+	number int
 	// authoredNamespace is the namespace that its author chose, if any.
 	authoredNamespace string
 	operator          string
@@ -30,23 +32,7 @@ func unifyAccounts(installs []*Install) []*Account {
 		install.accounts, install.namespaces = map[mentionKey]*Account{}, map[string]string{}
 		mentions = append(mentions, install.mentions()...)
 	}
-	// Accounts whose author chose their namespace come first, so that the others have something to join.
-	ordered := slices.Clone(mentions)
-	slices.SortStableFunc(ordered, func(a, b mention) int { return rbac.FalseFirst(a.authoredNamespace == "", b.authoredNamespace == "") })
-	var accounts []*Account
-	for _, m := range ordered {
-		account, why := m.find(accounts)
-		if account == nil {
-			account = &Account{Ref: rbac.Ref{Kind: rbac.KindServiceAccount, Name: m.authored}, authoredNamespace: m.authoredNamespace}
-			accounts = append(accounts, account)
-		}
-		account.operator, account.Declared = cmp.Or(account.operator, m.operator), cmp.Or(account.Declared, m.declared)
-		if ref := (rbac.Ref{Kind: rbac.KindServiceAccount, Namespace: m.namespace, Name: m.name}); !slices.Contains(account.Installed, ref) {
-			account.Installed = append(account.Installed, ref)
-			account.Reasons = append(account.Reasons, why)
-		}
-		m.install.accounts[m.mentionKey] = account
-	}
+	accounts := gather(mentions)
 	for _, m := range mentions {
 		if account := m.install.accounts[m.mentionKey]; account.Namespace == "" && m.namespace != rbac.UnknownNamespace {
 			account.Namespace = m.namespace
@@ -60,7 +46,37 @@ func unifyAccounts(installs []*Install) []*Account {
 		}
 	}
 	tellApart(accounts)
-	return withoutRepeats(accounts)
+	return accounts
+}
+
+// gather gives each mention its account, by identityRules.
+func gather(mentions []mention) []*Account {
+	// Accounts whose author chose their namespace come first, so that the others have something to join.
+	ordered := slices.Clone(mentions)
+	slices.SortStableFunc(ordered, func(a, b mention) int {
+		return rbac.FalseFirst(a.authoredNamespace == "", b.authoredNamespace == "")
+	})
+	var accounts []*Account
+	byName := map[string][]*Account{}
+	for _, m := range ordered {
+		account, why := m.find(byName)
+		if account == nil {
+			ref := rbac.Ref{Kind: rbac.KindServiceAccount, Name: m.authored}
+			account = &Account{Ref: ref, number: len(accounts), authoredNamespace: m.authoredNamespace}
+			accounts = append(accounts, account)
+			byName[m.authored] = append(byName[m.authored], account)
+		}
+		account.operator = cmp.Or(account.operator, m.operator)
+		account.Declared = cmp.Or(account.Declared, m.declared)
+		installed := rbac.Ref{Kind: rbac.KindServiceAccount, Namespace: m.namespace, Name: m.name}
+		if !slices.Contains(account.Installed, installed) {
+			account.Installed = append(account.Installed, installed)
+			account.Reasons = append(account.Reasons, why)
+			byName[m.name] = append(byName[m.name], account)
+		}
+		m.install.accounts[m.mentionKey] = account
+	}
+	return accounts
 }
 
 // tellApart gives their installed names to accounts of one namespace that only their authors call the same,
@@ -82,17 +98,19 @@ func tellApart(accounts []*Account) {
 	}
 }
 
-// withoutRepeats drops accounts that turn out to have the name and namespace of an earlier one.
-func withoutRepeats(accounts []*Account) []*Account {
-	var kept []*Account
+// withoutRepeats folds each account that turns out to have the name and namespace of an earlier one into that one.
+func withoutRepeats(accounts []*Account) (kept []*Account, byRef map[rbac.Ref]*Account) {
+	byRef = map[rbac.Ref]*Account{}
 	for _, account := range accounts {
-		if i := slices.IndexFunc(kept, func(a *Account) bool { return a.Ref == account.Ref }); i >= 0 {
-			kept[i].Declared = cmp.Or(kept[i].Declared, account.Declared)
-			kept[i].Installed = append(kept[i].Installed, account.Installed...)
-			kept[i].Reasons = append(kept[i].Reasons, account.Reasons...)
-		} else {
+		first := byRef[account.Ref]
+		if first == nil {
+			byRef[account.Ref] = account
 			kept = append(kept, account)
+			continue
 		}
+		first.Declared = cmp.Or(first.Declared, account.Declared)
+		first.Installed = append(first.Installed, account.Installed...)
+		first.Reasons = append(first.Reasons, account.Reasons...)
 	}
-	return kept
+	return kept, byRef
 }

@@ -22,12 +22,14 @@ type mention struct {
 // mentions lists the install's accounts: those that it declares, then those that it only binds.
 func (i *Install) mentions() []mention {
 	var all []mention
+	seen := map[mentionKey]bool{}
 	for _, source := range i.sources {
 		for n := range source.Accounts {
 			declared := &source.Accounts[n]
 			m := i.mention(source, declared.Namespace, declared.Name)
 			m.declared, m.authored, m.authoredNamespace = declared, declared.AsWritten().Name, source.AuthoredNamespace(declared.Object)
 			all = append(all, m)
+			seen[m.mentionKey] = true
 		}
 	}
 	for _, source := range i.sources {
@@ -38,7 +40,8 @@ func (i *Install) mentions() []mention {
 					continue
 				}
 				m := i.mention(source, subject.Namespace, subject.Name)
-				if !slices.ContainsFunc(all, func(other mention) bool { return other.mentionKey == m.mentionKey }) {
+				if !seen[m.mentionKey] {
+					seen[m.mentionKey] = true
 					all = append(all, m)
 				}
 			}

@@ -22,14 +22,11 @@ var identityRules = []struct {
 // ownAccountRule makes a new account of one that no rule matches.
 const ownAccountRule = "own-account"
 
-// find returns the account that a mention is of, or nil, and why.
-func (m mention) find(accounts []*Account) (*Account, rbac.Reason) {
-	var namesakes []*Account
-	for _, a := range accounts {
-		if m.isNamed(a) {
-			namesakes = append(namesakes, a)
-		}
-	}
+// find returns the account that a mention is of, or nil, and why. byName has accounts under every name that they go by.
+func (m mention) find(byName map[string][]*Account) (*Account, rbac.Reason) {
+	namesakes := slices.Concat(byName[m.name], byName[m.authored], byName[m.withoutPrefix()])
+	namesakes = slices.DeleteFunc(namesakes, func(a *Account) bool { return !m.isNamed(a) })
+	slices.SortFunc(namesakes, func(a, b *Account) int { return a.number - b.number })
 	for _, rule := range identityRules {
 		for _, a := range namesakes {
 			if rule.matches(m, a) {
@@ -45,9 +42,15 @@ func (m mention) isNamed(a *Account) bool {
 	if a.hasName(m.name) {
 		return true
 	}
-	source := m.install.Source
-	withoutPrefix := source != nil && source.Channel.Templated && a.Name == strings.TrimPrefix(m.name, source.Prefix)
-	return !m.isOfOtherOperator(a) && (a.Name == m.authored || withoutPrefix && a.Name != rbac.DefaultAccount)
+	return !m.isOfOtherOperator(a) && (a.Name == m.authored || a.Name == m.withoutPrefix() && a.Name != rbac.DefaultAccount)
+}
+
+// withoutPrefix returns the name without what a chart's installer adds, and in any other install the authored one.
+func (m mention) withoutPrefix() string {
+	if source := m.install.Source; source != nil && source.Channel.Templated {
+		return strings.TrimPrefix(m.name, source.Prefix)
+	}
+	return m.authored
 }
 
 func (m mention) isOfOtherOperator(a *Account) bool {

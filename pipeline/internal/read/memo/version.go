@@ -18,13 +18,15 @@ func CodeVersion(revision int, modules ...string) string {
 
 func codeVersion(revision int, modules []string, linked []*debug.Module) string {
 	version := "(" + strconv.Itoa(revision)
-	for _, module := range linked {
-		if !slices.Contains(modules, module.Path) {
-			continue
+	for _, path := range modules {
+		version += " " + path + "@"
+		i := slices.IndexFunc(linked, func(module *debug.Module) bool { return module.Path == path })
+		if i < 0 {
+			continue // a test binary records no versions
 		}
-		version += " " + module.Path + "@" + module.Version
-		if module.Replace != nil {
-			version += "=>" + module.Replace.Path + "@" + module.Replace.Version
+		version += linked[i].Version
+		if replacement := linked[i].Replace; replacement != nil {
+			version += "=>" + replacement.Path + "@" + replacement.Version
 		}
 	}
 	return version + ")"

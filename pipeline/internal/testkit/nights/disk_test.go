@@ -12,6 +12,19 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/testkit/gitserver"
 )
 
+// readOnly takes away the right to write a folder, and returns what to put before a command that must heed that.
+func (m *machine) readOnly(folder string) (confined string) {
+	must(m.t, os.Chmod(m.path(folder), 0o555))
+	m.t.Cleanup(func() { must(m.t, os.Chmod(m.path(folder), 0o755)) })
+	if os.Geteuid() == 0 {
+		confined = "unshare --user " // where root's right to ignore permissions ends
+	}
+	if m.shell(confined+"sh -c '! touch "+folder+"/probe'").wait().code != 0 {
+		m.t.Skip("no folder can be made read-only here")
+	}
+	return confined
+}
+
 func TestDatabaseCopyOpensInAReadOnlyFolder(t *testing.T) {
 	t.Parallel()
 	tool(t, "sqlite3")
@@ -19,15 +32,7 @@ func TestDatabaseCopyOpensInAReadOnlyFolder(t *testing.T) {
 	release(repo, "v1.0.0", "get pods")
 	m := newMachine(t, fmt.Sprintf("components: [{name: app, repo: %q}]\npublish: {database: out/copy.db}\n", repo.Dir))
 	m.exits(0, "run")
-	must(t, os.Chmod(m.path("out"), 0o555))
-	defer func() { must(t, os.Chmod(m.path("out"), 0o755)) }()
-	var confined string
-	if os.Geteuid() == 0 {
-		confined = "unshare --user " // where root's right to ignore permissions ends
-	}
-	if m.shell(confined+"sh -c '! touch out/probe'").wait().code != 0 {
-		t.Skip("no folder can be made read-only here")
-	}
+	confined := m.readOnly("out")
 	same(t, "pods\n", m.shell(confined+"sqlite3 out/copy.db 'SELECT resource FROM permissions'").exits(0).stdout)
 	contains(t, m.shell(confined+"rbacledger report roles --db out/copy.db").exits(0).stdout, "manager")
 }
