@@ -100,7 +100,8 @@ func (q BlameQuery) events(ctx context.Context, history *blame.History) ([]blame
 			for i, group := range groups {
 				groups[i] = permission.Spell(group, resource)
 			}
-			return nil, suggest.Usage(fmt.Errorf("%s is in several API groups; name one of %s", resource, strings.Join(groups, ", ")))
+			return nil, suggest.Usage(fmt.Errorf("%s is in several API groups; name one of %s", resource,
+				strings.Join(groups, ", ")))
 		}
 		group = cmp.Or(groups...)
 	}
@@ -134,9 +135,10 @@ func whyNoCommit(e blame.Event) error {
 }
 
 func describeEvent(component store.Component, e blame.Event, culprit blame.Culprit, failure error) BlameEvent {
-	described := BlameEvent{Component: component.Name, WebURL: component.WebURL, Tag: e.Release.Tag, Previous: e.Previous.Tag,
-		OffLine: e.OffLine, Role: e.Role.Name, RoleID: e.RoleID, Kind: e.Role.Kind, Change: e.Change, Grant: e.Grant.String(),
-		Names: e.Names, Uncertain: e.Uncertain, StatedIn: e.Release.Commit, Path: e.Grant.At.Path, Line: e.Grant.At.Line}
+	described := BlameEvent{Component: component.Name, WebURL: component.WebURL, Tag: e.Release.Tag,
+		Previous: e.Previous.Tag, OffLine: e.OffLine, Role: e.Role.Name, RoleID: e.RoleID, Kind: e.Role.Kind,
+		Change: e.Change, Grant: e.Grant.String(), Names: e.Names, Uncertain: e.Uncertain,
+		StatedIn: e.Release.Commit, Path: e.Grant.At.Path, Line: e.Grant.At.Line}
 	if !e.Gained() {
 		described.StatedIn = e.Previous.Commit
 	}
@@ -146,9 +148,16 @@ func describeEvent(component store.Component, e blame.Event, culprit blame.Culpr
 	case failure != nil:
 		described.Note = failure.Error()
 	default:
-		described.Commit, described.CommittedAt, described.Subject = culprit.Hash, culprit.Time.Format("2006-01-02T15:04:05Z"), culprit.Subject
-		described.Note, described.StatedIn, described.Path, described.Line = culprit.Note, culprit.Stated, culprit.At.Path, culprit.At.Line
-		described.Marker, described.MarkerPath, described.MarkerLine = culprit.Marker, culprit.MarkerAt.Path, culprit.MarkerAt.Line
+		described.Commit = culprit.Hash
+		described.CommittedAt = culprit.Time.Format("2006-01-02T15:04:05Z")
+		described.Subject = culprit.Subject
+		described.Note = culprit.Note
+		described.StatedIn = culprit.Stated
+		described.Path = culprit.At.Path
+		described.Line = culprit.At.Line
+		described.Marker = culprit.Marker
+		described.MarkerPath = culprit.MarkerAt.Path
+		described.MarkerLine = culprit.MarkerAt.Line
 	}
 	return described
 }

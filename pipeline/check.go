@@ -39,7 +39,8 @@ type CheckOptions struct {
 	Dir string
 	// Against is a tag, a branch or a commit.
 	Against string
-	// Component names the settings to use. The default is the config's only component, or the one that is this repository.
+	// Component names the settings to use. The default is the config's only component, or the one that is this
+	// repository.
 	Component string
 }
 
@@ -53,7 +54,8 @@ type Checked struct {
 	Unreleased bool
 }
 
-// Check compares a work tree, uncommitted edits included, with its last release. It writes no file. The config may be nil.
+// Check compares a work tree, uncommitted edits included, with its last release. It writes no file. The config may be
+// nil.
 func Check(ctx context.Context, c *Config, options CheckOptions) (*Checked, error) {
 	defer sandbox.Shutdown()
 	checked, err := check(ctx, c, options)
@@ -99,8 +101,10 @@ func check(ctx context.Context, c *Config, options CheckOptions) (*Checked, erro
 
 // compareFiles reads both sides as the work tree, which has the base's version. Otherwise the bundle of that version
 // would be historical on one side only.
-func (c *Config) compareFiles(ctx context.Context, component config.Component, base worktree.Base, files tree.Tree) (*sql.DB, error) {
-	earlier := release.Release{Tag: cmp.Or(base.Name, noReleaseTag), Kind: release.KindTag, Commit: base.Hash, Time: base.Time}
+func (c *Config) compareFiles(ctx context.Context, component config.Component, base worktree.Base,
+	files tree.Tree) (*sql.DB, error) {
+	earlier := release.Release{Tag: cmp.Or(base.Name, noReleaseTag), Kind: release.KindTag, Commit: base.Hash,
+		Time: base.Time}
 	workTree := release.Release{Tag: workTreeTag, Kind: release.KindWorkTree, Time: time.Now(), Version: base.Version}
 	rater, cache, settings := analysis.NewRater(c.file.Rules), memo.New(nil), syncer.Settings(component, workTree)
 	readSide := func(r release.Release, t tree.Tree) (s side, err error) {
@@ -147,8 +151,7 @@ func (c *Config) componentAt(homes []string, name string) (config.Component, err
 			return found[0], nil
 		}
 	}
-	return config.Component{}, suggest.Usage(fmt.Errorf("%s does not tell which component %s is; name one with --component: %s",
-		c.path, homes[0], strings.Join(c.file.Names(), ", ")))
+	return config.Component{}, suggest.Usage(fmt.Errorf("%s does not tell which component %s is; name one with --component: %s", c.path, homes[0], strings.Join(c.file.Names(), ", ")))
 }
 
 func sameFolder(a, b string) bool {

@@ -12,7 +12,8 @@ import (
 	"github.com/rbacledger/rbacledger/schema/record"
 )
 
-// maxRefusals lets a digest pass one that the receiver will never take, without trying a long queue on a dead receiver.
+// maxRefusals is more than one, so that a digest which the receiver always refuses does not block the next.
+// It is small, so that a long queue is not tried on a dead receiver.
 const maxRefusals = 2
 
 // Told is a digest that has been shown.
@@ -67,13 +68,16 @@ func (l *Ledger) Notify(ctx context.Context, c *Config) error {
 		} else {
 			err = hook.PostJSON(ctx, json.RawMessage(message.JSON))
 		}
-		if err == nil {
-			left--
-			if err := l.store.Write(ctx, func(tx *store.Tx) { tx.Dequeue(message.ID) }); err != nil {
-				return err
+		if err != nil {
+			refusals = append(refusals, err)
+			if len(refusals) == maxRefusals {
+				break
 			}
-		} else if refusals = append(refusals, err); len(refusals) == maxRefusals {
-			break
+			continue
+		}
+		left--
+		if err := l.store.Write(ctx, func(tx *store.Tx) { tx.Dequeue(message.ID) }); err != nil {
+			return err
 		}
 	}
 	if left > 0 {

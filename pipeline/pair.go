@@ -15,7 +15,8 @@ import (
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
-// Release names a stored release. Tag may be TAG~REVISION, with a prefix of the revision, for one that was moved or deleted.
+// Release names a stored release. Tag may be TAG~REVISION, with a prefix of the revision, for one that was moved or
+// deleted.
 type Release struct {
 	Component, Tag string
 }
@@ -27,9 +28,9 @@ type side struct {
 	compare.Side
 }
 
-// Compare returns a database in memory that holds just two releases of db, with to compared against from, whatever their
-// order and components. Its views read as those of any other. With a config, that one's risk rules and acceptances apply
-// in place of the stored ones. The caller closes the result.
+// Compare returns a database in memory that holds just two releases of db, with to compared against from, whatever
+// their order and components. Its views read as those of any other. With a config, that one's risk rules and
+// acceptances apply in place of the stored ones. The caller closes the result.
 func Compare(ctx context.Context, db *sql.DB, c *Config, from, to Release) (*sql.DB, error) {
 	source := store.New(db)
 	policy, err := source.Policy(ctx)

@@ -9,7 +9,8 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 )
 
-// The publish key of a config, with absolute paths and its defaults filled in. The config's reference describes the fields.
+// The publish key of a config, with absolute paths and its defaults filled in. The config's reference describes the
+// fields.
 type (
 	// Publishing is all that a run writes.
 	Publishing = config.Publish
@@ -40,8 +41,8 @@ func (l *Ledger) PublishDiffs(ctx context.Context, write func(Release) error) er
 	return errors.Join(failures...)
 }
 
-// PublishSite calls build, and tells it whether the releases, the config and the program's version are still those of its
-// last success. That spares a night without news the cost of a whole site.
+// PublishSite calls build, and tells it whether the releases, the config and the program's version are still those of
+// its last success. That spares a night without news the cost of a whole site.
 func (l *Ledger) PublishSite(ctx context.Context, c *Config, version string, build func(unchanged bool) error) error {
 	settings, err := json.Marshal(c.file)
 	if err != nil {

@@ -20,7 +20,8 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/syncer"
 )
 
-// Memory, not the machine, sets these: a component holds its repository's index and caches, and a core a render process.
+// Memory, not the machine, sets these: a component holds its repository's index and caches, and a core a render
+// process.
 const (
 	maxComponents = 2
 	maxCores      = 4
@@ -101,7 +102,8 @@ func (l *Ledger) begin(ctx context.Context, c *Config, options SyncOptions) ([]s
 		return nil, err
 	}
 	common := syncer.Sync{Store: l.store, Rater: analysis.NewRater(c.file.Rules), Now: time.Now(), File: c.file,
-		Offline: options.Offline, Reread: options.Reread, Cores: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxCores))}
+		Offline: options.Offline, Reread: options.Reread,
+		Cores: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxCores))}
 	var syncs []syncer.Sync
 	err = l.store.Write(ctx, func(tx *store.Tx) {
 		common.Run = tx.StartRun(cmp.Or(options.Command, "sync"), common.Now)
@@ -164,5 +166,7 @@ func (l *Ledger) end(ctx context.Context, c *Config, run int64, options SyncOpti
 	if len(urls) > 0 && !options.Offline {
 		pruneErr = fetch.Prune(c.file.Cache, urls, time.Now())
 	}
-	return errors.Join(l.store.Sweep(ctx), l.store.Write(ctx, func(tx *store.Tx) { tx.FinishRun(run, time.Now()) }), pruneErr)
+	return errors.Join(l.store.Sweep(ctx), l.store.Write(ctx, func(tx *store.Tx) {
+		tx.FinishRun(run, time.Now())
+	}), pruneErr)
 }

@@ -37,13 +37,15 @@ func (f format) migrate(ctx context.Context, db *sql.DB) (err error) {
 		return err
 	}
 	defer conn.Close()
-	// With foreign keys on, dropping a table deletes every row that refers to it, and inside a transaction they cannot be
-	// turned off. Without legacy_alter_table, a user's view on one of ours would stop a rename while ours are dropped.
+	// With foreign keys on, dropping a table deletes every row that refers to it, and inside a transaction they cannot
+	// be turned off. Without legacy_alter_table, a user's view on one of ours would stop a rename while ours are
+	// dropped.
 	if _, err := conn.ExecContext(ctx, "PRAGMA foreign_keys = OFF; PRAGMA legacy_alter_table = ON"); err != nil {
 		return err
 	}
 	defer func() {
-		_, restoreErr := conn.ExecContext(context.WithoutCancel(ctx), "PRAGMA foreign_keys = ON; PRAGMA legacy_alter_table = OFF")
+		_, restoreErr := conn.ExecContext(context.WithoutCancel(ctx),
+			"PRAGMA foreign_keys = ON; PRAGMA legacy_alter_table = OFF")
 		err = errors.Join(err, restoreErr)
 	}()
 	tx, err := conn.BeginTx(ctx, nil)
@@ -141,8 +143,7 @@ func (f format) versionOf(ctx context.Context, db querier) (int, error) {
 
 func (f format) check(version int) error {
 	if version > f.version() || version < 0 {
-		return fmt.Errorf("the database has format %d and this rbacledger knows up to %d; it was left as it is, upgrade rbacledger",
-			version, f.version())
+		return fmt.Errorf("the database has format %d and this rbacledger knows up to %d; it was left as it is, upgrade rbacledger", version, f.version())
 	}
 	return nil
 }

@@ -42,8 +42,9 @@ func openReader(ctx context.Context, path string) (*sql.DB, error) {
 	if openErr == nil {
 		return openCopy(ctx, uri)
 	}
-	// SQLite writes files beside a database that has a write-ahead log, even to read it, which a read-only folder or a full
-	// disk refuses. It can do without them only if nobody writes meanwhile, so that is checked, and queries use a copy.
+	// SQLite writes files beside a database that has a write-ahead log, even to read it, which a read-only folder or a
+	// full disk refuses. It can do without them only if nobody writes meanwhile, so that is checked, and queries use a
+	// copy.
 	before, idle := statIdle(path)
 	if !idle {
 		return nil, Explain(openErr)

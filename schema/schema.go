@@ -42,7 +42,8 @@ func Check(path string) error {
 		return fmt.Errorf("%s: %w; the file is empty, run `rbacledger sync` to fill it", path, ErrNotFound)
 	case err != nil && !errors.Is(err, io.ErrUnexpectedEOF):
 		return err
-	case !strings.HasPrefix(string(header), "SQLite format 3\x00") || binary.BigEndian.Uint32(header[68:]) != applicationID:
+	case !strings.HasPrefix(string(header), "SQLite format 3\x00") ||
+		binary.BigEndian.Uint32(header[68:]) != applicationID:
 		return fmt.Errorf("%s is not an rbacledger database and was left as it is; name another with --db", path)
 	}
 	if err := current.check(int(binary.BigEndian.Uint32(header[60:]))); err != nil {

@@ -29,7 +29,8 @@ func (p Permission) CoversBy(q Permission, same func(a, b string) bool) bool {
 		return false
 	}
 	if p.NonResource {
-		return same(p.URL, q.URL) || strings.HasSuffix(p.URL, All) && strings.HasPrefix(q.URL, strings.TrimRight(p.URL, All))
+		return same(p.URL, q.URL) || strings.HasSuffix(p.URL, All) &&
+			strings.HasPrefix(q.URL, strings.TrimRight(p.URL, All))
 	}
 	return (p.Group == All || same(p.Group, q.Group)) &&
 		(p.Resource == All || same(p.Resource, q.Resource) || coversSubresource(p.Resource, q.Resource)) &&

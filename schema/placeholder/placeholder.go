@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// Template is the regular expression for the forms that keep YAML from parsing: {{x}}, {% x %}, <% x %>, ${X} and {NAME}.
+// Template is the regular expression for the forms that keep YAML from parsing: {{x}}, {% x %}, <% x %>, ${X} and
+// {NAME}.
 const Template = `(?s:\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|\$\{[^{}\n]*\}|\{[A-Z][A-Z0-9_]+\})`
 
 // firstCharacters are those that a placeholder can begin with.
@@ -24,8 +25,8 @@ func In(text string) bool {
 	return strings.ContainsAny(text, firstCharacters) && form.MatchString(text)
 }
 
-// MayBeIn also accepts conventions such as %s, __x__, @x@ and REPLACE_ME. They have no clear end, and may be meant as they
-// are. So they excuse a name that is not valid, and never make two names the same.
+// MayBeIn also accepts conventions such as %s, __x__, @x@ and REPLACE_ME. They have no clear end, and may be meant as
+// they are. So they excuse a name that is not valid, and never make two names the same.
 func MayBeIn(text string) bool { return In(text) || hint.MatchString(text) }
 
 // IsNamespace reports whether a namespace is there to be replaced. Scaffolds write "system" for an overlay to replace,

@@ -41,13 +41,15 @@ type Hashes struct {
 
 // NewRater returns a Rater for rules.
 func NewRater(rules []risk.Rule) *Rater {
-	return &Rater{Hash: memo.NewKey(fmt.Sprint(version), builtin.Version(), memo.KeyOf(rules).String()), book: risk.NewBook(rules)}
+	return &Rater{Hash: memo.NewKey(fmt.Sprint(version), builtin.Version(), memo.KeyOf(rules).String()),
+		book: risk.NewBook(rules)}
 }
 
 // Identify returns what the analysis of inv would be stored under. It costs far less than the analysis.
 func (r *Rater) Identify(inv *rbac.Inventory) Hashes {
 	var h Hashes
-	parts := []string{r.Hash.String(), fmt.Sprint(inv.CountsExamples, inv.ClusterScoped), memo.KeyOf(append([]rbac.Marker{}, inv.Markers...)).String()}
+	parts := []string{r.Hash.String(), fmt.Sprint(inv.CountsExamples, inv.ClusterScoped),
+		memo.KeyOf(append([]rbac.Marker{}, inv.Markers...)).String()}
 	for i := range inv.Sources {
 		h.SourceHashes = append(h.SourceHashes, memo.KeyOf(&inv.Sources[i]))
 		parts = append(parts, h.SourceHashes[i].String())

@@ -87,7 +87,8 @@ func Load(ctx context.Context, from *store.Store, component int64) (*History, er
 func (h *History) RoleIDs(name string) (ids, names []string) {
 	for _, roles := range h.roles {
 		for id, r := range roles {
-			if names = append(names, r.Name); r.Name == name {
+			names = append(names, r.Name)
+			if r.Name == name {
 				ids = append(ids, id)
 			}
 		}
@@ -96,7 +97,8 @@ func (h *History) RoleIDs(name string) (ids, names []string) {
 	return ids, slices.Compact(names)
 }
 
-// Groups returns the API groups that a resource without one may stand for: Kubernetes' own, or else those that roles name.
+// Groups returns the API groups that a resource without one may stand for: Kubernetes' own, or else those that roles
+// name.
 func (h *History) Groups(resource string) []string {
 	if groups := builtin.GroupsOf(resource); slices.Contains(groups, "") || resource == rbac.All {
 		return []string{""}

@@ -41,11 +41,12 @@ type Finder struct {
 	readings  map[[2]string]*analysis.Release
 }
 
-// inquiry is the search for one event.
-type inquiry struct {
+// eventSearch is the search for one event.
+type eventSearch struct {
 	*Finder
 	Event
-	// holder is the release that has the permission. Roles at a commit are matched with its roles, so renames do not matter.
+	// holder is the release that has the permission. Roles at a commit are matched with its roles, so renames do not
+	// matter.
 	holder compare.Side
 	// knownGaps are the paths that one of the two releases could not read either.
 	knownGaps []string
@@ -59,7 +60,7 @@ func (h *History) NewFinder(repo *gitrepo.Repo, component config.Component, cach
 
 // Find returns the commit behind an event that has a previous release. Its error says why there is none.
 func (f *Finder) Find(ctx context.Context, e Event) (Culprit, error) {
-	q, err := f.inquire(ctx, e)
+	q, err := f.newEventSearch(ctx, e)
 	if err != nil {
 		return Culprit{}, err
 	}
@@ -68,7 +69,8 @@ func (f *Finder) Find(ctx context.Context, e Event) (Culprit, error) {
 	if errors.Is(err, errAtStart) {
 		// Then it is the earlier tag's own branch that differs, by a commit that does the opposite.
 		gained, note = !gained, "this commit did the opposite on the branch of "+e.Previous.Tag+", and "+e.Release.Tag+" lacks it"
-		if found, err = q.search(ctx, gained).between(e.Release.Commit, e.Previous.Commit); errors.Is(err, errNotAtEnd) {
+		found, err = q.search(ctx, gained).between(e.Release.Commit, e.Previous.Commit)
+		if errors.Is(err, errNotAtEnd) {
 			err = errAtStart
 		}
 	}
@@ -96,7 +98,7 @@ func (f *Finder) Find(ctx context.Context, e Event) (Culprit, error) {
 	return culprit, err
 }
 
-func (f *Finder) inquire(ctx context.Context, e Event) (*inquiry, error) {
+func (f *Finder) newEventSearch(ctx context.Context, e Event) (*eventSearch, error) {
 	earlier, err := f.history.side(ctx, e.Previous)
 	if err != nil {
 		return nil, err
@@ -105,7 +107,8 @@ func (f *Finder) inquire(ctx context.Context, e Event) (*inquiry, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := &inquiry{Finder: f, Event: e, holder: earlier, knownGaps: append(gapPaths(earlier.Release), gapPaths(later.Release)...)}
+	q := &eventSearch{Finder: f, Event: e, holder: earlier,
+		knownGaps: append(gapPaths(earlier.Release), gapPaths(later.Release)...)}
 	if e.Gained() {
 		q.holder = later
 	}
@@ -123,7 +126,7 @@ func (f *Finder) inquire(ctx context.Context, e Event) (*inquiry, error) {
 }
 
 // search takes whether the role holds the permission in the state after.
-func (q *inquiry) search(ctx context.Context, holds bool) *search {
+func (q *eventSearch) search(ctx context.Context, holds bool) *search {
 	stateAt := func(c gitrepo.Commit) (state, error) {
 		role, release, err := q.roleAt(ctx, c)
 		if err != nil {
@@ -139,11 +142,13 @@ func (q *inquiry) search(ctx context.Context, holds bool) *search {
 		}
 		return before, nil
 	}
-	return &search{commit: q.commit, stateAt: stateAt, paths: q.paths, word: []byte(cmp.Or(q.Grant.URL, q.Grant.Resource))}
+	return &search{commit: q.commit, stateAt: stateAt, paths: q.paths,
+		word: []byte(cmp.Or(q.Grant.URL, q.Grant.Resource))}
 }
 
-// roleAt returns nil for a commit that lacks the role. Commits are read with the version of the release that they lead to.
-func (q *inquiry) roleAt(ctx context.Context, c gitrepo.Commit) (*roles.Role, *analysis.Release, error) {
+// roleAt returns nil for a commit that lacks the role. Commits are read with the version of the release that they lead
+// to.
+func (q *eventSearch) roleAt(ctx context.Context, c gitrepo.Commit) (*roles.Role, *analysis.Release, error) {
 	key := [2]string{c.Hash, q.Release.Tag}
 	analysed := q.readings[key]
 	if analysed == nil {
@@ -176,7 +181,8 @@ func markersOf(release *analysis.Release, role *roles.Role, p rbac.Permission) (
 		generates := func(d *roles.Declaration) bool {
 			return d.Source.Channel.Generator && d.Source.Name == m.Source && d.Ref == m.Role
 		}
-		if m.Ignored == "" && slices.ContainsFunc(role.Declarations, generates) && rbac.Expand([]rbac.Rule{m.Rule}).Covers(p) {
+		if m.Ignored == "" && slices.ContainsFunc(role.Declarations, generates) &&
+			rbac.Expand([]rbac.Rule{m.Rule}).Covers(p) {
 			places = append(places, m.At)
 		}
 	}

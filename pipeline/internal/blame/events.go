@@ -13,13 +13,14 @@ import (
 
 const regrouped = "the role was split from another or merged with one, so no source gained or lost it"
 
-// hold is how far a role has a permission: for any name, for some names, or not at all.
-type hold struct {
+// extent is how far a role has a permission: for any name, for some names, or not at all.
+type extent struct {
 	anyName bool
 	names   []string
 }
 
-// Events returns what happened to p, which has no name, role by role and in release order. ids limits the roles unless it is nil.
+// Events returns what happened to p, which has no name, role by role and in release order. ids limits the roles unless
+// it is nil.
 func (h *History) Events(ctx context.Context, p rbac.Permission, ids []string) ([]Event, error) {
 	line := map[int64]bool{}
 	if i := slices.IndexFunc(h.releases, func(r store.Release) bool { return r.Latest }); i >= 0 {
@@ -54,8 +55,9 @@ func (e Event) Gained() bool { return e.Change != Went && e.Change != Narrowed }
 
 func (h *History) event(r store.Release, id string, p rbac.Permission) (Event, bool) {
 	was, now := h.roles[r.PreviousID][id], h.roles[r.ID][id]
-	before, after := holdOf(was.all, p), holdOf(now.all, p)
-	e := Event{Previous: h.byID[r.PreviousID], Release: r, Role: cmp.Or(now.Ref, was.Ref), RoleID: id, Names: after.names}
+	before, after := extentOf(was.all, p), extentOf(now.all, p)
+	e := Event{Previous: h.byID[r.PreviousID], Release: r, Role: cmp.Or(now.Ref, was.Ref), RoleID: id,
+		Names: after.names}
 	if gained, found := after.beyond(before, p); found {
 		e.Change, e.permission, e.Grant = Widened, gained, covering(now.all, gained)
 		if before.none() {
@@ -73,7 +75,7 @@ func (h *History) event(r store.Release, id string, p rbac.Permission) (Event, b
 
 func (h *History) arrival(previous store.Release, id string, p rbac.Permission) string {
 	for r := previous; r.ID != 0; r = h.byID[r.PreviousID] {
-		if !holdOf(h.roles[r.ID][id].all, p).none() {
+		if !extentOf(h.roles[r.ID][id].all, p).none() {
 			return Returned
 		}
 	}
@@ -106,9 +108,9 @@ func (h *History) addDoubts(ctx context.Context, events []Event) error {
 	return nil
 }
 
-func holdOf(set *rbac.Set, p rbac.Permission) hold {
+func extentOf(set *rbac.Set, p rbac.Permission) extent {
 	if set.Covers(p) {
-		return hold{anyName: true}
+		return extent{anyName: true}
 	}
 	var names []string
 	for _, g := range set.Grants() {
@@ -117,13 +119,13 @@ func holdOf(set *rbac.Set, p rbac.Permission) hold {
 		}
 	}
 	slices.Sort(names)
-	return hold{names: slices.Compact(names)}
+	return extent{names: slices.Compact(names)}
 }
 
-func (h hold) none() bool { return !h.anyName && len(h.names) == 0 }
+func (h extent) none() bool { return !h.anyName && len(h.names) == 0 }
 
 // beyond returns p, or p with a name, if h has that and other does not.
-func (h hold) beyond(other hold, p rbac.Permission) (rbac.Permission, bool) {
+func (h extent) beyond(other extent, p rbac.Permission) (rbac.Permission, bool) {
 	if h.anyName || other.anyName {
 		return p, !other.anyName
 	}

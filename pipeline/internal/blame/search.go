@@ -25,7 +25,7 @@ const (
 const (
 	untouched = iota
 	touched
-	pickaxed // it changes how often they name the resource
+	namesChanged // it changes how often they name the resource, as git log -S finds
 )
 
 var (
@@ -34,8 +34,8 @@ var (
 	errUnreadable = errors.New("too many commits between the two tags cannot be read")
 )
 
-// search looks for the commit at which the state turns from before to after. Reading a commit is costly, so it tries the
-// likely ones first. That only sets the order: the answer is always a commit that was read, with its parent.
+// search looks for the commit at which the state turns from before to after. Reading a commit is costly, so it tries
+// the likely ones first. That only sets the order: the answer is always a commit that was read, with its parent.
 type search struct {
 	commit  func(hash string) (gitrepo.Commit, error)
 	stateAt func(gitrepo.Commit) (state, error)
@@ -96,7 +96,8 @@ func (s *search) firstParents(base, tip string) ([]gitrepo.Commit, error) {
 		if err != nil {
 			return nil, err
 		}
-		if chain = append(chain, c); shared[hash] || len(c.Parents) == 0 {
+		chain = append(chain, c)
+		if shared[hash] || len(c.Parents) == 0 {
 			slices.Reverse(chain)
 			return chain, nil
 		}
@@ -149,7 +150,7 @@ func (s *search) confirm(from, to gitrepo.Commit) (turn, error) {
 
 // mostWorthwhile returns the middle one of the best indexes strictly between low and high, or -1.
 func mostWorthwhile(worth []int, low, high int) int {
-	for level := pickaxed; level >= untouched; level-- {
+	for level := namesChanged; level >= untouched; level-- {
 		var indexes []int
 		for i := low + 1; i < high; i++ {
 			if worth[i] == level {
@@ -176,7 +177,7 @@ func (s *search) likelihood(parent, child tree.Tree) int {
 		earlier, _ := parent.ReadFile(path)
 		later, _ := child.ReadFile(path)
 		if bytes.Count(earlier, s.word) != bytes.Count(later, s.word) {
-			return pickaxed
+			return namesChanged
 		}
 	}
 	return level

@@ -9,8 +9,9 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// accessChanges returns what this side's subjects hold beyond the other side. An overlay, a chart or a loose file that has
-// a subject in both releases is held against its own install, so that a wider one beside it hides nothing. All else is held against everything.
+// accessChanges returns what this side's subjects hold beyond the other side. An overlay, a chart or a loose file that
+// has a subject in both releases is held against its own install, so that a wider one beside it hides nothing. All else
+// is held against everything.
 func (s *side) accessChanges(changes []Change) []AccessChange {
 	type scope struct {
 		subject   rbac.Ref
@@ -36,8 +37,8 @@ func (s *side) accessChanges(changes []Change) []AccessChange {
 				continue
 			}
 			reported[at] = rbac.Union(reported[at], h.Set)
-			change := AccessChange{Added: s.later, Holding: h, RoleID: s.idOf(h.Binding.Owner), Doubt: s.doubtHolding(h, baseline, changes),
-				elsewhere: s.beyond(h, everything[subject]).Len() == 0}
+			change := AccessChange{Added: s.later, Holding: h, RoleID: s.idOf(h.Binding.Owner),
+				Doubt: s.doubtHolding(h, baseline, changes), elsewhere: s.beyond(h, everything[subject]).Len() == 0}
 			if !s.later {
 				change.Subject = subject
 			}
@@ -68,7 +69,8 @@ func (s *side) matchingInstall(install *access.Install) *access.Install {
 	return nil
 }
 
-// wasLoose reports whether the manifest of a holding's binding or role gave its subject something on the other side too.
+// wasLoose reports whether the manifest of a holding's binding or role gave its subject something on the other side
+// too.
 func (s *side) wasLoose(h access.Holding, others []access.Holding) bool {
 	match := s.matchedDeclarations[h.From]
 	return h.BoundIn.Channel.Verbatim && slices.ContainsFunc(others, func(other access.Holding) bool {

@@ -19,7 +19,9 @@ type accountRule struct {
 // accountRules has the surest first. A rule sees only the accounts that no earlier one matched.
 var accountRules = []accountRule{
 	{"same-account", true, func(_ *side, now, was *account) bool { return now.Ref == was.Ref }},
-	{"installed-alike", false, func(_ *side, now, was *account) bool { return installedAlike(now.Account, was.Account) }},
+	{"installed-alike", false, func(_ *side, now, was *account) bool {
+		return installedAlike(now.Account, was.Account)
+	}},
 	{"moved", true, isMoved},
 	{"renamed", false, isRenamed},
 }
@@ -47,16 +49,19 @@ func isMoved(_ *side, now, was *account) bool {
 	if now.Name != was.Name || !now.own && !was.own {
 		return false
 	}
-	return now.own && was.own || now.Name != rbac.DefaultAccount || rbac.MayBeSameNamespace(now.Namespace, was.Namespace)
+	return now.own && was.own || now.Name != rbac.DefaultAccount ||
+		rbac.MayBeSameNamespace(now.Namespace, was.Namespace)
 }
 
-// isRenamed takes one role of several only from accounts of one workload, since strangers share leader election and the like.
+// isRenamed takes one role of several only from accounts of one workload, since strangers share leader election and the
+// like.
 func isRenamed(s *side, now, was *account) bool {
 	if !now.own || !was.own || now.Name == rbac.DefaultAccount {
 		return false
 	}
 	shared := s.sharedRoles(now, was)
-	return float64(shared) > renamedShare*float64(min(len(now.roles), len(was.roles))) || shared > 0 && shareWorkload(now, was)
+	return float64(shared) > renamedShare*float64(min(len(now.roles), len(was.roles))) ||
+		shared > 0 && shareWorkload(now, was)
 }
 
 func shareWorkload(now, was *account) bool {
@@ -67,15 +72,20 @@ func shareWorkload(now, was *account) bool {
 	})
 }
 
-// isChannelCopy takes two accounts of one release. A copy comes from other channels than its original, and has one of its
-// roles and, up to a prefix, its name.
+// isChannelCopy takes two accounts of one release. A copy comes from other channels than its original, and has one of
+// its roles and, up to a prefix, its name.
 func isChannelCopy(duplicate, original *account) bool {
-	sharesChannel := slices.ContainsFunc(original.channels, func(c rbac.Channel) bool { return slices.Contains(duplicate.channels, c) })
-	if !duplicate.own || !original.own || sharesChannel || original.Name == duplicate.Name || !rbac.SameUpToPrefix(original.Name, duplicate.Name) {
+	sharesChannel := slices.ContainsFunc(original.channels, func(c rbac.Channel) bool {
+		return slices.Contains(duplicate.channels, c)
+	})
+	if !duplicate.own || !original.own || sharesChannel || original.Name == duplicate.Name ||
+		!rbac.SameUpToPrefix(original.Name, duplicate.Name) {
 		return false
 	}
 	return slices.ContainsFunc(original.roles, func(b *access.Binding) bool {
-		return b.Owner != nil && slices.ContainsFunc(duplicate.roles, func(other *access.Binding) bool { return other.Owner == b.Owner })
+		return b.Owner != nil && slices.ContainsFunc(duplicate.roles, func(other *access.Binding) bool {
+			return other.Owner == b.Owner
+		})
 	})
 }
 

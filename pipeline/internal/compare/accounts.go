@@ -39,21 +39,26 @@ func (s *side) accounts() []*account {
 	bindings, channels := s.bindingsBySubject(), map[rbac.Ref][]rbac.Channel{}
 	for _, install := range s.Access.Installs {
 		for _, h := range install.Holdings {
-			if channel := cmp.Or(install.Source, h.Binding.Source).Channel; !slices.Contains(channels[h.Subject], channel) {
+			channel := cmp.Or(install.Source, h.Binding.Source).Channel
+			if !slices.Contains(channels[h.Subject], channel) {
 				channels[h.Subject] = append(channels[h.Subject], channel)
 			}
 		}
 	}
 	var all []*account
 	for _, a := range s.Access.Accounts {
-		runsAsDefault := a.Name == rbac.DefaultAccount && slices.ContainsFunc(s.Access.Workloads, func(w access.Workload) bool {
-			return w.Account.Name == a.Name && rbac.MayBeSameNamespace(w.Account.Namespace, a.Namespace)
-		})
+		runsAsDefault := a.Name == rbac.DefaultAccount &&
+			slices.ContainsFunc(s.Access.Workloads, func(w access.Workload) bool {
+				return w.Account.Name == a.Name && rbac.MayBeSameNamespace(w.Account.Namespace, a.Namespace)
+			})
 		next := &account{Account: a, channels: channels[a.Ref],
 			own: a.Declared != nil || runsAsDefault || a.Namespace == rbac.UnknownNamespace || placeholder.In(a.Name)}
-		next.workloads = slices.DeleteFunc(slices.Clone(s.Access.Workloads), func(w access.Workload) bool { return w.Account != a.Ref })
+		next.workloads = slices.DeleteFunc(slices.Clone(s.Access.Workloads), func(w access.Workload) bool {
+			return w.Account != a.Ref
+		})
 		for _, b := range bindings[a.Ref] {
-			if !slices.ContainsFunc(next.roles, func(seen *access.Binding) bool { return seen.Role == b.Role && seen.Owner == b.Owner }) {
+			sameRole := func(seen *access.Binding) bool { return seen.Role == b.Role && seen.Owner == b.Owner }
+			if !slices.ContainsFunc(next.roles, sameRole) {
 				next.roles = append(next.roles, b)
 			}
 		}
@@ -110,7 +115,8 @@ func (s *side) matchCopies(accounts []*account) {
 		if a.matched {
 			continue
 		}
-		if i := slices.IndexFunc(accounts, func(original *account) bool { return original.matched && isChannelCopy(a, original) }); i >= 0 {
+		isOriginal := func(other *account) bool { return other.matched && isChannelCopy(a, other) }
+		if i := slices.IndexFunc(accounts, isOriginal); i >= 0 {
 			s.subjects[a.Ref] = s.subjects[accounts[i].Ref]
 			s.subjectReasons[a.Ref] = rbac.Reason{Rule: channelCopyRule, Evidence: accounts[i].Name}
 		}
@@ -119,21 +125,26 @@ func (s *side) matchCopies(accounts []*account) {
 
 func (s *side) sharedRoles(now, was *account) (shared int) {
 	for _, b := range now.roles {
-		if slices.ContainsFunc(was.roles, func(other *access.Binding) bool { return s.sameRole(b.Owner, b.Role, other.Owner, other.Role) }) {
+		sameRole := func(other *access.Binding) bool { return s.sameRole(b.Owner, b.Role, other.Owner, other.Role) }
+		if slices.ContainsFunc(was.roles, sameRole) {
 			shared++
 		}
 	}
 	return shared
 }
 
-// staysInstalled reports whether an account is installed as before, so that it is only shown under another name or namespace.
+// staysInstalled reports whether an account is installed as before, so that it is only shown under another name or
+// namespace.
 func (s *side) staysInstalled(subject, other rbac.Ref) bool {
-	return installedAlike(s.Access.Account(subject), s.other.Access.Account(other)) && !slices.ContainsFunc(s.Access.Installs, func(install *access.Install) bool {
+	renames := func(install *access.Install) bool {
 		same := s.other.matchingInstall(install)
 		if same == nil || install.Source == nil {
 			return false
 		}
 		here, there := install.Names(subject), same.Names(other)
-		return len(here) > 0 && len(there) > 0 && !slices.ContainsFunc(here, func(ref rbac.Ref) bool { return slices.Contains(there, ref) })
-	})
+		stays := slices.ContainsFunc(here, func(ref rbac.Ref) bool { return slices.Contains(there, ref) })
+		return len(here) > 0 && len(there) > 0 && !stays
+	}
+	return installedAlike(s.Access.Account(subject), s.other.Access.Account(other)) &&
+		!slices.ContainsFunc(s.Access.Installs, renames)
 }

@@ -59,11 +59,13 @@ func (s *side) matchMovedDeclarations(now, was *roles.Role) {
 	}
 	for _, d := range now.Declarations {
 		old := unmatched(s.other, was, d.Source.Channel)
-		if len(old) != 1 || len(unmatched(s, now, d.Source.Channel)) != 1 || d.Source.Generated || old[0].Source.Generated {
+		if len(old) != 1 || len(unmatched(s, now, d.Source.Channel)) != 1 || d.Source.Generated ||
+			old[0].Source.Generated {
 			continue
 		}
 		// Two overlays or profiles with different names are two things, not one that moved.
-		if !d.Source.Channel.Overlay && d.Source.Profile == old[0].Source.Profile || path.Base(d.Source.Name) == path.Base(old[0].Source.Name) {
+		if !d.Source.Channel.Overlay && d.Source.Profile == old[0].Source.Profile ||
+			path.Base(d.Source.Name) == path.Base(old[0].Source.Name) {
 			s.matchDeclaration(d, old[0])
 		}
 	}

@@ -19,7 +19,8 @@ type unread struct {
 func (s *side) findUnread() {
 	theirs := s.other.gaps()
 	for _, gap := range s.gaps() {
-		if gap.Content != "" && slices.ContainsFunc(theirs, func(other unread) bool { return other.Content == gap.Content }) {
+		sameContent := func(other unread) bool { return other.Content == gap.Content }
+		if gap.Content != "" && slices.ContainsFunc(theirs, sameContent) {
 			continue
 		}
 		gap.sameFile = slices.ContainsFunc(theirs, func(other unread) bool { return other.At.Path == gap.At.Path })
@@ -39,7 +40,7 @@ func (s *side) gaps() []unread {
 	return gaps
 }
 
-// newGaps includes a gap in the same file whose content changed: something unread is different, and nobody has looked at it.
+// newGaps includes an old gap whose content has changed, since nobody has seen what it holds now.
 func (s *side) newGaps() []GapIndex {
 	var indexes []GapIndex
 	for _, gap := range s.unread {
@@ -59,7 +60,8 @@ func (s *side) doubtAbsence(source *rbac.Source, at rbac.Location) string {
 			best = &s.other.unread[i]
 			break
 		}
-		// An unread bundle hides copies, not originals; and a file that was unread all along took in nothing from another channel.
+		// An unread bundle can hide only copies. A file that is unread in both releases is not taken to have received
+		// anything from another channel.
 		if best == nil && (source.Generated || !gap.source.Generated) && (sameChannel || !gap.sameFile) {
 			best = &s.other.unread[i]
 		}

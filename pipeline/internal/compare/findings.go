@@ -7,7 +7,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// newFindings runs on the later side. A finding about permissions is new when it rests on something gained,
+// newFindings runs on the later side. A finding about permissions is new when it follows from something gained,
 // so renaming, splitting or narrowing a role brings none. Any finding is new when it has become more severe.
 func (s *side) newFindings(result *Result) []int {
 	type key struct {
@@ -28,8 +28,11 @@ func (s *side) newFindings(result *Result) []int {
 	}
 	var indexes []int
 	for i, f := range s.Findings {
-		was := slices.DeleteFunc(slices.Clone(earlier[key{f.Rule, s.counterpart(f.Subject)}]), func(other finding.Finding) bool { return !s.isSameFinding(f, other) })
-		worse := !slices.ContainsFunc(was, func(other finding.Finding) bool { return other.Severity.Rank() >= f.Severity.Rank() })
+		was := slices.Clone(earlier[key{f.Rule, s.counterpart(f.Subject)}])
+		was = slices.DeleteFunc(was, func(other finding.Finding) bool { return !s.isSameFinding(f, other) })
+		worse := !slices.ContainsFunc(was, func(other finding.Finding) bool {
+			return other.Severity.Rank() >= f.Severity.Rank()
+		})
 		isNew := worse
 		if len(f.Evidence) > 0 {
 			isNew = worse && len(was) > 0 || s.followsFromGain(f, was, gains)
@@ -100,7 +103,8 @@ func (s *side) reachedBefore(subject rbac.Ref, namespace string, p rbac.Permissi
 	for _, f := range was {
 		for _, evidence := range f.Evidence {
 			inScope := evidence.Namespace == "" || s.sameScope(subject, namespace, evidence.Namespace)
-			if inScope && slices.ContainsFunc(evidence.Grants.Grants(), func(g rbac.Grant) bool { return reaches(g.Permission, p) }) {
+			reached := func(g rbac.Grant) bool { return reaches(g.Permission, p) }
+			if inScope && slices.ContainsFunc(evidence.Grants.Grants(), reached) {
 				return true
 			}
 		}
@@ -108,7 +112,7 @@ func (s *side) reachedBefore(subject rbac.Ref, namespace string, p rbac.Permissi
 	return false
 }
 
-// reaches is Covers without the verb.
+// reaches is Covers without regard to the verb.
 func reaches(held, p rbac.Permission) bool {
 	held.Verb = rbac.All
 	return held.Covers(p)

@@ -63,11 +63,13 @@ func (s *side) matchRound(round roleRound, reasons []rbac.Reason) {
 
 func (s *side) relate(now, was *roles.Role) {
 	if !slices.Contains(s.relatedRoles[now], was) {
-		s.relatedRoles[now], s.other.relatedRoles[was] = append(s.relatedRoles[now], was), append(s.other.relatedRoles[was], now)
+		s.relatedRoles[now] = append(s.relatedRoles[now], was)
+		s.other.relatedRoles[was] = append(s.other.relatedRoles[was], now)
 	}
 }
 
-// assignIDs gives a matched role the id that it had. A new role's id comes from its name, so that release branches that each add it agree.
+// assignIDs gives a matched role the id that it had. A new role's id comes from its name, so that release branches that
+// each add it agree.
 func (s *side) assignIDs() {
 	s.RoleIDs = make([]string, len(s.Roles))
 	for _, role := range s.Roles {
@@ -80,7 +82,8 @@ func (s *side) assignIDs() {
 			continue
 		}
 		base := role.Kind + "/" + role.Name
-		if slices.ContainsFunc(s.Roles, func(r *roles.Role) bool { return r != role && r.Kind == role.Kind && r.Name == role.Name }) {
+		isNamesake := func(r *roles.Role) bool { return r != role && r.Kind == role.Kind && r.Name == role.Name }
+		if slices.ContainsFunc(s.Roles, isNamesake) {
 			if where := path.Join(role.Operator(), role.Namespace); where != "" && where != "." {
 				base += "@" + where
 			}

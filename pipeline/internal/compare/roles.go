@@ -21,7 +21,7 @@ func (s *side) changes() []Change {
 		}
 		for _, d := range role.Declarations {
 			change := Change{Added: s.later, In: d, Set: d.Set.Beyond(whole)}
-			// How a ClusterServiceVersion's rules are shared out among roles can change when its content does not.
+			// How a merged role is split can change when its content does not.
 			if match := s.matchedDeclarations[d]; match != nil || d.Share {
 				change.Set = d.Set.Beyond(s.other.statedWith(d, match, whole))
 			}
@@ -53,7 +53,8 @@ func (s *side) statedWith(d, match *roles.Declaration, whole *rbac.Set) *rbac.Se
 	}
 	var stated *rbac.Set
 	for _, other := range s.declarations() {
-		if match != nil && other.Source == match.Source && other.Position == match.Position || other.Source.Name == d.Source.Name && other.Ref == d.Ref {
+		if match != nil && other.Source == match.Source && other.Position == match.Position ||
+			other.Source.Name == d.Source.Name && other.Ref == d.Ref {
 			stated = rbac.Union(stated, other.Set)
 		}
 	}
@@ -96,7 +97,8 @@ func (s *side) roleChanges() []RoleChange {
 			change.Change, change.Other = "renamed", was.Ref
 			// Another declaration may have come to count only because the first could not be read.
 			if s.matchedDeclarations[counted] != was.Counted() {
-				change.Doubt = cmp.Or(s.doubtAbsence(counted.Source, counted.At), s.other.doubtAbsence(was.Counted().Source, was.Counted().At))
+				change.Doubt = cmp.Or(s.doubtAbsence(counted.Source, counted.At),
+					s.other.doubtAbsence(was.Counted().Source, was.Counted().At))
 			}
 		default:
 			continue
@@ -111,7 +113,8 @@ func (s *side) roleChanges() []RoleChange {
 		if existed[s.idsOf(a)] {
 			continue
 		}
-		change := RoleChange{Change: joined, Role: a.Part.Authored(), Other: a.Whole.Authored(), RoleID: s.idOf(a.Part.Owner)}
+		change := RoleChange{Change: joined, Role: a.Part.Authored(), Other: a.Whole.Authored(),
+			RoleID: s.idOf(a.Part.Owner)}
 		for _, d := range []*roles.Declaration{a.Whole, a.Part} {
 			if d.Owner != nil {
 				change.At, change.Doubt = d.At, cmp.Or(change.Doubt, s.doubtChange(d))
@@ -131,7 +134,8 @@ func (s *side) newDrift() []NewDrift {
 	for _, d := range s.Drift {
 		drift := NewDrift{s.idOf(d.Present.Owner), d.Present.Source.Channel, d.Absent.Source.Channel, d.Set}
 		for _, was := range s.other.Drift {
-			if was.Present.Owner == s.matchedRoles[d.Present.Owner] && was.Present.Source.Channel == drift.Present && was.Absent.Source.Channel == drift.Absent {
+			if was.Present.Owner == s.matchedRoles[d.Present.Owner] && was.Present.Source.Channel == drift.Present &&
+				was.Absent.Source.Channel == drift.Absent {
 				drift.Set = drift.Set.Without(was.Set)
 			}
 		}

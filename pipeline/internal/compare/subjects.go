@@ -23,11 +23,13 @@ func (s *side) counterpart(subject rbac.Ref) rbac.Ref { return cmp.Or(s.subjects
 // matchPlaceholderSubjects matches users and groups whose names differ only in what their placeholders are called.
 func (s *side) matchPlaceholderSubjects() {
 	for _, now := range s.Access.Bindings {
-		if now.Subject.Kind == rbac.KindServiceAccount || !placeholder.In(now.Subject.Name) || s.other.binds(now.Subject) {
+		if now.Subject.Kind == rbac.KindServiceAccount || !placeholder.In(now.Subject.Name) ||
+			s.other.binds(now.Subject) {
 			continue
 		}
 		for _, was := range s.other.Access.Bindings {
-			if was.Subject.Kind == now.Subject.Kind && placeholder.SameShape(was.Subject.Name, now.Subject.Name) && !s.binds(was.Subject) {
+			if was.Subject.Kind == now.Subject.Kind && placeholder.SameShape(was.Subject.Name, now.Subject.Name) &&
+				!s.binds(was.Subject) {
 				s.subjects[now.Subject], s.other.subjects[was.Subject] = was.Subject, now.Subject
 				s.subjectReasons[now.Subject] = rbac.Reason{Rule: placeholderRule, Evidence: was.Subject.Name}
 			}
@@ -61,7 +63,8 @@ func (s *side) bindingChanges() []BindingChange {
 			continue
 		}
 		existed := slices.ContainsFunc(others[s.counterpart(b.Subject)], func(other *access.Binding) bool {
-			sameName := placeholder.SameShape(other.Subject.Name, b.Subject.Name) && rbac.MayBeSameNamespace(other.Subject.Namespace, b.Subject.Namespace)
+			sameName := placeholder.SameShape(other.Subject.Name, b.Subject.Name) &&
+				rbac.MayBeSameNamespace(other.Subject.Namespace, b.Subject.Namespace)
 			return s.isSameBinding(b, other) && (sameName || s.staysInstalled(b.Subject, other.Subject))
 		})
 		if !existed {
@@ -73,5 +76,6 @@ func (s *side) bindingChanges() []BindingChange {
 
 func (s *side) isSameBinding(b, other *access.Binding) bool {
 	sameSubject := other.Subject == s.counterpart(b.Subject) || s.other.counterpart(other.Subject) == b.Subject
-	return sameSubject && s.sameScope(b.Subject, b.Namespace, other.Namespace) && s.sameRole(b.Owner, b.Role, other.Owner, other.Role)
+	return sameSubject && s.sameScope(b.Subject, b.Namespace, other.Namespace) &&
+		s.sameRole(b.Owner, b.Role, other.Owner, other.Role)
 }

@@ -33,9 +33,10 @@ func (f *File) check(c *checker) {
 	for i := range f.Components {
 		f.Components[i].check(c, i)
 		name := f.Components[i].Name
-		if first := slices.IndexFunc(f.Components, func(other Component) bool { return strings.EqualFold(other.Name, name) }); first < i {
-			c.fail(c.line("components.%d.name", i), "the component name %q is already used%s",
-				name, c.onLine(c.line("components.%d.name", first)))
+		sameName := func(other Component) bool { return strings.EqualFold(other.Name, name) }
+		if first := slices.IndexFunc(f.Components, sameName); first < i {
+			c.fail(c.line("components.%d.name", i), "the component name %q is already used%s", name,
+				c.onLine(c.line("components.%d.name", first)))
 		}
 	}
 	c.resolve(&f.Cache)
@@ -103,7 +104,8 @@ func (m *Component) check(c *checker, i int) {
 		c.fail(line("web_url"), "web_url must start with https:// or http://")
 	}
 	for key, globs := range map[string][]string{"include": m.Include, "exclude": m.Exclude} {
-		if bad := slices.IndexFunc(globs, func(glob string) bool { return glob == "" || !doublestar.ValidatePattern(glob) }); bad >= 0 {
+		isBad := func(glob string) bool { return glob == "" || !doublestar.ValidatePattern(glob) }
+		if bad := slices.IndexFunc(globs, isBad); bad >= 0 {
 			c.fail(line(key), "%q is not a glob such as config/overlays/**", globs[bad])
 		}
 	}
@@ -122,7 +124,8 @@ func (m *Component) checkProfile(c *checker, j, line int) {
 	if !validName.MatchString(p.Name) {
 		c.fail(line, "a profile needs a name of letters, digits, dots, dashes and underscores")
 	}
-	if slices.ContainsFunc(m.Profiles[:j], func(other Profile) bool { return other.Name == p.Name && other.Chart == p.Chart }) {
+	isRepeat := func(other Profile) bool { return other.Name == p.Name && other.Chart == p.Chart }
+	if slices.ContainsFunc(m.Profiles[:j], isRepeat) {
 		c.fail(line, "the profile name %q is already used", p.Name)
 	}
 }

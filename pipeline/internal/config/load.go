@@ -32,7 +32,8 @@ func Load(path string) (*File, error) {
 	return Parse(path, text)
 }
 
-// New checks settings that no file holds, by the rules of one that does. Relative paths start from the working directory.
+// New checks settings that no file holds, by the rules of one that does. Relative paths start from the working
+// directory.
 func New(settings Settings) (*File, error) {
 	text, err := yaml.Marshal(settings)
 	if err != nil {

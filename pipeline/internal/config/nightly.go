@@ -17,8 +17,9 @@ const componentPlaceholder = "{component}"
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 	// extensions has the file name's ending for each format.
-	extensions = map[string]string{"table": ".txt", "markdown": ".md", "csv": ".csv", "json": ".json", "sarif": ".sarif"}
-	formats    = []string{"table", "markdown", "csv", "json"}
+	extensions = map[string]string{"table": ".txt", "markdown": ".md", "csv": ".csv", "json": ".json",
+		"sarif": ".sarif"}
+	formats = []string{"table", "markdown", "csv", "json"}
 )
 
 // Nightly is what run and schedule do beyond a sync.
@@ -120,7 +121,8 @@ func (c publishing) check(p *Publish) {
 			c.fail(c.line("publish.diffs"), "diffs needs a dir")
 		}
 		c.resolve(&d.Dir)
-		c.choose(c.line("publish.diffs.format"), "format", &d.Format, "markdown", append(slices.Clone(formats), "sarif"))
+		c.choose(c.line("publish.diffs.format"), "format", &d.Format, "markdown",
+			append(slices.Clone(formats), "sarif"))
 		d.Extension = extensions[d.Format]
 	}
 	c.claim(c.line("publish.database"), &p.Database)
@@ -137,7 +139,9 @@ func (c publishing) report(r *Report, i int) {
 	if r.Name == "" || r.File == "" {
 		c.fail(line(""), "a published report needs a name and a file")
 	}
-	byEnding := max(0, slices.IndexFunc(formats, func(format string) bool { return strings.EqualFold(filepath.Ext(r.File), extensions[format]) }))
+	byEnding := max(0, slices.IndexFunc(formats, func(format string) bool {
+		return strings.EqualFold(filepath.Ext(r.File), extensions[format])
+	}))
 	c.choose(line("format"), "format", &r.Format, formats[byEnding], formats)
 	c.choose(line("component"), "component", &r.Component, "", c.components)
 	c.claim(line("file"), &r.File)
@@ -156,7 +160,8 @@ func (c publishing) pages(page Page, i int) []Page {
 	case page.File == "":
 		c.fail(line(""), "a published page needs a file")
 	case len(components) > 1 && !strings.Contains(page.File, componentPlaceholder):
-		c.fail(line("file"), "name a component, or put %s in the file's name to get a page for each", componentPlaceholder)
+		c.fail(line("file"), "name a component, or put %s in the file's name to get a page for each",
+			componentPlaceholder)
 	case page.Profile != "" && page.Style != "purpose":
 		c.fail(line("profile"), "a profile needs style: purpose")
 	}

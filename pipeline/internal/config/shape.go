@@ -48,7 +48,8 @@ func (c *checker) onLine(line int) string {
 	return fmt.Sprintf(" on line %d", line)
 }
 
-// line returns the line of the value at a dotted path such as "components.0.repo", or of the nearest parent that exists.
+// line returns the line of the value at a dotted path such as "components.0.repo", or of the nearest parent that
+// exists.
 func (c *checker) line(path string, args ...any) int {
 	node := c.root
 	if node == nil {

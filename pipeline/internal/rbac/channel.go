@@ -7,7 +7,8 @@ type Channel struct {
 	Name string
 	// Precedence decides which declaration of a role counts. The lowest wins.
 	Precedence int
-	// MatchOrder is when its declarations are sorted into roles: the more derived, the later, so that a copy finds its original.
+	// MatchOrder is when its declarations are sorted into roles: the more derived, the later, so that a copy finds its
+	// original.
 	MatchOrder int
 
 	// OneFile says that a source is one YAML or JSON file, which a chart may own and an overlay may include.

@@ -166,7 +166,8 @@ func (o *Objects) Add(more Objects) {
 	o.Gaps = append(o.Gaps, more.Gaps...)
 }
 
-// Relocated returns a copy with every location passed through move. Cached objects are shared, so they are never edited.
+// Relocated returns a copy with every location passed through move. Cached objects are shared, so they are never
+// edited.
 func (o Objects) Relocated(move func(Location) Location) Objects {
 	o.Roles = edited(o.Roles, func(role *Role) {
 		role.At = move(role.At)

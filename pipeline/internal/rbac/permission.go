@@ -20,11 +20,12 @@ type (
 
 // ComparePermissions orders permissions by URL, group, resource, name and verb.
 func ComparePermissions(p, q Permission) int {
-	if c := cmp.Or(cmp.Compare(p.URL, q.URL), cmp.Compare(p.Group, q.Group), cmp.Compare(p.Resource, q.Resource)); c != 0 {
-		return c
+	byTarget := cmp.Or(cmp.Compare(p.URL, q.URL), cmp.Compare(p.Group, q.Group), cmp.Compare(p.Resource, q.Resource))
+	if byTarget != 0 {
+		return byTarget
 	}
-	return cmp.Or(FalseFirst(p.NonResource, q.NonResource), FalseFirst(p.Named, q.Named),
-		cmp.Compare(p.Name, q.Name), cmp.Compare(p.Verb, q.Verb))
+	return cmp.Or(FalseFirst(p.NonResource, q.NonResource), FalseFirst(p.Named, q.Named), cmp.Compare(p.Name, q.Name),
+		cmp.Compare(p.Verb, q.Verb))
 }
 
 // FalseFirst orders two flags.

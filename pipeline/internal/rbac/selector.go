@@ -40,7 +40,8 @@ func ParseSelector(text string) (labels.Selector, error) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(selector.MatchLabels)) {
 		selector.MatchExpressions = append(selector.MatchExpressions,
-			metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOpIn, Values: []string{selector.MatchLabels[key]}})
+			metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOpIn,
+				Values: []string{selector.MatchLabels[key]}})
 	}
 	parsed := labels.NewSelector()
 	for _, term := range selector.MatchExpressions {

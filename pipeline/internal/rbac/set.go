@@ -66,7 +66,9 @@ func (s *Set) Len() int { return len(s.Grants()) }
 
 // Has reports whether p itself is a member.
 func (s *Set) Has(p Permission) bool {
-	_, found := slices.BinarySearchFunc(s.Grants(), p, func(g Grant, p Permission) int { return ComparePermissions(g.Permission, p) })
+	_, found := slices.BinarySearchFunc(s.Grants(), p, func(g Grant, p Permission) int {
+		return ComparePermissions(g.Permission, p)
+	})
 	return found
 }
 
@@ -116,7 +118,9 @@ func (s *Set) Without(other *Set) *Set {
 
 // Equal reports whether both sets have the same members, wherever they are stated.
 func (s *Set) Equal(other *Set) bool {
-	return s == other || slices.EqualFunc(s.Grants(), other.Grants(), func(a, b Grant) bool { return a.Permission == b.Permission })
+	return s == other || slices.EqualFunc(s.Grants(), other.Grants(), func(a, b Grant) bool {
+		return a.Permission == b.Permission
+	})
 }
 
 // Filter returns the members that keep accepts.

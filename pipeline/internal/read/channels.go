@@ -13,7 +13,8 @@ import (
 )
 
 // channels are all the ways of shipping RBAC that are read. An unreadable file is a gap of the first that wants it.
-var channels = []channel.Reader{manifest.Channel, helm.Channel, kustomize.Channel, olm.Channel, gocode.Channel, markers.Channel}
+var channels = []channel.Reader{manifest.Channel, helm.Channel, kustomize.Channel, olm.Channel, gocode.Channel,
+	markers.Channel}
 
 // ChannelNamed returns the channel that a stored source names, and whether there is one.
 func ChannelNamed(name string) (rbac.Channel, bool) { return channel.Named(channels, name) }

@@ -28,8 +28,10 @@ func enforceLimits(inv *rbac.Inventory) {
 		}
 		next := total.with(source, sizes, accounts)
 		if excess := next.excess(); excess != "" {
-			source.Objects = rbac.Objects{Gaps: []rbac.Gap{{At: rbac.Location{Path: source.Path}, Content: fmt.Sprintf("%x", memo.KeyOf(source.Objects).String()),
-				Reason: "with it the release would have over " + excess + "; list what is not shipped under exclude: in the config"}}}
+			source.Objects = rbac.Objects{Gaps: []rbac.Gap{{At: rbac.Location{Path: source.Path},
+				Content: fmt.Sprintf("%x", memo.KeyOf(source.Objects).String()),
+				Reason: "with it the release would have over " + excess +
+					"; list what is not shipped under exclude: in the config"}}}
 		} else {
 			total = next
 		}
@@ -45,7 +47,8 @@ func roleSizes(inv *rbac.Inventory) (sizes map[string]float64, accounts int) {
 			all += sizeOf(role)
 		}
 		for _, role := range source.Roles {
-			if sizes[role.Name] = max(sizes[role.Name], sizeOf(role)); len(role.Selectors) > 0 {
+			sizes[role.Name] = max(sizes[role.Name], sizeOf(role))
+			if len(role.Selectors) > 0 {
 				sizes[role.Name] = max(sizes[role.Name], all)
 			}
 		}
@@ -64,12 +67,16 @@ func sizeOf(role rbac.Role) (size float64) {
 func (l load) with(source *rbac.Source, sizes map[string]float64, accounts int) load {
 	l.objects += len(source.Roles) + len(source.Accounts) + len(source.Workloads)
 	for _, role := range source.Roles {
-		l.stated, l.aggregators = l.stated+sizeOf(role), l.aggregators+min(1, len(role.Selectors))
+		l.stated += sizeOf(role)
+		if len(role.Selectors) > 0 {
+			l.aggregators++
+		}
 	}
 	for _, binding := range source.Bindings {
 		l.objects += max(1, len(binding.Subjects))
 		for _, subject := range binding.Subjects {
-			if l.held += sizes[binding.Role.Name]; subject.Kind == rbac.KindGroup {
+			l.held += sizes[binding.Role.Name]
+			if subject.Kind == rbac.KindGroup {
 				l.held += sizes[binding.Role.Name] * float64(accounts)
 			}
 		}

@@ -16,7 +16,8 @@ type operatorFinder struct {
 	known map[string]bool
 }
 
-// of returns the folder of the operator that a path belongs to. It is "" for one that may serve any, such as a chart at the top.
+// of returns the folder of the operator that a path belongs to. It is "" for one that may serve any, such as a chart at
+// the top.
 func (f operatorFinder) of(name string) string {
 	for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
 		if f.isOperator(dir) {

@@ -1,4 +1,4 @@
-// Package read reads one release through every channel and settles what each source is: its class,
+// Package read reads one release through every channel and decides what each source is: its class,
 // its operator, and whether it is authored or generated.
 package read
 
@@ -21,7 +21,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
-// version must grow whenever this package, or the classes, would settle the same files differently.
+// version must grow whenever this package, or the classes, would treat the same files differently.
 const version = 1
 
 var (
@@ -41,20 +41,21 @@ func (s Settings) Hash() memo.Key {
 	return memo.NewKey(fmt.Sprintf("%d %s %#v", version, channel.Version(channels), s))
 }
 
-// Read returns everything that a release states.
+// Read returns everything that a release states. If that is no role at all, it tries again with the last bundle of the
+// same minor version, and then with the examples.
 func Read(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings) (*rbac.Inventory, error) {
-	inv, err := read(ctx, t, cache, settings, false)
+	inv, err := readOnce(ctx, t, cache, settings, false)
 	if err != nil || hasCountingRole(inv) {
 		return inv, err
 	}
 	// A patch release often leaves the folder of its manifests as it is.
 	if last, found := settings.Classes.LastPatch(historicalPaths(inv)); found {
 		settings.Classes.Version = last
-		if inv, err = read(ctx, t, cache, settings, false); err != nil || hasCountingRole(inv) {
+		if inv, err = readOnce(ctx, t, cache, settings, false); err != nil || hasCountingRole(inv) {
 			return inv, err
 		}
 	}
-	withExamples, err := read(ctx, t, cache, settings, true)
+	withExamples, err := readOnce(ctx, t, cache, settings, true)
 	// An example that cannot be read may be the one role that there is.
 	isUnreadExample := func(s rbac.Source) bool { return s.Class == rbac.Example && len(s.Gaps) > 0 }
 	if err != nil || hasCountingRole(withExamples) || slices.ContainsFunc(withExamples.Sources, isUnreadExample) {
@@ -63,9 +64,11 @@ func Read(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings
 	return inv, nil
 }
 
-func read(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings, countExamples bool) (*rbac.Inventory, error) {
+func readOnce(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings,
+	countExamples bool) (*rbac.Inventory, error) {
 	inv := &rbac.Inventory{CountsExamples: countExamples}
-	release := &channel.Release{Tree: t, Cache: cache, Classify: settings.Classes.Of, Counts: inv.Counts, Profiles: settings.Profiles}
+	release := &channel.Release{Tree: t, Cache: cache, Classify: settings.Classes.Of, Counts: inv.Counts,
+		Profiles: settings.Profiles}
 	found, err := channel.Read(ctx, channels, release)
 	if err != nil {
 		return nil, err
@@ -74,7 +77,7 @@ func read(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings
 	operators := operatorFinder{tree: t, known: map[string]bool{}}
 	scoped := map[rbac.GroupResource]bool{}
 	for _, source := range found.Sources {
-		if !settle(&source, found, settings.Classes) {
+		if !classifyFile(&source, found, settings.Classes) {
 			continue
 		}
 		if inv.Counts(source.Class) {
@@ -82,7 +85,7 @@ func read(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings
 				scoped[resource] = true
 			}
 			source.Operator = operators.of(cmp.Or(source.Output, source.Path))
-			source.Gaps = realGaps(source.Gaps, found.Sources, t)
+			source.Gaps = identifyGaps(source.Gaps, found.Sources, t)
 		} else {
 			keepOnlyNames(&source)
 		}
@@ -92,7 +95,9 @@ func read(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings
 			inv.Sources = append(inv.Sources, source)
 		}
 	}
-	inv.ClusterScoped = slices.SortedFunc(maps.Keys(scoped), func(a, b rbac.GroupResource) int { return cmp.Compare(a.String(), b.String()) })
+	inv.ClusterScoped = slices.SortedFunc(maps.Keys(scoped), func(a, b rbac.GroupResource) int {
+		return cmp.Compare(a.String(), b.String())
+	})
 	enforceLimits(inv)
 	channel.Link(channels, inv)
 	dropUnselectedLabels(inv)
@@ -103,8 +108,9 @@ func read(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings
 	return inv, nil
 }
 
-// settle applies what other channels know about a plain file, and reports whether it remains a source.
-func settle(source *rbac.Source, found channel.Result, classes class.Rules) bool {
+// classifyFile applies what other channels know about a source that is one file. It reports false for a file that a
+// chart owns, which is then no source.
+func classifyFile(source *rbac.Source, found channel.Result, classes class.Rules) bool {
 	if !source.Channel.OneFile {
 		return true
 	}
@@ -115,20 +121,23 @@ func settle(source *rbac.Source, found channel.Result, classes class.Rules) bool
 	source.Class = classes.Of(source.Path)
 	// A patch that no overlay lists any more looks like a workload that runs as the default account.
 	if strings.Contains(path.Base(source.Path), "patch") {
-		source.Workloads = slices.DeleteFunc(slices.Clone(source.Workloads), func(w rbac.Workload) bool { return w.Account == rbac.DefaultAccount })
+		source.Workloads = slices.DeleteFunc(slices.Clone(source.Workloads), func(w rbac.Workload) bool {
+			return w.Account == rbac.DefaultAccount
+		})
 	}
 	source.Built = slices.Contains(found.Built, source.Path)
 	source.Generated = source.Generated || bundlePath.MatchString(source.Path)
 	return true
 }
 
-// realGaps identifies the content of each gap, and leaves out an uncommitted file that controller-gen writes.
-func realGaps(gaps []rbac.Gap, sources []rbac.Source, t tree.Tree) []rbac.Gap {
+// identifyGaps gives each gap the hash of its content. An uncommitted file that controller-gen writes is no gap.
+func identifyGaps(gaps []rbac.Gap, sources []rbac.Source, t tree.Tree) []rbac.Gap {
 	var kept []rbac.Gap
 	for _, gap := range gaps {
 		entry, _, err := t.Lookup(gap.At.Path)
 		isGenerated := func(s rbac.Source) bool { return s.Output != "" && s.Output == gap.At.Path }
-		if errors.Is(err, fs.ErrNotExist) && (otherOutput.MatchString(gap.At.Path) || slices.ContainsFunc(sources, isGenerated)) {
+		if errors.Is(err, fs.ErrNotExist) &&
+			(otherOutput.MatchString(gap.At.Path) || slices.ContainsFunc(sources, isGenerated)) {
 			continue
 		}
 		if gap.Content == "" && err == nil {

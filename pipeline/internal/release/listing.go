@@ -81,10 +81,11 @@ func (l *Listing) AdmitPackages(packages []Package, q Query, add func(Release, i
 		if len(names) > 1 && q.Chart == "" {
 			r.Tag = p.Name + "-" + p.Version
 		}
-		var wanted bool
-		if r.Version, wanted = l.Admit(r.Tag, q); !wanted || taken[r.Tag] {
+		v, wanted := l.Admit(r.Tag, q)
+		if !wanted || taken[r.Tag] {
 			continue
 		}
+		r.Version = v
 		taken[r.Tag] = true
 		if err := add(r, i); err != nil {
 			return err

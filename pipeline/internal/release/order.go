@@ -56,7 +56,8 @@ func Arrange(releases []Release) []Placed {
 		if latest >= 0 {
 			r.Version = history[latest].Version
 		}
-		history = append(history, Placed{r, Place{Family: r.Version.Family, Seq: len(history) + 1, Prerelease: true}, latest})
+		history = append(history, Placed{r, Place{Family: r.Version.Family, Seq: len(history) + 1, Prerelease: true},
+			latest})
 	}
 	if len(history) > 0 {
 		history[max(latest, 0)].Latest = true // where there are only branches, the first
@@ -65,13 +66,15 @@ func Arrange(releases []Release) []Placed {
 }
 
 // predecessor returns the index of the highest lower stable version of r's family that is not newer, or -1.
-// Version order alone would compare a release with a backport that did not exist yet, and date order would mix branches.
+// Version order alone would compare a release with a backport that did not exist yet, and date order would mix
+// branches.
 func predecessor(r Release, lower []Release) int {
 	for i, earlier := range slices.Backward(lower) {
 		if earlier.Version.Family != r.Version.Family {
 			break
 		}
-		if earlier.Version.Pre == "" && !earlier.orderTime().After(r.orderTime()) && Compare(earlier.Version, r.Version) < 0 {
+		if earlier.Version.Pre == "" && !earlier.orderTime().After(r.orderTime()) &&
+			Compare(earlier.Version, r.Version) < 0 {
 			return i
 		}
 	}
@@ -86,7 +89,8 @@ func (r Release) orderTime() time.Time {
 	return r.Time
 }
 
-// mainFamily returns the largest family that released in the repository's last year. One with a stable release comes first.
+// mainFamily returns the largest family that released in the repository's last year. One with a stable release comes
+// first.
 func mainFamily(releases []Release) string {
 	type family struct {
 		name         string

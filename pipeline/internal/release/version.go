@@ -33,7 +33,8 @@ var (
 func ParseVersion(tag string) (Version, bool) {
 	var parts []string
 	for _, form := range []*regexp.Regexp{dotted, dated, single} {
-		if parts = form.FindStringSubmatch(tag); parts != nil {
+		parts = form.FindStringSubmatch(tag)
+		if parts != nil {
 			break
 		}
 	}

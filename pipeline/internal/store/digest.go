@@ -23,7 +23,7 @@ func (t *Tx) QueueDiffs(lastEvent int64) {
 	t.exec("INSERT OR IGNORE INTO _owed_diff (component_id, tag) SELECT component_id, tag FROM _event WHERE id <= ? AND NOT reported AND kind IN ('added', 'moved')", lastEvent)
 }
 
-// MarkReported marks the events up to lastEvent, and forgets the notices, which AddNotice then puts back.
+// MarkReported marks the events up to lastEvent as reported. It clears the notices, so add those that still hold.
 func (t *Tx) MarkReported(lastEvent int64) {
 	t.exec("UPDATE _event SET reported = 1 WHERE id <= ? AND NOT reported", lastEvent)
 	t.exec("DELETE FROM _notice")
@@ -32,7 +32,8 @@ func (t *Tx) MarkReported(lastEvent int64) {
 
 // AddNotice records a lasting condition that has been told of.
 func (t *Tx) AddNotice(component, kind, detail string) {
-	t.exec("INSERT INTO _notice (component_id, kind, detail) VALUES ((SELECT id FROM _component WHERE name = ?), ?, ?)", component, kind, detail)
+	t.exec("INSERT INTO _notice (component_id, kind, detail) VALUES ((SELECT id FROM _component WHERE name = ?), ?, ?)",
+		component, kind, detail)
 }
 
 // Enqueue adds a message to the outbox.
@@ -51,11 +52,13 @@ func (s *Store) Outbox(ctx context.Context) ([]Message, error) {
 // QueuedDiffs returns the diffs to publish.
 func (s *Store) QueuedDiffs(ctx context.Context) ([]QueuedDiff, error) {
 	var queued []QueuedDiff
-	err := s.db.SelectContext(ctx, &queued, "SELECT name, tag FROM _owed_diff JOIN _component ON id = component_id ORDER BY name, tag")
+	err := s.db.SelectContext(ctx, &queued,
+		"SELECT name, tag FROM _owed_diff JOIN _component ON id = component_id ORDER BY name, tag")
 	return queued, wrapRead(err)
 }
 
 // DequeueDiff records that a diff was published.
 func (t *Tx) DequeueDiff(d QueuedDiff) {
-	t.exec("DELETE FROM _owed_diff WHERE component_id = (SELECT id FROM _component WHERE name = ?) AND tag = ?", d.Component, d.Tag)
+	t.exec("DELETE FROM _owed_diff WHERE component_id = (SELECT id FROM _component WHERE name = ?) AND tag = ?",
+		d.Component, d.Tag)
 }

@@ -78,12 +78,14 @@ func placeOf(into *rbac.Location) []column {
 }
 
 func objectOf(into *rbac.Object) []column {
-	return append(append(refOf("t.object_id", &into.Ref), refOf("t.authored_id", &into.Authored)...), placeOf(&into.At)...)
+	return append(append(refOf("t.object_id", &into.Ref), refOf("t.authored_id", &into.Authored)...),
+		placeOf(&into.At)...)
 }
 
 func ruleOf(into *rbac.Rule) []column {
-	lists := []column{{"y.api_groups", jsonInto[[]string]{&into.Groups}}, {"y.resources", jsonInto[[]string]{&into.Resources}},
-		{"y.resource_names", jsonInto[[]string]{&into.Names}}, {"y.urls", jsonInto[[]string]{&into.URLs}}, {"y.verbs", jsonInto[[]string]{&into.Verbs}}}
+	lists := []column{{"y.api_groups", jsonInto[[]string]{&into.Groups}},
+		{"y.resources", jsonInto[[]string]{&into.Resources}}, {"y.resource_names", jsonInto[[]string]{&into.Names}},
+		{"y.urls", jsonInto[[]string]{&into.URLs}}, {"y.verbs", jsonInto[[]string]{&into.Verbs}}}
 	return append(append(lists, phraseOf("t.comment_id", &into.Comment)...), placeOf(&into.At)...)
 }
 
@@ -128,27 +130,37 @@ func (r *reader) sources() {
 	r.each("_snapshot WHERE id = ?", func() {}, []column{{"counts_examples", &r.inv.CountsExamples}})
 	var s rbac.Source
 	r.each("_snapshot_source ss CROSS JOIN _source t ON t.id = ss.source_id WHERE ss.snapshot_id = ? ORDER BY ss.position",
-		func() { r.inv.Sources = append(r.inv.Sources, s) }, phraseOf("t.name_id", &s.Name), phraseOf("t.path_id", &s.Path),
-		[]column{{"channel", channelInto{&s.Channel}}, {"class", &s.Class}, {"profile", &s.Profile}, {"generated", &s.Generated}, {"built", &s.Built},
+		func() {
+			r.inv.Sources = append(r.inv.Sources, s)
+		}, phraseOf("t.name_id", &s.Name), phraseOf("t.path_id", &s.Path),
+		[]column{{"channel", channelInto{&s.Channel}}, {"class", &s.Class}, {"profile", &s.Profile},
+			{"generated", &s.Generated}, {"built", &s.Built},
 			{"operator", &s.Operator}, {"prefix", &s.Prefix}, {"suffix", &s.Suffix}})
 	var resource rbac.GroupResource
-	r.each("_cluster_resource WHERE snapshot_id = ? ORDER BY position", func() { r.inv.ClusterScoped = append(r.inv.ClusterScoped, resource) },
+	r.each("_cluster_resource WHERE snapshot_id = ? ORDER BY position", func() {
+		r.inv.ClusterScoped = append(r.inv.ClusterScoped, resource)
+	},
 		phraseOf("api_group_id", &resource.Group), phraseOf("resource_id", &resource.Resource))
 }
 
 func (r *reader) objects() {
 	var role rbac.Role
-	r.eachPart(partsIn("_declaration"), "t.position", func(s *rbac.Source) { s.Roles = append(s.Roles, role) }, objectOf(&role.Object), []column{
+	r.eachPart(partsIn("_declaration"), "t.position", func(s *rbac.Source) {
+		s.Roles = append(s.Roles, role)
+	}, objectOf(&role.Object), []column{
 		{"ifnull(t.class, '')", &role.Class}, {"t.partial", &role.Partial},
 		{"(SELECT text FROM _phrase WHERE id = t.labels_id)", jsonInto[map[string]string]{&role.Labels}},
 		{"(SELECT text FROM _phrase WHERE id = t.selectors_id)", jsonInto[[]string]{&role.Selectors}}})
 	var rule rbac.Rule
 	var owner int
 	r.eachPart("_declaration d ON d.source_id = ss.source_id CROSS JOIN _rule t ON t.list_id = d.rule_list_id CROSS JOIN _policy y ON y.id = t.policy_id",
-		"d.position, t.position", func(s *rbac.Source) { s.Roles[owner].Rules = append(s.Roles[owner].Rules, rule) }, ruleOf(&rule), []column{{"d.position", &owner}})
+		"d.position, t.position", func(s *rbac.Source) { s.Roles[owner].Rules = append(s.Roles[owner].Rules, rule) },
+		ruleOf(&rule), []column{{"d.position", &owner}})
 
 	var binding rbac.Binding
-	r.eachPart(partsIn("_stated_binding"), "t.position", func(s *rbac.Source) { s.Bindings = append(s.Bindings, binding) },
+	r.eachPart(partsIn("_stated_binding"), "t.position", func(s *rbac.Source) {
+		s.Bindings = append(s.Bindings, binding)
+	},
 		objectOf(&binding.Object), refOf("t.role_id", &binding.Role))
 	var subject rbac.Ref
 	r.eachPart(partsIn("_stated_subject"), "t.binding_position, t.position", func(s *rbac.Source) {
@@ -156,17 +168,22 @@ func (r *reader) objects() {
 	}, refOf("t.object_id", &subject), []column{{"t.binding_position", &owner}})
 
 	var account rbac.Account
-	r.eachPart(partsIn("_stated_account"), "t.position", func(s *rbac.Source) { s.Accounts = append(s.Accounts, account) },
+	r.eachPart(partsIn("_stated_account"), "t.position", func(s *rbac.Source) {
+		s.Accounts = append(s.Accounts, account)
+	},
 		objectOf(&account.Object), []column{{"t.cloud_identity", &account.CloudIdentity}})
 	var workload rbac.Workload
-	r.eachPart(partsIn("_stated_workload"), "t.position", func(s *rbac.Source) { s.Workloads = append(s.Workloads, workload) },
+	r.eachPart(partsIn("_stated_workload"), "t.position", func(s *rbac.Source) {
+		s.Workloads = append(s.Workloads, workload)
+	},
 		objectOf(&workload.Object), phraseOf("t.account_id", &workload.Account))
 }
 
 func (r *reader) remarks() {
 	var gap rbac.Gap
 	r.eachPart(partsIn("_gap"), "t.position", func(s *rbac.Source) { s.Gaps = append(s.Gaps, gap) },
-		placeOf(&gap.At), phraseOf("t.reason_id", &gap.Reason), []column{{"t.content", &gap.Content}, {"t.missing", &gap.Missing}})
+		placeOf(&gap.At), phraseOf("t.reason_id", &gap.Reason),
+		[]column{{"t.content", &gap.Content}, {"t.missing", &gap.Missing}})
 	var problem rbac.Problem
 	r.eachPart(partsIn("_problem"), "t.position", func(s *rbac.Source) { s.Problems = append(s.Problems, problem) },
 		placeOf(&problem.At), phraseOf("t.message_id", &problem.Message), []column{{"t.rule", &problem.Rule}})
@@ -179,6 +196,7 @@ func (r *reader) markers() {
 	var m rbac.Marker
 	r.each(`_snapshot_marker_file f CROSS JOIN _marker t ON t.file_id = f.file_id CROSS JOIN _policy y ON y.id = t.policy_id
 		WHERE f.snapshot_id = ? ORDER BY f.position, t.position`, func() { r.inv.Markers = append(r.inv.Markers, m) },
-		ruleOf(&m.Rule), phraseOf("t.source_name_id", &m.Source), refOf("t.role_id", &m.Role), phraseOf("t.ignored_id", &m.Ignored),
+		ruleOf(&m.Rule), phraseOf("t.source_name_id", &m.Source), refOf("t.role_id", &m.Role),
+		phraseOf("t.ignored_id", &m.Ignored),
 		[]column{{"ifnull(t.namespace, '')", &m.Namespace}, {"t.class", &m.Class}})
 }

@@ -18,24 +18,26 @@ func (t *Tx) inventory(snapshot int64, r *analysis.Release) map[*rbac.Source]int
 		for end < len(r.Markers) && r.Markers[end].At.Path == r.Markers[start].At.Path {
 			end++
 		}
-		t.insert("_snapshot_marker_file (snapshot_id, position, file_id)",
-			snapshot, start, t.markerFile(r.Markers[start:end]))
+		t.insert("_snapshot_marker_file (snapshot_id, position, file_id)", snapshot, start,
+			t.markerFile(r.Markers[start:end]))
 	}
 	for i, resource := range r.ClusterScoped {
-		t.insert("_cluster_resource (snapshot_id, position, api_group_id, resource_id)",
-			snapshot, i, t.phrase(resource.Group), t.phrase(resource.Resource))
+		t.insert("_cluster_resource (snapshot_id, position, api_group_id, resource_id)", snapshot, i,
+			t.phrase(resource.Group), t.phrase(resource.Resource))
 	}
 	return ids
 }
 
 func (t *Tx) source(s *rbac.Source, hash memo.Key) int64 {
 	values := func() []any {
-		return []any{s.Channel.Name, t.phrase(s.Name), t.phrase(s.Path), string(s.Class), s.Profile, s.Generated, s.Built, s.Operator, s.Prefix, s.Suffix}
+		return []any{s.Channel.Name, t.phrase(s.Name), t.phrase(s.Path), string(s.Class), s.Profile, s.Generated,
+			s.Built, s.Operator, s.Prefix, s.Suffix}
 	}
 	return t.shared(sources, hash, values, func(id int64) {
 		stated := func(table, moreColumns string, position int, o rbac.Object, more ...any) {
 			row := []any{id, position, t.object(o.Ref), t.object(o.Authored), t.phrase(o.At.Path), orNull(o.At.Line)}
-			t.insert(table+" (source_id, position, object_id, authored_id, path_id, line, "+moreColumns+")", append(row, more...)...)
+			t.insert(table+" (source_id, position, object_id, authored_id, path_id, line, "+moreColumns+")",
+				append(row, more...)...)
 		}
 		for i, role := range s.Roles {
 			var labels, selectors string
@@ -51,8 +53,8 @@ func (t *Tx) source(s *rbac.Source, hash memo.Key) int64 {
 		for i, binding := range s.Bindings {
 			stated("_stated_binding", "role_id", i, binding.Object, t.object(binding.Role))
 			for j, subject := range binding.Subjects {
-				t.insert("_stated_subject (source_id, binding_position, position, object_id)",
-					id, i, j, t.object(subject))
+				t.insert("_stated_subject (source_id, binding_position, position, object_id)", id, i, j,
+					t.object(subject))
 			}
 		}
 		for i, account := range s.Accounts {
@@ -62,16 +64,16 @@ func (t *Tx) source(s *rbac.Source, hash memo.Key) int64 {
 			stated("_stated_workload", "account_id", i, workload.Object, t.phrase(workload.Account))
 		}
 		for i, gap := range s.Gaps {
-			t.insert("_gap (source_id, position, reason_id, path_id, line, content, missing)",
-				id, i, t.phrase(gap.Reason), t.phrase(gap.At.Path), orNull(gap.At.Line), gap.Content, gap.Missing)
+			t.insert("_gap (source_id, position, reason_id, path_id, line, content, missing)", id, i,
+				t.phrase(gap.Reason), t.phrase(gap.At.Path), orNull(gap.At.Line), gap.Content, gap.Missing)
 		}
 		for i, problem := range s.Problems {
-			t.insert("_problem (source_id, position, rule, message_id, path_id, line)",
-				id, i, problem.Rule, t.phrase(problem.Message), t.phrase(problem.At.Path), orNull(problem.At.Line))
+			t.insert("_problem (source_id, position, rule, message_id, path_id, line)", id, i, problem.Rule,
+				t.phrase(problem.Message), t.phrase(problem.At.Path), orNull(problem.At.Line))
 		}
 		for i, note := range s.Notes {
-			t.insert("_note (source_id, position, kind, text_id, path_id, line)",
-				id, i, string(note.Kind), t.phrase(note.Text), t.phrase(note.At.Path), orNull(note.At.Line))
+			t.insert("_note (source_id, position, kind, text_id, path_id, line)", id, i, string(note.Kind),
+				t.phrase(note.Text), t.phrase(note.At.Path), orNull(note.At.Line))
 		}
 	})
 }
@@ -79,9 +81,7 @@ func (t *Tx) source(s *rbac.Source, hash memo.Key) int64 {
 func (t *Tx) markerFile(markers []rbac.Marker) int64 {
 	return t.shared(markerFiles, memo.KeyOf(markers), nil, func(id int64) {
 		for i, m := range markers {
-			t.insert("_marker (file_id, position, policy_id, comment_id, path_id, line, namespace, class, source_name_id, role_id, ignored_id)",
-				id, i, t.policy(m.Rule), t.phrase(m.Comment), t.phrase(m.At.Path), orNull(m.At.Line),
-				orNull(m.Namespace), string(m.Class), t.phrase(m.Source), t.object(m.Role), t.phrase(m.Ignored))
+			t.insert("_marker (file_id, position, policy_id, comment_id, path_id, line, namespace, class, source_name_id, role_id, ignored_id)", id, i, t.policy(m.Rule), t.phrase(m.Comment), t.phrase(m.At.Path), orNull(m.At.Line), orNull(m.Namespace), string(m.Class), t.phrase(m.Source), t.object(m.Role), t.phrase(m.Ignored))
 		}
 	})
 }

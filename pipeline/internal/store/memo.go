@@ -9,7 +9,8 @@ import (
 
 // Memo returns the results that earlier syncs of a component stored.
 func (s *Store) Memo(ctx context.Context, component int64) (map[memo.Key][]byte, error) {
-	rows, err := s.db.QueryContext(context.WithoutCancel(ctx), "SELECT key, value FROM _memo WHERE component_id = ?", component)
+	rows, err := s.db.QueryContext(context.WithoutCancel(ctx), "SELECT key, value FROM _memo WHERE component_id = ?",
+		component)
 	if err != nil {
 		return nil, wrapRead(err)
 	}
@@ -40,5 +41,6 @@ func (t *Tx) DropMemo(component int64, keys []memo.Key) {
 	for i, key := range keys {
 		hexKeys[i] = hex.EncodeToString(key[:])
 	}
-	t.exec("DELETE FROM _memo WHERE component_id = ? AND lower(hex(key)) IN (SELECT value FROM json_each(?))", component, jsonList(hexKeys))
+	t.exec("DELETE FROM _memo WHERE component_id = ? AND lower(hex(key)) IN (SELECT value FROM json_each(?))",
+		component, jsonList(hexKeys))
 }

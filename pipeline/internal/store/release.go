@@ -46,7 +46,8 @@ func (s *Store) Releases(ctx context.Context, component int64) ([]Release, error
 // RoleIDs returns the ids of a release's roles, by number.
 func (s *Store) RoleIDs(ctx context.Context, releaseID int64) ([]string, error) {
 	ids := []string{}
-	err := s.db.SelectContext(ctx, &ids, "SELECT text FROM _lineage JOIN _phrase ON id = key_id WHERE release_id = ? ORDER BY role_number", releaseID)
+	err := s.db.SelectContext(ctx, &ids,
+		"SELECT text FROM _lineage JOIN _phrase ON id = key_id WHERE release_id = ? ORDER BY role_number", releaseID)
 	return ids, wrapRead(err)
 }
 
@@ -60,7 +61,7 @@ type Summary struct {
 	Hidden       int `db:"hidden"`
 }
 
-// Summary sizes up a snapshot.
+// Summary returns the size of a snapshot.
 func (s *Store) Summary(ctx context.Context, snapshot int64) (Summary, error) {
 	var summary Summary
 	err := s.db.GetContext(ctx, &summary, `SELECT roles, gaps, counts_examples,
@@ -101,15 +102,15 @@ func (t *Tx) SaveRelease(r *Release, content *analysis.Release, result *compare.
 			previous_id = excluded.previous_id, prerelease = excluded.prerelease, snapshot_id = excluded.snapshot_id,
 			reader = excluded.reader, rater = excluded.rater, state = excluded.state, basis = excluded.basis
 		RETURNING id`,
-		orNull(r.ID), r.ComponentID, r.Tag, string(r.Kind), r.Object, orNull(r.Commit), timestamp(r.Time), r.Family, r.Seq,
+		orNull(r.ID), r.ComponentID, r.Tag, string(r.Kind), r.Object, orNull(r.Commit), timestamp(r.Time), r.Family,
+		r.Seq,
 		orNull(r.PreviousID), r.Prerelease, r.SnapshotID, blob(r.Reader), blob(r.Rater), blob(r.State), blob(r.Basis))
 	t.comparison(r.ID, result)
 }
 
 // MoveRelease updates what can change about a release without anything being read or compared again.
 func (t *Tx) MoveRelease(r Release) {
-	t.exec("UPDATE _release SET object = ?, family = ?, seq = ?, previous_id = ?, prerelease = ?, latest = ? WHERE id = ?",
-		r.Object, r.Family, r.Seq, orNull(r.PreviousID), r.Prerelease, r.Latest, r.ID)
+	t.exec("UPDATE _release SET object = ?, family = ?, seq = ?, previous_id = ?, prerelease = ?, latest = ? WHERE id = ?", r.Object, r.Family, r.Seq, orNull(r.PreviousID), r.Prerelease, r.Latest, r.ID)
 }
 
 // RetireRelease takes a release out of the views and keeps what it held.

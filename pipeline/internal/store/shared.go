@@ -16,17 +16,20 @@ var (
 	ruleLists      = sharedTable{"_rule_list", "digest"}
 	permissionSets = sharedTable{"_permission_set", "digest"}
 	permissions    = sharedTable{"_permission", "digest, api_group, resource, resource_name, url, verb"}
-	sources        = sharedTable{"_source", "digest, channel, name_id, path_id, class, profile, generated, built, operator, prefix, suffix"}
-	markerFiles    = sharedTable{"_marker_file", "digest"}
-	snapshots      = sharedTable{"_snapshot", "digest, counts_examples, roles, wide_roles, resources, permissions, duplicates, markers, gaps"}
-	findingGroups  = sharedTable{"_finding_group", "digest"}
+	sources        = sharedTable{"_source",
+		"digest, channel, name_id, path_id, class, profile, generated, built, operator, prefix, suffix"}
+	markerFiles = sharedTable{"_marker_file", "digest"}
+	snapshots   = sharedTable{"_snapshot",
+		"digest, counts_examples, roles, wide_roles, resources, permissions, duplicates, markers, gaps"}
+	findingGroups = sharedTable{"_finding_group", "digest"}
 )
 
 // intern returns the id of the row that find selects with args, calling create if there is none.
 func (t *Tx) intern(key knownKey, create func() int64, find string, args ...any) int64 {
 	id, known := t.known[key]
 	if !known {
-		if id = t.lookup(find, args...); id == 0 {
+		id = t.lookup(find, args...)
+		if id == 0 {
 			id = create()
 		}
 		t.known[key] = id
@@ -34,8 +37,8 @@ func (t *Tx) intern(key knownKey, create func() int64, find string, args ...any)
 	return id
 }
 
-// shared returns the id of content that is stored once, under its hash. For new content it inserts a row, with what values
-// returns in the further columns, and calls fill with the row's id. Both functions may be nil.
+// shared returns the id of content that is stored once, under its hash. For new content it inserts a row, with what
+// values returns in the further columns, and calls fill with the row's id. Both functions may be nil.
 func (t *Tx) shared(table sharedTable, hash memo.Key, values func() []any, fill func(id int64)) int64 {
 	key := knownKey{table.name, hash.String()}
 	if id, known := t.known[key]; known {
@@ -59,7 +62,9 @@ func (t *Tx) phrase(text string) any {
 	if text == "" {
 		return nil
 	}
-	return t.intern(knownKey{"_phrase", text}, func() int64 { return t.insert("_phrase (text)", text) }, "SELECT id FROM _phrase WHERE text = ?", text)
+	return t.intern(knownKey{"_phrase", text}, func() int64 {
+		return t.insert("_phrase (text)", text)
+	}, "SELECT id FROM _phrase WHERE text = ?", text)
 }
 
 // object returns NULL for a zero Ref.
@@ -73,8 +78,11 @@ func (t *Tx) object(ref rbac.Ref) any {
 }
 
 func (t *Tx) policy(rule rbac.Rule) int64 {
-	lists := []string{jsonList(rule.Groups), jsonList(rule.Resources), jsonList(rule.Names), jsonList(rule.URLs), jsonList(rule.Verbs)}
-	return t.shared(policies, memo.NewKey(lists...), func() []any { return []any{lists[0], lists[1], lists[2], lists[3], lists[4]} }, nil)
+	lists := []string{jsonList(rule.Groups), jsonList(rule.Resources), jsonList(rule.Names), jsonList(rule.URLs),
+		jsonList(rule.Verbs)}
+	return t.shared(policies, memo.NewKey(lists...), func() []any {
+		return []any{lists[0], lists[1], lists[2], lists[3], lists[4]}
+	}, nil)
 }
 
 // ruleList returns NULL for no rules.
@@ -84,8 +92,8 @@ func (t *Tx) ruleList(rules []rbac.Rule) any {
 	}
 	return t.shared(ruleLists, memo.KeyOf(rules), nil, func(id int64) {
 		for i, rule := range rules {
-			t.insert("_rule (list_id, position, policy_id, comment_id, path_id, line)",
-				id, i, t.policy(rule), t.phrase(rule.Comment), t.phrase(rule.At.Path), orNull(rule.At.Line))
+			t.insert("_rule (list_id, position, policy_id, comment_id, path_id, line)", id, i, t.policy(rule),
+				t.phrase(rule.Comment), t.phrase(rule.At.Path), orNull(rule.At.Line))
 		}
 	})
 }

@@ -51,13 +51,15 @@ func New(db *sql.DB) *Store {
 func (s *Store) Write(ctx context.Context, write func(*Tx)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	// The driver checks a context that can end with a goroutine for every statement, which doubles the cost of an insert.
+	// The driver checks a context that can end with a goroutine for every statement, which doubles the cost of an
+	// insert.
 	uninterrupted := context.WithoutCancel(ctx)
 	tx, err := s.db.BeginTxx(uninterrupted, nil)
 	if err != nil {
 		return wrapWrite(err)
 	}
-	t := &Tx{ctx: uninterrupted, tx: tx, known: s.known, statements: map[string]*sqlx.Stmt{}, inserts: map[string]string{}}
+	t := &Tx{ctx: uninterrupted, tx: tx, known: s.known, statements: map[string]*sqlx.Stmt{},
+		inserts: map[string]string{}}
 	committed := false
 	defer func() {
 		if !committed {

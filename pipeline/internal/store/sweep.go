@@ -8,7 +8,8 @@ import (
 )
 
 // sweptTables hold content that rows elsewhere point at. Each comes before those that it points at.
-var sweptTables = []string{"_snapshot", "_finding_group", "_marker_file", "_source", "_rule_list", "_permission_set", "_policy", "_permission", "_object", "_phrase"}
+var sweptTables = []string{"_snapshot", "_finding_group", "_marker_file", "_source", "_rule_list", "_permission_set",
+	"_policy", "_permission", "_object", "_phrase"}
 
 type foreignKey struct {
 	Table    string `db:"name"`
@@ -21,7 +22,8 @@ type foreignKey struct {
 // Their enforcement is off meanwhile: with no index on the pointing columns it would scan a table for each deleted row.
 func (s *Store) Sweep(ctx context.Context) (err error) {
 	var orphans bool
-	if err := s.db.GetContext(ctx, &orphans, "SELECT EXISTS (SELECT 1 FROM _snapshot WHERE id NOT IN (SELECT snapshot_id FROM _release))"); err != nil || !orphans {
+	const anyOrphan = "SELECT EXISTS (SELECT 1 FROM _snapshot WHERE id NOT IN (SELECT snapshot_id FROM _release))"
+	if err := s.db.GetContext(ctx, &orphans, anyOrphan); err != nil || !orphans {
 		return wrapRead(err)
 	}
 	var keys []foreignKey
@@ -50,7 +52,8 @@ func (t *Tx) sweep(table string, keys []foreignKey) {
 		switch {
 		case k.Parent != table:
 		case k.Cascades:
-			parts = append(parts, fmt.Sprintf("DELETE FROM %s WHERE %s NOT IN (SELECT id FROM %s)", k.Table, k.Column, table))
+			parts = append(parts, fmt.Sprintf("DELETE FROM %s WHERE %s NOT IN (SELECT id FROM %s)", k.Table, k.Column,
+				table))
 		default:
 			users = append(users, fmt.Sprintf("SELECT %s FROM %s WHERE %[1]s IS NOT NULL", k.Column, k.Table))
 		}

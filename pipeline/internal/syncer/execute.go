@@ -129,7 +129,8 @@ func (s *Sync) readAhead(ctx context.Context, workers *sync.WaitGroup, work []*s
 	return ahead
 }
 
-func (s *Sync) analyse(ctx context.Context, st *step, recent *lru.Cache[memo.Key, *analysis.Release]) (release *analysis.Release, err error) {
+func (s *Sync) analyse(ctx context.Context, st *step,
+	recent *lru.Cache[memo.Key, *analysis.Release]) (release *analysis.Release, err error) {
 	defer failOnPanic(&err)
 	var inv *rbac.Inventory
 	if st.read {

@@ -43,15 +43,17 @@ func Settings(component config.Component, r release.Release) read.Settings {
 		settings.Classes.Include = []string{"**"}
 	}
 	for _, p := range component.Profiles {
-		settings.Profiles = append(settings.Profiles, channel.Profile{Name: p.Name, Chart: p.Chart, Values: string(p.Values),
-			Namespace: p.Namespace, APIVersions: p.APIVersions, KubeVersion: p.KubeVersion})
+		settings.Profiles = append(settings.Profiles,
+			channel.Profile{Name: p.Name, Chart: p.Chart, Values: string(p.Values), Namespace: p.Namespace,
+				APIVersions: p.APIVersions, KubeVersion: p.KubeVersion})
 	}
 	return settings
 }
 
 // plan works out what each of today's releases needs, and which stored ones are gone.
 // completed has the stored releases that lacked something which can be read now.
-func (s *Sync) plan(today []release.Release, stored []store.Release, completed map[int64]bool) (steps []*step, gone []store.Release) {
+func (s *Sync) plan(today []release.Release, stored []store.Release,
+	completed map[int64]bool) (steps []*step, gone []store.Release) {
 	unseen := map[string]store.Release{}
 	for _, r := range stored {
 		unseen[r.Tag] = r

@@ -77,13 +77,16 @@ func (s *Sync) Do(ctx context.Context) (err error) {
 
 // open sets s.origin and lists its releases. Unless that fails, the caller closes the origin.
 func (s *Sync) open(ctx context.Context, stored []store.Release) (*release.Listing, error) {
-	query := release.Query{Tags: s.Config.TagPattern(), Chart: s.Config.Chart, Branches: s.Config.Branches, Known: map[string]release.Release{}}
+	query := release.Query{Tags: s.Config.TagPattern(), Chart: s.Config.Chart, Branches: s.Config.Branches,
+		Known: map[string]release.Release{}}
 	for _, r := range stored {
 		query.Known[r.Tag] = r.Release
 	}
-	endpoint := fetch.Endpoint{URL: s.Config.Repo, Access: fetch.Access(s.Config.Auth), Timeout: s.File.Fetch.Timeout, Retries: *s.File.Fetch.Retries}
+	endpoint := fetch.Endpoint{URL: s.Config.Repo, Access: fetch.Access(s.Config.Auth), Timeout: s.File.Fetch.Timeout,
+		Retries: *s.File.Fetch.Retries}
 	var err error
-	s.origin, err = origin.Open(ctx, origin.Address{Endpoint: endpoint, Cache: s.File.Cache, Kind: s.Component.Origin}, query)
+	s.origin, err = origin.Open(ctx, origin.Address{Endpoint: endpoint, Cache: s.File.Cache, Kind: s.Component.Origin},
+		query)
 	if err != nil {
 		return nil, err
 	}
@@ -124,11 +127,12 @@ func (s *Sync) completed(ctx context.Context) (map[int64]bool, error) {
 	return completed, err
 }
 
-// finish settles the order, which only the whole history decides.
+// finish stores what depends on the whole history: each release's place, and which releases are gone.
 func (s *Sync) finish(tx *store.Tx, steps []*step, gone []store.Release, ignored map[string]string) {
 	for _, old := range gone {
 		tx.RetireRelease(old, s.Now)
-		tx.RecordEvent(s.Component.ID, s.Run, store.Event{Kind: store.EventDeleted, Tag: old.Tag, OldRevision: old.Revision()})
+		tx.RecordEvent(s.Component.ID, s.Run,
+			store.Event{Kind: store.EventDeleted, Tag: old.Tag, OldRevision: old.Revision()})
 	}
 	allRead := s.cache != nil
 	for _, st := range steps {
@@ -137,7 +141,8 @@ func (s *Sync) finish(tx *store.Tx, steps []*step, gone []store.Release, ignored
 		}
 		if st.Latest && !s.Component.Baselined {
 			s.Component.Baselined = true
-			tx.RecordEvent(s.Component.ID, s.Run, store.Event{Kind: store.EventBaseline, Tag: st.Tag, Revision: st.Revision()})
+			tx.RecordEvent(s.Component.ID, s.Run,
+				store.Event{Kind: store.EventBaseline, Tag: st.Tag, Revision: st.Revision()})
 		}
 		allRead = allRead && st.read
 	}

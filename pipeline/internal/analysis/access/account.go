@@ -34,7 +34,8 @@ func unifyAccounts(installs []*Install) []*Account {
 	}
 	accounts := gather(mentions)
 	for _, m := range mentions {
-		if account := m.install.accounts[m.mentionKey]; account.Namespace == "" && m.namespace != rbac.UnknownNamespace {
+		account := m.install.accounts[m.mentionKey]
+		if account.Namespace == "" && m.namespace != rbac.UnknownNamespace {
 			account.Namespace = m.namespace
 		}
 	}
@@ -89,7 +90,9 @@ func tellApart(accounts []*Account) {
 	for _, group := range namesakes {
 		for _, account := range group {
 			sharesName := func(other *Account) bool {
-				return other != account && slices.ContainsFunc(other.Installed, func(ref rbac.Ref) bool { return account.hasName(ref.Name) })
+				return other != account && slices.ContainsFunc(other.Installed, func(ref rbac.Ref) bool {
+					return account.hasName(ref.Name)
+				})
 			}
 			if len(group) > 1 && !slices.ContainsFunc(group, sharesName) {
 				account.Name = account.Installed[0].Name

@@ -19,8 +19,8 @@ type pool struct {
 
 // poolOf adds the roles that the install lacks, since labels reach across whatever is installed together.
 func (r *resolver) poolOf(install *Install) *pool {
-	p := &pool{selected: map[*roles.Declaration][]*roles.Declaration{}, reached: map[*roles.Declaration][]*roles.Declaration{},
-		own: slices.Clone(install.roles)}
+	p := &pool{selected: map[*roles.Declaration][]*roles.Declaration{},
+		reached: map[*roles.Declaration][]*roles.Declaration{}, own: slices.Clone(install.roles)}
 	present := map[*roles.Role]bool{}
 	for _, d := range install.roles {
 		present[d.Owner] = true
@@ -30,7 +30,9 @@ func (r *resolver) poolOf(install *Install) *pool {
 			p.own = append(p.own, role.Counted())
 		}
 	}
-	p.own = slices.DeleteFunc(p.own, func(d *roles.Declaration) bool { return d.Kind != rbac.KindClusterRole || r.rejected[d] })
+	p.own = slices.DeleteFunc(p.own, func(d *roles.Declaration) bool {
+		return d.Kind != rbac.KindClusterRole || r.rejected[d]
+	})
 	p.roles = slices.Clone(p.own)
 	for _, d := range builtinRoles() {
 		if d.Kind == rbac.KindClusterRole {
@@ -57,7 +59,9 @@ func (p *pool) effective(role *roles.Declaration) []*roles.Declaration {
 
 func (p *pool) isOverwritten(role *roles.Declaration) bool {
 	reached := p.reachable(role)
-	return !slices.Contains(reached, role) && slices.ContainsFunc(reached, func(d *roles.Declaration) bool { return d.Set.Len() > 0 })
+	return !slices.Contains(reached, role) && slices.ContainsFunc(reached, func(d *roles.Declaration) bool {
+		return d.Set.Len() > 0
+	})
 }
 
 // reachable returns what a role selects, what those select, and so on.
@@ -111,7 +115,8 @@ func (r *resolver) recordAggregation(p *pool) {
 		return d.Owner.Counted()
 	}
 	for _, whole := range p.roles {
-		if len(whole.Rules) > 0 && p.isOverwritten(whole) && !slices.ContainsFunc(r.access.Overwritten, func(d *roles.Declaration) bool { return d.Owner == whole.Owner }) {
+		sameRole := func(d *roles.Declaration) bool { return d.Owner == whole.Owner }
+		if len(whole.Rules) > 0 && p.isOverwritten(whole) && !slices.ContainsFunc(r.access.Overwritten, sameRole) {
 			r.access.Overwritten = append(r.access.Overwritten, whole)
 		}
 		for _, part := range p.reachable(whole) {

@@ -12,8 +12,9 @@ import (
 )
 
 // Roles that OpenShift brings, beside its system: ones. Their rules are not known here.
-var platformRoles = []string{"basic-user", "cluster-reader", "cluster-status", "self-provisioner", "sudoer", "cluster-monitoring-view",
-	"monitoring-edit", "monitoring-rules-edit", "monitoring-rules-view", "registry-admin", "registry-editor", "registry-viewer"}
+var platformRoles = []string{"basic-user", "cluster-reader", "cluster-status", "self-provisioner", "sudoer",
+	"cluster-monitoring-view", "monitoring-edit", "monitoring-rules-edit", "monitoring-rules-view", "registry-admin",
+	"registry-editor", "registry-viewer"}
 
 var builtinRoles = sync.OnceValue(func() []*roles.Declaration {
 	builtins := builtin.Roles()
@@ -50,7 +51,8 @@ func Defaults() []Default {
 // else from whichever other source of the release has it.
 func (r *resolver) rolesOf(install *Install, source *rbac.Source, binding rbac.Binding) []*roles.Declaration {
 	reaches := func(d *roles.Declaration) bool {
-		return d.Kind == binding.Role.Kind && (d.Kind == rbac.KindClusterRole || rbac.MayBeSameNamespace(d.Namespace, binding.Namespace))
+		return d.Kind == binding.Role.Kind &&
+			(d.Kind == rbac.KindClusterRole || rbac.MayBeSameNamespace(d.Namespace, binding.Namespace))
 	}
 	var own []*roles.Declaration
 	for _, d := range install.roles {
@@ -58,7 +60,8 @@ func (r *resolver) rolesOf(install *Install, source *rbac.Source, binding rbac.B
 			own = append(own, d)
 		}
 	}
-	if own = nearest(own, source, binding); len(own) > 0 {
+	own = nearest(own, source, binding)
+	if len(own) > 0 {
 		return own
 	}
 	if d := findBuiltin(binding); d != nil {
@@ -93,7 +96,8 @@ func nearest(namesakes []*roles.Declaration, source *rbac.Source, binding rbac.B
 
 func findBuiltin(binding rbac.Binding) *roles.Declaration {
 	for _, d := range builtinRoles() {
-		if d.Name == binding.Role.Name && d.Kind == binding.Role.Kind && (d.Kind == rbac.KindClusterRole || rbac.MayBeSameNamespace(d.Namespace, binding.Namespace)) {
+		if d.Name == binding.Role.Name && d.Kind == binding.Role.Kind &&
+			(d.Kind == rbac.KindClusterRole || rbac.MayBeSameNamespace(d.Namespace, binding.Namespace)) {
 			return d
 		}
 	}
@@ -103,5 +107,6 @@ func findBuiltin(binding rbac.Binding) *roles.Declaration {
 // isProvidedElsewhere reports whether a role that the release lacks may well exist where it is installed.
 func isProvidedElsewhere(role rbac.Ref) bool {
 	return placeholder.In(role.Name) || role.Kind == rbac.KindClusterRole &&
-		(slices.Contains(platformRoles, role.Name) || strings.HasPrefix(role.Name, "system:openshift:") || strings.HasPrefix(role.Name, "system:image-"))
+		(slices.Contains(platformRoles, role.Name) || strings.HasPrefix(role.Name, "system:openshift:") ||
+			strings.HasPrefix(role.Name, "system:image-"))
 }

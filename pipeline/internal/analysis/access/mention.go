@@ -27,7 +27,9 @@ func (i *Install) mentions() []mention {
 		for n := range source.Accounts {
 			declared := &source.Accounts[n]
 			m := i.mention(source, declared.Namespace, declared.Name)
-			m.declared, m.authored, m.authoredNamespace = declared, declared.AsWritten().Name, source.AuthoredNamespace(declared.Object)
+			m.declared = declared
+			m.authored = declared.AsWritten().Name
+			m.authoredNamespace = source.AuthoredNamespace(declared.Object)
 			all = append(all, m)
 			seen[m.mentionKey] = true
 		}
@@ -52,8 +54,10 @@ func (i *Install) mentions() []mention {
 
 func (i *Install) mention(source *rbac.Source, namespace, name string) mention {
 	m := mention{mentionKey: i.key(source, namespace, name), install: i, authored: name}
-	// An overlay or a bundle moves the default account along with its workloads, and leaves other undeclared ones be.
-	moved := i.Source != nil && name == rbac.DefaultAccount && slices.ContainsFunc(source.Workloads, func(w rbac.Workload) bool { return w.Namespace == namespace })
+	// An overlay or a bundle moves the default account along with its workloads, and does not move other undeclared
+	// accounts.
+	runsHere := func(w rbac.Workload) bool { return w.Namespace == namespace }
+	moved := i.Source != nil && name == rbac.DefaultAccount && slices.ContainsFunc(source.Workloads, runsHere)
 	if rbac.IsKnownNamespace(namespace) && !moved {
 		m.authoredNamespace = namespace
 	}
@@ -79,7 +83,8 @@ func (i *Install) runsAs(source *rbac.Source, workload rbac.Workload, all []*Acc
 		return account.Ref
 	}
 	for _, account := range all {
-		if account.hasName(workload.Account) && rbac.MayBeSameNamespace(account.Namespace, i.shown(workload.Namespace)) &&
+		if account.hasName(workload.Account) &&
+			rbac.MayBeSameNamespace(account.Namespace, i.shown(workload.Namespace)) &&
 			(workload.Account != rbac.DefaultAccount || account.authoredNamespace == "") {
 			return account.Ref
 		}
@@ -87,9 +92,11 @@ func (i *Install) runsAs(source *rbac.Source, workload rbac.Workload, all []*Acc
 	return rbac.Ref{Kind: rbac.KindServiceAccount, Namespace: i.shown(workload.Namespace), Name: workload.Account}
 }
 
-// normalized gives an account its binding's namespace if it has none, and sees through its user name.
+// normalized gives an account its binding's namespace if it has none, and turns the user system:serviceaccount:NS:NAME
+// into that account.
 func normalized(subject rbac.Ref, binding rbac.Binding) rbac.Ref {
-	if rest, isAccount := strings.CutPrefix(subject.Name, "system:serviceaccount:"); isAccount && subject.Kind == rbac.KindUser {
+	rest, isAccount := strings.CutPrefix(subject.Name, "system:serviceaccount:")
+	if isAccount && subject.Kind == rbac.KindUser {
 		if namespace, name, complete := strings.Cut(rest, ":"); complete {
 			return rbac.Ref{Kind: rbac.KindServiceAccount, Namespace: namespace, Name: name}
 		}

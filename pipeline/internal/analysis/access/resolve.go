@@ -37,13 +37,13 @@ type bindingKey struct {
 }
 
 func newResolver(s *roles.Surface, a *Access) *resolver {
-	r := &resolver{surface: s, access: a, bindings: map[bindingKey][]*Binding{}, rejected: map[*roles.Declaration]bool{}, aggregated: map[Aggregation]bool{}}
+	r := &resolver{surface: s, access: a, bindings: map[bindingKey][]*Binding{},
+		rejected: map[*roles.Declaration]bool{}, aggregated: map[Aggregation]bool{}}
 	for _, account := range a.Accounts {
 		r.members = append(r.members, account.Ref)
 	}
 	for _, role := range s.Roles {
 		for _, d := range role.Declarations {
-			// Code and markers only approximate an object, and the marker reader reports its own mistakes.
 			if !d.Source.Channel.Exact() {
 				continue
 			}
@@ -63,7 +63,8 @@ func (r *resolver) install(install *Install) {
 		for _, stated := range source.Bindings {
 			cause := rejection(source, stated)
 			if cause != "" {
-				r.access.Rejected = append(r.access.Rejected, Rejection{Ref: stated.AsWritten(), Cause: cause, At: stated.At})
+				r.access.Rejected = append(r.access.Rejected,
+					Rejection{Ref: stated.AsWritten(), Cause: cause, At: stated.At})
 			}
 			for _, declarations := range byOwner(r.rolesOf(install, source, stated)) {
 				for _, binding := range r.bind(install, source, stated, declarations, taken) {
@@ -75,9 +76,11 @@ func (r *resolver) install(install *Install) {
 			}
 		}
 		for _, w := range source.Workloads {
-			workload := Workload{rbac.Ref{Kind: w.Kind, Name: w.AsWritten().Name}, install.runsAs(source, w, r.access.Accounts), w.At}
+			workload := Workload{rbac.Ref{Kind: w.Kind, Name: w.AsWritten().Name},
+				install.runsAs(source, w, r.access.Accounts), w.At}
 			isKnown := slices.ContainsFunc(r.access.Workloads, func(other Workload) bool {
-				return other.Kind == w.Kind && other.Account == workload.Account && rbac.SameUpToPrefix(other.Name, workload.Name)
+				return other.Kind == w.Kind && other.Account == workload.Account &&
+					rbac.SameUpToPrefix(other.Name, workload.Name)
 			})
 			if !isKnown {
 				r.access.Workloads = append(r.access.Workloads, workload)
@@ -87,7 +90,8 @@ func (r *resolver) install(install *Install) {
 	r.recordAggregation(pool)
 }
 
-// byOwner has several groups where a ClusterServiceVersion's role was shared out, and an empty one for an absent role.
+// byOwner groups declarations by their role. There are several groups where a merged role was split, and one empty
+// group for an absent role.
 func byOwner(declarations []*roles.Declaration) [][]*roles.Declaration {
 	groups := [][]*roles.Declaration{nil}
 	for i, d := range declarations {
@@ -99,7 +103,8 @@ func byOwner(declarations []*roles.Declaration) [][]*roles.Declaration {
 	return groups
 }
 
-// rejection lets pass what is not an object yet: code, OLM's promoted Role, and a base that waits for its namespace.
+// rejection returns why the API server would refuse a binding, or "". It spares what is not the final object: one of an
+// inexact channel, and a base that gets its namespace from an overlay.
 func rejection(source *rbac.Source, binding rbac.Binding) string {
 	if !source.Channel.Exact() {
 		return ""
@@ -116,9 +121,10 @@ func rejection(source *rbac.Source, binding rbac.Binding) string {
 }
 
 // bind returns one Binding for each subject. taken keeps two bindings of one install from becoming one.
-func (r *resolver) bind(install *Install, source *rbac.Source, stated rbac.Binding, declarations []*roles.Declaration, taken map[*Binding]string) []*Binding {
-	binding := Binding{Ref: rbac.Ref{Kind: stated.Kind, Name: stated.AsWritten().Name}, Role: stated.Role, Source: source, At: stated.At,
-		Dangling: len(declarations) == 0 && !isProvidedElsewhere(stated.Role)}
+func (r *resolver) bind(install *Install, source *rbac.Source, stated rbac.Binding, declarations []*roles.Declaration,
+	taken map[*Binding]string) []*Binding {
+	binding := Binding{Ref: rbac.Ref{Kind: stated.Kind, Name: stated.AsWritten().Name}, Role: stated.Role,
+		Source: source, At: stated.At, Dangling: len(declarations) == 0 && !isProvidedElsewhere(stated.Role)}
 	if stated.Kind == rbac.KindRoleBinding {
 		binding.Namespace = install.shown(stated.Namespace)
 	}
@@ -150,7 +156,8 @@ func (r *resolver) bind(install *Install, source *rbac.Source, stated rbac.Bindi
 	return bindings
 }
 
-func (r *resolver) grant(install *Install, source *rbac.Source, binding *Binding, declarations []*roles.Declaration, pool *pool) {
+func (r *resolver) grant(install *Install, source *rbac.Source, binding *Binding, declarations []*roles.Declaration,
+	pool *pool) {
 	subjects := append([]rbac.Ref{binding.Subject}, r.membersOf(binding.Subject)...)
 	for _, role := range declarations {
 		for _, from := range pool.effective(role) {
@@ -162,7 +169,8 @@ func (r *resolver) grant(install *Install, source *rbac.Source, binding *Binding
 				continue
 			}
 			for _, subject := range subjects {
-				install.Holdings = append(install.Holdings, Holding{subject, binding, source, from, from != role, install, set})
+				install.Holdings = append(install.Holdings,
+					Holding{subject, binding, source, from, from != role, install, set})
 			}
 		}
 	}
@@ -175,7 +183,8 @@ func (r *resolver) membersOf(group rbac.Ref) []rbac.Ref {
 	var members []rbac.Ref
 	namespace, ofNamespace := strings.CutPrefix(group.Name, GroupAccounts+":")
 	for _, account := range r.members {
-		if group.Name == GroupAuthenticated || group.Name == GroupAccounts || ofNamespace && knownOr(namespace) == account.Namespace {
+		if group.Name == GroupAuthenticated || group.Name == GroupAccounts ||
+			ofNamespace && knownOr(namespace) == account.Namespace {
 			members = append(members, account)
 		}
 	}
@@ -193,5 +202,6 @@ func (r *resolver) worksIn(namespace string, p rbac.Permission) bool {
 		forOneObject := p.Verb != "list" && p.Verb != "watch" && p.Verb != "create" && p.Verb != "deletecollection"
 		return forOneObject && (!p.Named || rbac.MayBeSameNamespace(p.Name, namespace))
 	}
-	return builtin.WorksInNamespace(p) && !slices.Contains(r.surface.ClusterScoped, rbac.GroupResource{Group: p.Group, Resource: parent})
+	return builtin.WorksInNamespace(p) &&
+		!slices.Contains(r.surface.ClusterScoped, rbac.GroupResource{Group: p.Group, Resource: parent})
 }

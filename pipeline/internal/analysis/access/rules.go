@@ -37,12 +37,14 @@ func (m mention) find(byName map[string][]*Account) (*Account, rbac.Reason) {
 	return nil, rbac.Reason{Rule: ownAccountRule}
 }
 
-// isNamed goes by the installed name. Within one operator it also takes the authored name, or a chart's without its prefix.
+// isNamed goes by the installed name. Within one operator it also takes the authored name, or a chart's without its
+// prefix.
 func (m mention) isNamed(a *Account) bool {
 	if a.hasName(m.name) {
 		return true
 	}
-	return !m.isOfOtherOperator(a) && (a.Name == m.authored || a.Name == m.withoutPrefix() && a.Name != rbac.DefaultAccount)
+	writtenAlike := a.Name == m.authored || a.Name == m.withoutPrefix() && a.Name != rbac.DefaultAccount
+	return writtenAlike && !m.isOfOtherOperator(a)
 }
 
 // withoutPrefix returns the name without what a chart's installer adds, and in any other install the authored one.
@@ -68,7 +70,8 @@ func (m mention) mayMoveTo(a *Account) bool {
 	return m.authoredNamespace == "" && !m.isOfOtherOperator(a) && !isSomeonesDefault && !m.isTaken(a)
 }
 
-// isTaken reports whether the account is another one of the mention's install. One install's two accounts are never one.
+// isTaken reports whether the account is another one of the mention's install. One install's two accounts are never
+// one.
 func (m mention) isTaken(a *Account) bool {
 	if m.install.Source == nil {
 		return false

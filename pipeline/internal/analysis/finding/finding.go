@@ -54,12 +54,13 @@ func Find(book *risk.Book, s *roles.Surface, a *access.Access, drift []roles.Dri
 	f.mistakes()
 	f.drift(drift)
 	slices.SortStableFunc(f.findings, func(a, b Finding) int {
-		return cmp.Or(rbac.CompareRefs(a.Subject, b.Subject), rbac.CompareRefs(a.Role, b.Role), roles.NumberOf(a.Owner)-roles.NumberOf(b.Owner))
+		return cmp.Or(rbac.CompareRefs(a.Subject, b.Subject), rbac.CompareRefs(a.Role, b.Role),
+			roles.NumberOf(a.Owner)-roles.NumberOf(b.Owner))
 	})
 	return f.findings
 }
 
-// fire adds a finding of a rule that is fired by id, unless the rule is disabled. rate adjusts the rule's severity.
+// fire adds a finding of the rule that it names, unless the rule is disabled. rate adjusts the rule's severity.
 func (f *finder) fire(found Finding, rate ...func(risk.Severity) risk.Severity) {
 	rule, enabled := f.book.Rule(found.Rule)
 	if !enabled {

@@ -27,9 +27,9 @@ func (f *finder) grants() {
 			if h.Binding.Subject != subject {
 				continue
 			}
-			f.add(Finding{Rule: hit.Rule, Severity: hit.Severity, Role: h.Binding.Role, Owner: h.Binding.Owner, Subject: subject,
-				Message: fmt.Sprintf("%s %s %s", subject.Kind, subject.Name, hit.Summary),
-				At:      cmp.Or(firstPlace(hit.Evidence), h.Binding.At), Implied: hit.Implied,
+			f.add(Finding{Rule: hit.Rule, Severity: hit.Severity, Role: h.Binding.Role, Owner: h.Binding.Owner,
+				Subject: subject, Message: fmt.Sprintf("%s %s %s", subject.Kind, subject.Name, hit.Summary),
+				At: cmp.Or(firstPlace(hit.Evidence), h.Binding.At), Implied: hit.Implied,
 				Evidence: []risk.Holding{{Namespace: h.Binding.Namespace, Grants: hit.Evidence}}})
 		}
 	}
@@ -58,7 +58,8 @@ func (f *finder) unboundRoles() {
 			state = "in a source that no install uses"
 		}
 		for _, hit := range f.book.Match([]risk.Holding{holding}) {
-			f.add(Finding{Rule: hit.Rule, Severity: hit.Severity.Lower(), Role: rbac.Ref{Kind: role.Kind, Name: role.Name}, Owner: role,
+			f.add(Finding{Rule: hit.Rule, Severity: hit.Severity.Lower(),
+				Role: rbac.Ref{Kind: role.Kind, Name: role.Name}, Owner: role,
 				Message: fmt.Sprintf("%s %s, %s, %s", role.Kind, role.Name, state, hit.Summary),
 				At:      firstPlace(hit.Evidence), Implied: hit.Implied,
 				Evidence: []risk.Holding{{Namespace: holding.Namespace, Grants: hit.Evidence}}})
@@ -76,7 +77,8 @@ func firstPlace(evidence *rbac.Set) rbac.Location {
 func (f *finder) bindings() {
 	for _, b := range f.access.Bindings {
 		about := func(rule, message string) Finding {
-			return Finding{Rule: rule, Role: b.Role, Owner: b.Owner, Subject: b.Subject, At: b.At, Message: fmt.Sprintf("%s %s %s", b.Kind, b.Name, message)}
+			return Finding{Rule: rule, Role: b.Role, Owner: b.Owner, Subject: b.Subject, At: b.At,
+				Message: fmt.Sprintf("%s %s %s", b.Kind, b.Name, message)}
 		}
 		if b.Dangling {
 			f.fire(about("dangling-role", fmt.Sprintf("names %s %s, which is neither built in nor in what was read of the release", b.Role.Kind, b.Role.Name)))
@@ -112,9 +114,11 @@ func (f *finder) bindings() {
 			f.fire(about("subject-default-sa", gives+", which every pod that names no account runs as"))
 		case b.Subject.Kind == rbac.KindServiceAccount:
 			if f.isMissing(b) {
-				f.fire(about("dangling-subject", fmt.Sprintf("names ServiceAccount %s, which the release does not create", name)))
+				f.fire(about("dangling-subject",
+					fmt.Sprintf("names ServiceAccount %s, which the release does not create", name)))
 			}
-		case b.Subject.Kind == rbac.KindUser && name == access.UserAnonymous, b.Subject.Kind == rbac.KindGroup && name == access.GroupUnauthenticated:
+		case b.Subject.Kind == rbac.KindUser && name == access.UserAnonymous,
+			b.Subject.Kind == rbac.KindGroup && name == access.GroupUnauthenticated:
 			f.fire(about("subject-anonymous", gives))
 		case b.Subject.Kind != rbac.KindGroup:
 		case name == access.GroupAuthenticated:
@@ -147,7 +151,8 @@ func (f *finder) aggregation() {
 				}
 				return s
 			}
-			f.fire(aboutRole("aggregate-to-builtin", role, a.Part.At, "adds its rules to the built-in role "+into+", for everyone who has that"), byContent)
+			f.fire(aboutRole("aggregate-to-builtin", role, a.Part.At,
+				"adds its rules to the built-in role "+into+", for everyone who has that"), byContent)
 		}
 	}
 	for _, d := range f.access.Overwritten {
@@ -159,10 +164,12 @@ func (f *finder) accounts() {
 	for _, w := range f.access.Workloads {
 		if w.Kind == "DaemonSet" && f.worst(func(found Finding) bool { return found.Subject == w.Account }) == risk.Critical {
 			f.fire(Finding{Rule: "powerful-daemonset", Subject: w.Account, At: w.At,
-				Message: fmt.Sprintf("DaemonSet %s puts the token of %s, which holds a critical grant, on every node", w.Name, w.Account.Name)})
+				Message: fmt.Sprintf("DaemonSet %s puts the token of %s, which holds a critical grant, on every node",
+					w.Name, w.Account.Name)})
 		}
 	}
-	for _, account := range slices.DeleteFunc(slices.Clone(f.access.Accounts), func(a *access.Account) bool { return a.Declared == nil }) {
+	for _, account := range slices.DeleteFunc(slices.Clone(f.access.Accounts),
+		func(a *access.Account) bool { return a.Declared == nil }) {
 		if identity := account.Declared.CloudIdentity; identity != "" {
 			f.fire(Finding{Rule: "sa-cloud-identity", Subject: account.Ref, At: account.Declared.At,
 				Message: fmt.Sprintf("ServiceAccount %s is tied to the cloud identity %s", account.Name, identity)})
@@ -171,5 +178,6 @@ func (f *finder) accounts() {
 }
 
 func aboutRole(rule string, role *roles.Role, at rbac.Location, message string) Finding {
-	return Finding{Rule: rule, Role: rbac.Ref{Kind: role.Kind, Name: role.Name}, Owner: role, At: at, Message: fmt.Sprintf("%s %s %s", role.Kind, role.Name, message)}
+	return Finding{Rule: rule, Role: rbac.Ref{Kind: role.Kind, Name: role.Name}, Owner: role, At: at,
+		Message: fmt.Sprintf("%s %s %s", role.Kind, role.Name, message)}
 }

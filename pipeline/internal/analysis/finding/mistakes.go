@@ -21,7 +21,8 @@ func (f *finder) mistakes() {
 			for _, rule := range d.Rules {
 				for _, mistake := range validate.Rule(rule) {
 					found := aboutRole(mistake.Rule, role, rule.At, "")
-					found.Message, found.Detail = fmt.Sprintf("in %s %s, %s", role.Kind, role.Name, mistake.Message), mistake.Message
+					found.Message = fmt.Sprintf("in %s %s, %s", role.Kind, role.Name, mistake.Message)
+					found.Detail = mistake.Message
 					f.fire(found)
 				}
 			}
@@ -47,9 +48,12 @@ func (f *finder) urlsInNamespaces() {
 			continue
 		}
 		urls := b.Owner.All.Filter(func(p rbac.Permission) bool { return p.NonResource })
-		boundWidely := slices.ContainsFunc(f.access.Bindings, func(other *access.Binding) bool { return other.Owner == b.Owner && other.Namespace == "" })
+		boundWidely := slices.ContainsFunc(f.access.Bindings, func(other *access.Binding) bool {
+			return other.Owner == b.Owner && other.Namespace == ""
+		})
 		if urls.Len() > 0 && !boundWidely {
-			f.fire(Finding{Rule: "matches-nothing", Role: b.Role, Owner: b.Owner, Subject: b.Subject, At: b.At, Detail: "URL through a RoleBinding",
+			f.fire(Finding{Rule: "matches-nothing", Role: b.Role, Owner: b.Owner, Subject: b.Subject, At: b.At,
+				Detail:  "URL through a RoleBinding",
 				Message: fmt.Sprintf("RoleBinding %s cannot grant the URL %s of %s; that takes a ClusterRoleBinding", b.Name, urls.Grants()[0].URL, b.Role.Name)})
 		}
 	}
@@ -65,7 +69,8 @@ func (f *finder) problems() {
 			}
 			seen[problem] = true
 			repeats[problem.Message]++
-			f.fire(Finding{Rule: problem.Rule, Message: problem.Message, At: problem.At, Detail: fmt.Sprintf("%s #%d", problem.Message, repeats[problem.Message])})
+			f.fire(Finding{Rule: problem.Rule, Message: problem.Message, At: problem.At,
+				Detail: fmt.Sprintf("%s #%d", problem.Message, repeats[problem.Message])})
 		}
 	}
 }
@@ -82,8 +87,9 @@ func (f *finder) drift(drift []roles.Drift) {
 		if d.Set.Len() > 1 {
 			what += fmt.Sprintf(" and %d more", d.Set.Len()-1)
 		}
-		found := aboutRole("drift", role, first.At, fmt.Sprintf("has %s in %s (%s) but not in %s (%s)",
-			what, d.Present.Source.Name, d.Present.Source.Channel, d.Absent.Source.Name, d.Absent.Source.Channel))
+		found := aboutRole("drift", role, first.At,
+			fmt.Sprintf("has %s in %s (%s) but not in %s (%s)", what, d.Present.Source.Name, d.Present.Source.Channel,
+				d.Absent.Source.Name, d.Absent.Source.Channel))
 		found.Detail = fmt.Sprintf("%s, not %s", d.Present.Source.Channel, d.Absent.Source.Channel)
 		f.fire(found)
 	}

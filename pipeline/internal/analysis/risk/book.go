@@ -86,7 +86,10 @@ func (b *Book) Match(holdings []Holding) []Hit {
 		for _, hit := range s.hits(e) {
 			hit.Implied = hit.Evidence.Shared(claimed[hit.Holding]) == hit.Evidence.Len()
 			if e.breadth() > 0 {
-				claimed[hit.Holding] = rbac.Union(claimed[hit.Holding], hit.Evidence.Filter(func(p rbac.Permission) bool { return !p.Named }))
+				claimed[hit.Holding] = rbac.Union(claimed[hit.Holding],
+					hit.Evidence.Filter(func(p rbac.Permission) bool {
+						return !p.Named
+					}))
 			}
 			hits = append(hits, hit)
 		}

@@ -39,7 +39,8 @@ func Apply(rules []Rule, o Override) ([]Rule, error) {
 	var err error
 	switch {
 	case i < 0 && !o.hasPattern():
-		return nil, fmt.Errorf("%w A new rule needs verbs, and resources or urls", suggest.Unknown("risk rule", o.ID, IDs(rules)))
+		return nil, fmt.Errorf("%w A new rule needs verbs, and resources or urls",
+			suggest.Unknown("risk rule", o.ID, IDs(rules)))
 	case i < 0 && !validID.MatchString(o.ID):
 		err = errors.New("an id is made of lower-case letters, digits, dots, dashes and underscores")
 	case i < 0 && o.Severity == "":

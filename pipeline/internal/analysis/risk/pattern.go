@@ -28,7 +28,8 @@ func probesOf(pattern Pattern, part int) []*probe {
 	var probes []*probe
 	add := func(target rbac.Permission) {
 		p := &probe{target: target, pattern: pattern, part: part}
-		p.wild.group, p.wild.resource = slices.Contains(pattern.Wildcard, "group"), slices.Contains(pattern.Wildcard, "resource")
+		p.wild.group = slices.Contains(pattern.Wildcard, "group")
+		p.wild.resource = slices.Contains(pattern.Wildcard, "resource")
 		p.wild.verb, p.wild.url = slices.Contains(pattern.Wildcard, "verb"), slices.Contains(pattern.Wildcard, "url")
 		probes = append(probes, p)
 	}
@@ -60,7 +61,8 @@ func (p *probe) appendMatches(matches []match, grant *rbac.Grant, held *rbac.Set
 		return matches
 	}
 	for _, verb := range p.pattern.Verbs {
-		if allowed.Verb, ok = narrower(grant.Verb, verb); ok {
+		allowed.Verb, ok = narrower(grant.Verb, verb)
+		if ok {
 			matches = p.appendNamed(matches, match{grant, allowed, p.pattern.ClusterScoped}, held)
 		}
 	}
@@ -68,7 +70,8 @@ func (p *probe) appendMatches(matches []match, grant *rbac.Grant, held *rbac.Set
 }
 
 func (p *probe) admits(grant *rbac.Permission) bool {
-	if grant.NonResource != p.target.NonResource || p.wild.verb && grant.Verb != rbac.All || p.wild.group && grant.Group != rbac.All ||
+	if grant.NonResource != p.target.NonResource || p.wild.verb && grant.Verb != rbac.All ||
+		p.wild.group && grant.Group != rbac.All ||
 		p.wild.resource && grant.Resource != rbac.All || p.wild.url && !strings.HasSuffix(grant.URL, rbac.All) {
 		return false
 	}
@@ -94,7 +97,8 @@ func (p *probe) appendNamed(matches []match, m match, held *rbac.Set) []match {
 	case a.Verb == "create" && topLevel && a.Resource != rbac.All:
 		// Only server-side apply creates by name, and it needs patch too.
 		patch := *a
-		if patch.Verb = "patch"; !held.Covers(patch) {
+		patch.Verb = "patch"
+		if !held.Covers(patch) {
 			return matches
 		}
 	}

@@ -34,7 +34,8 @@ func (s *subject) hits(e *entry) []Hit {
 			if len(own) == 0 {
 				continue
 			}
-			hit := Hit{Rule: e.ID, Severity: severity, Holding: h, Evidence: evidence(own), Summary: summarize(own, held, e, place)}
+			hit := Hit{Rule: e.ID, Severity: severity, Holding: h, Evidence: evidence(own),
+				Summary: summarize(own, held, e, place)}
 			if len(e.Combo) == 0 {
 				hit.Severity = e.rate(place, [][]match{own})
 			}
@@ -88,7 +89,8 @@ func (e *entry) rate(place string, parts [][]match) Severity {
 	severity := e.Severity
 	if e.Named != "" && e.Named.Rank() < severity.Rank() &&
 		slices.ContainsFunc(parts, func(part []match) bool { return !slices.ContainsFunc(part, isOpen) }) {
-		if severity = e.Named; severity == Low {
+		severity = e.Named
+		if severity == Low {
 			return Low
 		}
 	}

@@ -62,7 +62,8 @@ func describe(matches []match) string {
 		action, object := spellVerbs(verbs[target]), spellTarget(target)
 		if objects[action] == nil {
 			actions = append(actions, action)
-		} else if last := targets[i-1]; last.Named && last.Target() == target.Target() && spellVerbs(verbs[last]) == action {
+		} else if last := targets[i-1]; last.Named && last.Target() == target.Target() &&
+			spellVerbs(verbs[last]) == action {
 			object = target.Name
 		}
 		objects[action] = append(objects[action], object)

@@ -12,7 +12,7 @@ type Drift struct {
 	Set             *rbac.Set
 }
 
-// Drift compares the role's declarations both ways. Overlays and Helm profiles differ from their like on purpose,
+// Drift compares the role's declarations both ways. Overlays and Helm profiles differ from one another on purpose,
 // so within a channel only plain files are held against the counted one.
 func (r *Role) Drift() []Drift {
 	var distinct []*Declaration
@@ -47,5 +47,7 @@ func (d *Declaration) beyond(other *Declaration) *rbac.Set {
 	if d.Name == other.Name && d.Source.Prefix+other.Source.Prefix == "" {
 		return set
 	}
-	return set.Filter(func(p rbac.Permission) bool { return !p.Named || !other.Set.CoversByName(p, rbac.SameUpToPrefix) })
+	return set.Filter(func(p rbac.Permission) bool {
+		return !p.Named || !other.Set.CoversByName(p, rbac.SameUpToPrefix)
+	})
 }

@@ -50,7 +50,8 @@ func (r *Role) Duplicates() []Duplicate {
 		}
 	}
 	for _, g := range d.Set.Grants() {
-		if slices.ContainsFunc(wildcards, func(w rbac.Grant) bool { return w.Covers(g.Permission) && w.Permission != g.Permission }) {
+		covers := func(w rbac.Grant) bool { return w.Covers(g.Permission) && w.Permission != g.Permission }
+		if slices.ContainsFunc(wildcards, covers) {
 			add(g.Permission, "covered", g.At)
 		}
 		if groups[g.Resource] > 1 && g.Group != rbac.All {

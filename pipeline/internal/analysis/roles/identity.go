@@ -60,7 +60,8 @@ func addSubjects(bound map[rbac.Ref][]string, source *rbac.Source) {
 	}
 }
 
-// declarationsOf takes the subjects of a self-contained source from its own bindings, and those of any other from bound.
+// declarationsOf takes the subjects of a self-contained source from its own bindings, and those of any other from
+// bound.
 func declarationsOf(source *rbac.Source, bound map[rbac.Ref][]string) []*Declaration {
 	if source.Channel.SelfContained {
 		bound = map[rbac.Ref][]string{}
@@ -69,8 +70,9 @@ func declarationsOf(source *rbac.Source, bound map[rbac.Ref][]string) []*Declara
 	var declarations []*Declaration
 	for i := range source.Roles {
 		if role := &source.Roles[i]; role.Class == "" {
-			declarations = append(declarations, &Declaration{Role: role, Source: source, Position: i, Set: rbac.Expand(role.Rules),
-				subjects: bound[rbac.Ref{Kind: role.Kind, Name: role.Name}]})
+			declarations = append(declarations,
+				&Declaration{Role: role, Source: source, Position: i, Set: rbac.Expand(role.Rules),
+					subjects: bound[rbac.Ref{Kind: role.Kind, Name: role.Name}]})
 		}
 	}
 	return declarations
@@ -104,7 +106,8 @@ func (id *identifier) place(declarations []*Declaration) {
 func (id *identifier) apply(rule identityRule, d *Declaration) bool {
 	var candidates []*Role
 	for _, role := range rule.among(id, d) {
-		if role.Kind == d.AsWritten().Kind && !slices.Contains(candidates, role) && rule.matches(role, d) && !sharesSource(role, d) {
+		if role.Kind == d.AsWritten().Kind && !slices.Contains(candidates, role) && rule.matches(role, d) &&
+			!sharesSource(role, d) {
 			candidates = append(candidates, role)
 		}
 	}
@@ -126,7 +129,8 @@ func (id *identifier) add(role *Role, d *Declaration, why rbac.Reason) {
 	}
 }
 
-// split gives an account's other roles their rules back from a declaration that merged them, where they would look like drift.
+// split gives an account's other roles their rules back from a declaration that merged them, where they would look like
+// drift.
 func (id *identifier) split(d *Declaration) {
 	main := d.Owner.Counted()
 	if main == d {
@@ -150,6 +154,7 @@ func (id *identifier) split(d *Declaration) {
 		}
 		why := rbac.Reason{Rule: mergedPartRule, Evidence: sharedPermissions(role, d)}
 		d.Role, d.Set = &kept, rbac.Expand(kept.Rules)
-		id.add(role, &Declaration{Role: &share, Source: d.Source, Position: d.Position, Set: rbac.Expand(share.Rules), Share: true}, why)
+		id.add(role, &Declaration{Role: &share, Source: d.Source, Position: d.Position, Set: rbac.Expand(share.Rules),
+			Share: true}, why)
 	}
 }

@@ -37,7 +37,7 @@ type Declaration struct {
 	Set      *rbac.Set
 	// Owner is nil for a built-in role.
 	Owner *Role
-	// Share marks the part of a ClusterServiceVersion's role that was found to be another role's.
+	// Share marks the part of a merged role, such as a ClusterServiceVersion's, that was found to be another role's.
 	Share bool
 	// Reason is why it belongs to Owner.
 	Reason rbac.Reason
@@ -64,7 +64,9 @@ const (
 // Build finds the roles of a release.
 func Build(inv *rbac.Inventory) *Surface {
 	s := &Surface{Inventory: inv, Roles: identify(inv)}
-	named := slices.DeleteFunc(slices.Clone(s.Roles), func(r *Role) bool { return r.Counted().Name == rbac.UnnamedRole })
+	named := slices.DeleteFunc(slices.Clone(s.Roles), func(r *Role) bool {
+		return r.Counted().Name == rbac.UnnamedRole
+	})
 	if len(named) > 0 {
 		s.Roles = named
 	}
@@ -100,7 +102,8 @@ func (r *Role) Counted() *Declaration { return r.Declarations[0] }
 func (r *Role) Width() Width {
 	resources := r.Counted().Set.Resources()
 	wildcard := slices.ContainsFunc(resources, func(gr rbac.GroupResource) bool {
-		return gr.Group == rbac.All || gr.Resource == rbac.All || strings.HasPrefix(gr.Resource, "*/") && gr.Resource != "*/*"
+		return gr.Group == rbac.All || gr.Resource == rbac.All ||
+			strings.HasPrefix(gr.Resource, "*/") && gr.Resource != "*/*"
 	})
 	switch {
 	case wildcard || len(resources) > maxMedium:

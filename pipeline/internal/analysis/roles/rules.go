@@ -29,7 +29,8 @@ var identityRules = []identityRule{
 	{"alike", ifOtherCopy, isRelatedCopy, sharedPermissions},
 }
 
-var sameName = identityRule{"same-name", namesakes, func(role *Role, d *Declaration) bool { return !keptApart(role, d) }, roleName}
+var sameName = identityRule{"same-name", namesakes,
+	func(role *Role, d *Declaration) bool { return !keptApart(role, d) }, roleName}
 
 const (
 	// ownRoleRule makes a new role of a declaration that no rule matches.
@@ -79,7 +80,9 @@ func likeness(role *Role, d *Declaration) float64 { return role.Counted().Set.Li
 
 // sharesSource reports whether the role has another object of the declaration's source. Two such are never one.
 func sharesSource(role *Role, d *Declaration) bool {
-	return slices.ContainsFunc(role.Declarations, func(other *Declaration) bool { return other.Source == d.Source && other.Ref != d.Ref })
+	return slices.ContainsFunc(role.Declarations, func(other *Declaration) bool {
+		return other.Source == d.Source && other.Ref != d.Ref
+	})
 }
 
 // keptApart reports whether authors put two namesakes in different namespaces or different operators.
@@ -108,7 +111,8 @@ func namesakes(id *identifier, d *Declaration) []*Role {
 	return slices.Concat(id.byName[d.AsWritten().Name], id.byName[d.Name])
 }
 
-// namedWithoutAffix removes what the declaration's own chart, or for a bundle any overlay or chart, really adds to names.
+// namedWithoutAffix removes what the declaration's own chart, or for a bundle any overlay or chart, really adds to
+// names.
 func namedWithoutAffix(id *identifier, d *Declaration) []*Role {
 	affixes := []affix{{d.Source.Prefix, d.Source.Suffix}}
 	if d.Source.Generated {
@@ -131,7 +135,8 @@ func ifGenerator(id *identifier, d *Declaration) []*Role {
 	return when(d.Source.Channel.Generator, id.roles)
 }
 
-// isNearlyEqualCopy asks for no name or subject: a Makefile may rename what it generates, and a generator binds nothing.
+// isNearlyEqualCopy asks for no name or subject: a Makefile may rename what it generates, and a generator binds
+// nothing.
 func isNearlyEqualCopy(role *Role, d *Declaration) bool {
 	return mayBeCopy(role, d) && likeness(role, d) >= nearlyEqual
 }

@@ -20,7 +20,8 @@ func AddTags(l *release.Listing, repo *gitrepo.Repo, q release.Query) error {
 	var releases []release.Release
 	for _, tag := range tags {
 		if v, wanted := l.Admit(tag.Name, q); wanted {
-			releases = append(releases, release.Release{Tag: tag.Name, Kind: release.KindTag, Object: tag.Object, Version: v})
+			releases = append(releases, release.Release{Tag: tag.Name, Kind: release.KindTag, Object: tag.Object,
+				Version: v})
 		}
 	}
 	hasPlainTags := slices.ContainsFunc(releases, func(r release.Release) bool { return r.Version.Family == "" })
@@ -51,7 +52,8 @@ func addBranches(l *release.Listing, repo *gitrepo.Repo, q release.Query) error 
 		if slices.ContainsFunc(l.Releases, func(r release.Release) bool { return r.Tag == name }) {
 			name = "heads/" + name
 		}
-		if err := addRef(l, repo, q, release.Release{Tag: name, Kind: release.KindBranch, Object: head.Object}); err != nil {
+		branch := release.Release{Tag: name, Kind: release.KindBranch, Object: head.Object}
+		if err := addRef(l, repo, q, branch); err != nil {
 			return fmt.Errorf("branch %s: %w", name, err)
 		}
 	}

@@ -44,7 +44,8 @@ func (c *Checkout) LastRelease(ctx context.Context, tags *regexp.Regexp) (Base, 
 		if err := c.requireHistory(len(releases) > 0); err != nil {
 			return Base{}, err
 		}
-		if chosen = slices.IndexFunc(releases, func(r release.Placed) bool { return r.Latest }); chosen < 0 {
+		chosen = slices.IndexFunc(releases, func(r release.Placed) bool { return r.Latest })
+		if chosen < 0 {
 			return Base{}, nil
 		}
 	}
@@ -52,7 +53,8 @@ func (c *Checkout) LastRelease(ctx context.Context, tags *regexp.Regexp) (Base, 
 	return Base{releases[chosen].Tag, commit, releases[chosen].Version}, err
 }
 
-// Against returns a tag, a branch or a commit, which ~ and ^ may follow as in git. It has the version of its last release.
+// Against returns a tag, a branch or a commit, which ~ and ^ may follow as in git. It has the version of its last
+// release.
 func (c *Checkout) Against(ctx context.Context, ref string, tags *regexp.Regexp) (Base, error) {
 	commit, err := c.resolve(ref)
 	if err != nil {

@@ -65,7 +65,8 @@ func IsClusterScoped(r rbac.GroupResource) bool {
 	return clusterScoped()[r]
 }
 
-// table parses a data file on first use. The files are fixed at build time, and the tests fail on one that does not parse.
+// table parses a data file on first use. The files are fixed at build time, and the tests fail on one that does not
+// parse.
 func table[T any](name string) func() []T {
 	return sync.OnceValue(func() []T {
 		var rows []T

@@ -8,7 +8,8 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// unlisted holds, by group, what discovery does not show: resources of past versions, and those that only the authorizer knows.
+// unlisted holds, by group, what discovery does not show: resources of past versions, and those that only the
+// authorizer knows.
 var unlisted = map[string][]string{
 	"extensions": {"daemonsets", "deployments", "horizontalpodautoscalers", "ingresses", "jobs", "networkpolicies",
 		"podsecuritypolicies", "replicasets", "replicationcontrollers"},

@@ -61,7 +61,8 @@ type Profile struct {
 	KubeVersion string
 }
 
-// Result is what a channel found in a release. Gaps belong to sources: one that could not be read at all holds only its gap.
+// Result is what a channel found in a release. Gaps belong to sources: one that could not be read at all holds only its
+// gap.
 type Result struct {
 	Sources []rbac.Source
 	Markers []rbac.Marker

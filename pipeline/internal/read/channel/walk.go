@@ -99,22 +99,23 @@ func (w *walker) file(entry tree.Entry) (uint, error) {
 		return 0, nil
 	}
 	content := sync.OnceValues(func() ([]byte, error) { return w.store.Blob(entry.Hash) })
-	found, err := memo.Do(w.cache, memo.NewKey("file", w.version, entry.Name, string(entry.Hash[:])), func() (uint, error) {
-		var found uint
-		for i, c := range w.channels {
-			if wanted&(1<<i) == 0 {
-				continue
+	found, err := memo.Do(w.cache, memo.NewKey("file", w.version, entry.Name, string(entry.Hash[:])),
+		func() (uint, error) {
+			var found uint
+			for i, c := range w.channels {
+				if wanted&(1<<i) == 0 {
+					continue
+				}
+				interested, err := c.scan(w.cache, entry, content)
+				if err != nil {
+					return 0, err
+				}
+				if interested {
+					found |= 1 << i
+				}
 			}
-			interested, err := c.scan(w.cache, entry, content)
-			if err != nil {
-				return 0, err
-			}
-			if interested {
-				found |= 1 << i
-			}
-		}
-		return found, nil
-	})
+			return found, nil
+		})
 	if err != nil {
 		return wanted, err
 	}
@@ -163,7 +164,8 @@ func (w *walker) follow(ctx context.Context, release *Release, link hit) []hit {
 	}
 	target.Name = link.entry.Name
 	var f folder
-	if w.visit(ctx, &f, target, strings.Count(link.path, "/")); f.size > maxHits {
+	w.visit(ctx, &f, target, strings.Count(link.path, "/"))
+	if f.size > maxHits {
 		link.err = errTooMany
 		return []hit{link}
 	}

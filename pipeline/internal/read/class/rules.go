@@ -19,8 +19,12 @@ var pathRules = []struct {
 }{
 	{"exclude", rbac.Excluded, func(r Rules, name string) (string, bool) { return matchingGlob(r.Exclude, name) }},
 	{"include", rbac.Shipped, func(r Rules, name string) (string, bool) { return matchingGlob(r.Include, name) }},
-	{"fragment", rbac.Patch, func(r Rules, name string) (string, bool) { return name, slices.Contains(r.Fragments, name) }},
-	{"go-test", rbac.Test, func(_ Rules, name string) (string, bool) { return "_test.go", strings.HasSuffix(name, "_test.go") }},
+	{"fragment", rbac.Patch, func(r Rules, name string) (string, bool) {
+		return name, slices.Contains(r.Fragments, name)
+	}},
+	{"go-test", rbac.Test, func(_ Rules, name string) (string, bool) {
+		return "_test.go", strings.HasSuffix(name, "_test.go")
+	}},
 }
 
 // segmentRules look at one name in a path, and return "" if they say nothing about it.
@@ -40,7 +44,8 @@ const defaultRule = "default"
 
 const wordSeparators = "-_."
 
-// words mark a folder wherever they stand in its name, and a file at the end of its name: "test-overlay", "foo_example.yaml".
+// words mark a folder wherever they stand in its name, and a file at the end of its name: "test-overlay",
+// "foo_example.yaml".
 var words = map[string]rbac.Class{
 	"test": rbac.Test, "tests": rbac.Test, "testdata": rbac.Test, "fixtures": rbac.Test,
 	"e2e": rbac.Test, "e2etest": rbac.Test, "e2etests": rbac.Test,
@@ -93,7 +98,8 @@ func byFolderWord(_ Rules, s segment) rbac.Class {
 	if !s.isFolder() {
 		return ""
 	}
-	for word := range strings.FieldsFuncSeq(s.name, func(r rune) bool { return strings.ContainsRune(wordSeparators, r) }) {
+	for word := range strings.FieldsFuncSeq(s.name,
+		func(r rune) bool { return strings.ContainsRune(wordSeparators, r) }) {
 		class := words[word]
 		if class == "" {
 			continue

@@ -16,7 +16,8 @@ var (
 	versionInFile = regexp.MustCompile(`(?:^|[-_.])(v?\d+\.\d+\.\d+(?:-(?i:alpha|beta|rc)[-.]?\d*)?)[-_.]`)
 )
 
-// LastPatch returns the highest version that one of the paths is named after, among the earlier ones of the release's series.
+// LastPatch returns the highest version that one of the paths is named after, among the earlier ones of the release's
+// series.
 func (r Rules) LastPatch(paths []string) (last release.Version, found bool) {
 	for _, name := range paths {
 		for s := range segments(name) {
@@ -68,6 +69,7 @@ func (r Rules) isOtherVersion(v release.Version) bool {
 
 // leadsTo reports whether a higher version is the one that a prerelease or unreleased work is preparing.
 func (r Rules) leadsTo(v release.Version) bool {
-	sameNumbers := release.Compare(release.Version{Numbers: v.Numbers}, release.Version{Numbers: r.Version.Numbers}) == 0
+	sameNumbers := release.Compare(release.Version{Numbers: v.Numbers},
+		release.Version{Numbers: r.Version.Numbers}) == 0
 	return sameNumbers && (v.Pre == "" || r.Unreleased) || r.Unreleased && v.Follows(r.Version)
 }

@@ -3,6 +3,6 @@
 //
 //	go test -v -tags conformance ./pipeline/internal/testkit/conformance/
 //
-// RBACLEDGER_CONFORMANCE_SEED picks other random roles. RBACLEDGER_CONFORMANCE_REPO names a local repository whose latest
-// release is compared as well, and RBACLEDGER_CONFORMANCE_TAGS limits its tags as the config's tags does.
+// RBACLEDGER_CONFORMANCE_SEED picks other random roles. RBACLEDGER_CONFORMANCE_REPO names a local repository whose
+// latest release is compared as well, and RBACLEDGER_CONFORMANCE_TAGS limits its tags as the config's tags does.
 package conformance

@@ -17,7 +17,8 @@ var (
 	number  = regexp.MustCompile(`\d+(?:\.\d+)?`)
 )
 
-// Lists fails unless the section of docs/decisions.md under a heading has the rules in this order, and states each number.
+// Lists fails unless the section of docs/decisions.md under a heading has the rules in this order, and states each
+// number.
 func Lists(t *testing.T, heading string, rules []string, numbers ...float64) {
 	t.Helper()
 	_, here, _, _ := runtime.Caller(0)

@@ -87,7 +87,8 @@ func toRole(kind string, item rbacv1.ClusterRole) (rbac.Role, error) {
 		role.Labels = item.Labels
 	}
 	for _, r := range item.Rules {
-		role.Rules = append(role.Rules, rbac.Rule{Groups: r.APIGroups, Resources: r.Resources, Names: r.ResourceNames, URLs: r.NonResourceURLs, Verbs: r.Verbs})
+		role.Rules = append(role.Rules, rbac.Rule{Groups: r.APIGroups, Resources: r.Resources, Names: r.ResourceNames,
+			URLs: r.NonResourceURLs, Verbs: r.Verbs})
 	}
 	if item.AggregationRule == nil {
 		return role, nil
@@ -104,15 +105,18 @@ func toRole(kind string, item rbacv1.ClusterRole) (rbac.Role, error) {
 
 func writeBindings(ctx context.Context, s *apiserver.Server, out string) error {
 	var bindings []rbac.Binding
-	for _, of := range [][2]string{{rbac.KindClusterRoleBinding, "/clusterrolebindings"}, {rbac.KindRoleBinding, "/rolebindings"}} {
+	for _, of := range [][2]string{{rbac.KindClusterRoleBinding, "/clusterrolebindings"},
+		{rbac.KindRoleBinding, "/rolebindings"}} {
 		var list rbacv1.RoleBindingList // both kinds have the same fields
 		if err := s.Get(ctx, apiserver.RBACPath+of[1], &list); err != nil {
 			return err
 		}
 		for _, item := range list.Items {
-			binding := rbac.Binding{Object: toObject(of[0], item.ObjectMeta), Role: rbac.Ref{Kind: item.RoleRef.Kind, Name: item.RoleRef.Name}}
+			binding := rbac.Binding{Object: toObject(of[0], item.ObjectMeta),
+				Role: rbac.Ref{Kind: item.RoleRef.Kind, Name: item.RoleRef.Name}}
 			for _, subject := range item.Subjects {
-				binding.Subjects = append(binding.Subjects, rbac.Ref{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name})
+				binding.Subjects = append(binding.Subjects,
+					rbac.Ref{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name})
 			}
 			bindings = append(bindings, binding)
 		}
@@ -127,7 +131,8 @@ func writeResources(ctx context.Context, s *apiserver.Server, out string) error 
 	}
 	var resources []builtin.Resource
 	for _, r := range served {
-		resource := builtin.Resource{GroupResource: rbac.GroupResource{Group: r.Group, Resource: r.Name}, ClusterScoped: !r.Namespaced, Aliases: r.ShortNames}
+		resource := builtin.Resource{GroupResource: rbac.GroupResource{Group: r.Group, Resource: r.Name},
+			ClusterScoped: !r.Namespaced, Aliases: r.ShortNames}
 		if r.SingularName != "" && r.SingularName != r.Name {
 			resource.Aliases = append(resource.Aliases, r.SingularName)
 		}
@@ -136,7 +141,9 @@ func writeResources(ctx context.Context, s *apiserver.Server, out string) error 
 	slices.SortStableFunc(resources, func(a, b builtin.Resource) int {
 		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Resource, b.Resource))
 	})
-	return writeTable(out, "resources", slices.CompactFunc(resources, func(a, b builtin.Resource) bool { return a.GroupResource == b.GroupResource }))
+	return writeTable(out, "resources", slices.CompactFunc(resources, func(a, b builtin.Resource) bool {
+		return a.GroupResource == b.GroupResource
+	}))
 }
 
 func toObject(kind string, meta metav1.ObjectMeta) rbac.Object {
@@ -153,5 +160,6 @@ func writeTable[T any](out, name string, rows []T) error {
 		}
 		lines[i] = bytes.ReplaceAll(line, []byte(`,"At":{}`), nil)
 	}
-	return os.WriteFile(filepath.Join(out, name+".json"), fmt.Appendf(nil, "[\n%s\n]\n", bytes.Join(lines, []byte(",\n"))), 0o644)
+	return os.WriteFile(filepath.Join(out, name+".json"),
+		fmt.Appendf(nil, "[\n%s\n]\n", bytes.Join(lines, []byte(",\n"))), 0o644)
 }
