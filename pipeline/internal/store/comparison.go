@@ -27,7 +27,10 @@ func (t *Tx) comparison(release int64, result *compare.Result) {
 		t.insert("_lineage (release_id, role_number, key_id)", release, number, t.phrase(id))
 	}
 	for i, c := range result.Changes {
-		t.insert("_change (release_id, position, added, role_id, key_id, channel, source_name_id, set_id, rule_list_id, doubt_id)", release, i, c.Added, t.object(c.Role), t.phrase(c.RoleID), c.In.Source.Channel.Name, t.phrase(c.In.Source.Name), t.permissionSet(c.Set), t.ruleList(c.In.Rules), t.phrase(c.Doubt))
+		t.insert("_change (release_id, position, added, role_id, key_id, channel, source_name_id, set_id, "+
+			"rule_list_id, doubt_id)",
+			release, i, c.Added, t.object(c.Role), t.phrase(c.RoleID), c.In.Source.Channel.Name,
+			t.phrase(c.In.Source.Name), t.permissionSet(c.Set), t.ruleList(c.In.Rules), t.phrase(c.Doubt))
 	}
 	for i, c := range result.Roles {
 		t.insert("_role_change (release_id, position, change, role_id, key_id, other_id, path_id, line, doubt_id)",
@@ -35,10 +38,17 @@ func (t *Tx) comparison(release int64, result *compare.Result) {
 			orNull(c.At.Line), t.phrase(c.Doubt))
 	}
 	for i, c := range result.Bindings {
-		t.insert("_binding_change (release_id, position, added, binding_id, role_id, key_id, subject_id, path_id, line, doubt_id)", release, i, c.Added, t.object(c.Ref), t.object(c.Role), t.phrase(c.RoleID), t.object(c.Subject), t.phrase(c.At.Path), orNull(c.At.Line), t.phrase(c.Doubt))
+		t.insert("_binding_change (release_id, position, added, binding_id, role_id, key_id, subject_id, "+
+			"path_id, line, doubt_id)",
+			release, i, c.Added, t.object(c.Ref), t.object(c.Role), t.phrase(c.RoleID), t.object(c.Subject),
+			t.phrase(c.At.Path), orNull(c.At.Line), t.phrase(c.Doubt))
 	}
 	for i, c := range result.Access {
-		t.insert("_access_change (release_id, position, added, binding_id, role_id, key_id, subject_id, source_name_id, set_id, rule_list_id, doubt_id)", release, i, c.Added, t.object(c.Binding.Ref), t.object(c.Binding.Role), t.phrase(c.RoleID), t.object(c.Subject), t.phrase(c.Source().Name), t.permissionSet(c.Set), t.ruleList(c.From.Rules), t.phrase(c.Doubt))
+		t.insert("_access_change (release_id, position, added, binding_id, role_id, key_id, subject_id, "+
+			"source_name_id, set_id, rule_list_id, doubt_id)",
+			release, i, c.Added, t.object(c.Binding.Ref), t.object(c.Binding.Role), t.phrase(c.RoleID),
+			t.object(c.Subject), t.phrase(c.Source().Name), t.permissionSet(c.Set), t.ruleList(c.From.Rules),
+			t.phrase(c.Doubt))
 	}
 	for _, number := range result.NewFindings {
 		t.insert("_new_finding (release_id, number)", release, number)

@@ -20,7 +20,9 @@ type QueuedDiff struct {
 
 // QueueDiffs notes that the releases of the unreported events up to lastEvent need their diffs published.
 func (t *Tx) QueueDiffs(lastEvent int64) {
-	t.exec("INSERT OR IGNORE INTO _owed_diff (component_id, tag) SELECT component_id, tag FROM _event WHERE id <= ? AND NOT reported AND kind IN ('added', 'moved')", lastEvent)
+	t.exec("INSERT OR IGNORE INTO _owed_diff (component_id, tag) SELECT component_id, "+
+		"tag FROM _event WHERE id <= ? AND NOT reported AND kind IN ('added', 'moved')",
+		lastEvent)
 }
 
 // MarkReported marks the events up to lastEvent as reported. It clears the notices, so add those that still hold.

@@ -81,7 +81,10 @@ func (t *Tx) source(s *rbac.Source, hash memo.Key) int64 {
 func (t *Tx) markerFile(markers []rbac.Marker) int64 {
 	return t.shared(markerFiles, memo.KeyOf(markers), nil, func(id int64) {
 		for i, m := range markers {
-			t.insert("_marker (file_id, position, policy_id, comment_id, path_id, line, namespace, class, source_name_id, role_id, ignored_id)", id, i, t.policy(m.Rule), t.phrase(m.Comment), t.phrase(m.At.Path), orNull(m.At.Line), orNull(m.Namespace), string(m.Class), t.phrase(m.Source), t.object(m.Role), t.phrase(m.Ignored))
+			t.insert("_marker (file_id, position, policy_id, comment_id, path_id, line, namespace, class, "+
+				"source_name_id, role_id, ignored_id)",
+				id, i, t.policy(m.Rule), t.phrase(m.Comment), t.phrase(m.At.Path), orNull(m.At.Line),
+				orNull(m.Namespace), string(m.Class), t.phrase(m.Source), t.object(m.Role), t.phrase(m.Ignored))
 		}
 	})
 }

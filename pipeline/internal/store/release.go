@@ -110,7 +110,9 @@ func (t *Tx) SaveRelease(r *Release, content *analysis.Release, result *compare.
 
 // MoveRelease updates what can change about a release without anything being read or compared again.
 func (t *Tx) MoveRelease(r Release) {
-	t.exec("UPDATE _release SET object = ?, family = ?, seq = ?, previous_id = ?, prerelease = ?, latest = ? WHERE id = ?", r.Object, r.Family, r.Seq, orNull(r.PreviousID), r.Prerelease, r.Latest, r.ID)
+	t.exec("UPDATE _release SET object = ?, family = ?, seq = ?, previous_id = ?, prerelease = ?, "+
+		"latest = ? WHERE id = ?",
+		r.Object, r.Family, r.Seq, orNull(r.PreviousID), r.Prerelease, r.Latest, r.ID)
 }
 
 // RetireRelease takes a release out of the views and keeps what it held.

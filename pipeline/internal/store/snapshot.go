@@ -55,17 +55,28 @@ func (w snapshotWriter) roles(shipped []*roles.Role, duplicates [][]roles.Duplic
 	position := 0
 	for _, role := range shipped {
 		counted := role.Counted()
-		w.insert("_role (snapshot_id, number, object_id, source_id, position, set_id, rule_list_id, resources, permissions, width)", w.id, role.Number, w.object(role.Ref), w.sources[counted.Source], counted.Position, w.permissionSet(counted.Set), w.ruleList(counted.Rules), len(counted.Set.Resources()), counted.Set.Len(), string(role.Width()))
+		w.insert("_role (snapshot_id, number, object_id, source_id, position, set_id, rule_list_id, "+
+			"resources, permissions, width)",
+			w.id, role.Number, w.object(role.Ref), w.sources[counted.Source], counted.Position,
+			w.permissionSet(counted.Set), w.ruleList(counted.Rules), len(counted.Set.Resources()),
+			counted.Set.Len(), string(role.Width()))
 		for _, d := range role.Declarations {
 			if !d.Share {
-				w.exec("INSERT OR IGNORE INTO _member (snapshot_id, source_id, position, role_number) VALUES (?, ?, ?, ?)", w.id, w.sources[d.Source], d.Position, role.Number)
+				w.exec("INSERT OR IGNORE INTO _member (snapshot_id, source_id, position, "+
+					"role_number) VALUES (?, ?, ?, ?)",
+					w.id, w.sources[d.Source], d.Position, role.Number)
 			}
 			if d.Source.Channel.Generator {
-				w.exec("INSERT OR IGNORE INTO _marker_role (snapshot_id, source_name_id, object_id, role_number) VALUES (?, ?, ?, ?)", w.id, w.phrase(d.Source.Name), w.object(d.Ref), role.Number)
+				w.exec("INSERT OR IGNORE INTO _marker_role (snapshot_id, source_name_id, object_id, "+
+					"role_number) VALUES (?, ?, ?, ?)",
+					w.id, w.phrase(d.Source.Name), w.object(d.Ref), role.Number)
 			}
 		}
 		for _, d := range duplicates[role.Number] {
-			w.insert("_duplicate (snapshot_id, position, role_number, api_group_id, resource_id, reason, path_id, line)", w.id, position, role.Number, w.phrase(d.Group), w.phrase(d.Resource), d.Reason, w.phrase(d.At.Path), orNull(d.At.Line))
+			w.insert("_duplicate (snapshot_id, position, role_number, api_group_id, resource_id, reason, "+
+				"path_id, line)",
+				w.id, position, role.Number, w.phrase(d.Group), w.phrase(d.Resource), d.Reason, w.phrase(d.At.Path),
+				orNull(d.At.Line))
 			position++
 		}
 	}
@@ -73,7 +84,10 @@ func (w snapshotWriter) roles(shipped []*roles.Role, duplicates [][]roles.Duplic
 
 func (w snapshotWriter) access(r *analysis.Release) {
 	for _, b := range r.Access.Bindings {
-		w.insert("_binding (snapshot_id, number, object_id, role_id, role_number, subject_id, source_id, path_id, line)", w.id, b.Number, w.object(b.Ref), w.object(b.Role), numberOf(b.Owner), w.object(b.Subject), w.sources[b.Source], w.phrase(b.At.Path), orNull(b.At.Line))
+		w.insert("_binding (snapshot_id, number, object_id, role_id, role_number, subject_id, source_id, "+
+			"path_id, line)",
+			w.id, b.Number, w.object(b.Ref), w.object(b.Role), numberOf(b.Owner), w.object(b.Subject),
+			w.sources[b.Source], w.phrase(b.At.Path), orNull(b.At.Line))
 	}
 	w.holdings(0, r.Access.Holdings)
 	for i := range r.Sources {
@@ -100,7 +114,10 @@ func (w snapshotWriter) holdings(chart int, holdings []access.Holding) {
 		if h.Aggregated {
 			via = h.From.Authored()
 		}
-		w.insert("_holding (snapshot_id, chart, position, binding_number, subject_id, via_id, source_id, set_id, rule_list_id)", w.id, chart, i, h.Binding.Number, w.object(h.Subject), w.object(via), orNull(w.sources[h.From.Source]), w.permissionSet(h.Set), w.ruleList(h.From.Rules))
+		w.insert("_holding (snapshot_id, chart, position, binding_number, subject_id, via_id, source_id, "+
+			"set_id, rule_list_id)",
+			w.id, chart, i, h.Binding.Number, w.object(h.Subject), w.object(via), orNull(w.sources[h.From.Source]),
+			w.permissionSet(h.Set), w.ruleList(h.From.Rules))
 	}
 }
 
