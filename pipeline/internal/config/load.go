@@ -14,7 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
 const defaultRetries = 2
@@ -49,8 +49,8 @@ func Parse(path string, text []byte) (*File, error) {
 		return nil, err
 	}
 	c := &checker{path: path, dir: dir}
-	text = yamltext.UTF8(text)
 	file := &File{}
+	text = tree.Text(text)
 	var document, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	if err := decoder.Decode(&document); err != nil && !errors.Is(err, io.EOF) {

@@ -1,3 +1,5 @@
+// Package yamltext prepares YAML and JSON as people write it for a strict parser: it splits text into documents,
+// hides template placeholders and cuts out schemas, and keeps every line where it was.
 package yamltext
 
 import (
@@ -27,7 +29,7 @@ type Document struct {
 // Text glued to a separator starts the next document, as it does for Helm.
 func Split(content []byte) iter.Seq[Document] {
 	return func(yield func(Document) bool) {
-		for document := range documentsOf(content) {
+		for document := range documentsOf(WithLineFeeds(content)) {
 			items := itemsOf(document)
 			if items == nil {
 				items = []Document{document}
@@ -50,16 +52,26 @@ func documentsOf(content []byte) iter.Seq[Document] {
 		hasEnds := bytes.Contains(content, []byte("\n..."))
 		for rest := content; len(rest) > 0; {
 			at, isEnd := nextSeparator(rest, hasEnds, len(rest) == len(content))
-			if next.Text = rest[:at]; at > 0 && !yield(next) {
+			next.Text = withoutDocumentMark(rest[:at])
+			if at > 0 && !yield(next) {
 				return
 			}
 			next = Document{LinesBefore: next.LinesBefore + bytes.Count(rest[:at], []byte("\n")), Dropped: isEnd}
 			rest = bytes.TrimLeft(bytes.TrimLeft(rest[at:], "-."), " \t")
-			if bytes.HasPrefix(rest, []byte("\ufeff")) {
-				rest = rest[len("\ufeff"):]
-			}
 		}
 	}
+}
+
+// withoutDocumentMark drops a byte order mark that opens a document, as concatenating files leaves it.
+// kubectl and Helm accept it, because they parse each document as a stream of its own.
+func withoutDocumentMark(document []byte) []byte {
+	content := bytes.TrimLeft(document, "\r\n")
+	blankLines := document[:len(document)-len(content)]
+	content, marked := bytes.CutPrefix(content, []byte("\ufeff"))
+	if !marked || bytes.HasSuffix(blankLines, []byte("\r")) {
+		return document
+	}
+	return slices.Concat(blankLines, content)
 }
 
 // nextSeparator returns the offset of the next "---" or "..." line, or the length of text.

@@ -8,11 +8,11 @@ import (
 
 // FuzzSplit holds that each document is said to start on the line where it does.
 func FuzzSplit(f *testing.F) {
-	for _, seed := range []string{"a\n---\nb\n...\nc\n--- # x\n", "---\n---\n", "----a\n", "{\"a\": 1}\n{\"kind\": \"b\"}", "\n...", "a\n....\n"} {
+	for _, seed := range []string{"a\n---\nb\n...\nc\n--- # x\n", "---\n---\n", "----a\n", "{\"a\": 1}\n{\"kind\": \"b\"}", "\n...", "a\n....\n", "a\r---\rb", "a\n---\n\ufeffb"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
-		lines, previous := bytes.SplitAfter(content, []byte("\n")), 0
+		lines, previous := bytes.SplitAfter(WithLineFeeds(content), []byte("\n")), 0
 		for document := range Split(content) {
 			first, _, _ := bytes.Cut(document.Text, []byte("\n"))
 			if document.LinesBefore < previous || !document.JSON && !bytes.Contains(lines[document.LinesBefore], first) {

@@ -13,6 +13,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
 // Channel reads composite literals of the RBAC types, and manifests inside strings.
@@ -36,6 +37,7 @@ func wants(name string) bool {
 
 // scan runs on every Go file of a history, so each search starts with a byte that is rare in Go.
 func scan(_ string, content []byte) *struct{} {
+	content = tree.Text(content)
 	has := func(text string) bool { return bytes.Contains(content, []byte(text)) }
 	usesTypes := has("bac/v1") && (has(rbacPackage) && buildsRBAC(content) || has(applyPackage) || has(helperPackage))
 	if (usesTypes || hasFilledLiteral(content, "ServiceAccount{") || holdsManifest(content)) && !isLeftOut(content) {

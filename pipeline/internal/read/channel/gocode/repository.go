@@ -84,7 +84,7 @@ func (r *repository) callers(dir string, functions []string) []blob {
 	for _, file := range r.declarations(dir) {
 		key := memo.NewKey(append([]string{"go/calls", string(file.entry.Hash[:])}, functions...)...)
 		calls, _ := memo.Transient(r.release.Cache, key, func() (bool, error) {
-			content, err := r.release.Tree.Store.Blob(file.entry.Hash)
+			content, err := r.release.Tree.Text(file.entry.Hash)
 			return !isLeftOut(content) && slices.ContainsFunc(functions, func(name string) bool { return bytes.Contains(content, []byte(name+"(")) }), err
 		})
 		if calls {
@@ -104,7 +104,7 @@ func (r *repository) parse(b blob) (*goFile, error) {
 	if file, found := cache.Get(b); found {
 		return file, nil
 	}
-	content, err := r.release.Tree.Store.Blob(b.hash)
+	content, err := r.release.Tree.Text(b.hash)
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +145,7 @@ func (r *repository) moduleOf(dir string) module {
 	if entry, _, err := r.release.Tree.Lookup(path.Join(dir, "go.mod")); err == nil {
 		// An unreadable go.mod names no module.
 		name, _ := memo.Transient(r.release.Cache, memo.NewKey("go/module", string(entry.Hash[:])), func() (string, error) {
-			content, err := r.release.Tree.Store.Blob(entry.Hash)
+			content, err := r.release.Tree.Text(entry.Hash)
 			return modfile.ModulePath(content), err
 		})
 		m = module{dir, name}
@@ -168,7 +168,7 @@ func (r *repository) declarations(dir string) []declarations {
 			continue
 		}
 		names, _ := memo.Transient(r.release.Cache, memo.NewKey("go/names", string(entry.Hash[:])), func() ([]string, error) {
-			content, err := r.release.Tree.Store.Blob(entry.Hash)
+			content, err := r.release.Tree.Text(entry.Hash)
 			return declaredNames(content), err
 		})
 		files = append(files, declarations{entry, names})

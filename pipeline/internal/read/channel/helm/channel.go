@@ -53,7 +53,7 @@ func scan(name string, content []byte) *found {
 		id, _ := identify(content)
 		return &found{identity: id}
 	case isLargeDefinition(content):
-		if text := withoutSchemas(content); len(text) <= maxKept {
+		if text := chartText(content); len(text) <= maxKept {
 			return &found{definition: string(text)}
 		}
 	}

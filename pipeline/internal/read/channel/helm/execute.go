@@ -15,6 +15,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 )
 
 // errorPlace finds the file, and the line, that an error of the engine starts with.
@@ -77,6 +78,12 @@ func (r *rendering) addTemplate(u *unit, c *chart.Chart, f file) {
 	if cause, ranAway := r.input.Runaways[f.Name]; ranAway {
 		t.failure = cause
 		t.disarm()
+	}
+	// NUL bytes between the braces hide every action from the engine, which would emit the template as it is.
+	if visible := withoutNUL(f.Text); !strings.Contains(f.Text, "{{") && strings.Contains(visible, "{{") {
+		t.Text = visible
+		t.failure = yamltext.ErrNUL.Error()
+		t.given.Data = nil
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
 const (
@@ -77,7 +78,7 @@ func identifyArchive(archive []byte) (identity, error) {
 }
 
 func identify(content []byte) (identity, error) {
-	metadata, err := parseMetadata(content)
+	metadata, err := parseMetadata(tree.Text(content))
 	if err != nil {
 		return identity{}, fmt.Errorf("%s cannot be read: %w", chartFile, err)
 	}
@@ -89,7 +90,10 @@ func parseMetadata(content []byte) (*chart.Metadata, error) {
 	if len(content) > maxMetadataSize {
 		return nil, fmt.Errorf("it is over the limit of %d MiB", maxMetadataSize>>20)
 	}
-	masked := yamltext.Mask(yamltext.UTF8(content))
+	if yamltext.HasNUL(content) {
+		return nil, yamltext.ErrNUL
+	}
+	masked := yamltext.Mask(content)
 	if err := yamltext.CheckSize(masked.Text); err != nil {
 		return nil, err
 	}

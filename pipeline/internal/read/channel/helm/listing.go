@@ -13,7 +13,6 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
-	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
@@ -117,8 +116,8 @@ func (l *lister) finish() listing {
 // chart lists a folder under its own .helmignore. Rules that Helm would refuse hide nothing.
 func (l *lister) chart(at place, folder tree.Entry) {
 	at.base, at.rules = at.name, ignore.Empty()
-	if text, err := l.tree.ReadFile(path.Join(at.path, ignore.HelmIgnore)); err == nil {
-		if rules, err := ignore.Parse(bytes.NewReader(yamltext.UTF8(text))); err == nil {
+	if text, err := l.tree.ReadText(path.Join(at.path, ignore.HelmIgnore)); err == nil {
+		if rules, err := ignore.Parse(bytes.NewReader(text)); err == nil {
 			at.rules = rules
 		}
 	}
@@ -185,8 +184,8 @@ func (l *lister) follow(at *place, link tree.Entry) (tree.Entry, error) {
 
 // dependencies lists the file:// dependencies that a file names. The render reports those that are not found.
 func (l *lister) dependencies(chart place, hash tree.Hash) {
-	text, err := l.tree.Store.Blob(hash)
-	if err != nil || !bytes.Contains(yamltext.UTF8(text), []byte("file://")) {
+	text, err := l.tree.Text(hash)
+	if err != nil || !bytes.Contains(text, []byte("file://")) {
 		return
 	}
 	metadata, err := parseMetadata(text)

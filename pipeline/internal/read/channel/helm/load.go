@@ -180,7 +180,7 @@ func unpack(f file) ([]file, error) {
 	files := make([]file, len(unpacked))
 	for i, member := range unpacked {
 		if !isArchive(member.Name) {
-			member.Data = withoutSchemas(member.Data)
+			member.Data = chartText(member.Data)
 		}
 		files[i], member.Data = file{Name: path.Join(f.Name, member.Name), Text: string(member.Data)}, nil
 	}

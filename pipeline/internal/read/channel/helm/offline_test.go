@@ -89,6 +89,7 @@ func TestChartsThatHelmRefuses(t *testing.T) {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, save := range map[string]func(string) []byte{
 		"CRLF": func(text string) []byte { return []byte(strings.ReplaceAll(text, "\n", "\r\n")) },
+		"CR":   func(text string) []byte { return []byte(strings.ReplaceAll(text, "\n", "\r")) },
 		"BOM":  func(text string) []byte { return []byte("\ufeff" + text) },
 		"UTF-16": func(text string) []byte {
 			return []byte("\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00")
@@ -101,6 +102,24 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			}
 			equal(t, readFiles(t, files).Sources, readArchive(t, archive).Sources...)
 		})
+	}
+}
+
+func TestUTF16WithoutAMarkIsAGap(t *testing.T) {
+	for name, text := range map[string]string{
+		"app/templates/plain.yaml":    role("x"),
+		"app/templates/computed.yaml": role("{{ .Release.Name }}"),
+		"app/templates/_role.tpl":     `{{ define "role" }}` + role("x") + "{{ end }}",
+		"app/crds/role.yaml":          role("x"),
+		"app/values.yaml":             "rules: [{verbs: [get]}]",
+		"app/Chart.yaml":              "name: app\ndependencies: [{name: redis}]",
+	} {
+		files := map[string][]byte{"app/Chart.yaml": []byte("name: app\nversion: 1.0.0")}
+		files[name] = []byte(strings.Join(strings.Split(text, ""), "\x00") + "\x00")
+		gaps := source(t, readFiles(t, files), "app").Gaps
+		if len(gaps) != 1 || gaps[0].At.Path != name || !strings.Contains(gaps[0].Reason, "NUL bytes") {
+			t.Errorf("%s gave %+v", name, gaps)
+		}
 	}
 }
 

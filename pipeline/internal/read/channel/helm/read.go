@@ -9,6 +9,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
@@ -60,7 +61,7 @@ func readText(release *channel.Release, hash tree.Hash) (string, error) {
 	var large string
 	text, err := memo.Transient(release.Cache, textKey(hash), func() (string, error) {
 		content, err := release.Tree.Store.Blob(hash)
-		text := string(withoutSchemas(content))
+		text := string(chartText(content))
 		if len(text) > maxKept {
 			large = text
 			return "", errPassing
@@ -71,6 +72,11 @@ func readText(release *channel.Release, hash tree.Hash) (string, error) {
 		return large, nil
 	}
 	return text, err
+}
+
+// chartText returns a file as templates get to see it.
+func chartText(content []byte) []byte {
+	return withoutSchemas(yamltext.WithLineFeeds(tree.Text(content)))
 }
 
 // offerText spares readText a file that the walk has already unpacked.

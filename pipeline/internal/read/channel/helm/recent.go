@@ -9,6 +9,8 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"sigs.k8s.io/yaml"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 )
 
 // One release's chart is mostly the last one's, so a child remembers what pure functions made of a text.
@@ -43,6 +45,9 @@ func (r *recent[T]) get(text string, compute func() (T, error)) (T, error) {
 }
 
 func loadValues(text string) (map[string]any, error) {
+	if yamltext.HasNUL([]byte(text)) {
+		return nil, yamltext.ErrNUL
+	}
 	values, err := recentValues.get(text, func() (map[string]any, error) { return loader.LoadValues(strings.NewReader(text)) })
 	return copyMap(values), err
 }

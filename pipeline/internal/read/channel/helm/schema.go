@@ -2,8 +2,6 @@ package helm
 
 import (
 	"bytes"
-
-	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 )
 
 var schemaKey = []byte(" openAPIV3Schema:")
@@ -18,7 +16,6 @@ func isLargeDefinition(content []byte) bool {
 // withoutSchemas empties the literal schemas of definitions, which are most of the bytes of many charts and grant nothing.
 // Later documents keep their line numbers.
 func withoutSchemas(text []byte) []byte {
-	text = yamltext.UTF8(text)
 	var kept []byte
 	for {
 		at := bytes.Index(text, schemaKey)

@@ -34,6 +34,7 @@ func worthRendering(files []file, s settings) bool {
 	described := slices.ContainsFunc(files, func(f file) bool { return f.Name == chartFile || f.Name == chartTemplate })
 	return !described || slices.ContainsFunc(s.Values, tells) || slices.ContainsFunc(files, func(f file) bool {
 		base := path.Base(f.Name)
+		f.Text = withoutNUL(f.Text)
 		depends := (isChart(base) || base == requirementsFile) && strings.Contains(f.Text, "dependencies")
 		return f.Gap != nil || depends || isArchive(base) || !isProse(f.Name) && (tells(f.Text) || computesKind(f))
 	})
@@ -103,6 +104,9 @@ func calls(text string) []string {
 	}
 	return names
 }
+
+// withoutNUL is yamltext.WithoutNUL for a string.
+func withoutNUL(text string) string { return strings.ReplaceAll(text, "\x00", "") }
 
 func mentionsRBAC(text string) bool { return containsAny(text, rbacWords) }
 

@@ -55,7 +55,7 @@ type body struct {
 func parseResources(content []byte, reread func() []byte) *resourceFile {
 	var f resourceFile
 	index := 0
-	for d := range yamltext.Split(yamltext.UTF8(content)) {
+	for d := range yamltext.Split(content) {
 		kind := kindOf(d.Text)
 		if kind == "" || strings.HasSuffix(kind, "List") || isOfInterest(kind) {
 			f.add(d)
@@ -86,7 +86,7 @@ func unparsed(kind string, d yamltext.Document, index int, reread func() []byte)
 	}
 	return &document{kind: kind, line: d.LinesBefore + 1, body: sync.OnceValue(func() *body {
 		if text == nil {
-			if all := slices.Collect(yamltext.Split(yamltext.UTF8(reread()))); index < len(all) {
+			if all := slices.Collect(yamltext.Split(reread())); index < len(all) {
 				text = all[index].Text
 			}
 		}

@@ -70,6 +70,11 @@ func TestUntidyInput(t *testing.T) {
 			gap: "leads out of the repository"},
 		{name: "a broken role", archive: start + "resources: [role.yaml, b.yaml]\n-- app/b.yaml --\nkind: Role\nrules: [", want: readsPods,
 			gap: "app/b.yaml:2 the document cannot be read as YAML"},
+		{name: "a role in UTF-16 without a mark", want: readsPods, gap: "app/b.yaml:1 the document cannot be read as YAML: YAML cannot hold NUL",
+			archive: start + "resources: [role.yaml, b.yaml]\n-- app/b.yaml --\n" + unmarkedUTF16(fmt.Sprintf(rolePatch, "b"))},
+		{name: "a patch in UTF-16 without a mark", want: readsPods, gap: "YAML cannot hold NUL", partial: true,
+			archive: listsRole + "patches: [b.yaml]\n-- app/b.yaml --\n" + unmarkedUTF16(fmt.Sprintf(rolePatch, "reader"))},
+		{name: "a kustomization in UTF-16 without a mark", archive: start + unmarkedUTF16("resources: [role.yaml]"), gap: "YAML cannot hold NUL"},
 		{name: "a broken role patch", archive: listsRole + "patches: [b.yaml]\n-- app/b.yaml --\nkind: Role\nrules: [", want: readsPods,
 			gap: "app/b.yaml:2 the patch cannot be read", partial: true},
 		{name: "an absent patch for another role", archive: listsRole + "patches: [{path: p.yaml, target: {name: writer}}]", want: readsPods,
@@ -102,6 +107,10 @@ func TestUntidyInput(t *testing.T) {
 			}
 		})
 	}
+}
+
+func unmarkedUTF16(ascii string) string {
+	return "\x00" + strings.Join(strings.Split(ascii, ""), "\x00")
 }
 
 func doublingLayers(count int) string {

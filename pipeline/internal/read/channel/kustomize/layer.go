@@ -11,7 +11,6 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
-	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
@@ -175,7 +174,7 @@ func setting[T any](l *loader, k *layer, from rbac.Location, reference string) (
 	var values []byte
 	if gap == nil {
 		values, gap = parsed(l, f, "setting", func(content []byte) []byte {
-			document, _ := manifest.ParseDocument(yamltext.UTF8(content)) // without JSON, decoding fails below
+			document, _ := manifest.ParseDocument(content) // without JSON, decoding fails below
 			return document.JSON
 		})
 	}

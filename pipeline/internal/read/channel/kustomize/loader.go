@@ -78,9 +78,14 @@ func (l *loader) fragment(from rbac.Location, reference string) (file, *rbac.Gap
 	return f, gap
 }
 
-// parsed returns what parse makes of a file, once for each content and purpose.
+// parsed returns what parse makes of a file's text, once for each content and purpose.
 func parsed[T any](l *loader, f file, purpose string, parse func([]byte) T) (T, *rbac.Gap) {
-	value, err := memo.Transient(l.release.Cache, memo.NewKey("kustomize", purpose, string(f.Hash[:])), func() (value T, err error) {
+	return readOnce(l, f, purpose, func(content []byte) T { return parse(tree.Text(content)) })
+}
+
+func readOnce[T any](l *loader, f file, purpose string, convert func([]byte) T) (T, *rbac.Gap) {
+	key := memo.NewKey("kustomize", purpose, string(f.Hash[:]))
+	value, err := memo.Transient(l.release.Cache, key, func() (value T, err error) {
 		if f.Kind != tree.File {
 			return value, errors.New("a folder stands where a kustomization expects a file")
 		}
@@ -88,7 +93,7 @@ func parsed[T any](l *loader, f file, purpose string, parse func([]byte) T) (T, 
 		if err != nil {
 			return value, err
 		}
-		return parse(content), nil
+		return convert(content), nil
 	})
 	if err != nil {
 		return value, new(channel.Unreadable(f.path, f.Hash, err))
@@ -96,13 +101,19 @@ func parsed[T any](l *loader, f file, purpose string, parse func([]byte) T) (T, 
 	return value, nil
 }
 
-// text returns the content of a file that a kustomization names.
+// text returns the decoded content of a file that a kustomization names.
 func (l *loader) text(from rbac.Location, reference string) (string, *rbac.Gap) {
+	content, gap := l.verbatim(from, reference)
+	return string(tree.Text([]byte(content))), gap
+}
+
+// verbatim returns a file's bytes undecoded. The name of a generated ConfigMap ends in a hash of exactly those.
+func (l *loader) verbatim(from rbac.Location, reference string) (string, *rbac.Gap) {
 	f, gap := l.resolve(from, reference)
 	if gap != nil {
 		return "", gap
 	}
-	return parsed(l, f, "text", func(content []byte) string { return string(content) })
+	return readOnce(l, f, "verbatim", func(content []byte) string { return string(content) })
 }
 
 // isInline tells YAML that stands in a kustomization from a path.

@@ -105,12 +105,11 @@ func (p *patch) at(line int) rbac.Location {
 }
 
 func parsePatch(content []byte) *patchBody {
-	content = yamltext.UTF8(content)
 	b := &patchBody{hash: tree.HashOf(content)}
 	for d := range yamltext.Split(content) {
 		if invalid := b.add(d); invalid != nil {
 			b.invalid = &manifest.SyntaxError{Line: d.LinesBefore + invalid.Line, Cause: invalid.Cause}
-			b.mentionsAccess = b.mentionsAccess || mentionsAccess.Match(d.Text)
+			b.mentionsAccess = b.mentionsAccess || mentionsAccess.Match(yamltext.WithoutNUL(d.Text))
 		}
 	}
 	return b

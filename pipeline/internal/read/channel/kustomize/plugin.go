@@ -120,7 +120,7 @@ func (l *layer) onlyLists() bool {
 // pluginsIn returns a plugin without fields for a document that is not YAML.
 func pluginsIn(text []byte, above rbac.Location) []plugin {
 	var all []plugin
-	for d := range yamltext.Split(yamltext.UTF8(text)) {
+	for d := range yamltext.Split(text) {
 		p := plugin{at: rbac.Location{Path: above.Path, Line: above.Line + d.LinesBefore + 1}}
 		if values, _ := toJSON(d.Text); json.Unmarshal(values, &p.fields) != nil || p.fields != nil {
 			all = append(all, p)

@@ -129,7 +129,7 @@ func secretType(args json.RawMessage) string {
 
 // copyOf puts a file that a layer names into the input. One that cannot be read is empty there, and a gap.
 func (p *projector) copyOf(l *layer, reference string) string {
-	text, gap := p.text(l.at(0), reference)
+	text, gap := p.verbatim(l.at(0), reference)
 	if gap != nil {
 		p.unread = append(p.unread, *gap)
 	}

@@ -114,9 +114,8 @@ func (s *scope) checkBounds(in *instance) {
 }
 
 func (s *scope) addFile(in *instance, f file) {
-	store := s.release.Tree.Store
 	resources, gap := parsed(s.loader, f, "resources", func(content []byte) *resourceFile {
-		return parseResources(content, rereader(store, f.Hash))
+		return parseResources(content, rereader(s.release.Tree, f.Hash))
 	})
 	if gap != nil {
 		s.addMissing(*gap)
@@ -128,9 +127,9 @@ func (s *scope) addFile(in *instance, f file) {
 }
 
 // rereader returns no content on an error: the build then lacks an object that it needs, and says so.
-func rereader(store tree.Store, hash tree.Hash) func() []byte {
+func rereader(t tree.Tree, hash tree.Hash) func() []byte {
 	return func() []byte {
-		content, _ := store.Blob(hash)
+		content, _ := t.Text(hash)
 		return content
 	}
 }

@@ -79,7 +79,6 @@ func (e *patchEntry) UnmarshalJSON(text []byte) error {
 
 func parseSpec(content []byte) *spec {
 	var s spec
-	content = yamltext.UTF8(content)
 	if err := yamltext.CheckSize(content); err != nil {
 		return &spec{invalid: &manifest.SyntaxError{Line: 1, Cause: err.Error()}}
 	}

@@ -13,10 +13,12 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
 // Version changes whenever Parse would read the same text differently. Channels that call Parse add it to their own.
-var Version = memo.CodeVersion(1, "sigs.k8s.io/yaml", "sigs.k8s.io/json", "go.yaml.in/yaml/v2", "go.yaml.in/yaml/v3", "k8s.io/api")
+var Version = memo.CodeVersion(2, "sigs.k8s.io/yaml", "sigs.k8s.io/json", "go.yaml.in/yaml/v2",
+	"go.yaml.in/yaml/v3", "k8s.io/api", "golang.org/x/text")
 
 // Channel reads manifest files.
 var Channel = channel.Definition[file]{
@@ -51,6 +53,7 @@ func IsManifestName(name string) bool {
 }
 
 func scan(_ string, content []byte) *file {
+	content = tree.Text(content)
 	objects := Parse(content)
 	if objects.Empty() {
 		return nil

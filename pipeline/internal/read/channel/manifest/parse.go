@@ -25,11 +25,11 @@ var parsedDocuments = sync.OnceValue(func() *lru.Cache[[sha256.Size]byte, rbac.O
 
 var errorLine = regexp.MustCompile(`^(?:error converting YAML to JSON: )?(?:yaml: )?(?:line (\d+): )?`)
 
-// Parse returns the objects in a file or a render. Their locations have lines but no path yet.
+// Parse returns the objects in decoded text: a file or a render. Their locations have lines but no path yet.
 // A document that states RBAC and cannot be read is a gap; the others are still read.
 func Parse(content []byte) rbac.Objects {
 	var all rbac.Objects
-	if content = yamltext.UTF8(content); !mayHoldObjects(content) {
+	if !mayHoldObjects(yamltext.WithoutNUL(content)) {
 		return all
 	}
 	for document := range yamltext.Split(content) {
@@ -87,6 +87,9 @@ func ParseDocument(text []byte) (Document, *SyntaxError) {
 		cause := masked.Restore(strings.TrimPrefix(err.Error(), match[0]))
 		if bytes.Contains(text, []byte("\n\t")) && strings.Contains(cause, "cannot start any token") {
 			cause = "it is indented with tabs; use spaces"
+		}
+		if yamltext.HasNUL(text) {
+			cause = yamltext.ErrNUL.Error()
 		}
 		return Document{}, &SyntaxError{max(line, 1), cause}
 	}

@@ -47,15 +47,16 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	clean := "# note\n---\n" + role + "---\n" + role
 	want := Parse([]byte(clean))
 	for name, text := range map[string]string{
-		"CRLF":                  strings.ReplaceAll(clean, "\n", "\r\n"),
-		"CR":                    strings.ReplaceAll(clean, "\n", "\r"),
-		"BOM":                   "\ufeff" + clean,
-		"UTF-16":                utf16(t, strings.ReplaceAll(clean, "\n", "\r\n"), unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16 without a mark": utf16(t, clean, unicode.BigEndian, unicode.IgnoreBOM),
-		"trailing blanks":       strings.ReplaceAll(clean, "\n", " \t\n"),
-		"no last newline":       strings.TrimSpace(clean),
+		"CRLF":                    strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":                      strings.ReplaceAll(clean, "\n", "\r"),
+		"BOM":                     "\ufeff" + clean,
+		"UTF-16":                  utf16(t, strings.ReplaceAll(clean, "\n", "\r\n"), unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16BE":                utf16(t, clean, unicode.BigEndian, unicode.UseBOM),
+		"a mark on each document": strings.ReplaceAll(clean, "---\n", "---\n\ufeff"),
+		"trailing blanks":         strings.ReplaceAll(clean, "\n", " \t\n"),
+		"no last newline":         strings.TrimSpace(clean),
 	} {
-		if diff := cmp.Diff(want, Parse([]byte(text))); diff != "" || len(want.Roles) != 2 {
+		if diff := cmp.Diff(want, scan("", []byte(text)).Objects); diff != "" || len(want.Roles) != 2 {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -152,6 +153,27 @@ func TestALargeList(t *testing.T) {
 }
 
 // FuzzParse holds that no text crashes the reader, points outside itself, or hides a role in the document after it.
+func TestUTF16WithoutAMarkIsAGap(t *testing.T) {
+	const other = "apiVersion: v1\nkind: Service\nmetadata: {name: s}\n"
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		wide := func(text string) string { return utf16(t, text, order, unicode.IgnoreBOM) }
+		for name, text := range map[string]string{
+			"YAML":               wide(role),
+			"JSON":               wide(jsonRole),
+			"after a definition": wide("kind: CustomResourceDefinition\n---\n" + role),
+			"appended to UTF-8":  other + wide("---\n"+role),
+		} {
+			got := scan("", []byte(text))
+			if got == nil || len(got.Roles) > 0 || len(got.Gaps) != 1 || !strings.Contains(got.Gaps[0].Reason, "NUL bytes") {
+				t.Errorf("%s gave %+v", name, got)
+			}
+		}
+		if got := scan("", []byte(wide(other))); got != nil {
+			t.Errorf("a file without RBAC gave %+v", got)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{role, jsonRole, "...\n---x\n", "{{ if\n.x }}", "kind: List\nitems: [{kind: Role}]", "kind: CustomResourceDefinition\nspec:\n a: b"} {
 		f.Add(seed)

@@ -54,6 +54,9 @@ func triage(d yamltext.Document) mentions {
 	if d.JSON && d.Kind == "" {
 		return mentions{}
 	}
+	if yamltext.HasNUL(d.Text) && statesRBAC(yamltext.WithoutNUL(d.Text)) {
+		return mentions{rbac: true}
+	}
 	text, m := d.Text, mentions{top: d.Kind, small: len(d.Text) < maxMangled}
 	for from := 0; ; {
 		i := bytes.Index(text[from:], []byte("kind"))
@@ -87,6 +90,15 @@ func triage(d yamltext.Document) mentions {
 		m.rbac = has("apiVersion") && slices.ContainsFunc(grantingKeys, has)
 	}
 	return m
+}
+
+func statesRBAC(text []byte) bool {
+	for document := range yamltext.Split(text) {
+		if triage(document).rbac {
+			return true
+		}
+	}
+	return false
 }
 
 func (m mentions) worthParsing() bool {

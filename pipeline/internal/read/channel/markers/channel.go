@@ -10,17 +10,19 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
 // Channel reads markers, and the generator commands in Makefiles, shell scripts and go:generate lines.
 var Channel = channel.Definition[file]{
 	// Markers are matched early, because they may be the only authored form of what a bundle holds.
 	Channel: rbac.Channel{Name: "markers", Precedence: 5, MatchOrder: 2, Generator: true},
-	Version: memo.CodeVersion(1, "sigs.k8s.io/controller-tools", "golang.org/x/mod", "golang.org/x/tools"),
-	Wants:   wants,
-	Scan:    scan,
-	Read:    read,
-	Link:    fitMarkers,
+	Version: memo.CodeVersion(2, "sigs.k8s.io/controller-tools", "golang.org/x/mod", "golang.org/x/tools",
+		"golang.org/x/text"),
+	Wants: wants,
+	Scan:  scan,
+	Read:  read,
+	Link:  fitMarkers,
 }
 
 // file is what one file holds. It is empty for a Makefile or a script, whose meaning depends on its place.
@@ -57,6 +59,7 @@ func isMakefile(name string) bool {
 }
 
 func scan(name string, content []byte) *file {
+	content = tree.Text(content)
 	if isGo(name) {
 		return scanGo(content)
 	}

@@ -101,7 +101,7 @@ func generateLines(content []byte) []textLine {
 
 func constraints(content []byte) string {
 	var lines strings.Builder
-	for line := range bytes.Lines(bytes.TrimPrefix(content, []byte("\ufeff"))) {
+	for line := range bytes.Lines(content) {
 		text := string(bytes.TrimSpace(line))
 		if strings.HasPrefix(text, "package ") {
 			break

@@ -138,10 +138,10 @@ func (r *repository) text(name string) (string, error) {
 		return "", err
 	}
 	return memo.Transient(r.release.Cache, memo.NewKey("markers/text", string(entry.Hash[:])), func() (string, error) {
-		content, err := r.release.Tree.ReadFile(name)
+		content, err := r.release.Tree.ReadText(name)
 		if len(content) > maxScriptSize {
 			return "", errScriptTooLarge
 		}
-		return strings.ReplaceAll(strings.TrimPrefix(string(content), "\ufeff"), "\r\n", "\n"), err
+		return strings.ReplaceAll(string(content), "\r\n", "\n"), err
 	})
 }

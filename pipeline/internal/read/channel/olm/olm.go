@@ -15,6 +15,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
 // Channel reads ClusterServiceVersions. OLM makes up role names, so a role is named after its account.
@@ -67,12 +68,14 @@ type serviceVersion struct {
 }
 
 func scan(_ string, content []byte) *file {
-	if content = yamltext.UTF8(content); !bytes.Contains(content, []byte(kind)) {
+	content = tree.Text(content)
+	if !bytes.Contains(yamltext.WithoutNUL(content), []byte(kind)) {
 		return nil
 	}
 	var all file
 	for document := range yamltext.Split(content) {
-		if !bytes.Contains(document.Text, []byte("verbs")) || !bytes.Contains(document.Text, []byte(kind)) || !anyKind.Match(document.Text) {
+		text := yamltext.WithoutNUL(document.Text)
+		if !bytes.Contains(text, []byte("verbs")) || !bytes.Contains(text, []byte(kind)) || !anyKind.Match(text) {
 			continue
 		}
 		found := parse(document.Text)
@@ -92,7 +95,7 @@ func parse(text []byte) file {
 	var f file
 	document, syntaxErr := manifest.ParseDocument(text)
 	if syntaxErr != nil {
-		if ownKind.Match(text) {
+		if ownKind.Match(yamltext.WithoutNUL(text)) {
 			f.Gaps = []rbac.Gap{{At: rbac.Location{Line: syntaxErr.Line}, Reason: syntaxErr.Error()}}
 		}
 		return f
