@@ -26,9 +26,6 @@ func (r *rendering) functions() map[string]any {
 		"fail":     r.fail,
 		"required": r.required,
 
-		"fromYaml": fromYAML,
-		"toYaml":   toYAML,
-
 		"repeat": repeat,
 		"until":  until,
 		"keys":   sortedKeys,

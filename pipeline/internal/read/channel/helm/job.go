@@ -4,13 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"helm.sh/helm/v4/pkg/chart/common"
-	"helm.sh/helm/v4/pkg/chart/common/util"
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
-	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
@@ -18,8 +14,6 @@ import (
 
 // Job renders one chart with one set of values.
 var Job = sandbox.Job[input, output]{Name: "helm", Run: run}
-
-const defaultKubeVersion = "v1.37.0"
 
 // These words stand for what is not known. They are short and plain, to come through trunc, lower and YAML unchanged.
 const (
@@ -101,30 +95,6 @@ func run(in input) (output, error) {
 	}
 	r.collect(active)
 	return r.withPlaceholders()
-}
-
-// values turns subcharts on and off, and returns what templates see. The schema is not checked: it may name URLs.
-func (r *rendering) values(top *unit) (common.Values, error) {
-	s := r.input.Settings
-	given := map[string]any{}
-	for _, layer := range s.Values {
-		values, err := loadValues(layer)
-		if err != nil {
-			return nil, fmt.Errorf("the values given to it cannot be read: %w", err)
-		}
-		given = loader.MergeMaps(given, values)
-	}
-	kube, err := common.ParseKubeVersion(cmp.Or(s.KubeVersion, defaultKubeVersion))
-	if err != nil {
-		return nil, fmt.Errorf("the profile's Kubernetes version: %w", err)
-	}
-	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.KubeVersion, capabilities.APIVersions = *kube, slices.Concat(capabilities.APIVersions, s.APIVersions)
-	if err := chartutil.ProcessDependencies(top.chart, given); err != nil {
-		return nil, err
-	}
-	release := common.ReleaseOptions{Name: cmp.Or(s.Release, top.chart.Name()), Namespace: r.namespace, Revision: 1, IsInstall: true}
-	return util.ToRenderValuesWithSchemaValidation(top.chart, given, release, capabilities, true)
 }
 
 func (r *rendering) assume(at rbac.Location, text string) {

@@ -1,0 +1,74 @@
+package helm
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
+)
+
+const defaultKubeVersion = "v1.37.0"
+
+// values turns subcharts on and off, and returns what templates see. The schema is not checked: it may name URLs.
+func (r *rendering) values(top *unit) (common.Values, error) {
+	s := r.input.Settings
+	given := map[string]any{}
+	for _, layer := range s.Values {
+		values, err := loadValues(layer)
+		if err != nil {
+			return nil, fmt.Errorf("the values given to it cannot be read: %w", err)
+		}
+		given = loader.MergeMaps(given, values)
+	}
+	kube, err := common.ParseKubeVersion(cmp.Or(s.KubeVersion, defaultKubeVersion))
+	if err != nil {
+		return nil, fmt.Errorf("the profile's Kubernetes version: %w", err)
+	}
+	capabilities := common.DefaultCapabilities.Copy()
+	capabilities.KubeVersion, capabilities.APIVersions = *kube, slices.Concat(capabilities.APIVersions, s.APIVersions)
+	if err := chartutil.ProcessDependencies(top.chart, given); err != nil {
+		return nil, err
+	}
+	release := common.ReleaseOptions{Name: cmp.Or(s.Release, top.chart.Name()), Namespace: r.namespace, Revision: 1, IsInstall: true}
+	return util.ToRenderValuesWithSchemaValidation(top.chart, given, release, capabilities, true)
+}
+
+func loadValues(text string) (map[string]any, error) {
+	if yamltext.HasNUL([]byte(text)) {
+		return nil, yamltext.ErrNUL
+	}
+	return loader.LoadValues(strings.NewReader(text))
+}
+
+// copyMap copies deeply, since templates may change what they are given.
+func copyMap(values map[string]any) map[string]any {
+	copied := maps.Clone(values)
+	for key, value := range copied {
+		copied[key] = copyValue(value)
+	}
+	return copied
+}
+
+func copyValue(value any) any {
+	switch value := value.(type) {
+	case common.Values:
+		return common.Values(copyMap(value))
+	case map[string]any:
+		return copyMap(value)
+	case []any:
+		copied := slices.Clone(value)
+		for i, item := range copied {
+			copied[i] = copyValue(item)
+		}
+		return copied
+	}
+	return value
+}
