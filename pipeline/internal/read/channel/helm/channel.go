@@ -15,7 +15,7 @@ import (
 )
 
 var version = manifest.Version +
-	memo.CodeVersion(2, "helm.sh/helm/v4", "github.com/Masterminds/sprig/v3", "github.com/Masterminds/semver/v3", "k8s.io/client-go")
+	memo.CodeVersion(3, "helm.sh/helm/v4", "github.com/Masterminds/sprig/v3", "github.com/Masterminds/semver/v3", "k8s.io/client-go")
 
 // Channel reads chart folders and packaged charts. Job must have been passed to sandbox.ServeIfChild.
 var Channel = channel.Definition[found]{
@@ -33,12 +33,28 @@ type found struct {
 	definition string
 }
 
+// Rendered is what a chart installs.
+type Rendered struct {
+	// Objects has those of all documents, and the gaps of the whole chart.
+	rbac.Objects
+	Documents []Document
+}
+
+// Document is one YAML document of a render.
+type Document struct {
+	Text string
+	// Objects is what the text states, located in the chart's files and in the release's namespace unless it names one.
+	Objects rbac.Objects `json:",omitzero"`
+}
+
 // Render returns what the chart in dir installs, with the YAML layers of values laid over its own in order.
 // An empty releaseName is the chart's name, and an empty namespace is unknown. A chart that cannot be read gives gaps.
-func Render(ctx context.Context, release *channel.Release, dir, releaseName, namespace string, values []string) (rbac.Objects, error) {
-	chart := listFolder(release, path.Clean(dir))
-	out, err := chart.render(ctx, release, settings{Folder: folderName(dir), Release: releaseName, Namespace: namespace, Values: values})
-	return out.Shipped, err
+func Render(
+	ctx context.Context, release *channel.Release, dir, releaseName, namespace string, values []string,
+) (Rendered, error) {
+	s := settings{Folder: folderName(dir), Release: releaseName, Namespace: namespace, Values: values, KeepText: true}
+	out, err := listFolder(release, path.Clean(dir)).render(ctx, release, s)
+	return Rendered{out.Shipped, out.Documents}, err
 }
 
 func wants(name string) bool { return isChart(name) || manifest.IsManifestName(name) }

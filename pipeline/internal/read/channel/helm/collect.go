@@ -31,7 +31,7 @@ func (r *rendering) collect(active []*unit) {
 			r.Subcharts = append(r.Subcharts, rbac.Location{Path: u.dir})
 		}
 		for _, f := range u.crds {
-			r.Shipped.Add(r.inNamespace(manifest.Parse([]byte(f.Text)).Placed(f.Name, 0)))
+			r.collectDefinitions(f)
 		}
 	}
 	for _, t := range r.templates {
@@ -44,6 +44,26 @@ func (r *rendering) collect(active []*unit) {
 		}
 	}
 	r.noteHiddenCharts(active)
+}
+
+// collectDefinitions reads a file under crds/, which Helm installs without rendering it.
+func (r *rendering) collectDefinitions(f file) {
+	text := []byte(f.Text)
+	r.Shipped.Add(r.inNamespace(manifest.Parse(text).Placed(f.Name, 0)))
+	if !r.input.Settings.KeepText {
+		return
+	}
+	for document := range yamltext.Split(text) {
+		r.keepText(document.Text, r.inNamespace(manifest.Parse(document.Text).Placed(f.Name, document.LinesBefore)))
+	}
+}
+
+// keepText records a shipped document for a caller that builds on the render.
+func (r *rendering) keepText(document []byte, objects rbac.Objects) {
+	if r.input.Settings.KeepText && len(bytes.TrimSpace(document)) > 0 {
+		document, _ = withoutUnknownLines(document)
+		r.Documents = append(r.Documents, Document{string(document), objects})
+	}
 }
 
 func (r *rendering) collectFailure(t *template) {
@@ -77,7 +97,7 @@ func (r *rendering) collectTemplate(t *template) {
 	var all rbac.Objects
 	for document := range yamltext.Split([]byte(t.rendered)) {
 		objects := t.parse(document.Text)
-		if objects.Empty() {
+		if objects.Empty() && !r.input.Settings.KeepText {
 			continue
 		}
 		objects = r.inNamespace(places.locate(objects))
@@ -86,6 +106,7 @@ func (r *rendering) collectTemplate(t *template) {
 			r.Tests.Add(objects)
 		} else {
 			r.Shipped.Add(objects)
+			r.keepText(document.Text, objects)
 		}
 	}
 	if t.isTest() {

@@ -39,6 +39,8 @@ type settings struct {
 	Values      []string
 	APIVersions []string
 	KubeVersion string
+	// KeepText asks for the rendered documents too, which make a stored result many times larger.
+	KeepText bool
 }
 
 // file has a name within the top chart, and a text or the gap that stands for it.
@@ -54,6 +56,8 @@ type output struct {
 	Tests   rbac.Objects `json:",omitzero"`
 	Assumed []rbac.Note  `json:",omitempty"`
 	Hidden  []rbac.Note  `json:",omitempty"`
+	// Documents are the shipped ones, if the settings ask for them.
+	Documents []Document `json:",omitempty"`
 	// Subcharts are the folders and archives of those that are turned on.
 	Subcharts []rbac.Location `json:",omitempty"`
 }
@@ -118,6 +122,10 @@ func (o output) withPlaceholders() (output, error) {
 
 func (o output) relocated(move func(rbac.Location) rbac.Location) output {
 	o.Shipped, o.Tests = o.Shipped.Relocated(move), o.Tests.Relocated(move)
+	o.Documents = slices.Clone(o.Documents)
+	for i, document := range o.Documents {
+		o.Documents[i].Objects = document.Objects.Relocated(move)
+	}
 	o.Subcharts = slices.Clone(o.Subcharts)
 	for i, at := range o.Subcharts {
 		o.Subcharts[i] = move(at)

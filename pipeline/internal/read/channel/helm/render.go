@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"path"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
@@ -79,7 +78,7 @@ func (l listing) call(ctx context.Context, in input) (output, error) {
 	}
 }
 
-func (s settings) key() string { return fmt.Sprintf("%s %q", version, s) }
+func (s settings) key() string { return version + memo.KeyOf(s).String() }
 
 func (l listing) failed(cause error) output {
 	gap := rbac.Gap{Reason: "the chart cannot be rendered: " + oneLine(cause.Error()), Content: hex.EncodeToString(l.digest[:])}

@@ -69,6 +69,27 @@ func TestChartsKeepTheirPlaces(t *testing.T) {
 		"  [nodes] [get] deploy/kustomization.yaml:11")
 }
 
+func TestUntidyCharts(t *testing.T) {
+	const role = "apiVersion: rbac.authorization.k8s.io/%s\nkind: Role\nmetadata:\n  name: %s\n%s\n"
+	const rules = "rules:\n- {apiGroups: [''], resources: [pods], verbs: [get]}"
+	file := func(name, text string) string { return "-- app/charts/c/" + name + " --\n" + text }
+	source := sourceNamed(t, readArchive(t, start+"namePrefix: x-\nhelmCharts: [{name: c}]\n"+
+		file("Chart.yaml", "{name: c, version: 1.0.0}\n")+
+		file("crds/a.yaml", "# first\n---\n"+fmt.Sprintf(role, "v1", "beside", rules))+
+		file("templates/b.yaml", fmt.Sprintf(role, "v1beta1", "old", "  namespace: {{ .Release.Namespace }}\n"+rules))+
+		file("templates/c.yaml", fmt.Sprintf(role, "v1", "hook", "  annotations: {helm.sh/hook: test}\n"+rules))+
+		file("templates/d.yaml", fmt.Sprintf(role, "v1", "refused", "rules: text"))+
+		file("templates/e.yaml", "kind: Service\nspec: [\n")), "app")
+	equal(t, places(source),
+		"Role/{{namespace}}/x-beside was Role/{{namespace}}/beside app/charts/c/crds/a.yaml:4",
+		"  [pods] [get] app/charts/c/crds/a.yaml:8",
+		"Role/{{namespace}}/x-old was Role/{{namespace}}/old app/charts/c/templates/b.yaml:2",
+		"  [pods] [get] app/charts/c/templates/b.yaml:7")
+	if len(source.Gaps) != 1 || source.Gaps[0].At.Path != "app/charts/c/templates/d.yaml" || len(source.Problems) > 0 {
+		t.Errorf("gaps = %q, problems = %v", gapsOf(source), source.Problems)
+	}
+}
+
 func TestKnownAnswers(t *testing.T) {
 	for name, want := range map[string][]string{
 		"helmcharts":      {"ClusterRole/lantern: list secrets", "ClusterRole/wick: get pods"},

@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 )
 
 // chart is a Helm chart that a kustomization inflates.
@@ -54,10 +56,58 @@ func (s *scope) addChart(ctx context.Context, in *instance, c chart) error {
 		s.addGap(rbac.Gap{At: c.at, Content: string(encode([][]string{c.ApiVersions, {c.KubeVersion, c.NameTemplate}})),
 			Reason: "the chart was rendered without its apiVersions, kubeVersion and nameTemplate; give them in a Helm profile"})
 	}
-	for _, d := range documentsOf(rendered) {
-		s.rendered = append(s.rendered, s.addObject(in, d.authored.All()[0].At.Path, d))
+	for _, d := range s.chartDocuments(rendered, cmp.Or(namespace, rbac.UnknownNamespace)) {
+		s.addObject(in, cmp.Or(d.authoredAt().Path, folder.path), d)
 	}
 	return nil
+}
+
+// chartDocuments returns the objects of a render as input for the build.
+func (s *scope) chartDocuments(rendered helm.Rendered, namespace string) []*document {
+	var all []*document
+	for _, d := range rendered.Documents {
+		if len(d.Objects.Gaps) > 0 && len(d.Objects.All()) == 0 {
+			continue // the chart's gaps report it, and the build would only do so again
+		}
+		key := memo.NewKey("kustomize", "rendered", namespace, memo.KeyOf(d).String())
+		f, _ := memo.Transient(s.release.Cache, key, func() (*resourceFile, error) {
+			return parseRendered(d, namespace), nil
+		})
+		for _, gap := range f.gaps {
+			s.addMissing(gap)
+		}
+		all = append(all, f.documents...)
+	}
+	return all
+}
+
+// parseRendered reads one document of a render. Unlike those of a file, its locations have paths.
+func parseRendered(d helm.Document, namespace string) *resourceFile {
+	text := []byte(d.Text)
+	values, _ := toJSON(text)
+	var at rbac.Location
+	if stated := d.Objects.All(); len(stated) > 0 {
+		at = stated[0].At
+	}
+	var f resourceFile
+	for _, object := range items(values, 0) {
+		markAsRendered(object, namespace)
+		f.addObject(object, text, d.Objects, at)
+	}
+	return &f
+}
+
+// markAsRendered tells kustomize to leave an object's namespace to the chart, and fills it in as Helm's install does.
+func markAsRendered(object fields, namespace string) {
+	kind := object.text("kind")
+	// Only the namespaces of these kinds bear on RBAC.
+	isNamespaced := kind == kindConfigMap || kind == kindSecret || isOfInterest(kind) && !isClusterKind(kind)
+	metadata := object.mapping("metadata")
+	if isNamespaced && metadata.text("namespace") == "" {
+		metadata["namespace"] = encode(namespace)
+	}
+	object["metadata"] = encode(metadata)
+	object.annotate(konfig.HelmGeneratedAnnotation, "true")
 }
 
 // folder is where kustomize looks for the chart before it pulls one.
@@ -94,23 +144,4 @@ func (s *scope) chartValues(c chart) []string {
 		layers = append(layers, read(reference))
 	}
 	return slices.DeleteFunc(layers, func(text string) bool { return text == "null" })
-}
-
-// checkSelectors reports the patches that choose by what a render does not keep: annotations, and most labels.
-func (s *scope) checkSelectors() {
-	for _, o := range s.rendered {
-		for _, in := range o.changers() {
-			for _, p := range in.allPatches() {
-				if p.target != nil && selectsByLostMetadata(p.target, o.kind) {
-					s.addGap(rbac.Gap{At: p.at(1), Content: p.hash.String(),
-						Reason: "the patch selects by label or annotation, so it was not applied to a chart's objects; select them by name"})
-				}
-			}
-		}
-	}
-}
-
-func selectsByLostMetadata(target *types.Selector, kind string) bool {
-	return slices.Contains(rbacKinds, kind) && matches(target.Kind, kind) &&
-		(target.AnnotationSelector != "" || target.LabelSelector != "" && kind != rbac.KindClusterRole)
 }

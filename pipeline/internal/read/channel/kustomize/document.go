@@ -106,22 +106,29 @@ func (f *resourceFile) add(d yamltext.Document) {
 	if !exact {
 		f.gaps = append(f.gaps, authored.Gaps...)
 	}
-	plain := len(authored.Gaps) == 0 && !bytes.Contains(d.Text, []byte("<<"))
 	for _, object := range items(values, 0) {
-		b := newBody(object)
-		doc := &document{kind: object.text("kind"), authored: authored, line: d.LinesBefore + 1, body: func() *body { return b }}
-		if b == nil {
-			if slices.Contains(rbacKinds, doc.kind) && len(authored.Roles)+len(authored.Bindings) > 0 {
-				f.gaps = append(f.gaps, rbac.Gap{At: rbac.Location{Line: doc.line}, Reason: "kustomize refuses a " + doc.kind + " without a name"})
-			}
-			continue
-		}
-		if plain && doc.role() != nil {
-			delete(object, "rules")
-			b.ruleless = string(encode(object.outline(nil, true)))
-		}
-		f.documents = append(f.documents, doc)
+		f.addObject(object, d.Text, authored, rbac.Location{Line: d.LinesBefore + 1})
 	}
+}
+
+// addObject adds one object of a YAML document, given with its text, what the manifest reader made of it, and its place.
+func (f *resourceFile) addObject(object fields, text []byte, authored rbac.Objects, at rbac.Location) {
+	kind := object.text("kind")
+	b := newBody(object)
+	if b == nil {
+		if slices.Contains(rbacKinds, kind) && len(authored.Roles)+len(authored.Bindings) > 0 {
+			f.gaps = append(f.gaps, rbac.Gap{At: at, Reason: "kustomize refuses a " + kind + " without a name"})
+		}
+		return
+	}
+	d := &document{kind: kind, authored: authored, line: at.Line, body: func() *body { return b }}
+	// kubectl and kustomize disagree on merge keys, so rules that have one must go through the build.
+	unambiguous := len(authored.Gaps) == 0 && !bytes.Contains(text, []byte("<<"))
+	if unambiguous && d.role() != nil {
+		delete(object, "rules")
+		b.ruleless = string(encode(object.outline(nil, true)))
+	}
+	f.documents = append(f.documents, d)
 }
 
 // toJSON reads text as kustomize does, for which an explicit key wins over a merged one.
@@ -167,10 +174,7 @@ func newBody(object fields) *body {
 	if b.name == "" || object.text("kind") == "" {
 		return nil
 	}
-	annotations := metadata.mapping("annotations")
-	annotations[originKey] = encode(originSlot)
-	metadata["annotations"] = encode(annotations)
-	object["metadata"] = encode(metadata)
+	object.annotate(originKey, originSlot)
 	b.whole, b.outline = string(encode(object)), string(encode(object.outline(nil, true)))
 	return b
 }
@@ -178,7 +182,7 @@ func newBody(object fields) *body {
 // ref returns the object's name as written.
 func (d *document) ref() rbac.Ref {
 	ref := rbac.Ref{Kind: d.kind, Namespace: d.body().namespace, Name: d.body().name}
-	if strings.HasPrefix(d.kind, "Cluster") {
+	if isClusterKind(d.kind) {
 		ref.Namespace = ""
 	}
 	return ref
@@ -194,12 +198,12 @@ func (d *document) role() *rbac.Role {
 	return nil
 }
 
-// kindLine returns the line that the manifest reader gives the object.
-func (d *document) kindLine() int {
+// authoredAt returns where the manifest reader puts the object. Only that of a chart has a path.
+func (d *document) authoredAt() rbac.Location {
 	for _, o := range d.authored.All() {
 		if o.Ref == d.ref() {
-			return o.At.Line
+			return o.At
 		}
 	}
-	return d.line
+	return rbac.Location{Line: d.line}
 }

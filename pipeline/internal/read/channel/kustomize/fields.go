@@ -94,6 +94,15 @@ func (f fields) text(name string) string {
 	return value
 }
 
+// annotate sets an annotation of an object in place.
+func (f fields) annotate(key, value string) {
+	metadata := f.mapping("metadata")
+	annotations := metadata.mapping("annotations")
+	annotations[key] = encode(value)
+	metadata["annotations"] = encode(annotations)
+	f["metadata"] = encode(metadata)
+}
+
 // encode is for values that were decoded from JSON, and so always encode.
 func encode[T any](value T) json.RawMessage {
 	text, _ := json.Marshal(value)
@@ -120,3 +129,5 @@ func matchesAny(pattern string, kinds []string) bool {
 func isOfInterest(kind string) bool {
 	return slices.Contains(accessKinds, kind) || slices.Contains(workloadKinds, kind)
 }
+
+func isClusterKind(kind string) bool { return strings.HasPrefix(kind, "Cluster") }

@@ -23,9 +23,7 @@ type scope struct {
 	top  *instance
 
 	instances []*instance
-	// rendered are the objects that came from charts.
-	rendered []*object
-	objects  []*object
+	objects   []*object
 	// files are those that gave the root a role, binding, account or workload.
 	files       map[string]bool
 	mayHoldRBAC bool
@@ -61,7 +59,6 @@ func (l *loader) gather(ctx context.Context, root *layer) (*scope, error) {
 	s := &scope{loader: l, root: root, files: map[string]bool{}, seenGaps: map[rbac.Gap]bool{}, fatal: root.broken}
 	var err error
 	s.top, err = s.include(ctx, root, nil)
-	s.checkSelectors()
 	s.mayHoldRBAC = s.mayHoldRBAC || s.fatal != nil
 	return s, err
 }
@@ -152,11 +149,10 @@ func (s *scope) addObjects(in *instance, path string, resources *resourceFile) b
 	return ofInterest
 }
 
-func (s *scope) addObject(in *instance, path string, d *document) *object {
+func (s *scope) addObject(in *instance, path string, d *document) {
 	o := &object{d, path, in}
 	s.objects, in.members = append(s.objects, o), append(in.members, member{object: o})
 	s.mayHoldRBAC = s.mayHoldRBAC || !d.authored.Empty() && slices.Contains(rbacKinds, d.kind)
-	return o
 }
 
 // addMissing adds a gap that may hide objects.

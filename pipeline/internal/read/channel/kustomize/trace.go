@@ -16,7 +16,7 @@ func (p projection) trace(built []builtObject, root rbac.Location) rbac.Objects 
 		from, known := p.originOf(b)
 		at := root
 		if known {
-			at = rbac.Location{Path: from.path, Line: from.kindLine()}
+			at = rbac.Location{Path: from.path, Line: from.authoredAt().Line}
 		}
 		objects := b.Relocated(func(rbac.Location) rbac.Location { return at })
 		if known {
