@@ -186,16 +186,3 @@ func TestMissingObjectIsReadOnceItIsThere(t *testing.T) {
 		}
 	}
 }
-
-func TestOnlyLiteralSchemasAreCut(t *testing.T) {
-	const head = "spec:\n  openAPIV3Schema:\n"
-	for text, want := range map[string]string{
-		head + "    a: b\n  c: d\n":              head + "  c: d\n",
-		head + "    a: b\n\n    c: d\n---\ne: f": head + "\n\n\n---\ne: f",
-		head + "    a: {{ .b }}\n":               head + "    a: {{ .b }}\n",
-		head + "    a:\n{{ end }}\n      b: c\n": head + "    a:\n{{ end }}\n      b: c\n",
-		"# openAPIV3Schema:\n    a: b\n":         "# openAPIV3Schema:\n    a: b\n",
-	} {
-		equal(t, []string{string(withoutSchemas([]byte(text)))}, want)
-	}
-}

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"path"
@@ -76,7 +77,7 @@ func readText(release *channel.Release, hash tree.Hash) (string, error) {
 
 // chartText returns a file as templates get to see it.
 func chartText(content []byte) []byte {
-	return withoutSchemas(yamltext.WithLineFeeds(tree.Text(content)))
+	return yamltext.WithoutSchemas(yamltext.WithLineFeeds(tree.Text(content)), true)
 }
 
 // offerText spares readText a file that the walk has already unpacked.
@@ -94,4 +95,11 @@ func isPlainFile(name string) bool {
 	}
 	_, inSubchart, nested := strings.Cut(rest, "/")
 	return nested && isPlainFile(inSubchart)
+}
+
+// isLargeDefinition reports whether content is one definition that is slow to unpack.
+func isLargeDefinition(content []byte) bool {
+	const large, head = 16 << 10, 2 << 10
+	return len(content) > large && bytes.Contains(content[:head], []byte("kind: CustomResourceDefinition")) &&
+		!bytes.Contains(content[head:], []byte("---\napiVersion"))
 }

@@ -39,7 +39,7 @@ func Parse(content []byte) rbac.Objects {
 		}
 		text := document.Text
 		if m.top == kindDefinition && !document.JSON {
-			text = withoutSchemas(text)
+			text = definitionSpec(text)
 		}
 		key := sha256.Sum256(text)
 		objects, seen := parsedDocuments().Get(key)

@@ -174,6 +174,31 @@ func TestUTF16WithoutAMarkIsAGap(t *testing.T) {
 	}
 }
 
+func TestScopeOfADefinitionInATemplate(t *testing.T) {
+	const text = `kind: CustomResourceDefinition
+metadata:
+  labels: {{- include "labels" . | nindent 4 }}
+    tier: crds
+spec:
+  group: pottery.example
+  versions:
+  - schema:
+      openAPIV3Schema:
+        description: no: valid {{ YAML
+{{- if .Values.strict }}
+        required: [spec]
+{{- end }}
+  names: {plural: kilns}
+  scope: `
+	want := []rbac.GroupResource{{Group: "pottery.example", Resource: "kilns"}}
+	if diff := cmp.Diff(rbac.Objects{ClusterScoped: want}, Parse([]byte(text+"Cluster"))); diff != "" {
+		t.Error(diff)
+	}
+	if got := Parse([]byte(text + "Namespaced")); !got.Empty() {
+		t.Errorf("a namespaced definition gave %+v", got)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{role, jsonRole, "...\n---x\n", "{{ if\n.x }}", "kind: List\nitems: [{kind: Role}]", "kind: CustomResourceDefinition\nspec:\n a: b"} {
 		f.Add(seed)

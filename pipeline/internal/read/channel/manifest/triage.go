@@ -109,28 +109,15 @@ func isOtherKindOfInterest(kind string) bool {
 	return kind == rbac.KindServiceAccount || kind == kindDefinition || slices.Contains(workloadKinds, kind)
 }
 
-// withoutSchemas cuts a block-style definition down to its outer lines, which hold its group, names and scope.
-func withoutSchemas(text []byte) []byte {
-	var kept []byte
-	inSpec, keep, specIndent := false, false, 0
-	for line := range bytes.Lines(text) {
-		content := bytes.TrimLeft(line, " ")
-		indent := len(line) - len(content)
-		switch {
-		case indent > specIndent && !keep && specIndent > 0:
-			continue
-		case len(bytes.TrimSpace(content)) == 0 || content[0] == '#':
-			continue
-		case indent == 0:
-			inSpec, specIndent = bytes.HasPrefix(content, []byte("spec:")), 0
-			keep = inSpec || bytes.HasPrefix(content, []byte("kind:")) || bytes.HasPrefix(content, []byte("apiVersion:"))
-		case inSpec && (specIndent == 0 || indent == specIndent):
-			specIndent = indent
-			keep = bytes.HasPrefix(content, []byte("group:")) || bytes.HasPrefix(content, []byte("names:")) || bytes.HasPrefix(content, []byte("scope:"))
-		}
-		if keep {
-			kept = append(kept, line...)
-		}
+// definitionSpec cuts a block-style definition down to what is worth parsing, which is nothing unless it may be
+// cluster-scoped. The metadata is left out, because in a chart's template it is often no valid YAML.
+func definitionSpec(text []byte) []byte {
+	if !bytes.HasPrefix(text, []byte("spec:")) {
+		text = text[bytes.Index(text, []byte("\nspec:"))+1:]
 	}
-	return kept
+	text = yamltext.WithoutSchemas(text, false)
+	if !bytes.Contains(text, []byte("Cluster")) {
+		return nil
+	}
+	return slices.Concat([]byte("kind: "+kindDefinition+"\n"), text)
 }

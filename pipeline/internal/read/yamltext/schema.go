@@ -1,0 +1,75 @@
+package yamltext
+
+import "bytes"
+
+const schemaKey = "openAPIV3Schema:"
+
+// WithoutSchemas empties the block-style schemas of CustomResourceDefinitions, which are most of the bytes of many
+// bundles and charts and grant nothing. Later documents and roles keep their line numbers.
+//
+// If isTemplate, a schema with a template action in it stays, because the template may not run without it.
+func WithoutSchemas(text []byte, isTemplate bool) []byte {
+	var kept []byte
+	for {
+		at := bytes.Index(text, []byte(schemaKey))
+		if at < 0 {
+			break
+		}
+		keyLine, below, _ := bytes.Cut(text[at:], []byte("\n"))
+		indentation := text[bytes.LastIndexByte(text[:at], '\n')+1 : at]
+		kept = append(kept, text[:len(text)-len(below)]...)
+		text = below
+		if len(bytes.TrimLeft(indentation, " ")) > 0 || !opensBlock(keyLine[len(schemaKey):]) {
+			continue
+		}
+		schema := text[:blockLength(text, len(indentation))]
+		text = text[len(schema):]
+		switch {
+		case isTemplate && hasAction(schema):
+			kept = append(kept, schema...)
+		case mayHoldLocatedObjects(text):
+			kept = append(kept, bytes.Repeat([]byte("\n"), bytes.Count(schema, []byte("\n")))...)
+		}
+	}
+	if kept == nil {
+		return text
+	}
+	return append(kept, text...)
+}
+
+// opensBlock reports whether the text after a key leaves its value to the lines below.
+func opensBlock(rest []byte) bool {
+	words := bytes.Fields(rest)
+	if len(words) > 0 && words[0][0] == '&' {
+		words = words[1:] // an anchor
+	}
+	return (len(words) == 0 || words[0][0] == '#') && !hasAction(rest)
+}
+
+// blockLength returns the length of the lines at the start of text that belong below a key with the given indentation.
+// Blank lines, comments and template actions belong there however they are indented.
+func blockLength(text []byte, indentation int) int {
+	deeper := bytes.Repeat([]byte(" "), indentation+1)
+	length := 0
+	for line := range bytes.Lines(text) {
+		if !bytes.HasPrefix(line, deeper) {
+			content := bytes.TrimSpace(line)
+			if len(content) > 0 && content[0] != '#' && !bytes.HasPrefix(content, []byte("{{")) {
+				break
+			}
+		}
+		length += len(line)
+	}
+	return length
+}
+
+func hasAction(text []byte) bool {
+	return bytes.Contains(text, []byte("{{")) || bytes.Contains(text, []byte("}}"))
+}
+
+// mayHoldLocatedObjects reports whether the lines of text need their numbers. Where none does, a schema leaves no blank
+// lines behind, so that definitions that differ only in their schemas become equal and share what is cached.
+func mayHoldLocatedObjects(text []byte) bool {
+	return bytes.HasPrefix(text, []byte("---")) || bytes.Contains(text, []byte("\n---")) ||
+		bytes.Contains(text, []byte("Role\n"))
+}

@@ -1,0 +1,49 @@
+package yamltext
+
+import "testing"
+
+const schemaHead = "spec:\n  openAPIV3Schema:\n"
+
+func TestWithoutSchemas(t *testing.T) {
+	const head = schemaHead
+	for name, c := range map[string]struct{ text, want string }{
+		"the last document": {head + "    a: b\n  c: d\n", head + "  c: d\n"},
+		"a later document":  {head + "    a: b\n\n    c: d\n---\ne: f", head + "\n\n\n---\ne: f"},
+		"a later role":      {head + "    a: b\n- kind: Role\n", head + "\n- kind: Role\n"},
+		"two versions":      {head + "    a: b\n" + head + "    c: d", head + head},
+		"a comment in it":   {head + "    a:\n# b: c\n      d: e\n  f: g\n", head + "  f: g\n"},
+		"CRLF":              {" openAPIV3Schema:\r\n  a: b\r\n\r\n c: d\r\n", " openAPIV3Schema:\r\n c: d\r\n"},
+		"an anchor":         {" openAPIV3Schema: &v1 # all\n  a: b\n c: *v1\n", " openAPIV3Schema: &v1 # all\n c: *v1\n"},
+	} {
+		for _, isTemplate := range []bool{false, true} {
+			if got := string(WithoutSchemas([]byte(c.text), isTemplate)); got != c.want {
+				t.Errorf("%s, template %t: got %q, want %q", name, isTemplate, got, c.want)
+			}
+		}
+	}
+}
+
+func TestOnlyBlocksUnderTheKeyAreCut(t *testing.T) {
+	for _, text := range []string{
+		"", "a: b\n", " openAPIV3Schema:",
+		"# openAPIV3Schema:\n    a: b\n",
+		" my-openAPIV3Schema:\n    a: b\n",
+		" openAPIV3Schema: {a: b,\n    c: d}\n",
+		" openAPIV3Schema: # {{ if .a\n    }}\n",
+	} {
+		if got := string(WithoutSchemas([]byte(text), false)); got != text {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+func TestTemplatesKeepSchemasWithActions(t *testing.T) {
+	for _, text := range []string{schemaHead + "    a: {{ .b }}\n", schemaHead + "    a:\n{{ end }}\n      b: c\n"} {
+		if got := string(WithoutSchemas([]byte(text), true)); got != text {
+			t.Errorf("the template %q became %q", text, got)
+		}
+		if got := string(WithoutSchemas([]byte(text), false)); got != schemaHead {
+			t.Errorf("the manifest %q became %q", text, got)
+		}
+	}
+}
