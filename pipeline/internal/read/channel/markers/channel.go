@@ -18,7 +18,7 @@ var Channel = channel.Definition[file]{
 	// Markers are matched early, because they may be the only authored form of what a bundle holds.
 	Channel: rbac.Channel{Name: "markers", Precedence: 5, MatchOrder: 2, Generator: true},
 	Version: memo.CodeVersion(2, "sigs.k8s.io/controller-tools", "golang.org/x/mod", "golang.org/x/tools",
-		"golang.org/x/text"),
+		"golang.org/x/text", "mvdan.cc/sh/v3"),
 	Wants: wants,
 	Scan:  scan,
 	Read:  read,

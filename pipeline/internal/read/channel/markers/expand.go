@@ -193,3 +193,22 @@ func indexOutside(text, chars string) int {
 	}
 	return -1
 }
+
+// enclosed returns what stands between the bracket that text starts with and its partner, or all the rest.
+func enclosed(text string) string {
+	closer, depth := byte(')'), 0
+	if text[0] == '{' {
+		closer = '}'
+	}
+	for i := range len(text) {
+		switch text[i] {
+		case text[0]:
+			depth++
+		case closer:
+			if depth--; depth == 0 {
+				return text[1:i]
+			}
+		}
+	}
+	return text[1:]
+}

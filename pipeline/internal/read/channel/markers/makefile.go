@@ -64,7 +64,7 @@ func (m *makefile) commands() []command {
 				}
 			}
 			if len(commands) > maxRuns || m.work > maxWork {
-				return append(commands, command{at: r.at, dir: path.Join(root, m.dir), role: unknown})
+				return append(commands, unreadCommand(r.at, m.dir))
 			}
 		}
 	}

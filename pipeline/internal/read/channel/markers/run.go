@@ -109,6 +109,9 @@ func scriptCommands(repo *repository, name, text string) []command {
 			if len(commands) > maxRuns {
 				return commands
 			}
+			if sh.work > maxWork {
+				return append(commands, unreadCommand(rbac.Location{Path: name, Line: line.Line}, dir))
+			}
 		}
 		if !slices.ContainsFunc(commands, func(c command) bool { return !resolve(repo, c).resolved }) {
 			return commands
@@ -121,7 +124,7 @@ func scriptCommands(repo *repository, name, text string) []command {
 }
 
 func resolve(repo *repository, c command) *run {
-	r := &run{role: c.role, at: c.at, class: repo.release.Classify(c.at.Path), tags: c.tags, old: c.old}
+	r := &run{role: withRootName(c.role), at: c.at, class: repo.release.Classify(c.at.Path), tags: c.tags, old: c.old}
 	dir, known := inRepository(c.dir, ".")
 	if !known {
 		dir = path.Dir(c.at.Path)
@@ -136,6 +139,7 @@ func resolve(repo *repository, c command) *run {
 	r.resolved = r.resolved && len(r.patterns) > 0
 	if c.outputDir != "" {
 		r.output, _ = inRepository(c.dir, path.Join(c.outputDir, c.fileName))
+		r.output = withRootName(r.output)
 	}
 	return r
 }

@@ -40,6 +40,22 @@ var runTests = []struct{ name, files, want string }{
 	{"nested module", "-- op/Makefile --\nm:\n\tgen rbac:roleName=o paths=./...\n", "op/Makefile:o op/config/rbac/role.yaml op/ctl, api  api, pkg/a  pkg/a, pkg/b  pkg/b"},
 	{"script", "-- hack/gen.sh --\nROOT=$(cd \"$(dirname \"${BASH_SOURCE[0]}\")/..\" && pwd)\npushd $ROOT/pkg >/dev/null\n\"$GEN\" rbac:roleName=${ROLE:-r} paths=./a\n",
 		"hack/gen.sh:r pkg/config/rbac/role.yaml pkg/a"},
+	{"script that does not parse", "-- gen.sh --\nfi; esac )\nif [[ $A ]]; then gen rbac:roleName=r paths=./api; else\necho \"open\n", "gen.sh:r" + usual + " api"},
+	{"inside a longer quote", "-- gen.sh --\ndocker run image bash -c \"\n  gen rbac:roleName=r paths=./api\"\n", "gen.sh:r" + usual + " api"},
+	{"here-document", "-- gen.sh --\nbash <<EOF\ngen rbac:roleName=r paths=./api\nEOF\n", "gen.sh:r" + usual + " api"},
+	{"case", "-- gen.sh --\ncase $1 in\n  a|b) gen rbac:roleName=r paths=./api ;; # caf\xe9\nesac\n", "gen.sh:r" + usual + " api"},
+	{"redirections", "-- gen.sh --\ncd `dirname pkg/a` >/dev/null 2>&1\ngen rbac:roleName=r paths=./a> log\n", "gen.sh:r pkg/config/rbac/role.yaml pkg/a"},
+	{"process substitution", "-- gen.sh --\ndiff a <(gen rbac:roleName=r paths=./api output:stdout)\n", "gen.sh:r  api"},
+	{"quotes and fields", "-- gen.sh --\nP='paths=./api  paths=./pkg/a'\nexport Q=$P\n~/gen rbac:roleName=\"r\"'s'\\t $Q\n", "gen.sh:rst" + usual + " api pkg/a"},
+	{"undefined variables", "-- Makefile --\nm:\n\t$(ENV) $(GEN) $(FLAGS) rbac:roleName=r paths=./api $${$(X)} $(REDIRECT)\n", "Makefile:r" + usual + " api"},
+	{"named after the checkout", "-- Makefile --\nm:\n\tgen rbac:roleName=$(notdir $(CURDIR)) paths=$(CURDIR)/api\n", "Makefile:<repository>" + usual + " api"},
+	{"a path that does not parse", "-- gen.sh --\ngen rbac:roleName=r paths=./api paths=${a b}\n", byPackage},
+	{"a computed path", "-- gen.sh --\nP=./api/x\ngen rbac:roleName=r paths=./pkg/a paths=${P%/*}\n", byPackage},
+	{"the script's arguments", "-- gen.sh --\ngen rbac:roleName=r \"$@\"\n", byPackage},
+	{"endless nesting", "-- gen.sh --\ngen rbac:roleName=r paths=" + strings.Repeat("$(", 100_000) + "\n", byPackage},
+	{"endless mistakes", "-- gen.sh --\ngen rbac:roleName=r paths=./api\n" + strings.Repeat("${a b} ", 100_000) + "\ngen rbac:roleName=s paths=./pkg/a\n",
+		"gen.sh:r" + usual + " api, op/ctl  op/ctl, pkg/a  pkg/a, pkg/b  pkg/b"},
+	{"endless substitutions", "-- gen.sh --\ngen rbac:roleName=r " + strings.Repeat("$(a) ", 500_000) + "paths=$PWD\n", byPackage},
 	{"go:generate", "-- pkg/gen.go --\npackage pkg\n//go:generate go run gen rbac:roleName=r paths=../api output:rbac:dir=../out\n", "pkg/gen.go:r out/role.yaml api"},
 	{"commented out", "-- Makefile --\nm:\n#\tgen rbac:roleName=r paths=./api\n\t# gen rbac:roleName=r paths=./api\n\techo gen rbac:roleName=r paths=./api\n", byPackage},
 	{"unknown paths", "-- Makefile --\nm:\n\tgen rbac:roleName=r paths=$(shell find .)\n\tgen rbac:roleName=s $(PATHS)\n", byPackage},
@@ -82,7 +98,7 @@ func TestPathInAnotherRepositoryIsAGap(t *testing.T) {
 func FuzzCommands(f *testing.F) {
 	for _, test := range runTests {
 		_, text, _ := strings.Cut(test.files, " --\n")
-		f.Add(text)
+		f.Add(text[:min(len(text), 1000)])
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		const code = "package a\n\n// +kubebuilder:rbac:groups=core,resources=pods,verbs=get\n"

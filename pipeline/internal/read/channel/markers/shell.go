@@ -8,14 +8,18 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
+// These signs pass through make and the shell as ordinary text, and no real command holds them.
 const (
-	// root stands for the folder that the repository would be checked out in.
-	root = "/<repository>"
+	// root stands for the folder that the repository would be checked out in, and rootName for its base name.
+	root     = "/" + rootName
+	rootName = "\x03"
 	// unknown marks text that only running something would tell.
-	unknown = "\x00"
+	unknown = "\x02"
 	// listed follows a pattern that went through go list, and precedes each text that grep -v then removes.
 	listed = "\x01"
 )
@@ -31,13 +35,13 @@ const (
 
 var (
 	errScriptTooLarge = fmt.Errorf("the file is over the limit of %d MiB for generator commands", maxScriptSize>>20)
-	variableName      = regexp.MustCompile(`^(?:[A-Za-z_]\w*|[0-9@*#?])`)
 	shellAssignment   = regexp.MustCompile(`^[A-Za-z_]\w*=`)
 	shellKeywords     = []string{"if", "then", "else", "elif", "do", "{", "!", "export", "readonly", "local", "declare", "-r", "exec", "env", "time"}
 )
 
 // shell follows as much of a script as decides where a command runs and with which words. It runs nothing.
 type shell struct {
+	parser    *syntax.Parser
 	dir       string
 	outer     []string
 	variables map[string]string
@@ -46,10 +50,14 @@ type shell struct {
 }
 
 func newShell(dir string) *shell {
-	return &shell{dir: path.Join(root, dir), variables: map[string]string{}}
+	parser := syntax.NewParser(syntax.RecoverErrors(maxNesting))
+	return &shell{parser: parser, dir: path.Join(root, dir), variables: map[string]string{}}
 }
 
 func isKnown(text string) bool { return !strings.Contains(text, unknown) }
+
+// withRootName spells out the sign for the repository's folder, in a name that a command derives from it.
+func withRootName(text string) string { return strings.ReplaceAll(text, rootName, "<repository>") }
 
 // unknownFrom keeps the one thing about an unknown value that matters: whether it is the generator.
 func unknownFrom(text string) string {
@@ -175,7 +183,7 @@ func (s *shell) output(line string) string {
 }
 
 func (s *shell) child() *shell {
-	return &shell{dir: s.dir, variables: s.variables, depth: s.depth + 1, work: s.work}
+	return &shell{parser: s.parser, dir: s.dir, variables: s.variables, depth: s.depth + 1, work: s.work}
 }
 
 func (s *shell) variable(name string) string {
@@ -188,9 +196,7 @@ func (s *shell) variable(name string) string {
 	return unknownFrom(name)
 }
 
-// operands returns a command's arguments without its flags and redirections.
+// operands returns a command's arguments without its flags.
 func operands(words []string) []string {
-	return slices.DeleteFunc(slices.Clone(words[1:]), func(w string) bool {
-		return len(w) > 1 && w[0] == '-' || strings.Contains(w, ">") && !strings.HasPrefix(w, root)
-	})
+	return slices.DeleteFunc(slices.Clone(words[1:]), func(w string) bool { return len(w) > 1 && w[0] == '-' })
 }
