@@ -143,7 +143,8 @@ func (t Tree) child(parent Entry, name string) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	i, found := slices.BinarySearchFunc(entries, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) })
+	byName := func(e Entry, name string) int { return strings.Compare(e.Name, name) }
+	i, found := slices.BinarySearchFunc(entries, name, byName)
 	switch {
 	case !found:
 		return Entry{}, fs.ErrNotExist

@@ -16,8 +16,8 @@ import (
 
 const (
 	childVariable = "RBACLEDGER_SANDBOX"
-	// greeting ends whatever packages print while they start.
-	greeting = 0
+	// readyByte tells the parent that replies follow. What packages print while they start comes before it.
+	readyByte = 0
 
 	exitBroken = 1
 	exitFatal  = 2 // the Go runtime's
@@ -29,10 +29,11 @@ const (
 
 var errNoNetwork = errors.New("the network is not used while a repository is read")
 
-// announce tells the parent at once, because a child that is killed has no last words.
+// announce sends the current step to the parent at once, because a child that is killed cannot report it later.
 var announce = func(string) {}
 
-// ServeIfChild names the jobs that can be called, and comes first in main and in TestMain. In a child it never returns.
+// ServeIfChild registers the jobs that can be called. Call it first in main and in TestMain. In a child it never
+// returns.
 func ServeIfChild(jobs ...Handler) {
 	byName := map[string]Handler{}
 	for _, job := range jobs {
@@ -51,16 +52,18 @@ func ServeIfChild(jobs ...Handler) {
 func SetStep(name string) { announce(name) }
 
 func serve(jobs map[string]Handler) error {
-	// Swapping the contents also silences packages that have kept the pointer.
+	// Standard output carries the replies. Overwriting the os.File also redirects packages that have kept the pointer.
 	pipe := *os.Stdout
 	*os.Stdout = *os.Stderr
 	isolate()
-	if _, err := pipe.Write([]byte{greeting}); err != nil {
+	if _, err := pipe.Write([]byte{readyByte}); err != nil {
 		return err
 	}
 	output := &boundedWriter{to: &pipe}
 	decoder, encoder := gob.NewDecoder(inputUntilParentEnds()), gob.NewEncoder(output)
-	announce = func(step string) { _ = encoder.Encode(reply{Announces: true, Step: step}) } // a broken pipe shows at the job's end
+	announce = func(step string) {
+		_ = encoder.Encode(reply{IsStep: true, Step: step}) // a broken pipe shows at the job's end
+	}
 	for {
 		var req request
 		if err := decoder.Decode(&req); err != nil {

@@ -62,7 +62,7 @@ func (p *pool) take(job string) (*worker, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.jobs[job] == nil {
-		// Such a child would run the whole program again.
+		// A child of a program that does not call ServeIfChild would run the whole program again.
 		return nil, fmt.Errorf("the job %q was not passed to sandbox.ServeIfChild", job)
 	}
 	if last := len(p.idle) - 1; last >= 0 {

@@ -31,10 +31,14 @@ func residentMemory(pid int) int64 {
 	return (resident - shared) * int64(os.Getpagesize())
 }
 
-// restrictSystemCalls takes sockets, programs and files from all threads. A kernel without seccomp leaves the other guards.
+// restrictSystemCalls forbids all threads to open sockets and files and to start programs. On a kernel without seccomp,
+// only the other guards apply.
 func restrictSystemCalls() {
 	filter := []unix.SockFilter{{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS}} // the call's number
-	for _, call := range []uint32{unix.SYS_SOCKET, unix.SYS_CONNECT, unix.SYS_EXECVE, unix.SYS_EXECVEAT, unix.SYS_OPENAT, unix.SYS_MKDIRAT} {
+	forbidden := []uint32{
+		unix.SYS_SOCKET, unix.SYS_CONNECT, unix.SYS_EXECVE, unix.SYS_EXECVEAT, unix.SYS_OPENAT, unix.SYS_MKDIRAT,
+	}
+	for _, call := range forbidden {
 		filter = append(filter,
 			unix.SockFilter{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: call, Jf: 1},
 			unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)})

@@ -20,9 +20,9 @@ type request struct {
 
 // reply precedes a job's output, unless it holds a failure or only announces a step.
 type reply struct {
-	Failure   *Failure
-	Announces bool
-	Step      string
+	Failure *Failure
+	IsStep  bool
+	Step    string
 }
 
 // worker is the parent's end of one child.
@@ -31,7 +31,7 @@ type worker struct {
 	input   io.Closer
 	encoder *gob.Encoder
 	output  *bufio.Reader
-	// decoder is nil until the child has greeted.
+	// decoder is nil until the child has sent readyByte.
 	decoder *gob.Decoder
 	step    string
 	stopped bool
@@ -42,7 +42,7 @@ func startWorker() (*worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The second thread is the watchdog's. The collector starts late because start-up makes little garbage.
+	// With GOMAXPROCS=1, preemption still lets the watchdog run. A high GOGC skips collections during start-up.
 	cmd := &exec.Cmd{Path: self, Args: []string{os.Args[0]}, Env: []string{childVariable + "=1", "GOMAXPROCS=1", "GOGC=400"}}
 	input, err := cmd.StdinPipe()
 	if err != nil {
@@ -58,38 +58,38 @@ func startWorker() (*worker, error) {
 	return &worker{cmd: cmd, input: input, encoder: gob.NewEncoder(input), output: bufio.NewReaderSize(output, 64<<10)}, nil
 }
 
-// call leaves the worker stopped unless it is fit for another job.
+// call runs one job. Unless the child can take another afterwards, it is stopped.
 func (w *worker) call(ctx context.Context, req request, in, out any) error {
 	done := make(chan error, 1)
 	go func() { done <- w.exchange(req, in, out) }()
 	deadline := time.After(req.Limits.Wall)
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
-	var verdict error
-	for verdict == nil {
+	var cause error
+	for cause == nil {
 		select {
 		case err := <-done:
-			return w.conclude(ctx, req, err)
+			return w.classify(ctx, req, err)
 		case <-ctx.Done():
-			verdict = ctx.Err()
+			cause = ctx.Err()
 		case <-deadline:
-			verdict = req.Limits.failure(Stalled)
+			cause = req.Limits.failure(Stalled)
 		case <-poll.C:
 			// One huge copy can hold up the child's own watchdog.
 			if residentMemory(w.cmd.Process.Pid) > req.Limits.Memory {
-				verdict = req.Limits.failure(OverMemory)
+				cause = req.Limits.failure(OverMemory)
 			}
 		}
 	}
 	_ = w.cmd.Process.Kill() // fails only for a child that has ended
 	<-done
 	w.stop()
-	return verdict
+	return cause
 }
 
 func (w *worker) exchange(req request, in, out any) error {
 	if w.decoder == nil {
-		if _, err := w.output.ReadString(greeting); err != nil {
+		if _, err := w.output.ReadString(readyByte); err != nil {
 			return err
 		}
 		w.decoder = gob.NewDecoder(w.output)
@@ -104,15 +104,15 @@ func (w *worker) exchange(req request, in, out any) error {
 			return err
 		case r.Failure != nil:
 			return r.Failure
-		case !r.Announces:
+		case !r.IsStep:
 			return w.decoder.Decode(out)
 		}
 		w.step = r.Step
 	}
 }
 
-// conclude decides who is to blame for the error of an exchange.
-func (w *worker) conclude(ctx context.Context, req request, err error) error {
+// classify turns the error of an exchange into a *Failure if the input caused it, and stops a child that is unfit.
+func (w *worker) classify(ctx context.Context, req request, err error) error {
 	failure, replied := errors.AsType[*Failure](err)
 	if err == nil || replied && failure.Kind == Refused {
 		return err

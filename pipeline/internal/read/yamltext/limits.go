@@ -22,13 +22,17 @@ func CheckSize(text []byte) error {
 		return fmt.Errorf("it is over the limit of %d MiB; split it", MaxDocumentSize>>20)
 	case len(text) > maxValues && count("\n")+count(",")+count("- ") > maxValues:
 		return fmt.Errorf("it is over the limit of %d values; split it", maxValues)
-	case count("&") > 0 && count("*") > 0 && expandedSize(Positions(text).value, map[*yaml.Node]float64{}) > maxExpandedSize:
+	case count("&") == 0 || count("*") == 0:
+		return nil // it has no alias
+	case expandedSize(Positions(text).value, map[*yaml.Node]float64{}) > maxExpandedSize:
 		// The parsers limit how many aliases there are, but not how much text those repeat.
 		return fmt.Errorf("its aliasing expands it past the limit of %d MiB", maxExpandedSize>>20)
 	}
 	return nil
 }
 
+// expandedSize returns about how many bytes node takes with its aliases written out. anchors remembers the sizes so
+// far.
 func expandedSize(node *yaml.Node, anchors map[*yaml.Node]float64) float64 {
 	size, known := anchors[node]
 	if node == nil || known {

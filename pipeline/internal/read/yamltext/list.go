@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 )
 
-// largeList is the size from which a List is taken apart, so that a bundle in that form meets no limit on documents.
+// largeList is the size from which a List is split into its items, so that the limits apply to each and not to all.
 const largeList = 1 << 20
 
 // itemsOf returns the items of a large List as documents, or nil for anything else.
@@ -25,7 +25,8 @@ func itemsOf(d Document) []Document {
 		depth, startsItem := len(text)-len(content), bytes.HasPrefix(content, []byte("- "))
 		switch trimmed := string(bytes.TrimSpace(content[:min(len(content), 32)])); {
 		case depth == 0 && !startsItem && trimmed != "" && trimmed[0] != '#':
-			isList, inItems = isList || trimmed == "kind: List", trimmed == "items:"
+			isList = isList || trimmed == "kind: List"
+			inItems = trimmed == "items:"
 		case inItems && startsItem && (indent < 0 || depth == indent):
 			indent, items = depth, append(items, Document{Text: bytes.Clone(content[2:]), LinesBefore: line})
 		case inItems && len(items) > 0:

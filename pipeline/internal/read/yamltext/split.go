@@ -4,14 +4,9 @@ package yamltext
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
 	"iter"
-	"regexp"
 	"slices"
 )
-
-var surrogatePair = regexp.MustCompile(`\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`)
 
 // Document is one document of a file.
 type Document struct {
@@ -96,43 +91,4 @@ func nextSeparator(text []byte, hasEnds, atLineStart bool) (at int, isEnd bool) 
 			return from - len("..."), true
 		}
 	}
-}
-
-// splitJSON returns nil unless content is nothing but JSON objects.
-func splitJSON(content []byte) []Document {
-	if !bytes.HasPrefix(bytes.TrimSpace(content), []byte("{")) {
-		return nil
-	}
-	var documents []Document
-	decoder := json.NewDecoder(bytes.NewReader(content))
-	for start, lines := 0, 0; len(bytes.TrimSpace(content[start:])) > 0; {
-		var object struct {
-			Kind string `json:"kind"`
-		}
-		err := decoder.Decode(&object)
-		if _, isOtherShape := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !isOtherShape {
-			return nil
-		}
-		end := int(decoder.InputOffset())
-		documents = append(documents, Document{Text: content[start:end], LinesBefore: lines, JSON: true, Kind: object.Kind})
-		if object.Kind != "" {
-			documents[len(documents)-1].Text = asYAML(content[start:end])
-		}
-		start, lines = end, lines+bytes.Count(content[start:end], []byte("\n"))
-	}
-	return documents
-}
-
-// asYAML rewrites what JSON allows and YAML parsers refuse: tabs for indentation, an escaped slash, and surrogate pairs.
-func asYAML(text []byte) []byte {
-	text = bytes.ReplaceAll(text, []byte("\t"), []byte(" "))
-	parts := bytes.Split(text, []byte(`\\`))
-	for i, part := range parts {
-		parts[i] = surrogatePair.ReplaceAllFunc(bytes.ReplaceAll(part, []byte(`\/`), []byte("/")), func(pair []byte) []byte {
-			var character string
-			_ = json.Unmarshal(slices.Concat([]byte(`"`), pair, []byte(`"`)), &character) // the pattern matches only valid escapes
-			return []byte(character)
-		})
-	}
-	return bytes.Join(parts, []byte(`\\`))
 }

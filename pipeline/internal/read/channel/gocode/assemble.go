@@ -22,8 +22,8 @@ type namedRole struct {
 }
 
 // assemble makes one source of each file. An object that several files can build stands in only one of them.
-func assemble(readings []*reading) []rbac.Source {
-	instances := choose(readings)
+func assemble(results []*fileResult) []rbac.Source {
+	instances := choose(results)
 	var roles []namedRole
 	for _, i := range instances {
 		for _, role := range i.Roles {
@@ -31,7 +31,7 @@ func assemble(readings []*reading) []rbac.Source {
 		}
 	}
 	byPath := map[string]*rbac.Objects{}
-	for _, r := range readings {
+	for _, r := range results {
 		byPath[r.path] = &rbac.Objects{}
 		byPath[r.path].Add(r.rest)
 	}
@@ -39,7 +39,7 @@ func assemble(readings []*reading) []rbac.Source {
 		i.addTo(byPath[i.path], roles)
 	}
 	var sources []rbac.Source
-	for _, r := range readings {
+	for _, r := range results {
 		if objects := byPath[r.path]; !objects.Empty() {
 			sources = append(sources, rbac.Source{Name: r.path, Path: r.path, Objects: *objects})
 		}
@@ -47,49 +47,52 @@ func assemble(readings []*reading) []rbac.Source {
 	return sources
 }
 
-// choose keeps each object as its outermost caller builds it, but from the innermost function that already knows as much.
-// So a helper's role takes the names that its callers give it, and callers that add nothing change nothing.
-func choose(readings []*reading) []*instance {
-	type variant struct{ way, shape string }
+// choose picks one instance of each object. The content is that which its outermost caller builds, but the place is the
+// innermost function that already yields the same. So a role takes the name that callers give its helper, and a caller
+// that adds nothing changes nothing.
+func choose(results []*fileResult) []*instance {
+	type variant struct{ chain, shapeHash string }
 	var all []*instance
 	called, used, variants := map[string]bool{}, map[string]bool{}, map[variant]*instance{}
-	for _, r := range readings {
-		for _, way := range r.used {
-			used[way] = true
+	for _, r := range results {
+		for _, chain := range r.used {
+			used[chain] = true
 		}
 		for _, i := range r.instances {
-			if all = append(all, i); len(i.ways) == 0 {
+			all = append(all, i)
+			if len(i.callChains) == 0 {
 				continue
 			}
-			for _, way := range i.ways[1:] {
-				called[way] = true
+			for _, chain := range i.callChains[1:] {
+				called[chain] = true
 			}
-			if key := (variant{i.ways[0], i.shape}); variants[key] == nil || variants[key].foreign && !i.foreign {
+			if key := (variant{i.callChains[0], i.shapeHash}); variants[key] == nil || variants[key].foreign && !i.foreign {
 				variants[key] = i
 			}
 		}
 	}
 	chosen := map[*instance]bool{}
 	for _, i := range all {
-		if len(i.ways) > 0 && (called[i.ways[0]] || used[i.ways[0]]) {
+		if len(i.callChains) > 0 && (called[i.callChains[0]] || used[i.callChains[0]]) {
 			continue
 		}
 		innermost := i
-		for _, way := range i.ways {
-			if same := variants[variant{way, i.shape}]; same != nil {
+		for _, chain := range i.callChains {
+			if same := variants[variant{chain, i.shapeHash}]; same != nil {
 				innermost = same
 			}
 		}
-		// A caller that drops a helper's rules does not make them loose, if another puts them in a role.
-		chosen[innermost] = !innermost.generic && (!innermost.loose || !used[innermost.ways[0]])
+		// Rules that one caller drops are not reported on their own if another caller puts them in a role.
+		chosen[innermost] = !innermost.passThrough && (!innermost.unattached || !used[innermost.callChains[0]])
 	}
 	return slices.DeleteFunc(all, func(i *instance) bool { return !chosen[i] })
 }
 
-// addTo joins what has the same name: the variants that different paths build, and the loose rules of one function.
+// addTo adds the instance to objects. It merges objects of the same name: the variants that different branches build,
+// and the unattached rules of one function.
 func (i *instance) addTo(objects *rbac.Objects, roles []namedRole) {
 	for _, role := range i.Roles {
-		if role.Name = i.nameOf(role.Name); i.loose && role.Kind == rbac.KindRole {
+		if role.Name = i.nameOf(role.Name); i.unattached && role.Kind == rbac.KindRole {
 			role.Namespace = rbac.UnknownNamespace
 		}
 		at := slices.IndexFunc(objects.Roles, func(other rbac.Role) bool { return other.Ref == role.Ref })
@@ -99,7 +102,8 @@ func (i *instance) addTo(objects *rbac.Objects, roles []namedRole) {
 		}
 		first := &objects.Roles[at]
 		first.Partial = first.Partial || role.Partial
-		first.Rules = appendNewBy(first.Rules, role.Rules, func(rule rbac.Rule) string { return fmt.Sprintf("%#v", rule) })
+		key := func(rule rbac.Rule) string { return fmt.Sprintf("%#v", rule) }
+		first.Rules = appendNewBy(first.Rules, role.Rules, key)
 	}
 	for _, binding := range i.Bindings {
 		binding.Name, binding.Role.Name = i.nameOf(binding.Name), i.roleNamed(binding.Role, roles)
@@ -123,7 +127,7 @@ func appendNew[T comparable](items, more []T) []T {
 	return appendNewBy(items, more, func(item T) T { return item })
 }
 
-// appendNewBy never writes into items, which a reading may own.
+// appendNewBy appends the items of more whose key is new. It never writes into items, which may be shared.
 func appendNewBy[T any, K comparable](items, more []T, key func(T) K) []T {
 	if len(more) == 0 {
 		return items
@@ -137,7 +141,7 @@ func appendNewBy[T any, K comparable](items, more []T, key func(T) K) []T {
 	})
 }
 
-// nameOf adds the file and function to a name that says nothing.
+// nameOf adds the file and function to a name that is empty or only a placeholder.
 func (i *instance) nameOf(name string) string {
 	place := path.Base(i.path) + ":" + i.owner
 	switch {
@@ -155,15 +159,15 @@ func (i *instance) roleNamed(ref rbac.Ref, roles []namedRole) string {
 		return ref.Name
 	}
 	pattern := withoutLabels(ref.Name)
-	best, closest, tied := ref.Name, 0, false
+	best, bestRank, tied := ref.Name, 0, false
 	for _, role := range roles {
 		if role.written.Kind != ref.Kind || role.pattern != pattern {
 			continue
 		}
-		switch closeness := i.closeness(role, ref.Name); {
-		case closeness > closest:
-			best, closest, tied = role.name, closeness, false
-		case closeness == closest && closest > 0 && role.name != best:
+		switch matchRank := i.matchRank(role, ref.Name); {
+		case matchRank > bestRank:
+			best, bestRank, tied = role.name, matchRank, false
+		case matchRank == bestRank && bestRank > 0 && role.name != best:
 			tied = true
 		}
 	}
@@ -173,8 +177,8 @@ func (i *instance) roleNamed(ref rbac.Ref, roles []namedRole) string {
 	return best
 }
 
-// closeness ranks how surely a role is the one that i calls name. It is 0 where nothing speaks for it.
-func (i *instance) closeness(role namedRole, name string) int {
+// matchRank ranks how surely a role is the one that i calls name. It is 0 if nothing suggests so.
+func (i *instance) matchRank(role namedRole, name string) int {
 	sameName, sameFile := role.written.Name == name, role.path == i.path
 	switch {
 	case sameName && sameFile && role.owner == i.owner:
@@ -204,18 +208,19 @@ func withoutLabels(text string) string {
 	return placeholders.ReplaceAllString(text, "{{}}")
 }
 
-func waysOf(o *origin) []string {
-	ways := make([]string, len(o.sites))
-	way := ""
+func callChainsOf(o *origin) []string {
+	callChains := make([]string, len(o.sites))
+	chain := ""
 	for i, s := range slices.Backward(o.sites) {
-		way = fmt.Sprint(s.at.Path, ":", s.offset, " ", way)
-		ways[i] = way
+		chain = fmt.Sprint(s.at.Path, ":", s.offset, " ", chain)
+		callChains[i] = chain
 	}
-	return ways
+	return callChains
 }
 
-func shapeOf(found rbac.Objects) string {
+func shapeHashOf(found rbac.Objects) string {
 	found = found.Relocated(func(rbac.Location) rbac.Location { return rbac.Location{} })
-	content, _ := json.Marshal([]any{found.Roles, found.Bindings, found.Accounts, len(found.Gaps)}) // strings and lists always encode
+	// Strings and lists always encode.
+	content, _ := json.Marshal([]any{found.Roles, found.Bindings, found.Accounts, len(found.Gaps)})
 	return tree.HashOf([]byte(withoutLabels(string(content)))).String()
 }

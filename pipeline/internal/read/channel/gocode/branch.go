@@ -13,9 +13,9 @@ func (e *evaluator) conditional(s *scope, st *ast.IfStmt) (returns bool) {
 	condition := e.eval(s, st.Cond)
 	if len(s.calls) > 0 && !isErrorCheck(st.Cond) {
 		switch e.force(condition) {
-		case truth(true):
+		case boolean(true):
 			return e.block(s, st.Body.List)
-		case truth(false):
+		case boolean(false):
 			return e.statement(s, st.Else)
 		}
 	}
@@ -23,7 +23,8 @@ func (e *evaluator) conditional(s *scope, st *ast.IfStmt) (returns bool) {
 	return false
 }
 
-// isErrorCheck spots a comparison with nil, which is never decided and would only lead into more code.
+// isErrorCheck reports whether condition is a comparison with nil. Evaluating one never decides it, and only reads more
+// code.
 func isErrorCheck(condition ast.Expr) bool {
 	comparison, ok := condition.(*ast.BinaryExpr)
 	return ok && localType(comparison.Y) == "nil"
@@ -46,7 +47,8 @@ func (e *evaluator) cases(s *scope, body *ast.BlockStmt) {
 	e.branches(paths...)
 }
 
-// branches runs each path from the same state, and leaves every variable with all that it may be afterwards.
+// branches runs each path from the same state. Afterwards, each variable holds all the values that a path may leave in
+// it.
 func (e *evaluator) branches(paths ...func()) {
 	e.clock++
 	opened, start := e.clock, len(e.journal)
@@ -56,7 +58,7 @@ func (e *evaluator) branches(paths ...func()) {
 		path()
 		seen := map[*cell]bool{}
 		for _, w := range slices.Backward(e.journal[start:]) {
-			if w.cell.born >= opened {
+			if w.cell.createdAt >= opened {
 				continue
 			}
 			if !seen[w.cell] {
@@ -83,7 +85,8 @@ func (e *evaluator) branches(paths ...func()) {
 func (e *evaluator) loop(s *scope, st *ast.RangeStmt) {
 	over := e.eval(s, st.X)
 	e.spend(len(s.file.source(st)) / searchedPerStep)
-	if len(s.calls) > 0 || mentionsRBAC(s.file.source(st)) || bytes.Contains(s.file.source(st.Body), []byte("append(")) {
+	appends := bytes.Contains(s.file.source(st.Body), []byte("append("))
+	if len(s.calls) > 0 || mentionsRBAC(s.file.source(st)) || appends {
 		over = e.force(over)
 	}
 	var keys, items []value
@@ -96,7 +99,7 @@ func (e *evaluator) loop(s *scope, st *ast.RangeStmt) {
 	case *table:
 		keys, items = over.keys, over.values
 	case unknown:
-		items = []value{unknown{label: labelOf(st.Value), given: over.given, computed: true}}
+		items = []value{unknown{label: labelOf(st.Value), fromCaller: over.fromCaller, computed: true}}
 	case nil:
 		if len(s.calls) > 0 {
 			return

@@ -30,7 +30,7 @@ func (e *evaluator) startBuilder(s *scope, x *ast.CallExpr, importPath, name str
 	if !isRule && !isObject {
 		return nil
 	}
-	r := &record{kind: name, fields: map[string]*cell{}, born: e.clock, fluent: true, shared: true}
+	r := &record{kind: name, fields: map[string]*cell{}, createdAt: e.clock, fluent: true, shared: true}
 	if isRule {
 		r.kind = kindRule
 		e.continueBuilder(x, r, name, arguments)
@@ -58,7 +58,7 @@ func (e *evaluator) continueBuilder(x *ast.CallExpr, receiver value, name string
 			arguments = []value{&list{items: arguments}}
 		}
 		lists := append([]value{r.get(listSetters[name])}, arguments...)
-		e.setField(r, listSetters[name], later(func() value { return e.concat(lists...) }))
+		e.setField(r, listSetters[name], lazily(func() value { return e.concat(lists...) }))
 	case isSetter && len(arguments) == 1:
 		e.setField(r, field, arguments[0])
 	case !isSetter && name != "RuleOrDie":

@@ -10,7 +10,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// call follows at once a call that may build or change RBAC, and any other only when its result is needed.
+// call evaluates a call at once if it may build or change RBAC, and otherwise only when its result is needed.
 func (e *evaluator) call(s *scope, x *ast.CallExpr) value {
 	arguments := make([]value, len(x.Args))
 	for i, argument := range x.Args {
@@ -45,12 +45,13 @@ func (e *evaluator) call(s *scope, x *ast.CallExpr) value {
 		if v, found := e.accessor(receiver, name, arguments, labelOf(fun)); found {
 			return v
 		}
-		callee = later(func() value { return e.method(receiver, name) })
+		callee = lazily(func() value { return e.method(receiver, name) })
 	default:
 		callee = e.eval(s, fun)
 	}
-	result := later(func() value { return e.follow(s, x, callee, receiver, arguments) })
-	if _, isClosure := callee.(*function); isClosure || mentionsRBAC([]byte(name)) || slices.ContainsFunc(arguments, holdsRules) ||
+	result := lazily(func() value { return e.follow(s, x, callee, receiver, arguments) })
+	_, isClosure := callee.(*function)
+	if isClosure || mentionsRBAC([]byte(name)) || slices.ContainsFunc(arguments, holdsRules) ||
 		s.file.builds(name, receiver) {
 		return e.force(result)
 	}
@@ -82,7 +83,7 @@ func (e *evaluator) builtin(s *scope, x *ast.CallExpr, name string, arguments []
 		if !x.Ellipsis.IsValid() {
 			arguments = []value{arguments[0], &list{items: arguments[1:]}}
 		}
-		return later(func() value { return e.concat(arguments...) }), true
+		return lazily(func() value { return e.concat(arguments...) }), true
 	case "string":
 		return arguments[0], true
 	case "new":
@@ -95,9 +96,9 @@ func (e *evaluator) builtin(s *scope, x *ast.CallExpr, name string, arguments []
 		}
 		return &list{}, true
 	case "copy":
-		e.assign(s, x.Args[0], later(func() value { return e.concat(arguments...) }))
+		e.assign(s, x.Args[0], lazily(func() value { return e.concat(arguments...) }))
 	case "len":
-		return later(func() value { return e.length(arguments[0]) }), true
+		return lazily(func() value { return e.length(arguments[0]) }), true
 	default:
 		return nil, false
 	}
@@ -127,7 +128,7 @@ func (e *evaluator) accessor(receiver value, name string, arguments []value, lab
 		}
 		return receiver, true
 	case "String":
-		return later(func() value {
+		return lazily(func() value {
 			if t, ok := e.force(receiver).(text); ok {
 				return t
 			}
@@ -178,7 +179,7 @@ func (e *evaluator) follow(s *scope, x *ast.CallExpr, callee, receiver value, ar
 		for _, r := range returned {
 			options = append(options, e.result(r, i))
 		}
-		values[i] = later(func() value { return e.settle(options, opaque) })
+		values[i] = lazily(func() value { return e.mergeReturns(options, opaque) })
 	}
 	if len(values) == 1 {
 		return values[0]
@@ -186,8 +187,9 @@ func (e *evaluator) follow(s *scope, x *ast.CallExpr, callee, receiver value, ar
 	return &results{values}
 }
 
-// settle names a string after its function where that picks between unknown strings: none of them is the one.
-func (e *evaluator) settle(returned []value, opaque unknown) value {
+// mergeReturns joins what the return statements of a function give. Where it picks between unknown strings, the result
+// is opaque, named after the function.
+func (e *evaluator) mergeReturns(returned []value, opaque unknown) value {
 	if len(returned) == 0 {
 		return opaque
 	}
@@ -195,7 +197,7 @@ func (e *evaluator) settle(returned []value, opaque unknown) value {
 	for i, option := range options {
 		t, isText := option.(text)
 		u, isUnknown := option.(unknown)
-		if len(options) > 1 && (isUnknown && !u.given || isText && rbac.IsPlaceholder(string(t))) {
+		if len(options) > 1 && (isUnknown && !u.fromCaller || isText && rbac.IsPlaceholder(string(t))) {
 			options[i] = opaque
 		}
 	}
@@ -206,7 +208,7 @@ func (e *evaluator) settle(returned []value, opaque unknown) value {
 func (e *evaluator) result(v value, i int) value {
 	switch v := v.(type) {
 	case *lazy:
-		return later(func() value { return e.result(e.force(v), i) })
+		return lazily(func() value { return e.result(e.force(v), i) })
 	case *results:
 		if i < len(v.values) {
 			return v.values[i]
@@ -244,7 +246,8 @@ func (e *evaluator) run(f *function, in *frame, receiver value, arguments []valu
 	return in.returned
 }
 
-// runClosures runs those that were handed to other code, which is taken to call them.
+// runClosures runs the closures that nothing has called yet. They were handed to other code, which is assumed to call
+// them.
 func (e *evaluator) runClosures(in *frame) {
 	for _, closure := range in.closures {
 		if !closure.called && e.enter() {
@@ -257,9 +260,10 @@ func (e *evaluator) runClosures(in *frame) {
 func (e *evaluator) bind(s *scope, parameters *ast.FieldList, arguments []value) {
 	i := 0
 	for _, field := range parameters.List {
-		given := s.file.kindOf(field.Type) != "" || s.file.kindOf(elementOf(field.Type)) != ""
+		fromCaller := s.file.kindOf(field.Type) != "" || s.file.kindOf(elementOf(field.Type)) != ""
 		for _, name := range field.Names {
-			var v value = unknown{label: name.Name, given: given, of: named{path.Dir(s.file.path), localType(field.Type)}}
+			of := named{path.Dir(s.file.path), localType(field.Type)}
+			var v value = unknown{label: name.Name, fromCaller: fromCaller, of: of}
 			if i < len(arguments) {
 				v = e.copied(arguments[i])
 			}
@@ -270,7 +274,7 @@ func (e *evaluator) bind(s *scope, parameters *ast.FieldList, arguments []value)
 	}
 }
 
-// copied stands in for Go's copy of a struct where that matters: rules and subjects are used as templates.
+// copied copies a rule or a subject as Go does on assignment, because code often uses one as a template for others.
 func (e *evaluator) copied(v value) value {
 	if r, ok := v.(*record); ok && holdsRules(r) && !r.shared {
 		return e.copyOf(r)

@@ -25,10 +25,10 @@ var Channel = channel.Definition[struct{}]{
 	Read:    read,
 }
 
-// readings holds what one file gave, once for each state of the files that it refers to.
-type readings struct {
+// resultCache caches the results of one file, one for each version of the other files that it refers to.
+type resultCache struct {
 	sync.Mutex
-	all []*reading
+	all []*fileResult
 }
 
 func wants(name string) bool {
@@ -40,14 +40,14 @@ func scan(_ string, content []byte) *struct{} {
 	content = tree.Text(content)
 	has := func(text string) bool { return bytes.Contains(content, []byte(text)) }
 	usesTypes := has("bac/v1") && (has(rbacPackage) && buildsRBAC(content) || has(applyPackage) || has(helperPackage))
-	if (usesTypes || hasFilledLiteral(content, "ServiceAccount{") || holdsManifest(content)) && !isLeftOut(content) {
+	if (usesTypes || hasFilledLiteral(content, "ServiceAccount{") || holdsManifest(content)) && !isIgnoredFile(content) {
 		return &struct{}{}
 	}
 	return nil
 }
 
-// isLeftOut reports whether a file is never built, or is go-bindata's copy of files that are read in their own place.
-func isLeftOut(content []byte) bool {
+// isIgnoredFile reports whether a file is never built, or is go-bindata's copy of files that are read in their own place.
+func isIgnoredFile(content []byte) bool {
 	header, _, _ := bytes.Cut(content, []byte("\npackage "))
 	return slices.ContainsFunc(bytes.Split(header, []byte("\n")), func(line []byte) bool {
 		return string(bytes.TrimSpace(line)) == "//go:build ignore" ||
@@ -56,8 +56,10 @@ func isLeftOut(content []byte) bool {
 }
 
 func buildsRBAC(code []byte) bool {
-	return bytes.Contains(code, []byte("PolicyRule")) || bytes.Contains(code, []byte(".Rules =")) || bytes.Contains(code, []byte(".RoleRef")) ||
-		slices.ContainsFunc([]string{"Role{", "RoleBinding{", "Subject{", "ServiceAccount{"}, func(s string) bool { return hasFilledLiteral(code, s) })
+	has := func(text string) bool { return bytes.Contains(code, []byte(text)) }
+	hasLiteral := func(opening string) bool { return hasFilledLiteral(code, opening) }
+	return has("PolicyRule") || has(".Rules =") || has(".RoleRef") ||
+		slices.ContainsFunc([]string{"Role{", "RoleBinding{", "Subject{", "ServiceAccount{"}, hasLiteral)
 }
 
 func hasFilledLiteral(code []byte, opening string) bool {
@@ -74,22 +76,22 @@ func read(ctx context.Context, release *channel.Release, files []channel.File[st
 	var pending []blob
 	seen := map[blob]bool{}
 	for _, f := range files {
-		if b := (blob{f.Path, f.Hash}); release.Counts(f.Class) {
+		if release.Counts(f.Class) {
+			b := blob{f.Path, f.Hash}
 			pending, seen[b] = append(pending, b), true
 		}
 	}
-	var all []*reading
+	var all []*fileResult
 	for i := 0; i < len(pending) && ctx.Err() == nil; i++ {
 		b := pending[i]
-		known, err := memo.Transient(release.Cache, memo.NewKey("go/readings", b.path, string(b.hash[:])), func() (*readings, error) {
-			return &readings{}, nil
-		})
+		key := memo.NewKey("go/readings", b.path, string(b.hash[:]))
+		known, err := memo.Transient(release.Cache, key, func() (*resultCache, error) { return &resultCache{}, nil })
 		if err != nil {
 			return channel.Result{}, err
 		}
 		all = append(all, known.in(repo, b))
 		// A file that only calls a helper has no literal of its own, yet its arguments complete the helper's.
-		for _, caller := range repo.callers(path.Dir(b.path), all[i].open()) {
+		for _, caller := range repo.callers(path.Dir(b.path), all[i].incompleteHelpers()) {
 			if !seen[caller] && release.Counts(release.Classify(caller.path)) {
 				pending, seen[caller] = append(pending, caller), true
 			}
@@ -102,12 +104,12 @@ func read(ctx context.Context, release *channel.Release, files []channel.File[st
 	return channel.Result{Sources: sources}, ctx.Err()
 }
 
-// in returns the reading that holds in repo, and evaluates the file only if there is none yet.
-func (r *readings) in(repo *repository, b blob) *reading {
+// in returns the cached result whose lookups give the same files in repo, and evaluates the file only if there is none.
+func (r *resultCache) in(repo *repository, b blob) *fileResult {
 	r.Lock()
 	defer r.Unlock()
 	for _, earlier := range slices.Backward(r.all) {
-		if repo.agrees(earlier.consulted) {
+		if repo.findsSame(earlier.lookups) {
 			return earlier
 		}
 	}

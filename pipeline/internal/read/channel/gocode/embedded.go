@@ -21,7 +21,7 @@ func holdsManifest(code []byte) bool {
 }
 
 // addManifests reads the strings below node that hold RBAC manifests, with what is concatenated or formatted into them.
-func (r *reading) addManifests(e *evaluator, file *goFile, node ast.Node, owner string) {
+func (r *fileResult) addManifests(e *evaluator, file *goFile, node ast.Node, owner string) {
 	s := &scope{frame: &frame{file: file, owner: owner}}
 	ast.Inspect(node, func(node ast.Node) bool {
 		if node == nil || !e.spend(len(file.source(node))/searchedPerStep) || !holdsManifest(file.source(node)) {

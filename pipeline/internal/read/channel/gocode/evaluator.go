@@ -29,14 +29,15 @@ const (
 
 // evaluator follows the code of one file as far as its text decides.
 type evaluator struct {
-	repo      *repository
-	consulted map[query]blob
-	files     map[string]*goFile
-	globals   map[string]*cell
+	repo    *repository
+	lookups map[query]blob
+	files   map[string]*goFile
+	globals map[string]*cell
 	// built holds the RBAC objects and rules in the order in which they were made.
 	built []*record
 	// journal holds the writes of the open branches, to undo them.
-	journal        []write
+	journal []write
+	// clock advances with each branch that opens.
 	clock          int
 	steps, nesting int
 }
@@ -73,20 +74,20 @@ type origin struct {
 }
 
 // readFile evaluates each function of a file with unknown arguments, and each package variable.
-func readFile(repo *repository, b blob) *reading {
+func readFile(repo *repository, b blob) *fileResult {
 	file, err := repo.parse(b)
 	if err != nil {
-		return &reading{path: b.path, rest: rbac.Objects{Gaps: []rbac.Gap{syntaxGap(b.path, err)}}}
+		return &fileResult{path: b.path, rest: rbac.Objects{Gaps: []rbac.Gap{syntaxGap(b.path, err)}}}
 	}
-	e := &evaluator{repo: repo, consulted: map[query]blob{}, files: map[string]*goFile{b.path: file}, globals: map[string]*cell{}}
-	r := &reading{path: b.path, consulted: e.consulted}
+	e := &evaluator{repo: repo, lookups: map[query]blob{}, files: map[string]*goFile{b.path: file}, globals: map[string]*cell{}}
+	r := &fileResult{path: b.path, lookups: e.lookups}
 	for _, declaration := range file.syntax.Decls {
 		if !mentionsRBAC(file.source(declaration)) {
 			continue
 		}
 		switch d := declaration.(type) {
 		case *ast.FuncDecl:
-			owner := file.title(d)
+			owner := file.displayName(d)
 			e.run(declared(file, d), &frame{file: file, owner: owner}, nil, nil)
 			r.addManifests(e, file, d, owner)
 		case *ast.GenDecl:
@@ -100,11 +101,11 @@ func readFile(repo *repository, b blob) *reading {
 	}
 	r.addBuilt(e)
 	if e.steps > maxSteps {
-		r.giveUp(fmt.Sprintf("following this file's code takes over %d steps or %d levels; split its RBAC off", maxSteps, maxNesting))
+		r.abort(fmt.Sprintf("following this file's code takes over %d steps or %d levels; split its RBAC off", maxSteps, maxNesting))
 	}
 	if r.count() > maxObjects {
 		r.instances = nil
-		r.giveUp(fmt.Sprintf("the file builds over %d roles, bindings, accounts and loose rules; split it", maxObjects))
+		r.abort(fmt.Sprintf("the file builds over %d roles, bindings, accounts and loose rules; split it", maxObjects))
 	}
 	return r
 }
@@ -127,8 +128,8 @@ func (e *evaluator) initializer(file *goFile, name string, initializer ast.Expr)
 }
 
 func mentionsRBAC(code []byte) bool {
-	return slices.ContainsFunc([]string{"Role", "role", "Rule", "rule", "RBAC", "Rbac", "rbac", "Binding", "Subject", "ServiceAccount"},
-		func(word string) bool { return bytes.Contains(code, []byte(word)) })
+	words := []string{"Role", "role", "Rule", "rule", "RBAC", "Rbac", "rbac", "Binding", "Subject", "ServiceAccount"}
+	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(code, []byte(word)) })
 }
 
 func syntaxGap(name string, err error) rbac.Gap {
@@ -141,6 +142,7 @@ func syntaxGap(name string, err error) rbac.Gap {
 	return gap
 }
 
+// spend counts steps, and reports whether evaluation is still within its limit.
 func (e *evaluator) spend(steps int) bool {
 	e.steps += steps
 	return e.steps <= maxSteps
@@ -168,7 +170,7 @@ func (e *evaluator) declaring(from *goFile, importPath, name string) *goFile {
 
 func (e *evaluator) find(q query) *goFile {
 	b := e.repo.find(q)
-	e.consulted[q] = b
+	e.lookups[q] = b
 	if _, parsed := e.files[b.path]; !parsed && b.path != "" {
 		e.files[b.path], _ = e.repo.parse(b) // what a broken file declares stays unknown
 	}
@@ -180,7 +182,7 @@ func (e *evaluator) member(from *goFile, importPath, name, label string) value {
 	if v, found := knownValue(importPath, name); found {
 		return v
 	}
-	return later(func() value {
+	return lazily(func() value {
 		switch file := e.declaring(from, importPath, name); {
 		case file != nil && file.functions[name] != nil:
 			return declared(file, file.functions[name])
@@ -194,10 +196,10 @@ func (e *evaluator) member(from *goFile, importPath, name, label string) value {
 func (e *evaluator) global(file *goFile, name string) *cell {
 	key := file.path + ":" + name
 	if e.globals[key] == nil {
-		e.globals[key] = &cell{value: later(func() value {
+		e.globals[key] = &cell{value: lazily(func() value {
 			v := e.initializer(file, name, file.values[name])
 			// A variable that starts empty or as a switch is there to be set by a flag.
-			if _, isSwitch := v.(truth); file.variables[name] && (isSwitch || v == text("")) {
+			if _, isSwitch := v.(boolean); file.variables[name] && (isSwitch || v == text("")) {
 				return unknown{label: name}
 			}
 			return v
@@ -225,7 +227,7 @@ func (e *evaluator) define(s *scope, name string, v value) *cell {
 	if s.variables == nil {
 		s.variables = map[string]*cell{}
 	}
-	s.variables[name] = &cell{value: v, born: e.clock}
+	s.variables[name] = &cell{value: v, createdAt: e.clock}
 	return s.variables[name]
 }
 

@@ -42,22 +42,22 @@ func (e *evaluator) eval(s *scope, x ast.Expr) value {
 			return e.concatenation(s, x)
 		}
 		left, right := e.eval(s, x.X), e.eval(s, x.Y)
-		return later(func() value { return e.operate(x.Op, left, right) })
+		return lazily(func() value { return e.operate(x.Op, left, right) })
 	case *ast.UnaryExpr:
 		operand := e.eval(s, x.X)
 		if x.Op == token.AND {
 			return e.addressOf(s, x.X, operand)
 		}
 		if x.Op == token.NOT {
-			return later(func() value { return e.operate(token.EQL, operand, truth(false)) })
+			return lazily(func() value { return e.operate(token.EQL, operand, boolean(false)) })
 		}
 	case *ast.IndexExpr:
 		container, key := e.eval(s, x.X), e.eval(s, x.Index)
-		return later(func() value { return e.index(container, key, labelOf(x)) })
+		return lazily(func() value { return e.index(container, key, labelOf(x)) })
 	case *ast.SliceExpr:
 		// Part of a list is covered by the whole.
 		whole := e.eval(s, x.X)
-		return later(func() value {
+		return lazily(func() value {
 			if l, ok := e.force(whole).(*list); ok {
 				return l
 			}
@@ -81,7 +81,7 @@ func (e *evaluator) identifier(s *scope, name string) value {
 	case name == "nil":
 		return nil
 	case name == "true" || name == "false":
-		return truth(name == "true")
+		return boolean(name == "true")
 	case s.file.values[name] != nil:
 		return e.global(s.file, name).value
 	}
@@ -140,31 +140,31 @@ func (e *evaluator) concatenation(s *scope, x ast.Expr) value {
 	}
 	parts = append(parts, e.eval(s, x))
 	slices.Reverse(parts)
-	return later(func() value { return e.join(parts, "") })
+	return lazily(func() value { return e.join(parts, "") })
 }
 
 func (e *evaluator) operate(operator token.Token, left, right value) value {
 	left, right = e.force(left), e.force(right)
 	switch {
-	case operator == token.LAND && (left == truth(false) || right == truth(false)):
-		return truth(false)
-	case operator == token.LOR && (left == truth(true) || right == truth(true)):
-		return truth(true)
+	case operator == token.LAND && (left == boolean(false) || right == boolean(false)):
+		return boolean(false)
+	case operator == token.LOR && (left == boolean(true) || right == boolean(true)):
+		return boolean(true)
 	case !isCertain(left) || !isCertain(right):
 	case operator == token.LAND || operator == token.LOR:
 		return left
 	case operator == token.EQL:
-		return truth(left == right)
+		return boolean(left == right)
 	case operator == token.NEQ, operator == token.GTR && right == text("0"):
-		return truth(left != right)
+		return boolean(left != right)
 	}
 	return unknown{label: "value"}
 }
 
 func isCertain(v value) bool {
 	t, isText := v.(text)
-	_, isTruth := v.(truth)
-	return isTruth || isText && !rbac.IsPlaceholder(string(t))
+	_, isBoolean := v.(boolean)
+	return isBoolean || isText && !rbac.IsPlaceholder(string(t))
 }
 
 func (e *evaluator) index(container, key value, label string) value {
@@ -178,7 +178,7 @@ func (e *evaluator) index(container, key value, label string) value {
 	case *table:
 		key = e.force(key)
 		for i := range c.keys {
-			if e.spend(1) && e.operate(token.EQL, c.keys[i], key) != truth(false) {
+			if e.spend(1) && e.operate(token.EQL, c.keys[i], key) != boolean(false) {
 				candidates = append(candidates, c.values[i])
 			}
 		}

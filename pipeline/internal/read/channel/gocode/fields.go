@@ -6,18 +6,20 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
 )
 
 // objectsOf returns the object under each name that it may have, and none if it has no name.
 func objectsOf(e *evaluator, built *record) []rbac.Object {
 	names := e.names(built.get("Name"))
-	if prefix := e.text(built.get("GenerateName")); names[0] == "" && prefix != "" {
+	prefix := e.text(built.get("GenerateName"))
+	if names[0] == "" && prefix != "" {
 		names = []string{prefix + placeholder("random")}
 	}
 	var objects []rbac.Object
 	for _, name := range names {
 		object := rbac.Object{Ref: rbac.Ref{Kind: built.kind, Name: name}, At: built.origin.sites[0].at}
-		if built.kind != rbac.KindClusterRole && built.kind != rbac.KindClusterRoleBinding {
+		if !manifest.IsClusterScoped(built.kind) {
 			object.Namespace = namespaceOf(e, built.get("Namespace"))
 		}
 		if name != "" && e.spend(100) {
@@ -61,11 +63,15 @@ func selectorsOf(e *evaluator, aggregation value, unread []unknown) ([]string, [
 		}
 		selector := metav1.LabelSelector{MatchLabels: labelsOf(e, built.get("MatchLabels"))}
 		for _, term := range e.members(built.get("MatchExpressions")) {
-			selector.MatchExpressions = append(selector.MatchExpressions, metav1.LabelSelectorRequirement{Key: e.text(e.field(term, "Key", "key")),
-				Operator: metav1.LabelSelectorOperator(e.text(e.field(term, "Operator", "operator"))), Values: e.strings(e.field(term, "Values", "values"), "value")})
+			selector.MatchExpressions = append(selector.MatchExpressions, metav1.LabelSelectorRequirement{
+				Key:      e.text(e.field(term, "Key", "key")),
+				Operator: metav1.LabelSelectorOperator(e.text(e.field(term, "Operator", "operator"))),
+				Values:   e.strings(e.field(term, "Values", "values"), "value"),
+			})
 		}
 		// Labels that are unknown must not become the empty selector, which selects every role.
-		if text, err := rbac.FormatSelector(selector); err == nil && (selector.MatchLabels != nil || built.get("MatchLabels") == nil) {
+		labelsKnown := selector.MatchLabels != nil || built.get("MatchLabels") == nil
+		if text, err := rbac.FormatSelector(selector); err == nil && labelsKnown {
 			selectors = append(selectors, text)
 		} else {
 			unread = append(unread, unknown{label: "AggregationRule"})
@@ -85,8 +91,9 @@ func (e *evaluator) members(v value) []value {
 	return slices.DeleteFunc(distinct(members), func(v value) bool { return v == nil })
 }
 
-// plainly calls a computed value after its purpose, because the way of computing it changes with every refactoring.
-func (e *evaluator) plainly(v value, purpose string) value {
+// namedByPurpose labels a computed value by what it is used for, because the way of computing it changes with every
+// refactoring.
+func (e *evaluator) namedByPurpose(v value, purpose string) value {
 	if u, ok := e.force(v).(unknown); ok && u.computed {
 		return unknown{label: purpose}
 	}
@@ -96,7 +103,7 @@ func (e *evaluator) plainly(v value, purpose string) value {
 func (e *evaluator) strings(v value, purpose string) []string {
 	var texts []string
 	for _, member := range e.members(v) {
-		texts = append(texts, e.texts(e.plainly(member, purpose))...)
+		texts = append(texts, e.texts(e.namedByPurpose(member, purpose))...)
 	}
 	return texts
 }

@@ -48,7 +48,8 @@ func (e *evaluator) literal(s *scope, x *ast.CompositeLit, t ast.Expr) value {
 		}
 	}
 	// The elements of a named slice type show their own type only by their fields.
-	if t == nil && r.fields["Verbs"] != nil && (r.fields["APIGroups"] != nil || r.fields["NonResourceURLs"] != nil) && s.file.importsRBAC {
+	looksLikeRule := r.fields["Verbs"] != nil && (r.fields["APIGroups"] != nil || r.fields["NonResourceURLs"] != nil)
+	if t == nil && looksLikeRule && s.file.importsRBAC {
 		r.kind = kindRule
 		e.register(s, r, x)
 	}
@@ -68,7 +69,7 @@ func fieldNames(t ast.Expr) []string {
 }
 
 func (e *evaluator) newRecord(s *scope, t ast.Expr, node ast.Node) *record {
-	r := &record{kind: s.file.kindOf(t), of: named{path.Dir(s.file.path), localType(t)}, fields: map[string]*cell{}, born: e.clock}
+	r := &record{kind: s.file.kindOf(t), of: named{path.Dir(s.file.path), localType(t)}, fields: map[string]*cell{}, createdAt: e.clock}
 	e.register(s, r, node)
 	return r
 }
@@ -86,7 +87,7 @@ func (e *evaluator) register(s *scope, r *record, node ast.Node) {
 
 // copyOf returns a record that can be changed without changing r.
 func (e *evaluator) copyOf(r *record) *record {
-	c := &record{kind: r.kind, of: r.of, fields: map[string]*cell{}, born: e.clock, origin: r.origin}
+	c := &record{kind: r.kind, of: r.of, fields: map[string]*cell{}, createdAt: e.clock, origin: r.origin}
 	for _, key := range r.keys {
 		c.cell(key).value = r.get(key)
 	}

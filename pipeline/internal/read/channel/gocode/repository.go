@@ -49,8 +49,9 @@ func newRepository(release *channel.Release) *repository {
 	return &repository{release, map[query]blob{}, map[string][]declarations{}, map[string]module{}}
 }
 
-func (r *repository) agrees(consulted map[query]blob) bool {
-	for q, b := range consulted {
+// findsSame reports whether each query still finds the same file.
+func (r *repository) findsSame(lookups map[query]blob) bool {
+	for q, b := range lookups {
 		if r.find(q) != b {
 			return false
 		}
@@ -85,7 +86,8 @@ func (r *repository) callers(dir string, functions []string) []blob {
 		key := memo.NewKey(append([]string{"go/calls", string(file.entry.Hash[:])}, functions...)...)
 		calls, _ := memo.Transient(r.release.Cache, key, func() (bool, error) {
 			content, err := r.release.Tree.Text(file.entry.Hash)
-			return !isLeftOut(content) && slices.ContainsFunc(functions, func(name string) bool { return bytes.Contains(content, []byte(name+"(")) }), err
+			isCalled := func(name string) bool { return bytes.Contains(content, []byte(name+"(")) }
+			return !isIgnoredFile(content) && slices.ContainsFunc(functions, isCalled), err
 		})
 		if calls {
 			callers = append(callers, blob{path.Join(dir, file.entry.Name), file.entry.Hash})
@@ -95,7 +97,8 @@ func (r *repository) callers(dir string, functions []string) []blob {
 }
 
 func (r *repository) parse(b blob) (*goFile, error) {
-	cache, err := memo.Transient(r.release.Cache, memo.NewKey("go/syntax"), func() (*lru.Cache[blob, *goFile], error) {
+	key := memo.NewKey("go/syntax")
+	cache, err := memo.Transient(r.release.Cache, key, func() (*lru.Cache[blob, *goFile], error) {
 		return lru.New[blob, *goFile](cachedFiles)
 	})
 	if err != nil {
@@ -144,7 +147,8 @@ func (r *repository) moduleOf(dir string) module {
 	}
 	if entry, _, err := r.release.Tree.Lookup(path.Join(dir, "go.mod")); err == nil {
 		// An unreadable go.mod names no module.
-		name, _ := memo.Transient(r.release.Cache, memo.NewKey("go/module", string(entry.Hash[:])), func() (string, error) {
+		key := memo.NewKey("go/module", string(entry.Hash[:]))
+		name, _ := memo.Transient(r.release.Cache, key, func() (string, error) {
 			content, err := r.release.Tree.Text(entry.Hash)
 			return modfile.ModulePath(content), err
 		})
@@ -167,7 +171,8 @@ func (r *repository) declarations(dir string) []declarations {
 		if entry.Kind != tree.File || !wants(entry.Name) {
 			continue
 		}
-		names, _ := memo.Transient(r.release.Cache, memo.NewKey("go/names", string(entry.Hash[:])), func() ([]string, error) {
+		key := memo.NewKey("go/names", string(entry.Hash[:]))
+		names, _ := memo.Transient(r.release.Cache, key, func() ([]string, error) {
 			content, err := r.release.Tree.Text(entry.Hash)
 			return declaredNames(content), err
 		})
@@ -175,52 +180,4 @@ func (r *repository) declarations(dir string) []declarations {
 	}
 	r.folders[dir] = files
 	return files
-}
-
-// declaredNames goes by the layout of formatted code, at a small part of the cost of parsing a whole package.
-func declaredNames(content []byte) []string {
-	var names []string
-	inGroup := false
-	for line := range bytes.Lines(content) {
-		if inGroup {
-			inGroup = line[0] != ')'
-			if !bytes.HasPrefix(line, []byte("\t\t")) {
-				names = appendNames(names, string(line))
-			}
-			continue
-		}
-		if line[0] != 'f' && line[0] != 'c' && line[0] != 'v' {
-			continue
-		}
-		switch keyword, rest, _ := strings.Cut(string(line), " "); {
-		case keyword == "func" && strings.HasPrefix(rest, "("):
-			receiver, method, _ := strings.Cut(rest, ") ")
-			names = append(names, identifier(receiver[strings.LastIndexAny(receiver, "( *")+1:])+"."+identifier(method))
-		case keyword == "func":
-			names = append(names, identifier(rest))
-		case keyword == "const" || keyword == "var":
-			inGroup = strings.HasPrefix(rest, "(")
-			names = appendNames(names, rest)
-		}
-	}
-	slices.Sort(names)
-	return slices.Clip(names)
-}
-
-func appendNames(names []string, spec string) []string {
-	left, _, assigns := strings.Cut(spec, "=")
-	for part := range strings.SplitSeq(left, ",") {
-		if name := identifier(strings.TrimSpace(part)); name != "" && assigns && !strings.Contains(left, "//") {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// identifier copies the name that text starts with, so that its line can be freed.
-func identifier(text string) string {
-	if end := strings.IndexAny(text, " \t\r\n([{:\"`.)"); end >= 0 {
-		text = text[:end]
-	}
-	return strings.Clone(text)
 }

@@ -12,7 +12,7 @@ type write struct {
 	old  value
 }
 
-// readFields are the fields whose assignment is worth finding out what they belong to.
+// readFields are the fields that matter to RBAC. Only an assignment to one of them forces a lazy struct.
 var readFields = []string{"Name", "Namespace", "Labels", kindMeta, "Rules", "AggregationRule", "Subjects", kindRoleRef, "Kind",
 	"APIGroups", "Resources", "ResourceNames", "NonResourceURLs", "Verbs"}
 
@@ -85,7 +85,7 @@ func (e *evaluator) assignment(s *scope, st *ast.AssignStmt) {
 			e.assign(s, st.Lhs[i], v)
 		case st.Tok == token.ADD_ASSIGN:
 			old := e.eval(s, st.Lhs[i])
-			e.assign(s, st.Lhs[i], later(func() value { return e.join([]value{old, v}, "") }))
+			e.assign(s, st.Lhs[i], lazily(func() value { return e.join([]value{old, v}, "") }))
 		default:
 			e.assign(s, st.Lhs[i], unknown{label: labelOf(st.Lhs[i])})
 		}
@@ -138,7 +138,7 @@ func (e *evaluator) assign(s *scope, target ast.Expr, v value) {
 		}
 	case *ast.IndexExpr:
 		container, key := e.eval(s, target.X), e.eval(s, target.Index)
-		e.assign(s, target.X, later(func() value {
+		e.assign(s, target.X, lazily(func() value {
 			if t, ok := e.force(container).(*table); ok && e.spend(len(t.keys)) {
 				return &table{append(slices.Clip(t.keys), key), append(slices.Clip(t.values), v)}
 			}
@@ -148,7 +148,7 @@ func (e *evaluator) assign(s *scope, target ast.Expr, v value) {
 }
 
 func (e *evaluator) set(c *cell, v value) {
-	if c.born < e.clock {
+	if c.createdAt < e.clock {
 		e.journal = append(e.journal, write{c, c.value})
 	}
 	c.value = v

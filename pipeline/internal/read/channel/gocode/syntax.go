@@ -34,8 +34,8 @@ type goFile struct {
 	functions map[string]*ast.FuncDecl
 	// builders are the functions that have RBAC literals.
 	builders map[string]bool
-	// namesakes counts the functions and methods of each name.
-	namesakes   map[string]int
+	// nameCounts counts the functions and methods of each name.
+	nameCounts  map[string]int
 	importsRBAC bool
 }
 
@@ -50,11 +50,11 @@ func parseFile(name string, content []byte) (*goFile, error) {
 	}
 	f := &goFile{path: name, content: content, syntax: syntax, lines: positions.File(syntax.Pos()), imports: importsOf(syntax),
 		values: map[string]ast.Expr{}, variables: map[string]bool{}, functions: map[string]*ast.FuncDecl{}, builders: map[string]bool{},
-		namesakes: map[string]int{}, importsRBAC: importsRBAC(syntax)}
+		nameCounts: map[string]int{}, importsRBAC: importsRBAC(syntax)}
 	for _, declaration := range syntax.Decls {
 		switch d := declaration.(type) {
 		case *ast.FuncDecl:
-			f.namesakes[d.Name.Name]++
+			f.nameCounts[d.Name.Name]++
 			key := functionKey(d)
 			f.functions[key], f.builders[key] = d, buildsRBAC(f.source(d))
 		case *ast.GenDecl:
@@ -95,9 +95,9 @@ func functionKey(d *ast.FuncDecl) string {
 	return localType(d.Recv.List[0].Type) + "." + d.Name.Name
 }
 
-// title is the name that roles go by. A method shows its type only where another function has the same name.
-func (f *goFile) title(d *ast.FuncDecl) string {
-	if f.namesakes[d.Name.Name] > 1 {
+// displayName is the name that roles go by. A method shows its type only where another function has the same name.
+func (f *goFile) displayName(d *ast.FuncDecl) string {
+	if f.nameCounts[d.Name.Name] > 1 {
 		return functionKey(d)
 	}
 	return d.Name.Name
@@ -160,7 +160,8 @@ func (f *goFile) source(node ast.Node) []byte {
 // comment returns the comments right above a literal, inside it and after it on its line.
 func (f *goFile) comment(node ast.Node) string {
 	first, last := f.at(node.Pos()).Line, f.at(node.End()).Line
-	start, _ := slices.BinarySearchFunc(f.syntax.Comments, first-1, func(g *ast.CommentGroup, line int) int { return f.at(g.End()).Line - line })
+	byLastLine := func(g *ast.CommentGroup, line int) int { return f.at(g.End()).Line - line }
+	start, _ := slices.BinarySearchFunc(f.syntax.Comments, first-1, byLastLine)
 	var words []string
 	for _, group := range f.syntax.Comments[start:min(start+maxComments, len(f.syntax.Comments))] {
 		if f.at(group.Pos()).Line > last || group.End()-group.Pos() > maxCommentSize {

@@ -18,7 +18,7 @@ func (e *evaluator) texts(v value) []string {
 		switch option := option.(type) {
 		case text:
 			texts = append(texts, string(option))
-		case truth:
+		case boolean:
 			texts = append(texts, strconv.FormatBool(bool(option)))
 		case unknown:
 			texts = append(texts, option.placeholder())

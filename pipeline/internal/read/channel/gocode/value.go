@@ -11,8 +11,8 @@ type value any
 type (
 	// text is a string or a number, with placeholders for its unknown parts.
 	text string
-	// truth is a known condition.
-	truth bool
+	// boolean is a known condition.
+	boolean bool
 	// table is a map.
 	table struct{ keys, values []value }
 	// choice holds the values that different paths through the code give.
@@ -30,8 +30,8 @@ type list struct {
 // unknown is a value that only running the code would tell. In a list it stands for any number of items.
 type unknown struct {
 	label string
-	// given marks a parameter of an RBAC type, and its parts: the caller states them.
-	given bool
+	// fromCaller marks a parameter of an RBAC type, and its parts: the caller states them.
+	fromCaller bool
 	// isField marks a field of something unknown, and computed the result of a call or an item of a list.
 	isField, computed bool
 	of                named
@@ -49,22 +49,23 @@ type lazy struct {
 // record is a struct.
 type record struct {
 	// kind is set for the Kubernetes types that matter.
-	kind   string
-	of     named
-	keys   []string
-	fields map[string]*cell
-	born   int
-	origin *origin
+	kind      string
+	of        named
+	keys      []string
+	fields    map[string]*cell
+	createdAt int
+	origin    *origin
 	// fluent marks a struct that chained calls fill.
 	fluent bool
 	// shared marks a struct whose address was taken.
 	shared bool
 }
 
-// cell is a variable or a field. born tells whether it is older than the branch that writes it.
+// cell is a variable or a field. createdAt, a reading of the clock, tells whether it is older than the branch that
+// writes it.
 type cell struct {
-	value value
-	born  int
+	value     value
+	createdAt int
 	// restricts marks a rule's resource names, where none means all.
 	restricts bool
 }
@@ -79,8 +80,9 @@ type function struct {
 	called      bool
 }
 
-func later(compute func() value) value { return &lazy{compute: compute} }
+func lazily(compute func() value) value { return &lazy{compute: compute} }
 
+// force computes v if it is lazy.
 func (e *evaluator) force(v value) value {
 	if l, isLazy := v.(*lazy); isLazy {
 		v = e.resolve(l)
@@ -93,7 +95,7 @@ func (e *evaluator) force(v value) value {
 
 func (e *evaluator) resolve(l *lazy) value {
 	if compute := l.compute; compute != nil {
-		// A value that depends on itself finds this.
+		// This is the result for a value that depends on itself.
 		l.compute, l.value = nil, unknown{label: "value"}
 		if e.enter() {
 			l.value = e.force(compute())
@@ -121,7 +123,7 @@ func (e *evaluator) either(values []value, keepLists bool) value {
 	if len(values) == 1 {
 		return values[0]
 	}
-	return later(func() value {
+	return lazily(func() value {
 		var options []value
 		for _, v := range values {
 			options = append(options, e.options(v)...)
@@ -162,7 +164,7 @@ func (e *evaluator) concat(lists ...value) *list {
 func (e *evaluator) field(v value, name, label string) value {
 	switch v := v.(type) {
 	case *lazy:
-		return later(func() value { return e.field(e.force(v), name, label) })
+		return lazily(func() value { return e.field(e.force(v), name, label) })
 	case *choice:
 		fields := e.options(v)
 		for i, option := range fields {
@@ -173,7 +175,7 @@ func (e *evaluator) field(v value, name, label string) value {
 		if name == kindMeta {
 			return v
 		}
-		return unknown{label: shortLabel(v.label + "." + name), given: v.given, isField: true, computed: v.computed}
+		return unknown{label: shortLabel(v.label + "." + name), fromCaller: v.fromCaller, isField: true, computed: v.computed}
 	case *record:
 		if c := v.fields[name]; c != nil {
 			return c.value
@@ -200,7 +202,7 @@ func shortLabel(label string) string {
 func (r *record) cell(name string) *cell {
 	if r.fields[name] == nil {
 		r.keys = append(r.keys, name)
-		r.fields[name] = &cell{born: r.born, restricts: name == "ResourceNames"}
+		r.fields[name] = &cell{createdAt: r.createdAt, restricts: name == "ResourceNames"}
 	}
 	return r.fields[name]
 }

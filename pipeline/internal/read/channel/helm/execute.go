@@ -24,29 +24,29 @@ var errorPlace = regexp.MustCompile(`^(?:parse error at \(|execution error at \(
 // template is one file under templates/ of a chart that is turned on.
 type template struct {
 	file
-	unit  *unit
+	owner *loadedChart
 	chart *chart.Chart
-	// id is the engine's name for it, and given is what the engine gets.
+	// id is the engine's name for the template, and given is the file that the engine gets.
 	id    string
 	given *common.File
 
 	rendered string
-	// guessed says that lookup or a stand-in may have steered it.
-	guessed     bool
+	// uncertain says that its output may depend on lookup or on a missing library chart.
+	uncertain   bool
 	failure     string
 	failureLine int
 }
 
 // activate hands the engine the templates of the charts that are turned on, and returns those charts.
-func (r *rendering) activate(top *unit) []*unit {
-	var active []*unit
-	var absent []*chart.Chart
+func (r *rendering) activate(top *loadedChart) []*loadedChart {
+	var active []*loadedChart
+	var missing []*chart.Chart
 	for queue := []*chart.Chart{top.chart}; len(queue) > 0; queue = queue[1:] {
 		c := queue[0]
-		u := r.units[c.Raw[0]]
+		u := r.byMark[c.Raw[0]]
 		queue = append(queue, c.Dependencies()...)
-		if u.absent != nil {
-			absent = append(absent, c)
+		if u.missing != nil {
+			missing = append(missing, c)
 		}
 		if !slices.Contains(active, u) {
 			active = append(active, u)
@@ -57,15 +57,16 @@ func (r *rendering) activate(top *unit) []*unit {
 		}
 	}
 	r.defines = indexDefines(r.templates)
-	for _, c := range absent {
-		r.explainAbsent(r.units[c.Raw[0]], c)
+	for _, c := range missing {
+		r.reportMissing(r.byMark[c.Raw[0]], c)
 	}
 	return active
 }
 
-func (r *rendering) addTemplate(u *unit, c *chart.Chart, f file) {
+func (r *rendering) addTemplate(u *loadedChart, c *chart.Chart, f file) {
 	name := u.nameOf(f)
-	t := &template{file: f, unit: u, chart: c, id: path.Join(c.ChartFullPath(), name), given: &common.File{Name: name}}
+	id := path.Join(c.ChartFullPath(), name)
+	t := &template{file: f, owner: u, chart: c, id: id, given: &common.File{Name: name}}
 	switch {
 	case t.isPartial():
 		t.given.Data = []byte(f.Text)
@@ -75,20 +76,21 @@ func (r *rendering) addTemplate(u *unit, c *chart.Chart, f file) {
 		t.given.Data = fmt.Appendf(nil, "{{enterTemplate %d}}%s{{leaveTemplate}}", len(r.templates), f.Text)
 	}
 	c.Templates, r.templates = append(c.Templates, t.given), append(r.templates, t)
-	if cause, ranAway := r.input.Runaways[f.Name]; ranAway {
+	if cause, overLimit := r.input.OverLimit[f.Name]; overLimit {
 		t.failure = cause
-		t.disarm()
+		t.disable()
 	}
 	// NUL bytes between the braces hide every action from the engine, which would emit the template as it is.
-	if visible := withoutNUL(f.Text); !strings.Contains(f.Text, "{{") && strings.Contains(visible, "{{") {
+	visible := withoutNUL(f.Text)
+	if !strings.Contains(f.Text, "{{") && strings.Contains(visible, "{{") {
 		t.Text = visible
 		t.failure = yamltext.ErrNUL.Error()
 		t.given.Data = nil
 	}
 }
 
-// execute renders until the engine, which stops at the first error, has no broken template left.
-func (r *rendering) execute(top *unit, values common.Values) error {
+// execute renders the chart. The engine stops at the first error, so it is run again without each template that fails.
+func (r *rendering) execute(top *loadedChart, values common.Values) error {
 	renderer := engine.Engine{CustomTemplateFuncs: r.functions()}
 	for {
 		// Templates may change the values, and the next try must not see that.
@@ -100,21 +102,24 @@ func (r *rendering) execute(top *unit, values common.Values) error {
 			}
 			return nil
 		}
-		if !r.blame(err.Error()) {
+		if !r.excludeFailed(err.Error()) {
 			return err
 		}
 	}
 }
 
-// blame takes the template that an error comes from out of the next try.
-func (r *rendering) blame(message string) bool {
+// excludeFailed finds the template that an error comes from and takes it out of the next try. It reports whether it
+// could.
+func (r *rendering) excludeFailed(message string) bool {
 	match := errorPlace.FindStringSubmatch(message)
-	named := slices.IndexFunc(r.templates, func(t *template) bool { return match != nil && t.id == match[1] && t.failure == "" })
+	named := slices.IndexFunc(r.templates, func(t *template) bool {
+		return match != nil && t.id == match[1] && t.failure == ""
+	})
 	var t *template
 	switch {
 	case len(r.running) > 0:
 		t, r.running = r.running[len(r.running)-1], nil
-		t.disarm()
+		t.disable()
 	case named >= 0:
 		t = r.templates[named]
 		t.given.Data = nil
@@ -132,9 +137,11 @@ func (r *rendering) blame(message string) bool {
 	return true
 }
 
-// disarm keeps a template from running, but keeps what it defines, and its name for the checksums of others.
-func (t *template) disarm() {
-	partial := &common.File{Name: path.Join(path.Dir(t.given.Name), "_"+path.Base(t.given.Name)+".off"), Data: []byte(t.Text)}
+// disable keeps a template from running. What it defines stays available, and so does its name, which other templates
+// include for checksums.
+func (t *template) disable() {
+	name := path.Join(path.Dir(t.given.Name), "_"+path.Base(t.given.Name)+".off")
+	partial := &common.File{Name: name, Data: []byte(t.Text)}
 	t.chart.Templates, t.given.Data = append(t.chart.Templates, partial), nil
 }
 
@@ -152,7 +159,8 @@ func (r *rendering) leaveTemplate() string {
 	return ""
 }
 
-// caller returns the place of a function's call, as far as the template under way shows it.
+// caller returns the first call of a function in the template that is being rendered. The engine does not tell the real
+// cursor.
 func (r *rendering) caller(function string) rbac.Location {
 	t := r.running[0]
 	return rbac.Location{Path: t.Name, Line: lineOf(t.Text, function+" ")}

@@ -17,7 +17,9 @@ type certificate struct{ Cert, Key string }
 // functions replaces the template functions that need a cluster, stop a render, differ from run to run, or are slow.
 func (r *rendering) functions() map[string]any {
 	constant := func(text string) any { return func(...any) string { return text } }
-	filled := func(unit string) any { return func(count int) (string, error) { return repeat(max(count, 0), unit) } }
+	filled := func(letter string) any {
+		return func(count int) (string, error) { return repeat(max(count, 0), letter) }
+	}
 	functions := map[string]any{
 		"enterTemplate": r.enterTemplate,
 		"leaveTemplate": r.leaveTemplate,
@@ -54,7 +56,7 @@ func (r *rendering) functions() map[string]any {
 }
 
 func (r *rendering) lookup(_, kind, _, _ string) map[string]any {
-	r.running[0].guessed = true
+	r.running[0].uncertain = true
 	r.assume(r.caller("lookup"), oneLine("lookup finds no "+kind+", as in an empty cluster"))
 	return map[string]any{}
 }

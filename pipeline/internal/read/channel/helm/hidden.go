@@ -22,7 +22,8 @@ func (r *rendering) noteHiddenRoles(t *template, places *locator, rendered rbac.
 			}
 		}
 	}
-	// Matching is by likeness, so it is trusted only where the numbers agree that something is off.
+	// Objects are matched by similarity, which can err. So a role counts as off only if fewer were rendered than are
+	// written.
 	if len(rendered.Roles) < own {
 		for _, s := range off {
 			r.hide(s.at, "no profile turns on this "+s.kind)
@@ -34,20 +35,21 @@ func (r *rendering) noteHiddenRoles(t *template, places *locator, rendered rbac.
 }
 
 // noteHiddenCharts lists the outermost subcharts that are turned off and may hold RBAC.
-func (r *rendering) noteHiddenCharts(active []*unit) {
+func (r *rendering) noteHiddenCharts(active []*loadedChart) {
 	for _, u := range r.loaded {
+		holdsRBAC := func(sub *loadedChart) bool { return tree.Within(sub.dir, u.dir) && sub.mayHoldRBAC() }
 		switch {
 		case slices.Contains(active, u) || !slices.Contains(active, u.parent):
-		case u.absent != nil:
-			r.hide(u.declaredAt(), "no profile turns on the dependency "+u.absent.Name+", which is not vendored")
-		case slices.ContainsFunc(r.loaded, func(sub *unit) bool { return tree.Within(sub.dir, u.dir) && sub.mayHoldRBAC() }):
+		case u.missing != nil:
+			r.hide(u.declaredAt(), "no profile turns on the dependency "+u.missing.Name+", which is not vendored")
+		case slices.ContainsFunc(r.loaded, holdsRBAC):
 			r.hide(rbac.Location{Path: u.dir}, "no profile turns on the subchart "+u.chart.Name()+", which holds RBAC")
 		}
 	}
 }
 
-func (u *unit) mayHoldRBAC() bool {
-	return u.absent != nil || len(u.sources)+len(u.gaps) > 0 || slices.ContainsFunc(u.templates, func(f file) bool { return mentionsRBAC(f.Text) })
+func (u *loadedChart) mayHoldRBAC() bool {
+	return u.missing != nil || len(u.sources)+len(u.gaps) > 0 || slices.ContainsFunc(u.templates, func(f file) bool { return mentionsRBAC(f.Text) })
 }
 
 func (r *rendering) hide(at rbac.Location, text string) {

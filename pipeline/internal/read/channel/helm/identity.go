@@ -67,7 +67,8 @@ func identifyArchive(archive []byte) (identity, error) {
 		case err != nil:
 			return identity{}, fmt.Errorf("the archive cannot be read: %w", err)
 		}
-		if _, name, _ := strings.Cut(strings.ReplaceAll(header.Name, "\\", "/"), "/"); path.Clean(name) == chartFile {
+		_, name, _ := strings.Cut(strings.ReplaceAll(header.Name, "\\", "/"), "/")
+		if path.Clean(name) == chartFile {
 			content, err := io.ReadAll(io.LimitReader(files, maxMetadataSize+1))
 			if err != nil {
 				return identity{}, fmt.Errorf("the archive cannot be read: %w", err)
@@ -101,7 +102,8 @@ func parseMetadata(content []byte) (*chart.Metadata, error) {
 	if err := yaml.Unmarshal(masked.Text, &metadata); err != nil {
 		return nil, err
 	}
-	if name := metadata.Name; masked.Restore(name) != name || strings.Contains(name, "/") || strings.Trim(name, ".") == "" {
+	name := metadata.Name
+	if masked.Restore(name) != name || strings.Contains(name, "/") || strings.Trim(name, ".") == "" {
 		metadata.Name = ""
 	}
 	metadata.Version = masked.Restore(metadata.Version)

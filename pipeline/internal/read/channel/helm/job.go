@@ -15,11 +15,12 @@ import (
 // Job renders one chart with one set of values.
 var Job = sandbox.Job[input, output]{Name: "helm", Run: run}
 
-// These words stand for what is not known. They are short and plain, to come through trunc, lower and YAML unchanged.
+// These words stand for unknown values during a render, and become placeholders afterwards. They are short and plain,
+// so that trunc, lower and YAML leave them unchanged.
 const (
 	namespaceWord = "zqnspzq"
 	requiredWord  = "zqreqzq"
-	standInWord   = "zqlibzq"
+	libraryWord   = "zqlibzq"
 )
 
 type input struct {
@@ -27,8 +28,8 @@ type input struct {
 	// Files is a folder's files, or one archive if Packaged.
 	Files    []file
 	Packaged bool
-	// Runaways holds the templates that ran into a limit in an earlier try, with the cause.
-	Runaways map[string]string
+	// OverLimit maps the templates that ran into a limit in an earlier try to the cause.
+	OverLimit map[string]string
 }
 
 type settings struct {
@@ -43,14 +44,14 @@ type settings struct {
 	KeepText bool
 }
 
-// file has a name within the top chart, and a text or the gap that stands for it.
+// file is a file of a chart, named from the top chart. If it could not be read, it has a gap and no text.
 type file struct {
 	Name string
 	Text string
 	Gap  *rbac.Gap
 }
 
-// output has locations within the top chart.
+// output is the result of a render. Its paths start at the top chart.
 type output struct {
 	Shipped rbac.Objects `json:",omitzero"`
 	Tests   rbac.Objects `json:",omitzero"`
@@ -67,9 +68,9 @@ type rendering struct {
 	output
 	input     input
 	namespace string
-	// units holds every chart that was loaded, turned on or not, by the first of its Raw files.
-	units     map[*common.File]*unit
-	loaded    []*unit
+	// byMark finds each loaded chart, turned on or not, by the first of its Raw files.
+	byMark    map[*common.File]*loadedChart
+	loaded    []*loadedChart
 	templates []*template
 	defines   defines
 	// running holds the templates under way, the outermost first.
@@ -77,7 +78,7 @@ type rendering struct {
 }
 
 func run(in input) (output, error) {
-	r := &rendering{input: in, namespace: cmp.Or(in.Settings.Namespace, namespaceWord), units: map[*common.File]*unit{}}
+	r := &rendering{input: in, namespace: cmp.Or(in.Settings.Namespace, namespaceWord), byMark: map[*common.File]*loadedChart{}}
 	files := in.Files
 	if in.Packaged {
 		var err error
@@ -112,7 +113,12 @@ func (o output) withPlaceholders() (output, error) {
 	if err != nil {
 		return output{}, err
 	}
-	for word, placeholder := range map[string]string{namespaceWord: rbac.UnknownNamespace, requiredWord: "{{required}}", standInWord: "{{library}}"} {
+	placeholders := map[string]string{
+		namespaceWord: rbac.UnknownNamespace,
+		requiredWord:  "{{required}}",
+		libraryWord:   "{{library}}",
+	}
+	for word, placeholder := range placeholders {
 		text = bytes.ReplaceAll(text, []byte(word), []byte(placeholder))
 	}
 	var replaced output

@@ -33,8 +33,8 @@ type listing struct {
 	mounts   []mount
 	// linked says that the listing depends on more than the folder's own hash.
 	linked bool
-	// digest covers the names and contents, but not where the chart is.
-	digest memo.Key
+	// hash covers the names and contents, but not where the chart is.
+	hash memo.Key
 }
 
 type entry struct {
@@ -46,8 +46,8 @@ type entry struct {
 // mount is a name within a chart that stands for a path elsewhere: a symlink or a file:// dependency.
 type mount struct{ name, path string }
 
-// place is a file or folder that is being listed.
-type place struct {
+// cursor is the file or folder that is being listed.
+type cursor struct {
 	mount
 	// base is the name of the chart whose .helmignore rules hold here.
 	base  string
@@ -63,7 +63,7 @@ type lister struct {
 }
 
 func listArchive(name string, hash tree.Hash) listing {
-	return listing{path: name, packaged: true, entries: []entry{{name: ".", hash: hash}}, digest: memo.NewKey(string(hash[:]))}
+	return listing{path: name, packaged: true, entries: []entry{{name: ".", hash: hash}}, hash: memo.NewKey(string(hash[:]))}
 }
 
 func listFolder(release *channel.Release, dir string) listing {
@@ -73,11 +73,12 @@ func listFolder(release *channel.Release, dir string) listing {
 	}
 	list := func() listing {
 		l := lister{tree: release.Tree}
-		l.chart(place{mount: mount{".", resolved}}, folder)
+		l.chart(cursor{mount: mount{".", resolved}}, folder)
 		return l.finish()
 	}
 	fresh := false
-	l, _ := memo.Transient(release.Cache, memo.NewKey("helm listing", string(folder.Hash[:])), func() (listing, error) {
+	key := memo.NewKey("helm listing", string(folder.Hash[:]))
+	l, _ := memo.Transient(release.Cache, key, func() (listing, error) {
 		fresh = true
 		return list(), nil
 	})
@@ -100,7 +101,8 @@ func (l listing) pathOf(name string) string {
 
 func (l *lister) finish() listing {
 	if l.visited > maxEntries {
-		l.entries = []entry{{name: ".", err: fmt.Errorf("the chart is over the limit of %d files and folders", maxEntries)}}
+		err := fmt.Errorf("the chart is over the limit of %d files and folders", maxEntries)
+		l.entries = []entry{{name: ".", err: err}}
 	}
 	var parts []string
 	for _, e := range l.entries {
@@ -109,12 +111,12 @@ func (l *lister) finish() listing {
 			parts = append(parts, e.err.Error())
 		}
 	}
-	l.digest = memo.NewKey(parts...)
+	l.hash = memo.NewKey(parts...)
 	return l.listing
 }
 
 // chart lists a folder under its own .helmignore. Rules that Helm would refuse hide nothing.
-func (l *lister) chart(at place, folder tree.Entry) {
+func (l *lister) chart(at cursor, folder tree.Entry) {
 	at.base, at.rules = at.name, ignore.Empty()
 	if text, err := l.tree.ReadText(path.Join(at.path, ignore.HelmIgnore)); err == nil {
 		if rules, err := ignore.Parse(bytes.NewReader(text)); err == nil {
@@ -125,7 +127,7 @@ func (l *lister) chart(at place, folder tree.Entry) {
 	l.folder(at, folder)
 }
 
-func (l *lister) folder(at place, folder tree.Entry) {
+func (l *lister) folder(at cursor, folder tree.Entry) {
 	children, err := l.tree.Store.Dir(folder.Hash)
 	if slices.Contains(at.trail, at.path) {
 		err = errLoop
@@ -145,7 +147,7 @@ func (l *lister) folder(at place, folder tree.Entry) {
 	}
 }
 
-func (l *lister) child(parent place, child tree.Entry) {
+func (l *lister) child(parent cursor, child tree.Entry) {
 	at := parent
 	at.name, at.path = path.Join(parent.name, child.Name), path.Join(parent.path, child.Name)
 	var err error
@@ -155,21 +157,23 @@ func (l *lister) child(parent place, child tree.Entry) {
 	case tree.Symlink:
 		child, err = l.follow(&at, child)
 	}
+	ignored := at.rules.Ignore(strings.TrimPrefix(at.name, at.base+"/"), fileInfo{dir: child.Kind == tree.Dir})
 	switch {
-	// A chart's template is ignored by the chart that is made from it, and is all that there is here.
-	case child.Name != chartTemplate && at.rules.Ignore(strings.TrimPrefix(at.name, at.base+"/"), fileInfo{dir: child.Kind == tree.Dir}):
+	// Chart.template.yaml is often in .helmignore, but without a Chart.yaml it has to be read.
+	case ignored && child.Name != chartTemplate:
 	case child.Kind == tree.Dir:
 		l.folder(at, child)
 	default:
 		l.entries = append(l.entries, entry{at.name, child.Hash, err})
 		atTop := parent.name == "." || path.Base(path.Dir(parent.name)) == "charts"
-		if err == nil && atTop && slices.Contains([]string{chartFile, chartTemplate, requirementsFile}, path.Base(at.name)) {
+		isMetadata := slices.Contains([]string{chartFile, chartTemplate, requirementsFile}, path.Base(at.name))
+		if err == nil && atTop && isMetadata {
 			l.dependencies(parent, child.Hash)
 		}
 	}
 }
 
-func (l *lister) follow(at *place, link tree.Entry) (tree.Entry, error) {
+func (l *lister) follow(at *cursor, link tree.Entry) (tree.Entry, error) {
 	l.linked = true
 	target, resolved, err := l.tree.Lookup(at.path)
 	if err != nil {
@@ -183,7 +187,7 @@ func (l *lister) follow(at *place, link tree.Entry) (tree.Entry, error) {
 }
 
 // dependencies lists the file:// dependencies that a file names. The render reports those that are not found.
-func (l *lister) dependencies(chart place, hash tree.Hash) {
+func (l *lister) dependencies(chart cursor, hash tree.Hash) {
 	text, err := l.tree.Text(hash)
 	if err != nil || !bytes.Contains(text, []byte("file://")) {
 		return
@@ -204,7 +208,7 @@ func (l *lister) dependencies(chart place, hash tree.Hash) {
 			continue
 		}
 		l.mounts = append(l.mounts, mount{name, resolved})
-		l.chart(place{mount: mount{name, resolved}, trail: chart.trail}, folder)
+		l.chart(cursor{mount: mount{name, resolved}, trail: chart.trail}, folder)
 	}
 }
 

@@ -19,11 +19,11 @@ import (
 
 const assumedVersion = "0.0.0"
 
-// unit is a chart or subchart with the places that its files came from.
+// loadedChart is a chart or subchart with the places that its files came from.
 // Helm's loader is not used: it forgets those places, and refuses a whole chart for one fault.
-type unit struct {
+type loadedChart struct {
 	chart  *chart.Chart
-	parent *unit
+	parent *loadedChart
 	dir    string
 	// metadata is the file that lists the dependencies.
 	metadata        file
@@ -33,13 +33,13 @@ type unit struct {
 	// gaps and notes count only if the chart is turned on.
 	gaps  []rbac.Gap
 	notes []rbac.Note
-	// absent is the dependency that this empty chart stands for.
-	absent *chart.Dependency
+	// missing is the dependency that this empty chart stands for.
+	missing *chart.Dependency
 }
 
 // load reads the chart in dir from the files below it. It returns nil, with gaps recorded, for a top chart without values.
-func (r *rendering) load(dir string, files []file, folder string) *unit {
-	u := r.newUnit(dir)
+func (r *rendering) load(dir string, files []file, folder string) *loadedChart {
+	u := r.newChart(dir)
 	own, subcharts := map[string]file{}, map[string][]file{}
 	for _, f := range files {
 		name := u.nameOf(f)
@@ -49,7 +49,7 @@ func (r *rendering) load(dir string, files []file, folder string) *unit {
 			subchart, _, _ := strings.Cut(rest, "/")
 			subcharts[subchart] = append(subcharts[subchart], f)
 		case f.Gap != nil:
-			if !isProse(name) {
+			if !isDocumentation(name) {
 				u.gaps = append(u.gaps, *f.Gap)
 			}
 		case first == "templates":
@@ -62,7 +62,7 @@ func (r *rendering) load(dir string, files []file, folder string) *unit {
 	}
 	u.readMetadata(own, folder)
 	if err := u.readValues(own[valuesFile]); err != nil {
-		u.gaps = append(u.gaps, gapIn(own[valuesFile], 0, "the chart cannot be rendered without its values: "+oneLine(err.Error())))
+		u.addGap(own[valuesFile], "the chart cannot be rendered without its values", err)
 		if u.templates = nil; dir == "." {
 			r.Shipped.Gaps = u.gaps
 			return nil
@@ -72,27 +72,28 @@ func (r *rendering) load(dir string, files []file, folder string) *unit {
 	return u
 }
 
-func (r *rendering) newUnit(dir string) *unit {
-	// Helm copies charts for aliases, and the copies share this file.
+func (r *rendering) newChart(dir string) *loadedChart {
+	// Helm copies a chart for each alias. The copies share this file, which so leads back to the loaded chart.
 	mark := &common.File{Name: dir}
-	u := &unit{dir: dir, chart: &chart.Chart{Raw: []*common.File{mark}}}
-	r.units[mark], r.loaded = u, append(r.loaded, u)
+	u := &loadedChart{dir: dir, chart: &chart.Chart{Raw: []*common.File{mark}}}
+	r.byMark[mark], r.loaded = u, append(r.loaded, u)
 	return u
 }
 
-func (u *unit) nameOf(f file) string { return strings.TrimPrefix(f.Name, u.dir+"/") }
+func (u *loadedChart) nameOf(f file) string { return strings.TrimPrefix(f.Name, u.dir+"/") }
 
-func (u *unit) addFile(name string, f file) {
+func (u *loadedChart) addFile(name string, f file) {
 	u.chart.Files = append(u.chart.Files, &common.File{Name: name, Data: []byte(f.Text)})
-	if strings.HasPrefix(name, "crds/") && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))) {
+	isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
+	if isManifest && strings.HasPrefix(name, "crds/") {
 		u.crds = append(u.crds, f)
 	}
-	if !isProse(name) && mentionsRBAC(f.Text) {
+	if !isDocumentation(name) && mentionsRBAC(f.Text) {
 		u.sources = append(u.sources, f)
 	}
 }
 
-func (u *unit) readMetadata(own map[string]file, folder string) {
+func (u *loadedChart) readMetadata(own map[string]file, folder string) {
 	f := cmp.Or(own[chartFile], own[chartTemplate], file{Name: path.Join(u.dir, chartFile)})
 	assume := func(text string) {
 		u.notes = append(u.notes, rbac.Note{Kind: rbac.Assumed, Text: text, At: rbac.Location{Path: f.Name}})
@@ -103,7 +104,7 @@ func (u *unit) readMetadata(own map[string]file, folder string) {
 	metadata, err := parseMetadata([]byte(f.Text))
 	if err != nil {
 		metadata = &chart.Metadata{}
-		u.gaps = append(u.gaps, gapIn(f, 0, "the chart's name and dependencies cannot be read: "+oneLine(err.Error())))
+		u.addGap(f, "the chart's name and dependencies cannot be read", err)
 	}
 	if metadata.Name == "" {
 		metadata.Name = cmp.Or(folder, folderName("."))
@@ -117,7 +118,7 @@ func (u *unit) readMetadata(own map[string]file, folder string) {
 	u.chart.Metadata, u.metadata = metadata, f
 	if f, found := own[requirementsFile]; found {
 		if requirements, err := parseMetadata([]byte(f.Text)); err != nil {
-			u.gaps = append(u.gaps, gapIn(f, 0, "the chart's dependencies cannot be read: "+oneLine(err.Error())))
+			u.addGap(f, "the chart's dependencies cannot be read", err)
 		} else if requirements.Dependencies != nil {
 			metadata.Dependencies, u.metadata = requirements.Dependencies, f
 		}
@@ -125,7 +126,7 @@ func (u *unit) readMetadata(own map[string]file, folder string) {
 	metadata.Dependencies = slices.DeleteFunc(metadata.Dependencies, func(d *chart.Dependency) bool { return d == nil })
 }
 
-func (u *unit) readValues(f file) (err error) {
+func (u *loadedChart) readValues(f file) (err error) {
 	if strings.Contains(f.Text, "verbs") {
 		u.sources = append(u.sources, f)
 	}
@@ -134,7 +135,7 @@ func (u *unit) readValues(f file) (err error) {
 }
 
 // loadSubcharts takes a file:// dependency only where no copy of it is vendored, as Helm would.
-func (r *rendering) loadSubcharts(u *unit, subcharts map[string][]file) {
+func (r *rendering) loadSubcharts(u *loadedChart, subcharts map[string][]file) {
 	names := slices.Sorted(maps.Keys(subcharts))
 	for _, linked := range []bool{false, true} {
 		for _, name := range names {
@@ -142,29 +143,40 @@ func (r *rendering) loadSubcharts(u *unit, subcharts map[string][]file) {
 			if isLinked != linked || strings.IndexAny(name, "_.") == 0 || linked && u.has(folder) {
 				continue
 			}
-			dir, files := path.Join(u.dir, "charts", name), subcharts[name]
-			if f := files[0]; f.Name == dir {
-				var err error
-				if f.Gap == nil && !isArchive(name) {
-					continue
-				} else if files, err = unpack(f); err != nil {
-					u.gaps = append(u.gaps, *cmp.Or(f.Gap, new(gapIn(f, 0, "the subchart cannot be read: "+oneLine(err.Error())))))
-					continue
-				}
-			}
-			u.adopt(r.load(dir, files, folder))
+			r.loadSubchart(u, path.Join(u.dir, "charts", name), subcharts[name], folder)
 		}
 	}
 	for _, dependency := range u.chart.Metadata.Dependencies {
-		r.standInFor(u, dependency)
+		r.addIfMissing(u, dependency)
 	}
 }
 
-func (u *unit) has(name string) bool {
+// loadSubchart loads one entry of charts/: a folder or an archive. Any other file there is ignored.
+func (r *rendering) loadSubchart(parent *loadedChart, dir string, files []file, folder string) {
+	switch first := files[0]; {
+	case first.Name != dir:
+		parent.addSubchart(r.load(dir, files, folder))
+	case first.Gap != nil:
+		parent.gaps = append(parent.gaps, *first.Gap)
+	case isArchive(dir):
+		unpacked, err := unpack(first)
+		if err != nil {
+			parent.addGap(first, "the subchart cannot be read", err)
+			return
+		}
+		parent.addSubchart(r.load(dir, unpacked, folder))
+	}
+}
+
+func (u *loadedChart) addGap(f file, what string, cause error) {
+	u.gaps = append(u.gaps, gapIn(f, 0, what+": "+oneLine(cause.Error())))
+}
+
+func (u *loadedChart) has(name string) bool {
 	return slices.ContainsFunc(u.chart.Dependencies(), func(c *chart.Chart) bool { return c.Name() == name })
 }
 
-func (u *unit) adopt(sub *unit) {
+func (u *loadedChart) addSubchart(sub *loadedChart) {
 	sub.parent = u
 	u.chart.AddDependency(sub.chart)
 }

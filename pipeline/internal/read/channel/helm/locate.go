@@ -8,7 +8,17 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// locator finds the lines that rendered objects came from. The engine keeps no record of them, so it goes by likeness.
+// The weights by which closestObject scores a candidate. The name decides, then the rules; the rest only breaks ties.
+const (
+	nameWeight = 2
+	// Each of the first rulesCompared rules adds up to 1/rulesCompared.
+	rulesCompared    = 4
+	unusedBonus      = 0.01
+	literalKindBonus = 0.005
+)
+
+// locator finds the lines that rendered objects came from. The engine keeps no record of them, so it looks for the most
+// similar text.
 type locator struct {
 	template string
 	// objects are those of the template and of what it calls; elsewhere adds the chart's files and values.
@@ -43,7 +53,7 @@ func (l *locator) statesRBAC() bool {
 		})
 }
 
-// locate returns a copy of one document's objects in which no line of the render is left.
+// locate returns a copy of one document's objects, with locations in the chart's files instead of the rendered text.
 func (l *locator) locate(o rbac.Objects) rbac.Objects {
 	first := rbac.Location{Path: l.template}
 	o = o.Relocated(func(rbac.Location) rbac.Location { return first })
@@ -85,9 +95,10 @@ func (l *locator) locateRule(rule rbac.Rule, role *sketch) rbac.Location {
 			break
 		}
 		for _, object := range others() {
-			// The rules of another object are its own.
-			if other, likeness := closestRule(object.rules, words); object.kind == "" && likeness > score {
-				best, score = other, likeness
+			// Only rules outside any object can have been included. Another object's rules are its own.
+			other, similarity := closestRule(object.rules, words)
+			if object.kind == "" && similarity > score {
+				best, score = other, similarity
 			}
 		}
 	}
@@ -105,16 +116,16 @@ func closestObject(candidates []*sketch, ref rbac.Ref, rules []rbac.Rule) *sketc
 		if s.kind != ref.Kind && s.kind != anyKind {
 			continue
 		}
-		score := 2 * nameLikeness(s.name, ref.Name)
-		for _, rule := range rules[:min(len(rules), 4)] {
-			_, likeness := closestRule(s.rules, wordsOf(rule))
-			score += likeness / 4
+		score := nameWeight * nameSimilarity(s.name, ref.Name)
+		for _, rule := range rules[:min(len(rules), rulesCompared)] {
+			_, similarity := closestRule(s.rules, wordsOf(rule))
+			score += similarity / rulesCompared
 		}
 		if !s.used {
-			score += 0.01
+			score += unusedBonus
 		}
 		if s.kind == ref.Kind {
-			score += 0.005
+			score += literalKindBonus
 		}
 		if score > bestScore {
 			best, bestScore = s, score
@@ -123,8 +134,8 @@ func closestObject(candidates []*sketch, ref rbac.Ref, rules []rbac.Rule) *sketc
 	return best
 }
 
-// nameLikeness is 0 if the literal parts of pattern rule a name out, and nears 1 as they spell more of it.
-func nameLikeness(pattern, name string) float64 {
+// nameSimilarity is 0 if the literal parts of pattern rule a name out, and nears 1 as they spell more of it.
+func nameSimilarity(pattern, name string) float64 {
 	literal, rest := 0, name
 	for first := true; ; first = false {
 		part, action, more := strings.Cut(pattern, "{{")
@@ -149,14 +160,15 @@ func closestRule(candidates []*sketch, words []string) (best *sketch, score floa
 				shared++
 			}
 		}
-		likeness := float64(shared) / float64(max(len(words), len(s.words), 1))
-		if likeness > score || best != nil && likeness == score && best.used && !s.used {
-			best, score = s, likeness
+		similarity := float64(shared) / float64(max(len(words), len(s.words), 1))
+		if similarity > score || best != nil && similarity == score && best.used && !s.used {
+			best, score = s, similarity
 		}
 	}
 	return best, score
 }
 
 func wordsOf(rule rbac.Rule) []string {
-	return slices.DeleteFunc(slices.Concat(rule.Groups, rule.Resources, rule.Names, rule.URLs, rule.Verbs), func(word string) bool { return word == "" })
+	words := slices.Concat(rule.Groups, rule.Resources, rule.Names, rule.URLs, rule.Verbs)
+	return slices.DeleteFunc(words, func(word string) bool { return word == "" })
 }

@@ -17,7 +17,8 @@ import (
 const (
 	// maxChartSize bounds what is sent to the sandbox, which has no schemas in it.
 	maxChartSize = 32 << 20
-	maxKept      = 64 << 10
+	// maxCachedText is the size up to which the text of a file is cached in memory.
+	maxCachedText = 64 << 10
 )
 
 // read loads the files that Helm itself reads, and the others only if something asks for .Files.
@@ -26,7 +27,8 @@ func (l listing) read(release *channel.Release, s settings) ([]file, error) {
 	size, usesFiles, usesReadme := 0, strings.Contains(strings.Join(s.Values, ""), "Files"), false
 	for _, plain := range []bool{false, true} {
 		for _, e := range l.entries {
-			if isPlainFile(e.name) != plain || plain && (!usesFiles || !usesReadme && strings.HasPrefix(path.Base(e.name), "README")) {
+			reachable := usesFiles && (usesReadme || !strings.HasPrefix(path.Base(e.name), "README"))
+			if isPlainFile(e.name) != plain || plain && !reachable {
 				continue
 			}
 			f := e.read(release, l.packaged || isArchive(e.name))
@@ -57,19 +59,19 @@ func (e entry) read(release *channel.Release, binary bool) file {
 	return file{Name: e.name, Text: text}
 }
 
-// readText remembers what is left of small files and of definitions, since most come again in the next release.
+// readText returns chartText of a file. It caches short results, since most files come again in the next release.
 func readText(release *channel.Release, hash tree.Hash) (string, error) {
 	var large string
 	text, err := memo.Transient(release.Cache, textKey(hash), func() (string, error) {
 		content, err := release.Tree.Store.Blob(hash)
 		text := string(chartText(content))
-		if len(text) > maxKept {
+		if len(text) > maxCachedText {
 			large = text
-			return "", errPassing
+			return "", errDoNotCache
 		}
 		return text, err
 	})
-	if errors.Is(err, errPassing) {
+	if errors.Is(err, errDoNotCache) {
 		return large, nil
 	}
 	return text, err
@@ -80,8 +82,8 @@ func chartText(content []byte) []byte {
 	return yamltext.WithoutSchemas(yamltext.WithLineFeeds(tree.Text(content)), true)
 }
 
-// offerText spares readText a file that the walk has already unpacked.
-func offerText(release *channel.Release, hash tree.Hash, text string) {
+// cacheText caches a text that the walk has already read, so that readText need not read it again.
+func cacheText(release *channel.Release, hash tree.Hash, text string) {
 	_, _ = memo.Transient(release.Cache, textKey(hash), func() (string, error) { return text, nil })
 }
 

@@ -12,29 +12,32 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
 )
 
-// maxRunaways is how many templates may each run into a limit before the whole chart is given up.
-const maxRunaways = 2
+// maxOverLimit is how many templates may each run into a limit before the whole chart is given up.
+const maxOverLimit = 2
 
-// errPassing keeps a result out of the cache because the next sync may do better.
-var errPassing = errors.New("the result may not last")
+// errDoNotCache goes with a result that is usable but must not be remembered: it is too large, or the next sync may do
+// better.
+var errDoNotCache = errors.New("the result may not last")
 
 // render returns a copy of the chart's result that has the repository's paths.
 func (l listing) render(ctx context.Context, release *channel.Release, s settings) (output, error) {
 	if len(l.entries) == 1 && l.entries[0].err != nil {
 		e := l.entries[0]
-		return output{Shipped: rbac.Objects{Gaps: []rbac.Gap{channel.Unreadable(path.Join(l.path, e.name), e.hash, e.err)}}}, nil
+		return onlyGap(channel.Unreadable(path.Join(l.path, e.name), e.hash, e.err)), nil
 	}
 	var out output
-	stored, err := memo.Do(release.Cache, memo.NewKey("helm render", s.key(), string(l.digest[:])), func() (_ output, err error) {
+	key := memo.NewKey("helm render", s.key(), string(l.hash[:]))
+	stored, err := memo.Do(release.Cache, key, func() (_ output, err error) {
 		out, err = l.compute(ctx, release, s)
 		return out, err
 	})
 	if err == nil {
 		out = stored
-	} else if !errors.Is(err, errPassing) {
+	} else if !errors.Is(err, errDoNotCache) {
 		return output{}, err
 	}
-	return out.relocated(func(at rbac.Location) rbac.Location { return rbac.Location{Path: l.pathOf(at.Path), Line: at.Line} }), nil
+	inRepository := func(at rbac.Location) rbac.Location { return rbac.Location{Path: l.pathOf(at.Path), Line: at.Line} }
+	return out.relocated(inRepository), nil
 }
 
 func (l listing) compute(ctx context.Context, release *channel.Release, s settings) (output, error) {
@@ -53,12 +56,12 @@ func (l listing) compute(ctx context.Context, release *channel.Release, s settin
 		}
 	}
 	out, err := memo.Transient(release.Cache, memo.NewKey(parts...), func() (output, error) {
-		return l.call(ctx, input{Settings: s, Files: files, Packaged: l.packaged, Runaways: map[string]string{}})
+		return l.call(ctx, input{Settings: s, Files: files, Packaged: l.packaged, OverLimit: map[string]string{}})
 	})
 	if failure, stalled := errors.AsType[*sandbox.Failure](err); stalled {
-		return l.failed(failure), errPassing
+		return l.failed(failure), errDoNotCache
 	} else if err == nil && incomplete {
-		err = errPassing
+		err = errDoNotCache
 	}
 	return out, err
 }
@@ -71,16 +74,18 @@ func (l listing) call(ctx context.Context, in input) (output, error) {
 		if !failed || failure.Kind == sandbox.Stalled {
 			return out, err
 		}
-		if failure.Step == "" || len(in.Runaways) == maxRunaways {
+		if failure.Step == "" || len(in.OverLimit) == maxOverLimit {
 			return l.failed(failure), nil
 		}
-		in.Runaways[failure.Step] = failure.Message
+		in.OverLimit[failure.Step] = failure.Message
 	}
 }
 
 func (s settings) key() string { return version + memo.KeyOf(s).String() }
 
 func (l listing) failed(cause error) output {
-	gap := rbac.Gap{Reason: "the chart cannot be rendered: " + oneLine(cause.Error()), Content: hex.EncodeToString(l.digest[:])}
-	return output{Shipped: rbac.Objects{Gaps: []rbac.Gap{gap}}}
+	reason := "the chart cannot be rendered: " + oneLine(cause.Error())
+	return onlyGap(rbac.Gap{Reason: reason, Content: hex.EncodeToString(l.hash[:])})
 }
+
+func onlyGap(gap rbac.Gap) output { return output{Shipped: rbac.Objects{Gaps: []rbac.Gap{gap}}} }

@@ -40,7 +40,8 @@ func sketchOf(e excerpt) []*sketch {
 	for text := range strings.Lines(e.Text) {
 		number++
 		line, object := splitLine(text), objects[len(objects)-1]
-		if line.key == "" && line.value == "" || strings.HasPrefix(line.key, "#") || strings.HasPrefix(line.key, "{{") && !line.item {
+		isAction := strings.HasPrefix(line.key, "{{") && !line.item
+		if line.key == "" && line.value == "" || strings.HasPrefix(line.key, "#") || isAction {
 			continue
 		}
 		if line.indent <= referenceIndent {

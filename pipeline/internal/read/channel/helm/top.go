@@ -22,8 +22,8 @@ type topChart struct {
 	class        rbac.Class
 }
 
-// topCharts returns the charts that count and are no subchart within the folder of one that does.
-func topCharts(release *channel.Release, files []channel.File[found]) []topChart {
+// topCharts returns the charts whose class counts, without their subcharts and without older packaged versions.
+func topCharts(release *channel.Release, files []channel.File[scanned]) []topChart {
 	var all []topChart
 	for _, f := range files {
 		dir := path.Dir(f.Path)
@@ -43,7 +43,7 @@ func topCharts(release *channel.Release, files []channel.File[found]) []topChart
 	}
 	var top []topChart
 	for _, c := range all {
-		if slices.ContainsFunc(all, c.yieldsTo) {
+		if slices.ContainsFunc(all, c.isSupersededBy) {
 			continue
 		}
 		if c.packaged && slices.ContainsFunc(all, func(other topChart) bool { return other.path == c.source }) {
@@ -54,14 +54,18 @@ func topCharts(release *channel.Release, files []channel.File[found]) []topChart
 	return top
 }
 
-func (c topChart) yieldsTo(other topChart) bool {
+// isSupersededBy reports whether other is a later package of the same chart, or holds c as a subchart.
+func (c topChart) isSupersededBy(other topChart) bool {
 	switch {
 	case c.path == other.path:
 		return false
 	case c.packaged && other.packaged:
-		return c.source == other.source && cmp.Or(compareVersions(c.Version, other.Version), cmp.Compare(c.path, other.path)) < 0
+		order := cmp.Or(compareVersions(c.Version, other.Version), cmp.Compare(c.path, other.path))
+		return c.source == other.source && order < 0
+	case other.packaged || !tree.Within(c.path, other.path):
+		return false
 	}
-	return !other.packaged && tree.Within(c.path, other.path) && (tree.Within(c.path, path.Join(other.path, "charts")) || c.isLinkedFrom(other))
+	return tree.Within(c.path, path.Join(other.path, "charts")) || c.isLinkedFrom(other)
 }
 
 func (c topChart) isLinkedFrom(other topChart) bool {

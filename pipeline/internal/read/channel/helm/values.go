@@ -18,7 +18,7 @@ import (
 const defaultKubeVersion = "v1.37.0"
 
 // values turns subcharts on and off, and returns what templates see. The schema is not checked: it may name URLs.
-func (r *rendering) values(top *unit) (common.Values, error) {
+func (r *rendering) values(top *loadedChart) (common.Values, error) {
 	s := r.input.Settings
 	given := map[string]any{}
 	for _, layer := range s.Values {
@@ -37,7 +37,8 @@ func (r *rendering) values(top *unit) (common.Values, error) {
 	if err := chartutil.ProcessDependencies(top.chart, given); err != nil {
 		return nil, err
 	}
-	release := common.ReleaseOptions{Name: cmp.Or(s.Release, top.chart.Name()), Namespace: r.namespace, Revision: 1, IsInstall: true}
+	name := cmp.Or(s.Release, top.chart.Name())
+	release := common.ReleaseOptions{Name: name, Namespace: r.namespace, Revision: 1, IsInstall: true}
 	return util.ToRenderValuesWithSchemaValidation(top.chart, given, release, capabilities, true)
 }
 

@@ -17,8 +17,14 @@ import (
 const maxReasonLength = 400
 
 var (
-	// attempts go from the cheapest to the fullest, and then leave out the workloads, which must not cost a root its roles.
-	attempts = []attempt{{outlines, outlines, false}, {outlines, outlines, true}, {everything, everything, true}, {outlines, nothing, true}}
+	// attempts are tried in order until one builds. They go from the smallest input to the fullest. The last leaves out
+	// the workloads, so that a broken one does not hide the roles.
+	attempts = []attempt{
+		{access: outlines, workloads: outlines},
+		{access: outlines, workloads: outlines, skipOrphanPatches: true},
+		{access: everything, workloads: everything, skipOrphanPatches: true},
+		{access: outlines, workloads: nothing, skipOrphanPatches: true},
+	}
 
 	inputPath  = regexp.MustCompile(`(?:\.\.)?[/\\]input-(\d+)-(?:[/\\]` + inputFileName + `)?`)
 	errorChain = regexp.MustCompile(`(?s)^.*recursed accumulation of path '[^']*': `)
@@ -47,7 +53,8 @@ func (s *scope) build(ctx context.Context) (rbac.Objects, error) {
 		}
 		if result.Failure == "" {
 			if a.workloads == nothing {
-				s.notes = append(s.notes, rbac.Note{Kind: rbac.Assumed, At: s.root.at(0), Text: "no workloads: the root builds only without them"})
+				const text = "no workloads: the root builds only without them"
+				s.notes = append(s.notes, rbac.Note{Kind: rbac.Assumed, At: s.root.at(0), Text: text})
 			}
 			for _, gap := range p.unread {
 				s.addGap(gap)
@@ -58,7 +65,8 @@ func (s *scope) build(ctx context.Context) (rbac.Objects, error) {
 			break
 		}
 	}
-	s.fatal = &rbac.Gap{At: s.root.at(0), Content: p.content(), Reason: "kustomize cannot build this folder: " + p.explain(result.Failure)}
+	reason := "kustomize cannot build this folder: " + p.explain(result.Failure)
+	s.fatal = &rbac.Gap{At: s.root.at(0), Content: p.content(), Reason: reason}
 	return rbac.Objects{}, nil
 }
 
@@ -67,7 +75,8 @@ func (p projection) run(ctx context.Context, cache *memo.Cache) (outcome, error)
 	result, err := memo.Do(cache, key, func() (outcome, error) {
 		objects, err := Job.Call(ctx, p.input)
 		if failure, ok := errors.AsType[*sandbox.Failure](err); ok && failure.Kind != sandbox.Stalled {
-			return outcome{Failure: failure.Message, OverLimit: failure.Kind != sandbox.Refused && failure.Kind != sandbox.Crashed}, nil
+			overLimit := failure.Kind != sandbox.Refused && failure.Kind != sandbox.Crashed
+			return outcome{Failure: failure.Message, OverLimit: overLimit}, nil
 		}
 		return outcome{Objects: objects}, err
 	})
@@ -78,7 +87,7 @@ func (p projection) run(ctx context.Context, cache *memo.Cache) (outcome, error)
 	return result, err
 }
 
-// content identifies all that a failed build would have read, the rules that bypass it included.
+// content hashes all that a failed build would have read, including the rules that bypass it.
 func (p projection) content() string {
 	parts := slices.Clone(p.input)
 	for _, o := range p.origins {
@@ -90,8 +99,8 @@ func (p projection) content() string {
 // explain cuts kustomize's error down to its cause, with the repository's paths in it.
 func (p projection) explain(failure string) string {
 	cause := inputPath.ReplaceAllStringFunc(errorChain.ReplaceAllString(failure, ""), func(name string) string {
-		if i, err := strconv.Atoi(inputPath.FindStringSubmatch(name)[1]); err == nil && i < len(p.labels) {
-			return p.labels[i]
+		if i, err := strconv.Atoi(inputPath.FindStringSubmatch(name)[1]); err == nil && i < len(p.realPaths) {
+			return p.realPaths[i]
 		}
 		return name
 	})

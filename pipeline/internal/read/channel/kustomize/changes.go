@@ -32,7 +32,7 @@ func (p *projector) addChanges(out *projectedSpec, l *layer) {
 			metadata["name"] = encode("transformer-" + strconv.Itoa(i))
 			settings["metadata"], settings["apiVersion"] = encode(metadata), encode(konfig.BuiltinPluginApiVersion)
 			text := string(encode(settings))
-			p.raise(&p.rules, strings.Contains(text, "rules"))
+			p.needIf(&p.rules, strings.Contains(text, "rules"))
 			out.Transformers = append(out.Transformers, p.file(text, l.path))
 		}
 	}
@@ -71,6 +71,7 @@ func (p *projector) patch(written *patch) (types.Patch, bool) {
 	return types.Patch{Path: p.file(text, written.above.Path), Target: written.target, Options: written.options}, true
 }
 
+// merges returns the documents of a strategic merge patch that the build needs, or "".
 func (p *projector) merges(written *patch) string {
 	var kept []string
 	renames := written.options != nil && (written.options.AllowNameChange || written.options.AllowKindChange)
@@ -83,11 +84,12 @@ func (p *projector) merges(written *patch) string {
 			}
 		}
 		d := p.detailOf(kind)
-		if d == nothing || d == outlines && m.idle && !renames || p.forgiving && written.target == nil && p.lacksTarget(m) {
+		changesNothing := d == nothing || d == outlines && m.noOp && !renames
+		if changesNothing || p.skipOrphanPatches && written.target == nil && p.lacksTarget(m) {
 			continue
 		}
-		p.raise(&p.rules, m.replacesRules && matchesAny(kind, roleKinds))
-		p.raise(&p.schema, true)
+		p.needIf(&p.rules, m.replacesRules && matchesAny(kind, roleKinds))
+		p.needIf(&p.schema, true)
 		if d == everything {
 			kept = append(kept, m.whole)
 		} else {
@@ -97,8 +99,8 @@ func (p *projector) merges(written *patch) string {
 	return strings.Join(kept, "\n---\n")
 }
 
-// lacksTarget reports whether a patch is for an absent object, where that must not fail the build:
-// the object is no RBAC, or it may be in something that a gap already reports.
+// lacksTarget reports whether a patch may be left out because its object is absent. That is so if the object is no
+// RBAC, or may be in something that a gap already reports.
 func (p *projector) lacksTarget(m merge) bool {
 	if len(p.gaps) == 0 && slices.Contains(accessKinds, m.kind) || slices.Contains(namedKinds, m.kind) {
 		return false
@@ -109,14 +111,16 @@ func (p *projector) lacksTarget(m merge) bool {
 }
 
 func (p *projector) renamesByPatch() bool {
+	setsName := func(o operation) bool { return slices.Equal(o.path, []string{"metadata", "name"}) }
 	return slices.ContainsFunc(p.instances, func(in *instance) bool {
 		return slices.ContainsFunc(in.patches, func(other *patch) bool {
 			return other.options != nil && other.options.AllowNameChange ||
-				slices.ContainsFunc(other.operations, func(o operation) bool { return slices.Equal(o.path, []string{"metadata", "name"}) })
+				slices.ContainsFunc(other.operations, setsName)
 		})
 	})
 }
 
+// operations returns the operations of a JSON patch that the build needs, or "".
 func (p *projector) operations(written *patch) string {
 	kind := ""
 	if written.target != nil {
@@ -128,7 +132,7 @@ func (p *projector) operations(written *patch) string {
 			p.needAll(kind)
 		}
 		if d := p.detailOf(kind); d == everything || d == outlines && (inOutline(o.path) || inOutline(o.from)) {
-			p.raise(&p.rules, reachesRules(o.path) || reachesRules(o.from))
+			p.needIf(&p.rules, reachesRules(o.path) || reachesRules(o.from))
 			kept = append(kept, o.whole)
 		}
 	}
@@ -187,7 +191,7 @@ func (p *projector) needSource(kind, fieldPath string) {
 	default:
 		p.need(kind, everything)
 	}
-	p.raise(&p.images, strings.Contains(fieldPath, "image"))
+	p.needIf(&p.images, strings.Contains(fieldPath, "image"))
 }
 
 // needAll keeps every object whose kind a pattern matches.
@@ -209,7 +213,7 @@ func (p *projector) needUsedVars() {
 		for _, v := range in.Vars {
 			used := func(text string) bool { return strings.Contains(text, "$("+v.Name+")") }
 			if !p.vars[v.Name] && slices.ContainsFunc(p.input, used) {
-				p.vars[v.Name], p.widened = true, true
+				p.vars[v.Name], p.needsGrew = true, true
 				p.needSource(v.ObjRef.Kind, v.FieldRef.FieldPath)
 			}
 		}

@@ -1,7 +1,8 @@
 // Package kustomize builds a release's overlays with kustomize's own API.
 //
-// A root is loaded as layers, projected onto the little that can affect RBAC, built in the sandbox, and traced back to
-// the files that stated it. The projection invents every path that kustomize sees, so a build can reach nothing else.
+// A root is loaded as layers, one for each kustomization. It is then projected: cut down to what can affect RBAC. That
+// is built in the sandbox, and the result is traced back to the files that stated it. The projection makes up every
+// path that kustomize sees, so a build can reach nothing else.
 package kustomize
 
 import (
@@ -34,20 +35,21 @@ func isKustomizationName(name string) bool { return slices.Contains(fileNames, n
 
 func read(ctx context.Context, release *channel.Release, files []channel.File[struct{}]) (channel.Result, error) {
 	l := newLoader(release)
-	var counting []*layer
+	var candidates []*layer
 	for _, f := range files {
 		dir := path.Dir(f.Path)
 		if _, resolved, err := release.Tree.Lookup(dir); err == nil {
 			dir = resolved
 		}
-		if found := l.layer(dir); found != nil && !found.isComponent() && release.Counts(f.Class) && found.class == "" {
+		found := l.layer(dir)
+		if found != nil && !found.isComponent() && release.Counts(f.Class) && found.class == "" {
 			found.class = f.Class
-			counting = append(counting, found)
+			candidates = append(candidates, found)
 		}
 	}
 	result := channel.Result{Fragments: l.fragments()}
 	built := map[string]bool{}
-	for _, root := range roots(counting) {
+	for _, root := range roots(candidates) {
 		s, err := l.gather(ctx, root)
 		if err != nil {
 			return channel.Result{}, err
@@ -69,9 +71,9 @@ func read(ctx context.Context, release *channel.Release, files []channel.File[st
 }
 
 // roots returns the layers that nothing includes, and those that look installable although something does.
-func roots(counting []*layer) []*layer {
+func roots(candidates []*layer) []*layer {
 	below := map[*layer]map[*layer]bool{}
-	for _, l := range counting {
+	for _, l := range candidates {
 		below[l] = map[*layer]bool{}
 		l.markDescendants(below[l])
 	}
@@ -82,7 +84,7 @@ func roots(counting []*layer) []*layer {
 			included[inner] = included[inner] || !below[inner][outer]
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(counting), func(l *layer) bool {
+	return slices.DeleteFunc(slices.Clone(candidates), func(l *layer) bool {
 		return included[l] && l.Namespace+l.NamePrefix+l.NameSuffix == "" && path.Base(l.dir) != "default"
 	})
 }
@@ -103,7 +105,7 @@ func (s *scope) source(ctx context.Context) (source rbac.Source, succeeded bool,
 			return source, false, err
 		}
 	}
-	s.addStrandedPatches(source.Roles)
+	s.reportUnappliedPatches(source.Roles)
 	source.Gaps = append(source.Gaps, s.gaps...)
 	if s.fatal != nil {
 		source.Gaps = append(source.Gaps, *s.fatal)
@@ -114,7 +116,8 @@ func (s *scope) source(ctx context.Context) (source rbac.Source, succeeded bool,
 	return source, true, nil
 }
 
-// commonAffixes returns what the build adds to most names. Bases may add more to some, which Authored tells.
+// commonAffixes returns the prefix and suffix that the build adds to most names. Each object's Authored tells the
+// exceptions.
 func commonAffixes(built rbac.Objects) (prefix, suffix string) {
 	counts := map[[2]string]int{}
 	for _, o := range built.All() {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 )
 
@@ -101,7 +102,7 @@ func parseRendered(d helm.Document, namespace string) *resourceFile {
 func markAsRendered(object fields, namespace string) {
 	kind := object.text("kind")
 	// Only the namespaces of these kinds bear on RBAC.
-	isNamespaced := kind == kindConfigMap || kind == kindSecret || isOfInterest(kind) && !isClusterKind(kind)
+	isNamespaced := kind == kindConfigMap || kind == kindSecret || isOfInterest(kind) && !manifest.IsClusterScoped(kind)
 	metadata := object.mapping("metadata")
 	if isNamespaced && metadata.text("namespace") == "" {
 		metadata["namespace"] = encode(namespace)

@@ -47,7 +47,7 @@ type document struct {
 type body struct {
 	name, namespace string
 	whole, outline  string
-	// ruleless is the outline without rules, for a role whose rules every reader takes the same way.
+	// ruleless is the outline without rules. It is set only for a role whose rules kubectl and kustomize read alike.
 	ruleless string
 }
 
@@ -79,6 +79,7 @@ func kindOf(text []byte) string {
 	return ""
 }
 
+// unparsed returns a document that is parsed only if a build needs it. index is its position in the file.
 func unparsed(kind string, d yamltext.Document, index int, reread func() []byte) *document {
 	var text []byte
 	if len(d.Text) <= maxHeldText {
@@ -116,7 +117,7 @@ func (f *resourceFile) addObject(object fields, text []byte, authored rbac.Objec
 	kind := object.text("kind")
 	b := newBody(object)
 	if b == nil {
-		if slices.Contains(rbacKinds, kind) && len(authored.Roles)+len(authored.Bindings) > 0 {
+		if slices.Contains(manifest.RBACKinds, kind) && len(authored.Roles)+len(authored.Bindings) > 0 {
 			f.gaps = append(f.gaps, rbac.Gap{At: at, Reason: "kustomize refuses a " + kind + " without a name"})
 		}
 		return
@@ -182,7 +183,7 @@ func newBody(object fields) *body {
 // ref returns the object's name as written.
 func (d *document) ref() rbac.Ref {
 	ref := rbac.Ref{Kind: d.kind, Namespace: d.body().namespace, Name: d.body().name}
-	if isClusterKind(d.kind) {
+	if manifest.IsClusterScoped(d.kind) {
 		ref.Namespace = ""
 	}
 	return ref

@@ -3,41 +3,21 @@ package kustomize
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
-
-	lru "github.com/hashicorp/golang-lru/v2"
-
-	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
 const (
-	kindConfigMap = "ConfigMap"
-	kindSecret    = "Secret"
-	directive     = "$patch"
+	directive = "$patch"
 	// maxPodDepth is that of a CronJob's spec.jobTemplate.spec.template.spec.
 	maxPodDepth = 5
 )
 
 var (
-	roleKinds     = []string{rbac.KindRole, rbac.KindClusterRole}
-	rbacKinds     = []string{rbac.KindRole, rbac.KindClusterRole, rbac.KindRoleBinding, rbac.KindClusterRoleBinding}
-	accessKinds   = append([]string{rbac.KindServiceAccount}, rbacKinds...)
-	workloadKinds = []string{"Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "ReplicationController", "DeploymentConfig", "Job", "CronJob", "Pod"}
-	// namedKinds are those whose new names kustomize writes into a rule's resourceNames.
-	namedKinds = []string{kindConfigMap, kindSecret, "PersistentVolume"}
-
-	// An outline is an object without its bulk, and of its spec only the way to its pods' account.
+	// An outline is an object without its bulky fields. Of its spec, it has only the fields that lead to the service
+	// account.
 	bulkFields    = []string{"data", "stringData", "binaryData", "status", "webhooks"}
 	podFields     = []string{"spec", "template", "jobTemplate"}
 	accountFields = []string{"serviceAccountName", "serviceAccount", directive}
-
-	patterns = sync.OnceValue(func() *lru.Cache[string, *regexp.Regexp] {
-		cache, _ := lru.New[string, *regexp.Regexp](256) // fails only for a size below 1
-		return cache
-	})
 )
 
 // fields is a mapping whose values stay encoded.
@@ -56,7 +36,8 @@ func inOutline(path []string) bool {
 	return true
 }
 
-// outline cuts an object down. Mappings that end up empty mean nothing in a patch, but in an object a patch may add to them.
+// outline returns the outline of an object or a patch. An object needs keepEmpty, because a patch may add to a mapping
+// that ends up empty.
 func (f fields) outline(path []string, keepEmpty bool) fields {
 	kept := fields{}
 	for name, value := range f {
@@ -108,26 +89,3 @@ func encode[T any](value T) json.RawMessage {
 	text, _ := json.Marshal(value)
 	return text
 }
-
-// matches applies one of a selector's patterns. One that does not compile matches, so that kustomize reports it.
-func matches(pattern, text string) bool {
-	if !strings.ContainsAny(pattern, `\.+*?()|[]{}^$`) {
-		return pattern == "" || pattern == text
-	}
-	compiled, known := patterns().Get(pattern)
-	if !known {
-		compiled, _ = regexp.Compile("^(?:" + pattern + ")$")
-		patterns().Add(pattern, compiled)
-	}
-	return compiled == nil || compiled.MatchString(text)
-}
-
-func matchesAny(pattern string, kinds []string) bool {
-	return slices.ContainsFunc(kinds, func(kind string) bool { return matches(pattern, kind) })
-}
-
-func isOfInterest(kind string) bool {
-	return slices.Contains(accessKinds, kind) || slices.Contains(workloadKinds, kind)
-}
-
-func isClusterKind(kind string) bool { return strings.HasPrefix(kind, "Cluster") }

@@ -29,7 +29,7 @@ type layer struct {
 	transformers          []transformer
 	generators            []generator
 	charts                []chart
-	holes                 []hole
+	unreadRefs            []unreadRef
 }
 
 // part is a file of objects, or another layer.
@@ -38,8 +38,8 @@ type part struct {
 	layer *layer
 }
 
-// hole is something that a layer lists and that could not be read.
-type hole struct {
+// unreadRef is something that a layer refers to and that could not be read.
+type unreadRef struct {
 	rbac.Gap
 	// adds says that it may bring objects of its own.
 	adds bool
@@ -79,7 +79,8 @@ func (l *loader) readSpec(k *layer) *rbac.Gap {
 		return gap
 	}
 	if s.invalid != nil {
-		return &rbac.Gap{At: k.at(s.invalid.Line), Content: f.Hash.String(), Reason: "the kustomization cannot be read: " + s.invalid.Cause}
+		reason := "the kustomization cannot be read: " + s.invalid.Cause
+		return &rbac.Gap{At: k.at(s.invalid.Line), Content: f.Hash.String(), Reason: reason}
 	}
 	k.spec = s
 	return nil
@@ -92,7 +93,7 @@ func (l *loader) loadParts(k *layer) {
 				continue
 			}
 			if p, gap := l.part(k.at(k.line(key, i)), reference); gap != nil {
-				k.holes = append(k.holes, hole{*gap, true, changes})
+				k.unreadRefs = append(k.unreadRefs, unreadRef{*gap, true, changes})
 			} else {
 				*into = append(*into, p)
 			}
@@ -168,7 +169,7 @@ func (r *replacementList) UnmarshalJSON(text []byte) error {
 	return json.Unmarshal(text, (*[]types.Replacement)(r))
 }
 
-// setting decodes a file of settings. One that cannot be read leaves a hole in k.
+// setting decodes a file of settings. If it cannot be read, it is added to k.unreadRefs.
 func setting[T any](l *loader, k *layer, from rbac.Location, reference string) (value T, ok bool) {
 	f, gap := l.fragment(from, reference)
 	var values []byte
@@ -183,7 +184,7 @@ func setting[T any](l *loader, k *layer, from rbac.Location, reference string) (
 			Reason: "the file is not valid as the setting that " + from.Path + " uses it for"}
 	}
 	if gap != nil {
-		k.holes = append(k.holes, hole{Gap: *gap, changes: anyObject})
+		k.unreadRefs = append(k.unreadRefs, unreadRef{Gap: *gap, changes: anyObject})
 	}
 	return value, gap == nil
 }

@@ -21,7 +21,8 @@ var remoteReference = regexp.MustCompile(`^(?:git::|gh:|[\w+.-]+://|[\w.-]+@[\w.
 type loader struct {
 	release *channel.Release
 	layers  map[string]*layer
-	// listed tells of each referenced file whether some kustomization has it as a resource.
+	// listed has every referenced file: true if some kustomization has it as a resource, and false if it is only a
+	// patch or setting.
 	listed map[string]bool
 }
 
@@ -52,7 +53,8 @@ func (l *loader) resolve(from rbac.Location, reference string) (file, *rbac.Gap)
 	entry, resolved, err := l.release.Tree.Lookup(name)
 	switch {
 	case path.IsAbs(reference) || errors.Is(err, tree.ErrOutside):
-		return file{}, &rbac.Gap{At: from, Content: reference, Reason: reference + " is not read: " + tree.ErrOutside.Error()}
+		reason := reference + " is not read: " + tree.ErrOutside.Error()
+		return file{}, &rbac.Gap{At: from, Content: reference, Reason: reason}
 	case err == nil:
 		return file{entry, resolved}, nil
 	case !errors.Is(err, fs.ErrNotExist):

@@ -49,8 +49,8 @@ type patchBody struct {
 type merge struct {
 	kind, name     string
 	whole, outline string
-	// idle says that the outline names its object and changes nothing.
-	idle bool
+	// noOp says that the outline names its object and changes nothing.
+	noOp bool
 	// replacesRules says that the rules of its object do not survive.
 	replacesRules bool
 	rules         []rbac.Rule
@@ -68,7 +68,8 @@ type operation struct {
 	line    int
 }
 
-// patch loads an entry that stands at from. One that cannot be read is nil, and leaves a hole in k if it could matter.
+// patch loads the entry at from. If it cannot be read, the result is nil, and it is added to k.unreadRefs if it could
+// affect RBAC.
 func (l *loader) patch(k *layer, key string, entry patchEntry, from rbac.Location) *patch {
 	p := &patch{key: key, target: entry.Target, options: entry.Options, above: from}
 	if entry.bare {
@@ -86,7 +87,8 @@ func (l *loader) patch(k *layer, key string, entry patchEntry, from rbac.Locatio
 		}
 	}
 	if gap == nil && p.invalid != nil && (p.target != nil || p.mentionsAccess) {
-		gap = &rbac.Gap{At: p.at(p.invalid.Line), Content: p.hash.String(), Reason: "the patch cannot be read: " + p.invalid.Cause}
+		reason := "the patch cannot be read: " + p.invalid.Cause
+		gap = &rbac.Gap{At: p.at(p.invalid.Line), Content: p.hash.String(), Reason: reason}
 	}
 	if gap == nil {
 		return p
@@ -95,7 +97,7 @@ func (l *loader) patch(k *layer, key string, entry patchEntry, from rbac.Locatio
 		p.target = anyObject
 	}
 	if matchesAny(p.target.Kind, accessKinds) {
-		k.holes = append(k.holes, hole{Gap: *gap, changes: p.target})
+		k.unreadRefs = append(k.unreadRefs, unreadRef{Gap: *gap, changes: p.target})
 	}
 	return nil
 }
@@ -148,7 +150,7 @@ func newMerge(object fields) merge {
 	outline, metadata := object.outline(nil, false), object.mapping("metadata")
 	m := merge{kind: object.text("kind"), name: metadata.text("name"), whole: string(encode(object)), outline: string(encode(outline))}
 	m.replacesRules = object["rules"] != nil || object[directive] != nil && object.text(directive) != "delete"
-	m.idle = hasOnly(outline, "apiVersion", "kind", "metadata") && hasOnly(metadata, "name", "namespace", "creationTimestamp")
+	m.noOp = hasOnly(outline, "apiVersion", "kind", "metadata") && hasOnly(metadata, "name", "namespace", "creationTimestamp")
 	return m
 }
 

@@ -17,7 +17,8 @@ var (
 	// selfContained are the built-in transformers whose settings name no file.
 	selfContained = []string{"NamespaceTransformer", "PrefixTransformer", "SuffixTransformer", "PrefixSuffixTransformer",
 		"LabelTransformer", "AnnotationsTransformer"}
-	harmless = []string{"ImageTagTransformer", "ReplicaCountTransformer", "HashTransformer", "SortOrderTransformer"}
+	// irrelevant are the built-in transformers that cannot affect RBAC.
+	irrelevant = []string{"ImageTagTransformer", "ReplicaCountTransformer", "HashTransformer", "SortOrderTransformer"}
 )
 
 // transformer is an entry of "transformers". One of its fields is set.
@@ -51,12 +52,12 @@ type builtinSettings struct {
 func (l *loader) loadPlugins(k *layer) {
 	for _, p := range l.plugins(k, "generators", k.Generators) {
 		if !k.addGenerator(p) {
-			k.holes = append(k.holes, hole{Gap: p.notRun(), adds: true})
+			k.unreadRefs = append(k.unreadRefs, unreadRef{Gap: p.notRun(), adds: true})
 		}
 	}
 	for _, p := range l.plugins(k, "transformers", k.Transformers) {
 		if !l.addTransformer(k, p) {
-			k.holes = append(k.holes, hole{Gap: p.notRun(), changes: anyObject})
+			k.unreadRefs = append(k.unreadRefs, unreadRef{Gap: p.notRun(), changes: anyObject})
 		}
 	}
 	for _, reference := range k.Validators {
@@ -76,9 +77,9 @@ func (l *loader) plugins(k *layer, key string, entries []string) []plugin {
 			found, gap = l.pluginsAt(from, entry, 0)
 		}
 		if gap != nil && key == "generators" {
-			k.holes = append(k.holes, hole{Gap: *gap, adds: true})
+			k.unreadRefs = append(k.unreadRefs, unreadRef{Gap: *gap, adds: true})
 		} else if gap != nil {
-			k.holes = append(k.holes, hole{Gap: *gap, changes: anyObject})
+			k.unreadRefs = append(k.unreadRefs, unreadRef{Gap: *gap, changes: anyObject})
 		}
 		all = append(all, found...)
 	}
@@ -122,7 +123,8 @@ func pluginsIn(text []byte, above rbac.Location) []plugin {
 	var all []plugin
 	for d := range yamltext.Split(text) {
 		p := plugin{at: rbac.Location{Path: above.Path, Line: above.Line + d.LinesBefore + 1}}
-		if values, _ := toJSON(d.Text); json.Unmarshal(values, &p.fields) != nil || p.fields != nil {
+		values, _ := toJSON(d.Text)
+		if json.Unmarshal(values, &p.fields) != nil || p.fields != nil {
 			all = append(all, p)
 		}
 	}
@@ -161,7 +163,7 @@ func (l *loader) addTransformer(k *layer, p plugin) bool {
 		}
 	}
 	switch {
-	case slices.Contains(harmless, kind):
+	case slices.Contains(irrelevant, kind):
 	case slices.Contains(selfContained, kind):
 		k.transformers = append(k.transformers, transformer{settings: p.fields})
 	case json.Unmarshal(encode(p.fields), &s) != nil:
@@ -175,7 +177,8 @@ func (l *loader) addTransformer(k *layer, p plugin) bool {
 		}
 	case kind == "ReplacementTransformer":
 		for _, entry := range s.Replacements {
-			k.transformers = append(k.transformers, transformer{replacements: l.replacements(k, entry, k.at(k.line("transformers", 0)))})
+			replacements := l.replacements(k, entry, k.at(k.line("transformers", 0)))
+			k.transformers = append(k.transformers, transformer{replacements: replacements})
 		}
 	default:
 		return false

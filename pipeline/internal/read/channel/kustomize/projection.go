@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
 )
 
 // detail is how much of a kind's objects a build needs.
@@ -26,12 +27,12 @@ type projector struct {
 	*scope
 	attempt
 	needs
-	// widened says that this pass found a new need.
-	widened bool
+	// needsGrew says that this pass found a new need.
+	needsGrew bool
 	projection
 }
 
-// needs only ever grow, so the passes end.
+// needs is what a build must have. It only grows from pass to pass, so the passes end.
 type needs struct {
 	kinds map[string]detail
 	vars  map[string]bool
@@ -43,12 +44,13 @@ type needs struct {
 type projection struct {
 	input   input
 	origins []origin
-	// labels has the real path of each file of the input.
-	labels []string
+	// realPaths has the path in the repository of each file of the input.
+	realPaths []string
 	// unread are gaps in what only this projection needs.
 	unread []rbac.Gap
 }
 
+// origin is an object of the input. ruleless says that its rules bypass the build.
 type origin struct {
 	*object
 	ruleless bool
@@ -77,11 +79,11 @@ type projectedSpec struct {
 // piece is an object's text, or the path of a projected layer.
 type piece struct{ text, path string }
 
-// attempt is where a projection starts from.
+// attempt is how much detail a projection starts with.
 type attempt struct {
 	access, workloads detail
-	// forgiving leaves out the patches whose object is absent.
-	forgiving bool
+	// skipOrphanPatches leaves out the patches whose object is absent.
+	skipOrphanPatches bool
 }
 
 func (s *scope) project(a attempt) projection {
@@ -89,12 +91,12 @@ func (s *scope) project(a attempt) projection {
 	for _, kind := range accessKinds {
 		p.need(kind, a.access)
 	}
-	for _, kind := range workloadKinds {
+	for _, kind := range manifest.WorkloadKinds {
 		p.need(kind, a.workloads)
 	}
 	p.needNamedObjects()
-	for p.widened {
-		p.widened, p.projection = false, projection{}
+	for p.needsGrew {
+		p.needsGrew, p.projection = false, projection{}
 		pieces, _ := p.layer(s.top)
 		if len(pieces) != 1 || pieces[0].path == "" {
 			p.write(projectedSpec{}, pieces, s.root.path)
@@ -105,14 +107,15 @@ func (s *scope) project(a attempt) projection {
 }
 
 func (p *projector) need(kind string, d detail) {
-	if p.kinds[kind] < d && (p.workloads != nothing || !slices.Contains(workloadKinds, kind)) {
-		p.kinds[kind], p.widened = d, true
+	if p.kinds[kind] < d && (p.workloads != nothing || !slices.Contains(manifest.WorkloadKinds, kind)) {
+		p.kinds[kind], p.needsGrew = d, true
 	}
 }
 
-func (p *projector) raise(need *bool, when bool) {
+// needIf sets one of the flags of needs.
+func (p *projector) needIf(need *bool, when bool) {
 	if when && !*need {
-		*need, p.widened = true, true
+		*need, p.needsGrew = true, true
 	}
 }
 
@@ -127,8 +130,9 @@ func (p *projector) detailOf(pattern string) detail {
 	return most
 }
 
-// layer returns what an instance adds to its parent. One that only lists is dissolved, as each layer costs build time.
-func (p *projector) layer(in *instance) (pieces []piece, dissolved bool) {
+// layer returns what an instance adds to its parent. One that only lists resources is inlined, as each layer costs
+// build time.
+func (p *projector) layer(in *instance) (pieces []piece, inlined bool) {
 	for _, m := range in.members {
 		if m.instance != nil {
 			inner, _ := p.layer(m.instance)
@@ -141,17 +145,18 @@ func (p *projector) layer(in *instance) (pieces []piece, dissolved bool) {
 	p.addGenerators(&out, in.layer)
 	generates := len(out.ConfigMapGenerator)+len(out.SecretGenerator) > 0
 	for _, component := range in.components {
-		inner, dissolved := p.layer(component)
+		inner, inlined := p.layer(component)
 		switch {
-		case !dissolved:
+		case !inlined:
 			out.Components = append(out.Components, inner[0].path)
 		case len(out.Components) == 0 && !generates:
 			pieces = append(pieces, inner...)
 		case len(inner) > 0:
-			out.Components = append(out.Components, p.write(projectedSpec{settings: settings{Kind: types.ComponentKind}}, inner, component.path))
+			onlyLists := projectedSpec{settings: settings{Kind: types.ComponentKind}}
+			out.Components = append(out.Components, p.write(onlyLists, inner, component.path))
 		}
 	}
-	// Only configurations outlast a layer that has no objects.
+	// A layer without objects has nothing to change. Only its configurations affect other layers.
 	if len(pieces)+len(out.Components) == 0 && !generates && !in.isComponent() && in.parent != nil {
 		out = projectedSpec{}
 	} else {
@@ -163,7 +168,7 @@ func (p *projector) layer(in *instance) (pieces []piece, dissolved bool) {
 	if changes == "{}" {
 		return pieces, true
 	}
-	p.raise(&p.rules, strings.Contains(changes, "rules"))
+	p.needIf(&p.rules, strings.Contains(changes, "rules"))
 	out.Kind = in.Kind
 	return []piece{{path: p.write(out, pieces, in.path)}}, false
 }
@@ -186,11 +191,11 @@ func (p *projector) object(o *object) string {
 var encodedSlot = string(encode(originSlot))
 
 // write adds a kustomization and returns the path of its folder.
-func (p *projector) write(out projectedSpec, pieces []piece, label string) string {
+func (p *projector) write(out projectedSpec, pieces []piece, realPath string) string {
 	var run []string
 	flush := func() {
 		if len(run) > 0 || len(pieces) == 0 && out.Kind != types.ComponentKind {
-			out.Resources = append(out.Resources, p.file(strings.Join(run, "\n---\n"), label))
+			out.Resources = append(out.Resources, p.file(strings.Join(run, "\n---\n"), realPath))
 		}
 		run = nil
 	}
@@ -203,11 +208,11 @@ func (p *projector) write(out projectedSpec, pieces []piece, label string) strin
 		out.Resources = append(out.Resources, next.path)
 	}
 	flush()
-	return strings.TrimSuffix(p.file(string(encode(out)), label), "/"+inputFileName)
+	return strings.TrimSuffix(p.file(string(encode(out)), realPath), "/"+inputFileName)
 }
 
 // file adds a file to the input and returns its path from any kustomization.
-func (p *projector) file(text, label string) string {
-	p.input, p.labels = append(p.input, text), append(p.labels, label)
+func (p *projector) file(text, realPath string) string {
+	p.input, p.realPaths = append(p.input, text), append(p.realPaths, realPath)
 	return fmt.Sprintf("../%s/%s", inputFolder(len(p.input)-1), inputFileName)
 }

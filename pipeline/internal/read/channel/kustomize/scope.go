@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
@@ -69,7 +70,7 @@ func (s *scope) include(ctx context.Context, l *layer, parent *instance) (*insta
 	if s.checkBounds(in); s.fatal != nil {
 		return in, nil
 	}
-	for _, h := range l.holes {
+	for _, h := range l.unreadRefs {
 		s.addGap(h.Gap)
 		s.mayHoldRBAC = s.mayHoldRBAC || h.adds
 	}
@@ -152,7 +153,7 @@ func (s *scope) addObjects(in *instance, path string, resources *resourceFile) b
 func (s *scope) addObject(in *instance, path string, d *document) {
 	o := &object{d, path, in}
 	s.objects, in.members = append(s.objects, o), append(in.members, member{object: o})
-	s.mayHoldRBAC = s.mayHoldRBAC || !d.authored.Empty() && slices.Contains(rbacKinds, d.kind)
+	s.mayHoldRBAC = s.mayHoldRBAC || !d.authored.Empty() && slices.Contains(manifest.RBACKinds, d.kind)
 }
 
 // addMissing adds a gap that may hide objects.

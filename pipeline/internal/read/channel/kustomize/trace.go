@@ -9,7 +9,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// trace gives each built object its authored name and place. One of unknown origin stands at root.
+// trace gives each built object its authored name and location. One of unknown origin is located at root.
 func (p projection) trace(built []builtObject, root rbac.Location) rbac.Objects {
 	var all rbac.Objects
 	for _, b := range built {
@@ -27,6 +27,8 @@ func (p projection) trace(built []builtObject, root rbac.Location) rbac.Objects 
 	return all
 }
 
+// originOf finds the input object that b was built from. Where a patch dropped its number, the longest matching name
+// decides.
 func (p projection) originOf(b builtObject) (found origin, known bool) {
 	if b.Origin > 0 && b.Origin <= len(p.origins) {
 		return p.origins[b.Origin-1], true
@@ -34,7 +36,8 @@ func (p projection) originOf(b builtObject) (found origin, known bool) {
 	for _, installed := range b.All() {
 		for _, o := range p.origins {
 			name := o.body().name
-			if o.kind == installed.Kind && strings.Contains(installed.Name, name) && (!known || len(name) > len(found.body().name)) {
+			isLonger := !known || len(name) > len(found.body().name)
+			if o.kind == installed.Kind && strings.Contains(installed.Name, name) && isLonger {
 				found, known = o, true
 			}
 		}
@@ -61,7 +64,7 @@ func (o origin) restore(built *rbac.Objects) {
 	}
 	for i := range built.Roles {
 		role := &built.Roles[i]
-		role.Partial = role.Partial || authored != nil && authored.Partial || o.mayBeChangedUnseen(role.Name)
+		role.Partial = role.Partial || authored != nil && authored.Partial || o.mayBeChangedByUnread(role.Name)
 		if o.ruleless {
 			role.Rules = written
 		} else {
@@ -73,7 +76,7 @@ func (o origin) restore(built *rbac.Objects) {
 // patchesOn returns the patches that may apply to the object, the last one first.
 func (o *object) patchesOn(installed string) []*patch {
 	var found []*patch
-	for _, in := range o.changers() {
+	for _, in := range o.patchingLayers() {
 		for _, p := range in.allPatches() {
 			if p.target == nil {
 				body := *p.patchBody
@@ -95,15 +98,15 @@ func traceRules(built, written []rbac.Rule, patches []*patch) {
 	unused, stated := slices.Clone(written), statedRules(patches)
 	var edited []int
 	for i := range built {
-		if !adopt(&built[i], &unused, isSameRule) && !adopt(&built[i], &stated, isSameRule) {
+		if !takeLocation(&built[i], &unused, isSameRule) && !takeLocation(&built[i], &stated, isSameRule) {
 			edited = append(edited, i)
 		}
 	}
 	for _, i := range edited {
 		rule := &built[i]
 		byPatch, isEdited := editOf(*rule, i, patches)
-		if !adopt(rule, &unused, differsInOneField) && !adopt(rule, &stated, differsInOneField) {
-			adopt(rule, &unused, func(_, _ rbac.Rule) bool { return true })
+		if !takeLocation(rule, &unused, differsInOneField) && !takeLocation(rule, &stated, differsInOneField) {
+			takeLocation(rule, &unused, func(_, _ rbac.Rule) bool { return true })
 		}
 		if isEdited {
 			rule.At = byPatch.At
@@ -114,8 +117,8 @@ func traceRules(built, written []rbac.Rule, patches []*patch) {
 	}
 }
 
-// adopt gives rule the place and comment of the first candidate that is like it, and uses that candidate up.
-func adopt(rule *rbac.Rule, candidates *[]rbac.Rule, alike func(a, b rbac.Rule) bool) bool {
+// takeLocation gives rule the place and comment of the first candidate that is like it, and uses that candidate up.
+func takeLocation(rule *rbac.Rule, candidates *[]rbac.Rule, alike func(a, b rbac.Rule) bool) bool {
 	i := slices.IndexFunc(*candidates, func(candidate rbac.Rule) bool { return alike(*rule, candidate) })
 	if i >= 0 {
 		rule.At, rule.Comment = (*candidates)[i].At, (*candidates)[i].Comment
@@ -160,12 +163,15 @@ func editOf(rule rbac.Rule, position int, patches []*patch) (place rbac.Rule, fo
 	return place, found
 }
 
-func isSameRule(a, b rbac.Rule) bool        { return differences(a, b) == 0 }
-func differsInOneField(a, b rbac.Rule) bool { return differences(a, b) == 1 }
+func isSameRule(a, b rbac.Rule) bool        { return countDifferentFields(a, b) == 0 }
+func differsInOneField(a, b rbac.Rule) bool { return countDifferentFields(a, b) == 1 }
 
-func differences(a, b rbac.Rule) int {
+func countDifferentFields(a, b rbac.Rule) int {
 	count := 0
-	for _, pair := range [][2][]string{{a.Groups, b.Groups}, {a.Resources, b.Resources}, {a.Names, b.Names}, {a.URLs, b.URLs}, {a.Verbs, b.Verbs}} {
+	pairs := [][2][]string{
+		{a.Groups, b.Groups}, {a.Resources, b.Resources}, {a.Names, b.Names}, {a.URLs, b.URLs}, {a.Verbs, b.Verbs},
+	}
+	for _, pair := range pairs {
 		if !slices.Equal(pair[0], pair[1]) {
 			count++
 		}
@@ -173,7 +179,8 @@ func differences(a, b rbac.Rule) int {
 	return count
 }
 
-// cutName returns what stands around the authored name in an installed one. Prefixes are far more common, so they get the doubt.
+// cutName returns the prefix and suffix around the authored name in an installed one. If ambiguous, it assumes a
+// prefix, which is far more common.
 func cutName(installed, authored string) (prefix, suffix string, found bool) {
 	i := strings.LastIndex(installed, authored)
 	if i < 0 || authored == "" {

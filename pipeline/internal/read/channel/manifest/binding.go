@@ -57,7 +57,8 @@ func (d *bindingDocument) wrongGroup() string {
 	if isWrong(d.RoleRef.APIGroup, rbacGroup) {
 		return "has a roleRef outside " + rbacGroup
 	}
-	if slices.ContainsFunc(d.Subjects, func(s reference) bool { return s.Kind == rbac.KindServiceAccount && isWrong(s.APIGroup, "") }) {
+	isWrongAccount := func(s reference) bool { return s.Kind == rbac.KindServiceAccount && isWrong(s.APIGroup, "") }
+	if slices.ContainsFunc(d.Subjects, isWrongAccount) {
 		return "has a ServiceAccount subject with an apiGroup"
 	}
 	if slices.ContainsFunc(d.Subjects, func(s reference) bool { return isWrong(s.APIGroup, rbacGroup) }) {

@@ -60,7 +60,8 @@ func scan(_ string, content []byte) *file {
 	}
 	// Nobody writes definitions and roles into one file by hand.
 	withDefinitions := len(objects.Roles) > 0 && bytes.Contains(content, []byte("\nkind: CustomResourceDefinition"))
-	return &file{objects, withDefinitions || generatedHeader.Match(content[:min(len(content), 1024)]) && len(objects.Roles) > 1}
+	withHeader := len(objects.Roles) > 1 && generatedHeader.Match(content[:min(len(content), 1024)])
+	return &file{Objects: objects, Generated: withDefinitions || withHeader}
 }
 
 func read(_ context.Context, _ *channel.Release, files []channel.File[file]) (channel.Result, error) {

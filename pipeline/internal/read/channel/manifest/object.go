@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	kjson "sigs.k8s.io/json"
-
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 )
@@ -40,11 +38,6 @@ func (h header) group() string {
 	return group
 }
 
-func isList(kind string) bool { return strings.HasSuffix(kind, "List") || kind == "Template" }
-
-// itemKind returns the kind of a typed list's items, or kind itself.
-func itemKind(kind string) string { return strings.TrimSuffix(kind, "List") }
-
 // object reads one object. Items of a typed list take a missing kind and version from list.
 func (r *reader) object(values []byte, node yamltext.Node, list header, depth int) {
 	if depth > maxNesting {
@@ -63,22 +56,23 @@ func (r *reader) object(values []byte, node yamltext.Node, list header, depth in
 		return
 	}
 	line := node.Field("kind").Line(node.Line(1))
+	has := func(text string) bool { return bytes.Contains(values, []byte(text)) }
 	switch group := h.group(); {
-	case slices.Contains(rbacKinds, h.Kind):
+	case slices.Contains(RBACKinds, h.Kind):
 		r.rbacObject(h, values, node, line)
 	case isList(h.Kind):
 		r.list(h, values, node, depth)
-	case group == rbacGroup && (bytes.Contains(values, []byte(`"rules"`)) || bytes.Contains(values, []byte(`"roleRef"`))):
+	case group == rbacGroup && (has(`"rules"`) || has(`"roleRef"`)):
 		r.refused(line, fmt.Sprintf("%q is not a kind of %s", h.Kind, rbacGroup))
 	case h.Kind == rbac.KindServiceAccount && h.APIVersion == "v1":
 		r.account(values, line)
-	case slices.Contains(workloadKinds, h.Kind) && h.APIVersion != "" && slices.Contains(workloadGroups, group):
+	case slices.Contains(WorkloadKinds, h.Kind) && h.APIVersion != "" && slices.Contains(workloadGroups, group):
 		r.workload(h, values, line)
 	case h.Kind == kindDefinition:
 		r.definition(values)
 	case h.Kind == kindConfigMap:
 		r.quoted(values, node)
-	case !strings.HasPrefix(group, "kustomize.") && !bytes.Contains(values, []byte(`"op":"`)):
+	case !strings.HasPrefix(group, "kustomize.") && !has(`"op":"`):
 		r.embedded(h, values, line)
 	}
 }
@@ -129,7 +123,8 @@ func (r *reader) quoted(values []byte, node yamltext.Node) {
 // embedded reports a custom resource or a playbook that carries whole roles or bindings for something else to apply.
 func (r *reader) embedded(h header, values []byte, line int) {
 	has := func(text string) bool { return bytes.Contains(values, []byte(text)) }
-	carriesRole, carriesBinding := has(`Role","metadata":{`) && has(`"verbs":[`), has(`RoleBinding","metadata":{`) && has(`"roleRef":{`)
+	carriesRole := has(`Role","metadata":{`) && has(`"verbs":[`)
+	carriesBinding := has(`RoleBinding","metadata":{`) && has(`"roleRef":{`)
 	if (carriesRole || carriesBinding) && has(`"apiVersion":"`+rbacGroup+`/`) {
 		r.gap(line, fmt.Sprintf("this %s embeds roles or bindings, and whether they are applied is not known; if they are not, list the file under exclude: in the config", cmp.Or(h.Kind, "document")))
 	}
@@ -147,9 +142,4 @@ func (r *reader) problem(rule string, line int, message string) {
 func (r *reader) refused(line int, cause string) {
 	r.gap(line, "kubectl refuses this object: "+cause)
 	r.problem(rbac.ProblemInvalidObject, line, "kubectl refuses this object: "+cause)
-}
-
-// decode is case-sensitive, as the API server is and encoding/json is not.
-func decode[T any](values []byte, into *T) error {
-	return kjson.UnmarshalCaseSensitivePreserveInts(values, into)
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 )
 
-// Bundles and renders repeat the same documents release after release.
+// parsedDocuments caches by content, because bundles and renders repeat the same documents release after release.
 var parsedDocuments = sync.OnceValue(func() *lru.Cache[[sha256.Size]byte, rbac.Objects] {
 	cache, _ := lru.New[[sha256.Size]byte, rbac.Objects](4096) // fails only for a size below 1
 	return cache
@@ -49,8 +49,11 @@ func Parse(content []byte) rbac.Objects {
 		}
 		all.Add(objects.Placed("", document.LinesBefore))
 		if document.Dropped && len(objects.Roles)+len(objects.Bindings) > 0 {
-			all.Problems = append(all.Problems, rbac.Problem{Rule: rbac.ProblemAmbiguousYAML, At: rbac.Location{Line: document.LinesBefore + 1},
-				Message: `kubectl silently drops what follows "..." without a "---"; other tools apply it`})
+			all.Problems = append(all.Problems, rbac.Problem{
+				Rule:    rbac.ProblemAmbiguousYAML,
+				At:      rbac.Location{Line: document.LinesBefore + 1},
+				Message: `kubectl silently drops what follows "..." without a "---"; other tools apply it`,
+			})
 		}
 	}
 	return all

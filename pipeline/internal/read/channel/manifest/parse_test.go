@@ -75,7 +75,7 @@ func TestParse(t *testing.T) {
 	}{
 		"JSON":                 {jsonRole, []string{getPods}},
 		"a stream of JSON":     {`{"kind": "Namespace"}` + "\n" + jsonRole, []string{getPods}},
-		"large JSON":           {jsonRole + strings.Repeat(" ", maxMangled), []string{getPods}},
+		"large JSON":           {jsonRole + strings.Repeat(" ", maxSpeculativeSize), []string{getPods}},
 		"broken JSON":          {jsonRole[:len(jsonRole)-1], []string{"gap 1"}},
 		"indented":             {indented("  "), []string{getPods}},
 		"a list":               {"apiVersion: v1\nkind: List\nitems:\n-\n" + indented("  "), []string{getPods}},

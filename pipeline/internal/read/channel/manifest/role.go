@@ -4,28 +4,17 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
-	kjson "sigs.k8s.io/json"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 )
 
-// maxRolePermissions keeps many large rules from adding up to what one rule may not.
+// maxRolePermissions bounds a whole role, which could otherwise have any number of rules just below their own limit.
 const maxRolePermissions = 2 * rbac.MaxRulePermissions
-
-type metadata struct {
-	Name         string `json:"name"`
-	GenerateName string `json:"generateName"`
-	Namespace    string `json:"namespace"`
-	// Labels stay raw because a placeholder may stand for the whole map.
-	Labels      json.RawMessage `json:"labels"`
-	Annotations json.RawMessage `json:"annotations"`
-}
 
 // PolicyRule is a rule of any API version.
 type PolicyRule struct {
@@ -40,18 +29,15 @@ type roleDocument struct {
 	AggregationRule *rbacv1.AggregationRule `json:"aggregationRule"`
 }
 
-var (
-	typeError     = regexp.MustCompile(`cannot unmarshal (\w+) into Go (?:struct field \w*\.(\S+)|value) of type (\S+)`)
-	goTypeInField = regexp.MustCompile(`\b(PolicyRule|header)\.`)
-)
-
+// rbacObject reads an object whose kind is that of a role or binding, unless its apiVersion makes it something else.
 func (r *reader) rbacObject(h header, values []byte, node yamltext.Node, line int) {
 	group := h.group()
-	hasBody := bytes.Contains(values, []byte(`"metadata":`))
-	grants := slices.ContainsFunc(grantingKeys, func(key string) bool { return bytes.Contains(values, []byte(`"`+key+`":`)) })
+	hasKey := func(key string) bool { return bytes.Contains(values, []byte(`"`+key+`":`)) }
+	hasBody := hasKey("metadata")
+	grants := slices.ContainsFunc(grantingKeys, hasKey)
 	openShift := group == openShiftGroup || h.APIVersion == "v1"
 	switch {
-	case bytes.Contains(values, []byte(`"$patch":`)):
+	case hasKey("$patch"):
 		r.fragment(h, values, line)
 		return
 	case group == rbacGroup || openShift && hasBody || rbac.IsPlaceholder(h.APIVersion):
@@ -77,6 +63,7 @@ func (r *reader) rbacObject(h header, values []byte, node yamltext.Node, line in
 	}
 }
 
+// fragment records a role with a $patch directive, which is a kustomize patch and grants nothing by itself.
 func (r *reader) fragment(h header, values []byte, line int) {
 	var document struct {
 		Metadata metadata `json:"metadata"`
@@ -152,6 +139,7 @@ func ambiguity(keys []string) string {
 	return ""
 }
 
+// fromOpenShift converts rules as OpenShift does: it fills in missing groups, and separates URLs from resources.
 func fromOpenShift(rules []rbac.Rule) []rbac.Rule {
 	var converted []rbac.Rule
 	for _, rule := range rules {
@@ -185,68 +173,4 @@ func setSelectors(role *rbac.Role, aggregation *rbacv1.AggregationRule) error {
 		role.Selectors = append(role.Selectors, text)
 	}
 	return nil
-}
-
-// decodeStrictly fills document, whose metadata is meta. An unknown field is dropped, as Helm and --validate=false drop it:
-// a misspelt restriction then restricts nothing, which is the reading that hides no grant.
-func decodeStrictly[T any](r *reader, kind string, values []byte, document *T, meta *metadata, line int) (rbac.Object, map[string]string, bool) {
-	unknown, err := kjson.UnmarshalStrict(values, document, kjson.DisallowUnknownFields)
-	object := meta.object(kind, line)
-	if err != nil {
-		if rbac.IsPlaceholder(string(values)) {
-			r.gap(line, fmt.Sprintf("%s cannot be read without its template's values: %s", object.Ref, explain(err)))
-		} else {
-			r.refused(line, fmt.Sprintf("in %s, %s", object.Ref, explain(err)))
-		}
-		return object, nil, false
-	}
-	for _, field := range unknown {
-		if !strings.Contains(field.Error(), `"metadata.`) {
-			r.problem(rbac.ProblemInvalidObject, line, fmt.Sprintf("%s has an %s: kubectl refuses it, and other tools drop the field", object.Ref, field))
-		}
-	}
-	var labels map[string]string
-	if len(meta.Labels) > 0 && meta.Labels[0] == '{' {
-		if err := decode(meta.Labels, &labels); err != nil {
-			r.refused(line, fmt.Sprintf("in the labels of %s, %s", object.Ref, explain(err)))
-			return object, nil, false
-		}
-	}
-	if object.Name == "" {
-		r.problem(rbac.ProblemInvalidObject, line, fmt.Sprintf("this %s has no name", kind))
-		object.Name = "{{name}}"
-	}
-	return object, labels, true
-}
-
-func (m metadata) object(kind string, line int) rbac.Object {
-	ref := rbac.Ref{Kind: kind, Namespace: m.Namespace, Name: m.Name}
-	if ref.Name == "" && m.GenerateName != "" {
-		ref.Name = m.GenerateName + "{{random}}"
-	}
-	if strings.HasPrefix(kind, "Cluster") {
-		ref.Namespace = ""
-	}
-	return rbac.Object{Ref: ref, At: rbac.Location{Line: line}}
-}
-
-// explain rewords a decoding error in the terms of YAML.
-func explain(err error) string {
-	match := typeError.FindStringSubmatch(err.Error())
-	if match == nil {
-		return err.Error()
-	}
-	field := "a value"
-	if match[2] != "" {
-		field = goTypeInField.ReplaceAllString(match[2], "")
-	}
-	switch found, wanted := match[1], match[3]; {
-	case wanted == "string" && (found == "bool" || found == "number"):
-		return fmt.Sprintf("%s is a %s where text is needed; quote it", field, found)
-	case wanted == "string":
-		return fmt.Sprintf("%s must be text, not an %s", field, found)
-	case strings.HasPrefix(wanted, "[]"):
-		return field + " must be a list"
-	}
-	return field + " must be a mapping"
 }

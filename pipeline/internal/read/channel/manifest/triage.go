@@ -9,16 +9,10 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 )
 
-const (
-	kindDefinition = "CustomResourceDefinition"
-	kindConfigMap  = "ConfigMap"
-	// maxMangled is the size up to which a document is parsed on a mere suspicion.
-	maxMangled = 128 << 10
-)
+// maxSpeculativeSize is the size up to which a document is parsed although its kind cannot be seen.
+const maxSpeculativeSize = 128 << 10
 
 var (
-	rbacKinds     = []string{rbac.KindRole, rbac.KindClusterRole, rbac.KindRoleBinding, rbac.KindClusterRoleBinding}
-	workloadKinds = []string{"Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "ReplicationController", "DeploymentConfig", "Job", "CronJob", "Pod"}
 	// grantingKeys tell a role or a binding from a mere reference to one.
 	grantingKeys = []string{"verbs", "roleRef", "aggregationRule"}
 
@@ -35,29 +29,32 @@ type mentions struct {
 	small       bool
 }
 
-// mayHoldObjects is the first sieve, for a whole file. Schemas have an "apiVersion" too, but not one that is text.
+// mayHoldObjects quickly rules out a whole file. Large JSON is mostly API schemas, in which "apiVersion" is never a
+// string.
 func mayHoldObjects(content []byte) bool {
-	if start := bytes.TrimLeft(content, "{ \t\r\n"); len(content) < maxMangled || !bytes.HasPrefix(start, []byte(`"`)) {
+	start := bytes.TrimLeft(content, "{ \t\r\n")
+	if len(content) < maxSpeculativeSize || !bytes.HasPrefix(start, []byte(`"`)) {
 		return bytes.Contains(content, []byte("kind")) || bytes.Contains(content, []byte("authorization."))
 	}
 	for found := true; found; {
-		if _, content, found = bytes.Cut(content, []byte(`"apiVersion"`)); bytes.HasPrefix(bytes.TrimLeft(content, ": \t\r\n"), []byte(`"`)) {
+		_, content, found = bytes.Cut(content, []byte(`"apiVersion"`))
+		if bytes.HasPrefix(bytes.TrimLeft(content, ": \t\r\n"), []byte(`"`)) {
 			return true
 		}
 	}
 	return false
 }
 
-// triage is what makes bundles cheap: most of their bytes are schemas that no parser needs to see.
+// triage tells which kinds a document mentions. It spares the parser most documents of a bundle.
 func triage(d yamltext.Document) mentions {
-	// API descriptions and test data in JSON name every kind there is, and have none of their own.
+	// JSON without a kind is an API description or test data, which may mention every kind there is.
 	if d.JSON && d.Kind == "" {
 		return mentions{}
 	}
 	if yamltext.HasNUL(d.Text) && statesRBAC(yamltext.WithoutNUL(d.Text)) {
 		return mentions{rbac: true}
 	}
-	text, m := d.Text, mentions{top: d.Kind, small: len(d.Text) < maxMangled}
+	text, m := d.Text, mentions{top: d.Kind, small: len(d.Text) < maxSpeculativeSize}
 	for from := 0; ; {
 		i := bytes.Index(text[from:], []byte("kind"))
 		if i < 0 {
@@ -78,14 +75,14 @@ func triage(d yamltext.Document) mentions {
 				return mentions{top: kind, other: true}
 			}
 		}
-		m.rbac = m.rbac || slices.Contains(rbacKinds, itemKind(kind))
+		m.rbac = m.rbac || slices.Contains(RBACKinds, itemKind(kind))
 		m.other = m.other || isOtherKindOfInterest(itemKind(kind))
 	}
-	// A kind behind an alias or a placeholder, or a mangled line, must not make a role invisible.
+	// A role whose kind is an alias, a placeholder or mistyped still has an RBAC apiVersion.
 	if !m.rbac && m.small {
 		m.rbac = bytes.Contains(text, []byte("authorization.")) && rbacVersion.Match(text)
 	}
-	if m.rbac && !slices.Contains(rbacKinds, itemKind(m.top)) {
+	if m.rbac && !slices.Contains(RBACKinds, itemKind(m.top)) {
 		has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 		m.rbac = has("apiVersion") && slices.ContainsFunc(grantingKeys, has)
 	}
@@ -106,7 +103,7 @@ func (m mentions) worthParsing() bool {
 }
 
 func isOtherKindOfInterest(kind string) bool {
-	return kind == rbac.KindServiceAccount || kind == kindDefinition || slices.Contains(workloadKinds, kind)
+	return kind == rbac.KindServiceAccount || kind == kindDefinition || slices.Contains(WorkloadKinds, kind)
 }
 
 // definitionSpec cuts a block-style definition down to what is worth parsing, which is nothing unless it may be

@@ -8,15 +8,15 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// target is a role that markers may have generated.
-type target struct {
+// candidate is a role that markers may have generated.
+type candidate struct {
 	rbac.Ref
 	operator string
 	set      *rbac.Set
 }
 
-// unnamed is the role of one Go package whose generator command was not found.
-type unnamed struct {
+// packageRole is the role of one Go package whose generator command was not found.
+type packageRole struct {
 	source *rbac.Source
 	role   rbac.Role
 	set    *rbac.Set
@@ -25,7 +25,7 @@ type unnamed struct {
 // fitMarkers ties markers that no generator command claims to the role that they fit best.
 // Packages that fit the same role become one source; those that fit none are gathered under rbac.UnnamedRole.
 func fitMarkers(inv *rbac.Inventory, own rbac.Channel) {
-	var packages []unnamed
+	var packages []packageRole
 	for i := range inv.Sources {
 		source := &inv.Sources[i]
 		if source.Channel != own {
@@ -37,15 +37,15 @@ func fitMarkers(inv *rbac.Inventory, own rbac.Channel) {
 			case role.Name != "":
 				named = append(named, role)
 			case inv.Counts(source.Class):
-				packages = append(packages, unnamed{source, role, rbac.Expand(role.Rules)})
+				packages = append(packages, packageRole{source, role, rbac.Expand(role.Rules)})
 			}
 		}
 		source.Roles = named
 	}
 	var runs []rbac.Source
-	targets := sync.OnceValue(func() []target { return targetsOf(inv) })
+	candidates := sync.OnceValue(func() []candidate { return candidatesOf(inv) })
 	for _, p := range packages {
-		best := bestFit(p, packages, targets())
+		best := bestFit(p, packages, candidates())
 		run := rbac.Source{Channel: own, Name: "markers:" + best.Name, Path: cmp.Or(best.operator, "."), Class: p.source.Class, Operator: best.operator}
 		if run.Path != "." {
 			run.Name = run.Path + "/" + run.Name
@@ -61,34 +61,39 @@ func fitMarkers(inv *rbac.Inventory, own rbac.Channel) {
 			}
 		}
 	}
-	inv.Sources = slices.DeleteFunc(append(inv.Sources, runs...), func(s rbac.Source) bool { return s.Empty() && len(s.Notes) == 0 })
+	inv.Sources = append(inv.Sources, runs...)
+	inv.Sources = slices.DeleteFunc(inv.Sources, func(s rbac.Source) bool { return s.Empty() && len(s.Notes) == 0 })
 }
 
-func targetsOf(inv *rbac.Inventory) []target {
-	var targets []target
+func candidatesOf(inv *rbac.Inventory) []candidate {
+	var candidates []candidate
 	for _, source := range inv.Sources {
 		for _, role := range source.Roles {
 			if inv.Counts(source.Class) && role.Class == "" && !source.Channel.Generator && !source.Channel.Code {
-				targets = append(targets, target{role.AsWritten(), source.Operator, rbac.Expand(role.Rules)})
+				candidates = append(candidates, candidate{role.AsWritten(), source.Operator, rbac.Expand(role.Rules)})
 			}
 		}
 	}
-	return targets
+	return candidates
 }
 
-// bestFit prefers the role with most of the package's permissions, then with most of those of all the operator's packages.
-// The second test keeps an editor role, which has some of the same permissions, from winning over the manager's.
-func bestFit(p unnamed, packages []unnamed, targets []target) target {
+// bestFit prefers the role with most of the package's permissions, and then the one with most of those of all the
+// operator's packages. The second test keeps an editor role, which has some of the same permissions, from winning over
+// the manager's.
+func bestFit(p packageRole, packages []packageRole, candidates []candidate) candidate {
 	var all *rbac.Set
 	for _, other := range packages {
 		if other.source.Operator == p.source.Operator && other.role.Kind == p.role.Kind {
 			all = rbac.Union(all, other.set)
 		}
 	}
-	best := target{Ref: rbac.Ref{Kind: p.role.Kind, Namespace: p.role.Namespace, Name: rbac.UnnamedRole}, operator: p.source.Operator}
-	for _, t := range targets {
+	fallback := rbac.Ref{Kind: p.role.Kind, Namespace: p.role.Namespace, Name: rbac.UnnamedRole}
+	best := candidate{Ref: fallback, operator: p.source.Operator}
+	for _, t := range candidates {
 		elsewhere := p.source.Operator != "" && t.operator != "" && t.operator != p.source.Operator
-		if t.Kind != p.role.Kind || elsewhere || 2*t.set.Shared(all) < t.set.Len() {
+		// A generated role has at least half of its permissions from markers.
+		mostlyFromMarkers := 2*t.set.Shared(all) >= t.set.Len()
+		if t.Kind != p.role.Kind || elsewhere || !mostlyFromMarkers {
 			continue
 		}
 		if cmp.Or(t.set.Shared(p.set)-best.set.Shared(p.set), t.set.Shared(all)-best.set.Shared(all)) > 0 {

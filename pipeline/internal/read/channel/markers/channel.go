@@ -32,8 +32,8 @@ type file struct {
 	Constraints string `json:",omitempty"`
 	// Generate holds the go:generate commands that may run controller-gen.
 	Generate []textLine `json:",omitempty"`
-	// Broken is the file's first syntax error.
-	Broken *textLine `json:",omitempty"`
+	// SyntaxError is the file's first syntax error.
+	SyntaxError *textLine `json:",omitempty"`
 }
 
 type textLine struct {
@@ -63,7 +63,8 @@ func scan(name string, content []byte) *file {
 	if isGo(name) {
 		return scanGo(content)
 	}
-	if bytes.Contains(content, []byte("roleName=")) && bytes.Contains(content, []byte("rbac:")) || mentionsOldCommand(content) {
+	mentionsCommand := bytes.Contains(content, []byte("roleName=")) && bytes.Contains(content, []byte("rbac:"))
+	if mentionsCommand || mentionsOldCommand(content) {
 		return &file{}
 	}
 	return nil

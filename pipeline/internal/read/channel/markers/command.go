@@ -51,9 +51,11 @@ func mentionsOldCommand(content []byte) bool {
 	return false
 }
 
-// parseCommand reports whether words call the rbac generator. The program is often a variable, so its arguments tell.
+// parseCommand reports whether words call the rbac generator. It goes by the arguments, because the program is often a
+// variable.
 func parseCommand(words []string) (command, bool) {
-	if !slices.ContainsFunc(words, func(w string) bool { return strings.HasPrefix(w, "rbac:") && strings.Contains(w, "roleName=") }) {
+	namesRole := func(w string) bool { return strings.HasPrefix(w, "rbac:") && strings.Contains(w, "roleName=") }
+	if !slices.ContainsFunc(words, namesRole) {
 		return parseOldCommand(words)
 	}
 	c := command{fileName: "role.yaml"}

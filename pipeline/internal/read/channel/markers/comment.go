@@ -32,7 +32,7 @@ const (
 type flaw uint8
 
 const (
-	none flaw = iota
+	noFlaw flaw = iota
 	inDocComment
 	inDeclaration
 	inBlockComment
@@ -48,11 +48,11 @@ type comment struct {
 }
 
 var (
-	attempt      = regexp.MustCompile(`(?i)^[\s/*]*(?:\+?\s*kubebuilder:rbac|\+rbac)[:,\s]\s*(\w+\s*=.*)`)
+	markerLike   = regexp.MustCompile(`(?i)^[\s/*]*(?:\+?\s*kubebuilder:rbac|\+rbac)[:,\s]\s*(\w+\s*=.*)`)
 	markerInText = regexp.MustCompile(`(?m)^\s*//\s*\+(?:kubebuilder:rbac|rbac:)`)
 	directive    = regexp.MustCompile(`^(?:\+|go:|nolint|lint:|revive:)`)
 
-	// The probe stands in for each marker, so that controller-tools' collector tells which ones it would take.
+	// Each marker is replaced by a numbered "probe" marker. Those that controller-tools then collects are well placed.
 	probeRegistry = sync.OnceValues(func() (*ctmarkers.Registry, error) {
 		registry := &ctmarkers.Registry{}
 		return registry, registry.Define("probe", ctmarkers.DescribesPackage, 0)
@@ -63,10 +63,10 @@ func scanGo(content []byte) *file {
 	f := file{Generate: generateLines(content)}
 	if mentionsMarker(content) {
 		if err := f.parse(content); err != nil && markerInText.Match(content) {
-			f.Broken = firstError(err)
+			f.SyntaxError = firstError(err)
 		}
 	}
-	if len(f.Comments)+len(f.Generate) == 0 && f.Broken == nil {
+	if len(f.Comments)+len(f.Generate) == 0 && f.SyntaxError == nil {
 		return nil
 	}
 	f.Constraints = constraints(content)
@@ -76,7 +76,8 @@ func scanGo(content []byte) *file {
 // mentionsMarker runs on every Go file of a history, so each search starts with a byte that is rare in Go.
 func mentionsMarker(content []byte) bool {
 	for rest, found := content, true; found; {
-		if _, rest, found = bytes.Cut(rest, []byte("kubebuilder:")); found && len(rest) >= 4 && bytes.EqualFold(rest[:4], []byte("rbac")) {
+		_, rest, found = bytes.Cut(rest, []byte("kubebuilder:"))
+		if found && len(rest) >= 4 && bytes.EqualFold(rest[:4], []byte("rbac")) {
 			return true
 		}
 	}
@@ -142,7 +143,7 @@ func (f *file) parse(content []byte) error {
 	collected, err := ctmarkers.PackageMarkers(&ctmarkers.Collector{Registry: registry}, alone)
 	for _, value := range collected["probe"] {
 		if i, ok := value.(int); ok {
-			f.Comments[i].Flaw = none
+			f.Comments[i].Flaw = noFlaw
 		}
 	}
 	return err
@@ -163,7 +164,7 @@ func (f *file) addGroup(positions *token.FileSet, group *ast.CommentGroup, mispl
 			switch text = strings.TrimSpace(text); {
 			case !isBlock && isMarker(text):
 				found.Flaw, c.Text = misplaced, "//+probe="+strconv.Itoa(len(f.Comments))
-			case strings.Contains(text, "=") && attempt.MatchString(text):
+			case strings.Contains(text, "=") && markerLike.MatchString(text):
 				if isBlock {
 					found.Flaw = inBlockComment
 				}

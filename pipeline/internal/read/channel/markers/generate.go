@@ -12,16 +12,18 @@ import (
 // maxRolePermissions bounds what the markers of one run may expand to.
 const maxRolePermissions = 10 * rbac.MaxRulePermissions
 
-// outcome is what the runs made of one file.
+// outcome is what the generator runs did with one Go file.
 type outcome struct {
 	// run is the first that loads the file.
 	run *run
 	// discarded is why that run drops the file's package.
 	discarded string
-	// skipped is why no run loads the file, and unwanted says that none even looks at its folder.
-	skipped  string
+	// skipped is why no run loads the file.
+	skipped string
+	// unwanted says that no run even looks at its folder.
 	unwanted bool
-	old      bool
+	// old says that its markers are read as controller-gen v0.1 does.
+	old bool
 }
 
 type generator struct {
@@ -29,7 +31,7 @@ type generator struct {
 	result   channel.Result
 }
 
-// generate does what the runs would do, and accounts for every marker.
+// generate simulates the runs, and lists every marker with the role that it goes into or the reason why it is ignored.
 func generate(packages []*goPackage, runs []*run) channel.Result {
 	g := generator{outcomes: map[*goFile]outcome{}}
 	for _, r := range runs {
@@ -40,7 +42,7 @@ func generate(packages []*goPackage, runs []*run) channel.Result {
 	oldSpelling := oldModules(packages)
 	for _, p := range packages {
 		if _, seen := g.outcomes[p.files[0]]; !seen {
-			g.leftOver(p, runs, oldSpelling[p.module])
+			g.handleUnclaimed(p, runs, oldSpelling[p.module])
 		}
 		for _, f := range p.files {
 			g.report(f)
@@ -49,8 +51,8 @@ func generate(packages []*goPackage, runs []*run) channel.Result {
 	return g.result
 }
 
-// leftOver handles a package that no command is known to read.
-func (g *generator) leftOver(p *goPackage, runs []*run, oldSpelling bool) {
+// handleUnclaimed handles a package that no command is known to read.
+func (g *generator) handleUnclaimed(p *goPackage, runs []*run, oldSpelling bool) {
 	own := slices.DeleteFunc(slices.Clone(runs), func(r *run) bool { return !slices.Contains(r.modules, p.module) })
 	old := (oldSpelling || len(own) > 0) && !slices.ContainsFunc(own, func(r *run) bool { return !r.old })
 	left := outcome{old: old, unwanted: true}
@@ -105,25 +107,25 @@ func (g *generator) execute(r *run, packages []*goPackage) {
 func (g *generator) report(f *goFile) {
 	o := g.outcomes[f]
 	source := rbac.Source{Name: f.Path, Path: f.Path, Class: f.Class}
-	if f.Found.Broken != nil && o.run == nil {
+	if f.Found.SyntaxError != nil && o.run == nil {
 		source.Gaps = []rbac.Gap{syntaxGap(f)}
 	}
 	for _, m := range f.markers(o.old) {
 		m.At.Path = f.Path
-		listed := rbac.Marker{Rule: m.Rule, Namespace: m.namespace, Class: f.Class, Ignored: cmp.Or(o.skipped, m.ignored)}
+		entry := rbac.Marker{Rule: m.Rule, Namespace: m.namespace, Class: f.Class, Ignored: cmp.Or(o.skipped, m.ignored)}
 		problem := rbac.Problem{Rule: rbac.ProblemMalformedMarker, At: m.At}
 		switch {
-		case listed.Ignored == "" && m.malformed != "":
-			listed.Ignored = "it is malformed: " + m.malformed
+		case entry.Ignored == "" && m.malformed != "":
+			entry.Ignored = "it is malformed: " + m.malformed
 			problem.Message = "controller-gen fails on this marker and drops its whole package: " + m.malformed
-		case listed.Ignored != "" || o.discarded != "":
-			listed.Ignored = cmp.Or(listed.Ignored, o.discarded)
-			problem.Rule, problem.Message = rbac.ProblemIgnoredMarker, "controller-gen ignores this marker: "+listed.Ignored
+		case entry.Ignored != "" || o.discarded != "":
+			entry.Ignored = cmp.Or(entry.Ignored, o.discarded)
+			problem.Rule, problem.Message = rbac.ProblemIgnoredMarker, "controller-gen ignores this marker: "+entry.Ignored
 		default:
-			listed.Source, listed.Role = o.run.name, o.run.roleOf(m)
+			entry.Source, entry.Role = o.run.name, o.run.roleOf(m)
 			problem.Message = m.mistake()
 		}
-		g.result.Markers = append(g.result.Markers, listed)
+		g.result.Markers = append(g.result.Markers, entry)
 		if problem.Message != "" && (!o.unwanted || f.Class == rbac.Shipped) {
 			source.Problems = append(source.Problems, problem)
 		}
@@ -148,7 +150,7 @@ func (o *output) addPackage(files []*goFile) (discarded string) {
 		discarded = fmt.Sprintf("the error at %s:%d discards its package", gaps[0].At.Path, gaps[0].At.Line)
 	}
 	for _, f := range files {
-		if f.Found.Broken != nil {
+		if f.Found.SyntaxError != nil {
 			o.addClass(f.Class)
 		}
 		for _, m := range f.markers(o.run.old) {
@@ -205,7 +207,7 @@ func (o *output) role(m marker) *rbac.Role {
 func failures(files []*goFile, old bool) []rbac.Gap {
 	var gaps []rbac.Gap
 	for _, f := range files {
-		if f.Found.Broken != nil {
+		if f.Found.SyntaxError != nil {
 			gaps = append(gaps, syntaxGap(f))
 		}
 		for _, m := range f.markers(old) {
@@ -219,5 +221,5 @@ func failures(files []*goFile, old bool) []rbac.Gap {
 }
 
 func syntaxGap(f *goFile) rbac.Gap {
-	return rbac.Gap{At: rbac.Location{Path: f.Path, Line: f.Found.Broken.Line}, Reason: "the file has markers and cannot be read as Go: " + f.Found.Broken.Text}
+	return rbac.Gap{At: rbac.Location{Path: f.Path, Line: f.Found.SyntaxError.Line}, Reason: "the file has markers and cannot be read as Go: " + f.Found.SyntaxError.Text}
 }

@@ -59,7 +59,8 @@ func (m *makefile) commands() []command {
 				if strings.Contains(line, "rbac") || strings.Contains(line, " all") {
 					sh := newShell(m.dir)
 					sh.work = m.work
-					commands = append(commands, sh.commands(strings.TrimLeft(strings.TrimSpace(line), "@-+ \t"), r.at)...)
+					line = strings.TrimLeft(strings.TrimSpace(line), "@-+ \t")
+					commands = append(commands, sh.commands(line, r.at)...)
 					m.work = sh.work
 				}
 			}
@@ -81,7 +82,8 @@ func (m *makefile) targetsOf(r recipe) []map[string]string {
 		}
 		m.work += len(targets)
 		for _, target := range targets {
-			if stem, matches := stemOf(pattern, target); (matches || pattern == "") && !strings.Contains(target, "%") {
+			stem, matches := stemOf(pattern, target)
+			if (matches || pattern == "") && !strings.Contains(target, "%") {
 				all = append(all, map[string]string{"@": target, "*": stem})
 			}
 		}
@@ -142,7 +144,8 @@ func (m *makefile) include(name string) {
 
 // addRecipe keeps only lines that may call the generator, because expanding all others would cost more than the rest.
 func (m *makefile) addRecipe(r recipe) {
-	if lower := strings.ToLower(r.text); strings.Contains(lower, "gen") || strings.Contains(lower, "rbac") || strings.Contains(lower, "$(call") {
+	lower := strings.ToLower(r.text)
+	if strings.Contains(lower, "gen") || strings.Contains(lower, "rbac") || strings.Contains(lower, "$(call") {
 		m.recipes = append(m.recipes, r)
 	}
 }

@@ -40,7 +40,7 @@ func parseMarker(c comment) marker {
 			m.malformed = explain(err)
 		}
 	}
-	m.fill(rule, c)
+	m.setRule(rule, c)
 	return m
 }
 
@@ -52,7 +52,7 @@ func parseOldMarker(c comment) marker {
 	}
 	rule := splitArguments(arguments(c))
 	rule.Namespace, rule.RoleName = "", ""
-	m.fill(rule, c)
+	m.setRule(rule, c)
 	return m
 }
 
@@ -81,7 +81,7 @@ func (m marker) mistake() string {
 	return ""
 }
 
-func (m *marker) fill(rule ctrbac.Rule, c comment) {
+func (m *marker) setRule(rule ctrbac.Rule, c comment) {
 	for i, group := range rule.Groups {
 		if group == "core" {
 			rule.Groups[i] = ""
@@ -93,7 +93,7 @@ func (m *marker) fill(rule ctrbac.Rule, c comment) {
 }
 
 func arguments(c comment) string {
-	if match := attempt.FindStringSubmatch(c.Text); match != nil {
+	if match := markerLike.FindStringSubmatch(c.Text); match != nil {
 		return match[1]
 	}
 	return ""

@@ -52,8 +52,8 @@ func findRuns(repo *repository, files []channel.File[file]) (runs []*run, unread
 			return nil, unread
 		}
 		for _, c := range commands {
-			if r := resolve(repo, c); !slices.ContainsFunc(runs, r.repeats) {
-				r.takeName(runs)
+			if r := resolve(repo, c); !slices.ContainsFunc(runs, r.duplicates) {
+				r.assignName(runs)
 				runs = append(runs, r)
 			}
 		}
@@ -146,7 +146,7 @@ func resolve(repo *repository, c command) *run {
 
 // addPath reports whether it could tell which packages text stands for.
 func (r *run) addPath(repo *repository, workDir, dir, text string) bool {
-	parts := strings.Split(text, listed)
+	parts := strings.Split(text, goListSign)
 	name, recursive := strings.CutSuffix(parts[0], "...")
 	p := pattern{recursive: recursive}
 	known := isKnown(text)
@@ -154,7 +154,8 @@ func (r *run) addPath(repo *repository, workDir, dir, text string) bool {
 	case !known:
 	case strings.Contains(strings.Trim(first, "."), "."):
 		if p.dir, known = repo.folderOf(path.Clean(name), dir); !known {
-			r.gaps = append(r.gaps, rbac.Gap{At: r.at, Content: parts[0], Reason: "the command also reads markers from " + parts[0] + ", outside the repository"})
+			reason := "the command also reads markers from " + withRootName(parts[0]) + ", outside the repository"
+			r.gaps = append(r.gaps, rbac.Gap{At: r.at, Content: parts[0], Reason: reason})
 			return true
 		}
 		p.module = repo.moduleOf(p.dir)
@@ -174,21 +175,29 @@ func (r *run) addPath(repo *repository, workDir, dir, text string) bool {
 	return true
 }
 
-func (r *run) repeats(other *run) bool {
-	return r.role == other.role && r.output == other.output && r.resolved == other.resolved && slices.Equal(r.tags, other.tags) &&
-		slices.Equal(r.modules, other.modules) && slices.EqualFunc(r.patterns, other.patterns, func(a, b pattern) bool {
+func (r *run) duplicates(other *run) bool {
+	samePattern := func(a, b pattern) bool {
 		return a.dir == b.dir && a.recursive == b.recursive && slices.Equal(a.without, b.without)
-	})
+	}
+	return r.role == other.role && r.output == other.output && r.resolved == other.resolved &&
+		slices.Equal(r.tags, other.tags) && slices.Equal(r.modules, other.modules) &&
+		slices.EqualFunc(r.patterns, other.patterns, samePattern)
 }
 
-func (r *run) takeName(earlier []*run) {
+// assignName names the run FILE:ROLE. If an earlier run has that name, it adds the output file, and then a number.
+func (r *run) assignName(earlier []*run) {
 	taken := func(other *run) bool { return other.resolved && other.name == r.name }
 	if r.name = r.at.Path + ":" + r.role; slices.ContainsFunc(earlier, taken) {
 		r.name += ":" + r.output
 	}
 	if slices.ContainsFunc(earlier, taken) {
-		namesakes := slices.DeleteFunc(slices.Clone(earlier), func(other *run) bool { return !strings.HasPrefix(other.name, r.name) })
-		r.name += fmt.Sprint("#", len(namesakes)+1)
+		number := 1
+		for _, other := range earlier {
+			if strings.HasPrefix(other.name, r.name) {
+				number++
+			}
+		}
+		r.name += fmt.Sprint("#", number)
 	}
 }
 

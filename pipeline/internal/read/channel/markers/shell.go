@@ -20,8 +20,8 @@ const (
 	rootName = "\x03"
 	// unknown marks text that only running something would tell.
 	unknown = "\x02"
-	// listed follows a pattern that went through go list, and precedes each text that grep -v then removes.
-	listed = "\x01"
+	// goListSign follows a pattern that went through go list, and precedes each text that grep -v then removes.
+	goListSign = "\x01"
 )
 
 // The limits on Makefiles and scripts. Past the first, a file is a gap; past the others, a value is unknown.
@@ -59,7 +59,8 @@ func isKnown(text string) bool { return !strings.Contains(text, unknown) }
 // withRootName spells out the sign for the repository's folder, in a name that a command derives from it.
 func withRootName(text string) string { return strings.ReplaceAll(text, rootName, "<repository>") }
 
-// unknownFrom keeps the one thing about an unknown value that matters: whether it is the generator.
+// unknownFrom returns an unknown value. If text mentions controller-gen, so does the value, which is how a v0.1 command
+// is recognized.
 func unknownFrom(text string) string {
 	return unknown + generatorName.FindString(text[:min(len(text), 200)])
 }
@@ -137,9 +138,11 @@ func (s *shell) follow(words []string) []string {
 			s.dir, s.outer = s.outer[last], s.outer[:last]
 		}
 	}
-	if target := operands(words); (words[0] == "cd" || words[0] == "pushd") && len(target) > 0 {
+	target := operands(words)
+	if (words[0] == "cd" || words[0] == "pushd") && len(target) > 0 {
 		previous := s.dir
-		if s.dir = absolute(s.dir, target[0]); target[0] == "-" {
+		s.dir = absolute(s.dir, target[0])
+		if target[0] == "-" {
 			s.dir = s.variable("OLDPWD")
 		}
 		if s.variables["OLDPWD"] = previous; len(s.dir) > maxFolder {
@@ -171,10 +174,10 @@ func (s *shell) output(line string) string {
 		case words[0] == "git" && slices.Contains(words, "--show-toplevel"):
 			printed = root
 		case len(words) > 2 && words[0] == "go" && words[1] == "list" && len(rest) == len(words)-1:
-			printed = strings.Join(rest[1:], listed+",") + listed
-		case len(words) == 3 && words[0] == "grep" && words[1] == "-v" && strings.Contains(printed, listed) &&
+			printed = strings.Join(rest[1:], goListSign+",") + goListSign
+		case len(words) == 3 && words[0] == "grep" && words[1] == "-v" && strings.Contains(printed, goListSign) &&
 			!strings.ContainsAny(words[2], `^[\|,`) && len(printed)*len(words[2]) < maxValue:
-			printed = strings.ReplaceAll(printed, ",", listed+words[2]+",") + listed + words[2]
+			printed = strings.ReplaceAll(printed, ",", goListSign+words[2]+",") + goListSign + words[2]
 		default:
 			return unknownFrom(line)
 		}

@@ -38,6 +38,7 @@ func (m *makefile) expand(text string, locals map[string]string) string {
 	return m.bounded(out.String())
 }
 
+// bounded counts text as work, and returns it unless it or the work so far is over the limit.
 func (m *makefile) bounded(text string) string {
 	if m.work += len(text); len(text) > maxValue || m.work > maxWork {
 		return unknown
@@ -138,7 +139,8 @@ func textFunction(name string, arguments []string, dir string) string {
 	case name == "if":
 		return strings.Join(arguments[min(2, len(arguments)):], ",")
 	case name == "or":
-		return strings.TrimSpace(arguments[max(0, slices.IndexFunc(arguments, func(a string) bool { return strings.TrimSpace(a) != "" }))])
+		i := slices.IndexFunc(arguments, func(a string) bool { return strings.TrimSpace(a) != "" })
+		return strings.TrimSpace(arguments[max(0, i)])
 	}
 	return unknown
 }

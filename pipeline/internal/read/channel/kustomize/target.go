@@ -9,8 +9,9 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// addStrandedPatches reports each patch with rules for a role that is in something unread. No source shows those rules.
-func (s *scope) addStrandedPatches(built []rbac.Role) {
+// reportUnappliedPatches adds a gap for each patch with rules for a role that could not be read. No source shows those
+// rules.
+func (s *scope) reportUnappliedPatches(built []rbac.Role) {
 	if s.fatal != nil || len(s.gaps) == 0 {
 		return
 	}
@@ -35,14 +36,15 @@ func (p *patch) ruleTargets() []*types.Selector {
 			targets = append(targets, cmp.Or(p.target, selectorOf(m.kind, m.name)))
 		}
 	}
-	if p.target != nil && slices.ContainsFunc(p.operations, func(o operation) bool { return o.value != nil && reachesRules(o.path) }) {
+	setsRules := func(o operation) bool { return o.value != nil && reachesRules(o.path) }
+	if p.target != nil && slices.ContainsFunc(p.operations, setsRules) {
 		targets = append(targets, p.target)
 	}
 	return slices.DeleteFunc(targets, func(target *types.Selector) bool { return !matchesAny(target.Kind, roleKinds) })
 }
 
-// changers returns the layers whose patches apply to an object: those above it, and their components.
-func (o *object) changers() []*instance {
+// patchingLayers returns the layers whose patches apply to an object: those above it, and their components.
+func (o *object) patchingLayers() []*instance {
 	var all []*instance
 	var add func(in, skip *instance)
 	add = func(in, skip *instance) {
@@ -59,14 +61,15 @@ func (o *object) changers() []*instance {
 	return all
 }
 
-// mayBeChangedUnseen reports whether something unread applies to the object, whose built name is installed.
-func (o *object) mayBeChangedUnseen(installed string) bool {
-	return slices.ContainsFunc(o.changers(), func(in *instance) bool {
-		return slices.ContainsFunc(in.holes, func(h hole) bool { return h.changes != nil && mayMatch(h.changes, o.ref(), installed) })
+// mayBeChangedByUnread reports whether something unread applies to the object, whose built name is installed.
+func (o *object) mayBeChangedByUnread(installed string) bool {
+	return slices.ContainsFunc(o.patchingLayers(), func(in *instance) bool {
+		return slices.ContainsFunc(in.unreadRefs, func(h unreadRef) bool { return h.changes != nil && mayMatch(h.changes, o.ref(), installed) })
 	})
 }
 
-// mayMatch allows for the names that the object has between its file and the end of the build.
+// mayMatch reports whether a selector may match an object under any name that it has between its file and the end of
+// the build.
 func mayMatch(selector *types.Selector, authored rbac.Ref, installed string) bool {
 	_, _, fromAuthored := cutName(selector.Name, authored.Name)
 	_, _, toInstalled := cutName(installed, selector.Name)

@@ -13,33 +13,36 @@ import (
 // maxFilePermissions bounds what the rules of one file may expand to.
 const maxFilePermissions = 10 * rbac.MaxRulePermissions
 
-// reading is what evaluating one file gave. It is shared between releases and never changed.
-type reading struct {
+// fileResult is what evaluating one file gave. It is shared between releases and never changed.
+type fileResult struct {
 	path      string
-	consulted map[query]blob
+	lookups   map[query]blob
 	instances []*instance
 	// used holds the keys of the rules that reached a role.
 	used []string
-	// rest is what needs no weighing against other files.
+	// rest is what assemble takes as it is, without comparing it with other files.
 	rest rbac.Objects
 	size float64
 }
 
-// instance is an object or a loose rule, as one way through the code builds it.
+// instance is an object, or a rule outside any role, as one chain of calls builds it.
 type instance struct {
 	path, owner string
-	// ways identifies the calls that lead to the literal, then the same without the first call, and so on.
-	ways []string
-	// shape is the content without places and the names of placeholders.
-	shape string
-	// foreign marks a variable of another file, and generic a helper that only passes on what it is given.
-	foreign, generic bool
-	loose            bool
+	// callChains identifies the calls that lead to the literal, then the same without the first call, and so on.
+	callChains []string
+	// shapeHash hashes the content without locations and without the names of placeholders.
+	shapeHash string
+	// foreign marks a variable of another file.
+	foreign bool
+	// passThrough marks the object of a helper that only passes on its parameters.
+	passThrough bool
+	// unattached marks a rule that reaches no named role.
+	unattached bool
 	rbac.Objects
 }
 
 // addBuilt converts the records that evaluation made. Doing so can make more.
-func (r *reading) addBuilt(e *evaluator) {
+func (r *fileResult) addBuilt(e *evaluator) {
 	used, kinds := map[*record]bool{}, map[*record]string{}
 	var rules []*record
 	for i := 0; i < len(e.built) && e.spend(1); i++ {
@@ -50,7 +53,8 @@ func (r *reading) addBuilt(e *evaluator) {
 			r.addRole(e, built, used, kinds)
 		case rbac.KindServiceAccount:
 			for _, object := range objectsOf(e, built) {
-				r.add(built.origin, rbac.Objects{Accounts: []rbac.Account{{Object: object}}}).generic = isOnlyPlaceholder(object.Name)
+				added := r.add(built.origin, rbac.Objects{Accounts: []rbac.Account{{Object: object}}})
+				added.passThrough = isOnlyPlaceholder(object.Name)
 			}
 		default:
 			r.addBinding(e, built)
@@ -58,24 +62,25 @@ func (r *reading) addBuilt(e *evaluator) {
 	}
 	for _, built := range rules {
 		if used[built] {
-			r.used = append(r.used, waysOf(built.origin)...)
+			r.used = append(r.used, callChainsOf(built.origin)...)
 			continue
 		}
 		var found rbac.Objects
-		role := rbac.Role{Object: rbac.Object{Ref: rbac.Ref{Kind: cmp.Or(kinds[built], rbac.KindClusterRole)}, At: built.origin.sites[0].at}}
+		ref := rbac.Ref{Kind: cmp.Or(kinds[built], rbac.KindClusterRole)}
+		role := rbac.Role{Object: rbac.Object{Ref: ref, At: built.origin.sites[0].at}}
 		if r.addRule(e, &role, built, &found); len(role.Rules) > 0 && len(role.Rules[0].Verbs) > 0 || role.Partial {
 			found.Roles = []rbac.Role{role}
 			i := r.add(built.origin, found)
-			i.loose, i.generic = true, !role.Partial && !statesAnything(role.Rules[0])
+			i.unattached, i.passThrough = true, !role.Partial && !hasLiteralItem(role.Rules[0])
 		}
 	}
 }
 
-// open returns the functions whose callers decide what a role is called or holds, or which role is bound.
-func (r *reading) open() []string {
+// incompleteHelpers returns the functions whose callers decide what a role is called or holds, or which role is bound.
+func (r *fileResult) incompleteHelpers() []string {
 	var names []string
 	for _, i := range r.instances {
-		if len(i.ways) > 0 && len(i.Accounts) == 0 && (i.generic || len(i.Gaps) > 0 ||
+		if len(i.callChains) > 0 && len(i.Accounts) == 0 && (i.passThrough || len(i.Gaps) > 0 ||
 			slices.ContainsFunc(i.Roles, func(role rbac.Role) bool { return isOnlyPlaceholder(role.Name) }) ||
 			slices.ContainsFunc(i.Bindings, func(b rbac.Binding) bool { return isOnlyPlaceholder(b.Role.Name) })) {
 			names = appendNew(names, []string{i.owner[strings.LastIndex(i.owner, ".")+1:]})
@@ -84,12 +89,13 @@ func (r *reading) open() []string {
 	return names
 }
 
-func statesAnything(rule rbac.Rule) bool {
-	return slices.ContainsFunc(slices.Concat(rule.Verbs, rule.Resources, rule.URLs), func(item string) bool { return !isOnlyPlaceholder(item) })
+func hasLiteralItem(rule rbac.Rule) bool {
+	items := slices.Concat(rule.Verbs, rule.Resources, rule.URLs)
+	return slices.ContainsFunc(items, func(item string) bool { return !isOnlyPlaceholder(item) })
 }
 
-// addRole skips a role without rules, which is a key or a decode target. The rules of one without a name stay loose.
-func (r *reading) addRole(e *evaluator, built *record, used map[*record]bool, kinds map[*record]string) {
+// addRole skips a role without rules, which is a key or a decode target. The rules of one without a name stay unattached.
+func (r *fileResult) addRole(e *evaluator, built *record, used map[*record]bool, kinds map[*record]string) {
 	if e.force(built.get("Rules")) == nil && e.force(built.get("AggregationRule")) == nil {
 		return
 	}
@@ -98,10 +104,14 @@ func (r *reading) addRole(e *evaluator, built *record, used map[*record]bool, ki
 	var unread []unknown
 	var found rbac.Objects
 	for _, rule := range e.members(built.get("Rules")) {
-		if known, ok := rule.(*record); !ok {
+		known, ok := rule.(*record)
+		if !ok {
 			u, _ := rule.(unknown)
 			unread = append(unread, u)
-		} else if kinds[known] = built.kind; len(objects) > 0 {
+			continue
+		}
+		kinds[known] = built.kind
+		if len(objects) > 0 {
 			used[known] = true
 			r.addRule(e, &role, known, &found)
 		}
@@ -116,16 +126,16 @@ func (r *reading) addRole(e *evaluator, built *record, used map[*record]bool, ki
 		}
 		role.Object, role.Partial = object, role.Partial || len(unread) > 0
 		gaps := slices.Concat(found.Gaps, gapsFor(object, "rules", unread))
-		r.add(built.origin, rbac.Objects{Roles: []rbac.Role{role}, Gaps: gaps}).generic =
-			len(role.Rules) == 0 && allGiven(unread) && rbac.IsPlaceholder(object.Name)
+		added := r.add(built.origin, rbac.Objects{Roles: []rbac.Role{role}, Gaps: gaps})
+		added.passThrough = len(role.Rules) == 0 && allFromCaller(unread) && rbac.IsPlaceholder(object.Name)
 	}
 }
 
-func (r *reading) addRule(e *evaluator, role *rbac.Role, built *record, found *rbac.Objects) {
+func (r *fileResult) addRule(e *evaluator, role *rbac.Role, built *record, found *rbac.Objects) {
 	rule := rbac.Rule{Groups: e.strings(built.get("APIGroups"), "group"), Resources: e.strings(built.get("Resources"), "resource"),
 		Names: e.strings(built.get("ResourceNames"), "name"), URLs: e.strings(built.get("NonResourceURLs"), "url"),
 		Verbs: e.strings(built.get("Verbs"), "verb")}
-	// A restriction that only some paths set restricts nothing, if it is certain what those paths set.
+	// If some branch leaves the resource names unset, the rule holds for all names. Unknown names are kept as they are.
 	if slices.Contains(e.options(built.get("ResourceNames")), nil) && !slices.ContainsFunc(rule.Names, rbac.IsPlaceholder) {
 		rule.Names = nil
 	}
@@ -145,7 +155,7 @@ func (r *reading) addRule(e *evaluator, role *rbac.Role, built *record, found *r
 }
 
 // addBinding skips a binding without a role, which is a key or a decode target.
-func (r *reading) addBinding(e *evaluator, built *record) {
+func (r *fileResult) addBinding(e *evaluator, built *record) {
 	reference := built.get(kindRoleRef)
 	roleNames := e.names(e.field(reference, "Name", "role"))
 	if roleNames[0] == "" {
@@ -161,10 +171,10 @@ func (r *reading) addBinding(e *evaluator, built *record) {
 		u, _ := subject.(unknown)
 		subjectKind := e.text(e.field(subject, "Kind", "kind"))
 		if rbac.IsPlaceholder(subjectKind) {
-			unread = append(unread, unknown{label: cmp.Or(u.label, "a subject's kind"), given: u.given})
+			unread = append(unread, unknown{label: cmp.Or(u.label, "a subject's kind"), fromCaller: u.fromCaller})
 			continue
 		}
-		for _, name := range e.names(e.plainly(e.field(subject, "Name", "name"), "name")) {
+		for _, name := range e.names(e.namedByPurpose(e.field(subject, "Name", "name"), "name")) {
 			ref := rbac.Ref{Kind: subjectKind, Name: name}
 			if subjectKind == rbac.KindServiceAccount {
 				ref.Namespace = namespaceOf(e, e.field(subject, "Namespace", "namespace"))
@@ -183,20 +193,22 @@ func (r *reading) addBinding(e *evaluator, built *record) {
 			found.Gaps = append(found.Gaps, gapsFor(object, "roleRef", []unknown{{label: "its kind"}})...)
 		} else {
 			for _, name := range roleNames {
-				found.Bindings = append(found.Bindings, rbac.Binding{Object: object, Role: rbac.Ref{Kind: kind, Name: name}, Subjects: subjects})
+				role := rbac.Ref{Kind: kind, Name: name}
+				found.Bindings = append(found.Bindings, rbac.Binding{Object: object, Role: role, Subjects: subjects})
 			}
 		}
-		r.add(built.origin, found).generic = isOnlyPlaceholder(roleNames[0]) && len(subjects) == 0 && allGiven(unread)
+		added := r.add(built.origin, found)
+		added.passThrough = isOnlyPlaceholder(roleNames[0]) && len(subjects) == 0 && allFromCaller(unread)
 	}
 }
 
-func (r *reading) add(o *origin, found rbac.Objects) *instance {
-	i := &instance{path: r.path, owner: o.owner, ways: waysOf(o), shape: shapeOf(found), foreign: o.sites[0].at.Path != r.path, Objects: found}
+func (r *fileResult) add(o *origin, found rbac.Objects) *instance {
+	i := &instance{path: r.path, owner: o.owner, callChains: callChainsOf(o), shapeHash: shapeHashOf(found), foreign: o.sites[0].at.Path != r.path, Objects: found}
 	r.instances = append(r.instances, i)
 	return i
 }
 
-func (r *reading) count() int {
+func (r *fileResult) count() int {
 	count := 0
 	for _, i := range r.instances {
 		count += len(i.Roles) + len(i.Bindings) + len(i.Accounts)
@@ -204,18 +216,19 @@ func (r *reading) count() int {
 	return count
 }
 
-// giveUp keeps only the objects that were complete before evaluation stopped: the manifests.
-func (r *reading) giveUp(reason string) {
-	r.instances = slices.DeleteFunc(r.instances, func(i *instance) bool { return len(i.ways) > 0 })
+// abort keeps only the objects that were complete before evaluation stopped: the manifests.
+func (r *fileResult) abort(reason string) {
+	r.instances = slices.DeleteFunc(r.instances, func(i *instance) bool { return len(i.callChains) > 0 })
 	r.used = nil
 	r.rest.Gaps = append(r.rest.Gaps, rbac.Gap{At: rbac.Location{Path: r.path}, Reason: reason})
 }
 
-func allGiven(unread []unknown) bool {
-	return !slices.ContainsFunc(unread, func(u unknown) bool { return !u.given })
+func allFromCaller(unread []unknown) bool {
+	return !slices.ContainsFunc(unread, func(u unknown) bool { return !u.fromCaller })
 }
 
-// gapsFor gives a gap a content that stays the same while the same thing is unknown, whatever else its file changes.
+// gapsFor returns the gap for an unknown part of an object. Its content depends only on what is unknown, so other edits
+// to the file do not make it a new gap.
 func gapsFor(object rbac.Object, part string, unread []unknown) []rbac.Gap {
 	if len(unread) == 0 {
 		return nil

@@ -80,13 +80,13 @@ func (e *evaluator) knownCall(function string, arguments []value) (value, bool) 
 	}
 	switch function {
 	case "fmt.Sprintf":
-		return later(func() value { return e.format(arguments[0], arguments[1:]) }), true
+		return lazily(func() value { return e.format(arguments[0], arguments[1:]) }), true
 	case "knative.dev/pkg/kmeta.ChildName":
-		return later(func() value { return e.join(arguments, "") }), true
+		return lazily(func() value { return e.join(arguments, "") }), true
 	case "strings.Join":
-		return later(func() value { return e.join(e.items(arguments[0]), e.text(arguments[len(arguments)-1])) }), true
+		return lazily(func() value { return e.join(e.items(arguments[0]), e.text(arguments[len(arguments)-1])) }), true
 	case "strings.ToLower":
-		return later(func() value {
+		return lazily(func() value {
 			if t, ok := e.force(arguments[0]).(text); ok && !rbac.IsPlaceholder(string(t)) {
 				return text(strings.ToLower(string(t)))
 			}
@@ -95,7 +95,7 @@ func (e *evaluator) knownCall(function string, arguments []value) (value, bool) 
 	case "slices.Clone", "slices.Compact", "k8s.io/utils/ptr.To":
 		return arguments[0], true
 	case "slices.Concat":
-		return later(func() value { return e.concat(arguments...) }), true
+		return lazily(func() value { return e.concat(arguments...) }), true
 	}
 	return nil, false
 }

@@ -16,8 +16,8 @@ import (
 
 var (
 	libraryName = regexp.MustCompile(`(^|[-_])(common|lib|library|helpers?)($|[-_])`)
-	// steering finds the actions whose value can decide what else is rendered.
-	steering = regexp.MustCompile(`\{\{-?\s*(if\b|else\b|range\b|with\b|\$\w+\s*:?=)[^}]*`)
+	// controlAction finds the actions whose value can decide what else is rendered.
+	controlAction = regexp.MustCompile(`\{\{-?\s*(if\b|else\b|range\b|with\b|\$\w+\s*:?=)[^}]*`)
 )
 
 // conventions are what library charts commonly mean by a named template, by the end of its name in lower case.
@@ -35,47 +35,53 @@ var conventions = []struct{ suffix, body string }{
 	{"job.apiversion", "batch/v1"},
 }
 
-// standInFor adds an empty chart for a dependency that is not in the tree, so that Helm decides whether it is turned on.
-func (r *rendering) standInFor(u *unit, dependency *chart.Dependency) {
-	isVendored := func(c *chart.Chart) bool { return c.Name() == dependency.Name && r.units[c.Raw[0]].absent == nil }
+// addIfMissing adds an empty chart for a dependency that is not in the tree, so that Helm decides whether it is turned on.
+func (r *rendering) addIfMissing(u *loadedChart, dependency *chart.Dependency) {
+	isVendored := func(c *chart.Chart) bool { return c.Name() == dependency.Name && r.byMark[c.Raw[0]].missing == nil }
 	if slices.ContainsFunc(u.chart.Dependencies(), isVendored) {
 		return
 	}
-	empty := r.newUnit(path.Join(u.dir, "charts", dependency.Name))
-	empty.absent = new(*dependency)
+	empty := r.newChart(path.Join(u.dir, "charts", dependency.Name))
+	empty.missing = new(*dependency)
 	dependency.Name, dependency.Alias, dependency.Version = cmp.Or(dependency.Alias, dependency.Name), "", assumedVersion
 	empty.chart.Metadata = &chart.Metadata{Name: dependency.Name, Version: assumedVersion}
-	u.adopt(empty)
+	u.addSubchart(empty)
 }
 
-// explainAbsent records a dependency that is turned on and not in the tree, and supplies the named templates that are lacking.
-func (r *rendering) explainAbsent(u *unit, c *chart.Chart) {
-	d, undefined := u.absent, r.undefined()
+// reportMissing records a dependency that is turned on and not in the tree, and supplies the named templates that are lacking.
+func (r *rendering) reportMissing(u *loadedChart, c *chart.Chart) {
+	d, undefined := u.missing, r.undefined()
 	var library strings.Builder
 	for _, name := range undefined {
-		fmt.Fprintf(&library, "{{define %q}}%s{{end}}", name, standInBody(name))
+		fmt.Fprintf(&library, "{{define %q}}%s{{end}}", name, libraryTemplate(name))
 	}
 	c.Templates = []*common.File{{Name: "templates/_stand-in.tpl", Data: []byte(library.String())}}
-	isUnknown := func(name string) bool { return slices.Contains(undefined, name) && standInBody(name) == standInWord }
+	isUnknown := func(name string) bool {
+		return slices.Contains(undefined, name) && libraryTemplate(name) == libraryWord
+	}
 	for _, t := range r.templates {
 		if !t.isPartial() && mentionsRBAC(t.Text) {
-			t.guessed = slices.ContainsFunc(calls(strings.Join(steering.FindAllString(t.Text, -1), "")), isUnknown)
+			t.uncertain = slices.ContainsFunc(calls(strings.Join(controlAction.FindAllString(t.Text, -1), "")), isUnknown)
 		}
 	}
 
-	// Only the missing chart could say that it is a library. In doubt it is an application, and so a gap.
+	at := u.declaredAt()
+	label := d.Name + " " + d.Version
+	// Only the missing chart could say that it is a library. If its name and use do not suggest one, it is a gap.
 	if libraryName.MatchString(d.Name) && d.Condition == "" && len(undefined) > 0 {
-		r.assume(u.declaredAt(), fmt.Sprintf("the dependency %s %s is not vendored; it is taken for a library, and its named templates are stand-ins", d.Name, d.Version))
+		r.assume(at, "the dependency "+label+
+			" is not vendored; it is taken for a library, and its named templates are stand-ins")
 		return
 	}
-	r.assume(u.declaredAt(), fmt.Sprintf("the chart is rendered without its dependency %s %s", d.Name, d.Version))
-	r.Shipped.Gaps = append(r.Shipped.Gaps, rbac.Gap{At: u.declaredAt(), Content: d.Name + " " + d.Version,
-		Reason: fmt.Sprintf("the dependency %s %s is not vendored in charts/ and is never fetched; audit it as a component of its own", d.Name, d.Version)})
+	r.assume(at, "the chart is rendered without its dependency "+label)
+	reason := "the dependency " + label +
+		" is not vendored in charts/ and is never fetched; audit it as a component of its own"
+	r.Shipped.Gaps = append(r.Shipped.Gaps, rbac.Gap{At: at, Content: label, Reason: reason})
 }
 
-func (u *unit) declaredAt() rbac.Location {
+func (u *loadedChart) declaredAt() rbac.Location {
 	f := u.parent.metadata
-	return rbac.Location{Path: f.Name, Line: lineOf(f.Text, "name: "+u.absent.Name+"\n")}
+	return rbac.Location{Path: f.Name, Line: lineOf(f.Text, "name: "+u.missing.Name+"\n")}
 }
 
 // undefined returns the named templates that are called and nowhere defined.
@@ -92,11 +98,11 @@ func (r *rendering) undefined() []string {
 	return slices.Compact(names)
 }
 
-func standInBody(name string) string {
+func libraryTemplate(name string) string {
 	for _, convention := range conventions {
 		if strings.HasSuffix(strings.ToLower(name), convention.suffix) {
 			return convention.body
 		}
 	}
-	return standInWord
+	return libraryWord
 }

@@ -1,46 +1,17 @@
-// Package olm reads the permissions that a ClusterServiceVersion asks the Operator Lifecycle Manager for.
 package olm
 
 import (
-	"bytes"
-	"context"
 	"encoding/json"
-	"regexp"
 	"slices"
 
 	kjson "sigs.k8s.io/json"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
-	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
-	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
-	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
-// Channel reads ClusterServiceVersions. OLM makes up role names, so a role is named after its account.
-var Channel = channel.Definition[file]{
-	Channel: rbac.Channel{Name: "olm", Precedence: 4, MatchOrder: 5, OneFile: true, SelfContained: true, MergesRoles: true},
-	Version: manifest.Version + memo.CodeVersion(1),
-	Wants:   manifest.IsManifestName,
-	Scan:    scan,
-	Read:    read,
-}
-
-const kind = "ClusterServiceVersion"
-
-var (
-	// anyKind finds the kind in any spelling and at any depth; ownKind only where it is surely the document's.
-	anyKind = regexp.MustCompile(`kind["']?\s*:\s*(?:[&!]\S+\s+)*["']?` + kind + `\b`)
-	ownKind = regexp.MustCompile(`(?m)^(?:kind|\s*\{?.*"kind")\s*:\s*["']?` + kind + `\b`)
-)
-
-type file struct {
-	rbac.Objects
-	Notes []rbac.Note `json:",omitempty"`
-}
-
-type request struct {
+type permissionRequest struct {
 	ServiceAccountName string                `json:"serviceAccountName"`
 	Rules              []manifest.PolicyRule `json:"rules"`
 }
@@ -50,14 +21,14 @@ type installMode struct {
 	Supported bool   `json:"supported"`
 }
 
-type serviceVersion struct {
+type clusterServiceVersion struct {
 	Kind string `json:"kind"`
 	Spec struct {
 		InstallModes []installMode `json:"installModes"`
 		Install      struct {
 			Spec struct {
-				Permissions        []request `json:"permissions"`
-				ClusterPermissions []request `json:"clusterPermissions"`
+				Permissions        []permissionRequest `json:"permissions"`
+				ClusterPermissions []permissionRequest `json:"clusterPermissions"`
 				Deployments        []struct {
 					Name string            `json:"name"`
 					Spec manifest.PodOwner `json:"spec"`
@@ -65,30 +36,6 @@ type serviceVersion struct {
 			} `json:"spec"`
 		} `json:"install"`
 	} `json:"spec"`
-}
-
-func scan(_ string, content []byte) *file {
-	content = tree.Text(content)
-	if !bytes.Contains(yamltext.WithoutNUL(content), []byte(kind)) {
-		return nil
-	}
-	var all file
-	for document := range yamltext.Split(content) {
-		text := yamltext.WithoutNUL(document.Text)
-		if !bytes.Contains(text, []byte("verbs")) || !bytes.Contains(text, []byte(kind)) || !anyKind.Match(text) {
-			continue
-		}
-		found := parse(document.Text)
-		all.Add(found.Placed("", document.LinesBefore))
-		for _, note := range found.Notes {
-			note.At.Line += document.LinesBefore
-			all.Notes = append(all.Notes, note)
-		}
-	}
-	if all.Empty() {
-		return nil
-	}
-	return &all
 }
 
 func parse(text []byte) file {
@@ -113,28 +60,29 @@ func parseObject(document manifest.Document) file {
 	if kjson.UnmarshalCaseSensitivePreserveInts(document.JSON, &outline) != nil {
 		return f
 	}
-	if outline.Kind == kind {
-		return parseVersion(document)
+	if outline.Kind == kindCSV {
+		return parseCSV(document)
 	}
 	for i, values := range outline.Items {
 		item := document
 		item.JSON, item.Node = values, document.Node.Field("items").Item(i)
-		found := parseVersion(item)
+		found := parseCSV(item)
 		f.Add(found.Objects)
 		f.Notes = append(f.Notes, found.Notes...)
 	}
 	return f
 }
 
-func parseVersion(document manifest.Document) file {
+func parseCSV(document manifest.Document) file {
 	var f file
-	var csv serviceVersion
+	var csv clusterServiceVersion
 	err := kjson.UnmarshalCaseSensitivePreserveInts(document.JSON, &csv)
-	if csv.Kind != kind {
+	if csv.Kind != kindCSV {
 		return f
 	}
 	if err != nil {
-		f.Gaps = []rbac.Gap{{At: rbac.Location{Line: document.Node.Line(1)}, Reason: "the " + kind + " cannot be read: " + err.Error()}}
+		reason := "the " + kindCSV + " cannot be read: " + err.Error()
+		f.Gaps = []rbac.Gap{{At: rbac.Location{Line: document.Node.Line(1)}, Reason: reason}}
 		return f
 	}
 	spec, node := csv.Spec.Install.Spec, document.Node.Field("spec").Field("install").Field("spec")
@@ -156,7 +104,7 @@ func parseVersion(document manifest.Document) file {
 }
 
 // addRoles makes one role for each account, however many entries name it.
-func (f *file) addRoles(document manifest.Document, kind string, requests []request, list yamltext.Node) {
+func (f *file) addRoles(document manifest.Document, kind string, requests []permissionRequest, list yamltext.Node) {
 	for i, r := range requests {
 		role := rbac.Role{Object: object(kind, r.ServiceAccountName, list.Item(i).Line(1))}
 		at := slices.IndexFunc(f.Roles, func(other rbac.Role) bool { return other.Ref == role.Ref })
@@ -170,7 +118,8 @@ func (f *file) addRoles(document manifest.Document, kind string, requests []requ
 	}
 }
 
-// bind adds what OLM creates beside a role. A ClusterRoleBinding to a Role, which no manifest may hold, stands for its promotion.
+// bind adds the account and the binding that OLM creates for a role. Under AllNamespaces, OLM grants a Role
+// cluster-wide. That is modelled as a ClusterRoleBinding to the Role, which no real manifest can hold.
 func (f *file) bind(role rbac.Role, allNamespaces bool) {
 	account := rbac.Account{Object: object(rbac.KindServiceAccount, role.Name, role.At.Line)}
 	if !slices.ContainsFunc(f.Accounts, func(a rbac.Account) bool { return a.Ref == account.Ref }) {
@@ -188,21 +137,8 @@ func (f *file) bind(role rbac.Role, allNamespaces bool) {
 
 func object(kind, name string, line int) rbac.Object {
 	ref := rbac.Ref{Kind: kind, Name: name, Namespace: rbac.UnknownNamespace}
-	if kind == rbac.KindClusterRole || kind == rbac.KindClusterRoleBinding {
+	if manifest.IsClusterScoped(kind) {
 		ref.Namespace = ""
 	}
 	return rbac.Object{Ref: ref, At: rbac.Location{Line: line}}
-}
-
-func read(_ context.Context, _ *channel.Release, files []channel.File[file]) (channel.Result, error) {
-	var result channel.Result
-	for _, f := range files {
-		source := rbac.Source{Name: f.Path, Path: f.Path, Class: f.Class, Generated: true, Objects: f.Found.Placed(f.Path, 0)}
-		for _, note := range f.Found.Notes {
-			note.At.Path = f.Path
-			source.Notes = append(source.Notes, note)
-		}
-		result.Sources = append(result.Sources, source)
-	}
-	return result, nil
 }

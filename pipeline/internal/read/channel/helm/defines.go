@@ -1,0 +1,63 @@
+package helm
+
+import (
+	"regexp"
+	"strings"
+)
+
+var defineAction = regexp.MustCompile(`define\s+"([^"]+)"`)
+
+// defines holds the text of named templates.
+type defines map[string][]excerpt
+
+// excerpt is a part of a file.
+type excerpt struct {
+	file
+	linesBefore int
+}
+
+// indexDefines takes each named template to reach up to the next one. That may be too much text, but never too little.
+func indexDefines(templates []*template) defines {
+	index := defines{}
+	for _, t := range templates {
+		matches := defineAction.FindAllStringSubmatchIndex(t.Text, -1)
+		lines, counted := 0, 0
+		for i, match := range matches {
+			end := len(t.Text)
+			if i+1 < len(matches) {
+				end = matches[i+1][0]
+			}
+			lines, counted = lines+strings.Count(t.Text[counted:match[0]], "\n"), match[0]
+			name := t.Text[match[2]:match[3]]
+			index[name] = append(index[name], excerpt{file{Name: t.Name, Text: t.Text[match[0]:end]}, lines})
+		}
+	}
+	return index
+}
+
+// withCallees returns a file and the named templates that it calls, however indirectly.
+func (d defines) withCallees(f file) []excerpt {
+	reached, seen := []excerpt{{file: f}}, map[string]bool{}
+	for i := 0; i < len(reached); i++ {
+		for _, name := range calls(reached[i].Text) {
+			if !seen[name] {
+				seen[name], reached = true, append(reached, d[name]...)
+			}
+		}
+	}
+	return reached
+}
+
+// calls returns the quoted names after "include" and "template".
+func calls(text string) []string {
+	var names []string
+	for _, caller := range []string{"include", "template"} {
+		for _, rest, more := strings.Cut(text, caller); more; _, rest, more = strings.Cut(rest, caller) {
+			if quoted, ok := strings.CutPrefix(strings.TrimLeft(rest, " \t\r\n"), `"`); ok && len(quoted) < len(rest)-1 {
+				name, _, _ := strings.Cut(quoted, `"`)
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}

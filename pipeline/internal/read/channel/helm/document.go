@@ -1,0 +1,90 @@
+package helm
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+// parse reads one rendered document.
+func (t *template) parse(document []byte) rbac.Objects {
+	document, dropped := withoutUnknownLines(document)
+	objects := manifest.Parse(document)
+	isRBAC := len(objects.Roles)+len(objects.Bindings) > 0
+	hasQuotedRole := len(objects.Roles) > 0 && objects.Roles[0].Class == rbac.Quoted
+	if hasQuotedRole && bytes.Contains(literalKind.Find(document), []byte("ConfigMap")) {
+		// A role in a ConfigMap is only text, so placeholders in it are no gap.
+		isRBAC, objects.Gaps = false, nil
+	}
+	if isRBAC && dropped != "" || dropped == libraryWord && !bytes.Contains(document, []byte("kind")) {
+		reason := "part of this template comes from a dependency that is not vendored in charts/"
+		if dropped == requiredWord {
+			reason = "part of this object comes from a required value; set it in a profile"
+		}
+		objects.Gaps = append(objects.Gaps, rbac.Gap{Reason: reason})
+	}
+	for i := range objects.Roles {
+		role := &objects.Roles[i]
+		role.Partial = role.Partial || dropped != "" || t.uncertain || slices.ContainsFunc(role.Rules, holdsUnknown)
+	}
+	// A gap's content is hashed from the template, because the rendered text has labels that change with each release.
+	for i, gap := range objects.Gaps {
+		objects.Gaps[i].Content = tree.HashOf([]byte(t.Text + gap.Reason + string(firstName.Find(document)))).String()
+	}
+	return objects
+}
+
+// withoutUnknownLines blanks the lines that hold only libraryWord or requiredWord, which would not parse. It returns
+// the word if such a line stood outside metadata, where it may hide rules.
+func withoutUnknownLines(document []byte) (kept []byte, dropped string) {
+	if !bytes.Contains(document, []byte(libraryWord)) && !bytes.Contains(document, []byte(requiredWord)) {
+		return document, ""
+	}
+	inMetadata := false
+	for line := range bytes.Lines(document) {
+		word := string(bytes.TrimSpace(line))
+		if word != "" && line[0] != ' ' && line[0] != '#' {
+			inMetadata = strings.HasPrefix(word, "metadata:")
+		}
+		if word == libraryWord || word == requiredWord {
+			if !inMetadata && (word == libraryWord || line[0] == ' ') {
+				dropped = word
+			}
+			line = []byte("\n")
+		}
+		kept = append(kept, line...)
+	}
+	return kept, dropped
+}
+
+func holdsUnknown(rule rbac.Rule) bool {
+	unknownWords := []string{libraryWord, requiredWord}
+	return slices.ContainsFunc(wordsOf(rule), func(word string) bool { return containsAny(word, unknownWords) })
+}
+
+// isTestHook reports whether only "helm test" creates an object.
+func isTestHook(document []byte) bool {
+	if !testHook.Match(document) {
+		return false
+	}
+	document, _ = withoutUnknownLines(document)
+	var object struct {
+		Metadata struct {
+			Annotations struct {
+				Hooks string `json:"helm.sh/hook"`
+			}
+		}
+	}
+	parsed, syntaxErr := manifest.ParseDocument(document)
+	if syntaxErr != nil || json.Unmarshal(parsed.JSON, &object) != nil {
+		return false
+	}
+	return !slices.ContainsFunc(strings.Split(object.Metadata.Annotations.Hooks, ","), func(hook string) bool {
+		return !strings.HasPrefix(strings.TrimSpace(hook), "test")
+	})
+}

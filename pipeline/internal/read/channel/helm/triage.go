@@ -1,0 +1,57 @@
+package helm
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
+)
+
+var (
+	rbacWords = []string{"rbac.authorization", "authorization.openshift", "roleRef", "ClusterRole", "RoleBinding", "kind: Role", "verbs:", `"verbs"`}
+	// otherWords are signs of service accounts, and of encoded text that a search cannot see into.
+	otherWords = []string{"erviceAccount", "b64dec", "b32dec", "decryptAES"}
+)
+
+// worthRendering reports whether a chart folder may hold RBAC or accounts.
+func worthRendering(files []file, s settings) bool {
+	isRelevant := func(text string) bool { return mentionsRBAC(text) || containsAny(text, otherWords) }
+	described := slices.ContainsFunc(files, func(f file) bool { return f.Name == chartFile || f.Name == chartTemplate })
+	return !described || slices.ContainsFunc(s.Values, isRelevant) || slices.ContainsFunc(files, func(f file) bool {
+		base := path.Base(f.Name)
+		f.Text = withoutNUL(f.Text)
+		depends := (isChart(base) || base == requirementsFile) && strings.Contains(f.Text, "dependencies")
+		return f.Gap != nil || depends || isArchive(base) || !isDocumentation(f.Name) && (isRelevant(f.Text) || computesKind(f))
+	})
+}
+
+// computesKind reports whether the kind that a template emits cannot be seen in its text. One that copies .Files is
+// judged by those files.
+func computesKind(f file) bool {
+	has := func(text string) bool { return strings.Contains(f.Text, text) }
+	if !strings.Contains("/"+f.Name, "/templates/") || strings.HasPrefix(path.Base(f.Name), "_") || !has("{{") {
+		return false
+	}
+	return has("kind: {{") || !has("kind:") && !has(".Files")
+}
+
+// definitionsOnly reads the scopes of custom resources from a chart that is not rendered.
+func definitionsOnly(files []file) output {
+	var out output
+	for _, f := range files {
+		if strings.Contains(f.Text, "Cluster") && strings.Contains(f.Text, "CustomResourceDefinition") {
+			out.Shipped.ClusterScoped = append(out.Shipped.ClusterScoped, manifest.Parse([]byte(f.Text)).ClusterScoped...)
+		}
+	}
+	return out
+}
+
+func mentionsRBAC(text string) bool { return containsAny(text, rbacWords) }
+
+func isDocumentation(name string) bool {
+	base := path.Base(name)
+	// Helm renders any other file under templates/, whatever its name.
+	isTemplate := strings.Contains("/"+name, "/templates/")
+	return base == "NOTES.txt" || !isTemplate && (strings.HasSuffix(base, ".md") || base == "LICENSE")
+}
