@@ -74,7 +74,8 @@ func (t Tree) Lookup(name string) (Entry, string, error) {
 		case "", ".":
 			continue
 		case "..":
-			if trail = trail[:len(trail)-1]; len(trail) == 0 {
+			trail = trail[:len(trail)-1]
+			if len(trail) == 0 {
 				return Entry{}, "", ErrOutside
 			}
 			continue
@@ -87,7 +88,8 @@ func (t Tree) Lookup(name string) (Entry, string, error) {
 			trail = append(trail, entry)
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return Entry{}, "", errors.New("the symlinks form a loop")
 		}
 		target, err := t.Store.Blob(entry.Hash)

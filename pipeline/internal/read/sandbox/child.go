@@ -32,8 +32,8 @@ var errNoNetwork = errors.New("the network is not used while a repository is rea
 // announce sends the current step to the parent at once, because a child that is killed cannot report it later.
 var announce = func(string) {}
 
-// ServeIfChild registers the jobs that can be called. Call it first in main and in TestMain. In a child it never
-// returns.
+// ServeIfChild registers the jobs that can be called.
+// Call it first in main and in TestMain. In a child it never returns.
 func ServeIfChild(jobs ...Handler) {
 	byName := map[string]Handler{}
 	for _, job := range jobs {
@@ -48,7 +48,8 @@ func ServeIfChild(jobs ...Handler) {
 	workers.jobs = byName
 }
 
-// SetStep names the part of a job that is under way, so that a failure can be blamed on it. Only the job's own goroutine may call it.
+// SetStep names the part of a job that is under way, so that a failure can be blamed on it. Only the job's own
+// goroutine may call it.
 func SetStep(name string) { announce(name) }
 
 func serve(jobs map[string]Handler) error {
@@ -60,7 +61,8 @@ func serve(jobs map[string]Handler) error {
 		return err
 	}
 	output := &boundedWriter{to: &pipe}
-	decoder, encoder := gob.NewDecoder(inputUntilParentEnds()), gob.NewEncoder(output)
+	decoder := gob.NewDecoder(inputUntilParentEnds())
+	encoder := gob.NewEncoder(output)
 	announce = func(step string) {
 		_ = encoder.Encode(reply{IsStep: true, Step: step}) // a broken pipe shows at the job's end
 	}
@@ -115,7 +117,8 @@ type boundedWriter struct {
 }
 
 func (w *boundedWriter) Write(p []byte) (int, error) {
-	if w.left -= int64(len(p)); w.left < 0 {
+	w.left -= int64(len(p))
+	if w.left < 0 {
 		exitWith(OverOutput)
 	}
 	return w.to.Write(p)

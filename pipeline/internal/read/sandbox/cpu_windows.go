@@ -8,7 +8,8 @@ import (
 
 func cpuTime() time.Duration {
 	var created, ended, kernel, user windows.Filetime
-	_ = windows.GetProcessTimes(windows.CurrentProcess(), &created, &ended, &kernel, &user) // fails only for wrong arguments
+	// It fails only for wrong arguments.
+	_ = windows.GetProcessTimes(windows.CurrentProcess(), &created, &ended, &kernel, &user)
 	return duration(kernel) + duration(user)
 }
 

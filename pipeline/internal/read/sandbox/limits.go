@@ -38,7 +38,12 @@ func WithLimits(ctx context.Context, limits Limits) context.Context {
 
 func limitsOf(ctx context.Context) Limits {
 	l, _ := ctx.Value(limitsKey{}).(Limits)
-	return Limits{cmp.Or(l.CPU, defaultCPU), cmp.Or(l.Wall, defaultWall), cmp.Or(l.Memory, defaultMemory), cmp.Or(l.Output, defaultOutput)}
+	return Limits{
+		CPU:    cmp.Or(l.CPU, defaultCPU),
+		Wall:   cmp.Or(l.Wall, defaultWall),
+		Memory: cmp.Or(l.Memory, defaultMemory),
+		Output: cmp.Or(l.Output, defaultOutput),
+	}
 }
 
 func (l Limits) failure(kind FailureKind) *Failure {

@@ -43,7 +43,11 @@ func startWorker() (*worker, error) {
 		return nil, err
 	}
 	// With GOMAXPROCS=1, preemption still lets the watchdog run. A high GOGC skips collections during start-up.
-	cmd := &exec.Cmd{Path: self, Args: []string{os.Args[0]}, Env: []string{childVariable + "=1", "GOMAXPROCS=1", "GOGC=400"}}
+	cmd := &exec.Cmd{
+		Path: self,
+		Args: []string{os.Args[0]},
+		Env:  []string{childVariable + "=1", "GOMAXPROCS=1", "GOGC=400"},
+	}
 	input, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -55,7 +59,12 @@ func startWorker() (*worker, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	return &worker{cmd: cmd, input: input, encoder: gob.NewEncoder(input), output: bufio.NewReaderSize(output, 64<<10)}, nil
+	return &worker{
+		cmd:     cmd,
+		input:   input,
+		encoder: gob.NewEncoder(input),
+		output:  bufio.NewReaderSize(output, 64<<10),
+	}, nil
 }
 
 // call runs one job. Unless the child can take another afterwards, it is stopped.

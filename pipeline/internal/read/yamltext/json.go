@@ -37,7 +37,8 @@ func splitJSON(content []byte) []Document {
 	return documents
 }
 
-// asYAML rewrites what JSON allows and YAML parsers refuse: tabs for indentation, an escaped slash, and surrogate pairs.
+// asYAML rewrites what JSON allows and YAML parsers refuse: tabs for indentation,
+// an escaped slash, and surrogate pairs.
 func asYAML(text []byte) []byte {
 	text = bytes.ReplaceAll(text, []byte("\t"), []byte(" "))
 	parts := bytes.Split(text, []byte(`\\`))

@@ -31,8 +31,8 @@ func CheckSize(text []byte) error {
 	return nil
 }
 
-// expandedSize returns about how many bytes node takes with its aliases written out. anchors remembers the sizes so
-// far.
+// expandedSize returns about how many bytes node takes with its aliases written out.
+// anchors remembers the sizes so far.
 func expandedSize(node *yaml.Node, anchors map[*yaml.Node]float64) float64 {
 	size, known := anchors[node]
 	if node == nil || known {

@@ -22,13 +22,15 @@ func itemsOf(d Document) []Document {
 	isList, inItems, indent, line := false, false, -1, d.LinesBefore
 	for text := range bytes.Lines(d.Text) {
 		content := bytes.TrimLeft(text, " ")
-		depth, startsItem := len(text)-len(content), bytes.HasPrefix(content, []byte("- "))
+		depth := len(text) - len(content)
+		startsItem := bytes.HasPrefix(content, []byte("- "))
 		switch trimmed := string(bytes.TrimSpace(content[:min(len(content), 32)])); {
 		case depth == 0 && !startsItem && trimmed != "" && trimmed[0] != '#':
 			isList = isList || trimmed == "kind: List"
 			inItems = trimmed == "items:"
 		case inItems && startsItem && (indent < 0 || depth == indent):
-			indent, items = depth, append(items, Document{Text: bytes.Clone(content[2:]), LinesBefore: line})
+			indent = depth
+			items = append(items, Document{Text: bytes.Clone(content[2:]), LinesBefore: line})
 		case inItems && len(items) > 0:
 			items[len(items)-1].Text = append(items[len(items)-1].Text, text[min(depth, indent+2):]...)
 		}
@@ -56,7 +58,8 @@ func jsonItems(d Document) []Document {
 			document.LinesBefore = line
 			items = append(items, document)
 		}
-		rest, line = after, line+bytes.Count(item, []byte("\n"))
+		rest = after
+		line = line + bytes.Count(item, []byte("\n"))
 	}
 	return items
 }

@@ -68,7 +68,8 @@ func (n Node) Comment() string {
 	var gather func(*yaml.Node)
 	gather = func(node *yaml.Node) {
 		for line := range strings.Lines(node.HeadComment + "\n" + node.LineComment) {
-			if line = strings.Trim(line, "# \t\r\n"); line != "" && !slices.Contains(parts, line) {
+			line = strings.Trim(line, "# \t\r\n")
+			if line != "" && !slices.Contains(parts, line) {
 				parts = append(parts, line)
 			}
 		}

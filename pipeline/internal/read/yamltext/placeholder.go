@@ -25,7 +25,8 @@ var (
 	harmless = regexp.MustCompile(`^(?:\{\{|\{%)-?\s*(?:if\b|with\b|range\b|for\b|end|set\b|/\*|\$\w+\s*:?=)`)
 )
 
-// Mask hides {{x}}, ${X}, {NAME}, {% x %} and <% x %>. Lines that hold nothing else become blank, so conditional parts are all read.
+// Mask hides {{x}}, ${X}, {NAME}, {% x %} and <% x %>.
+// Lines that hold nothing else become blank, so conditional parts are all read.
 func Mask(text []byte) Masked {
 	m := Masked{Text: text}
 	if !mayHavePlaceholder(text) {
@@ -40,8 +41,10 @@ func Mask(text []byte) Masked {
 		if breaks > 0 && (!harmless.Match(found) || !startsLine(text, span[0])) {
 			continue
 		}
-		m.Text = fmt.Appendf(append(m.Text, text[done:span[0]]...), "zqph%dzq%s", len(m.hidden), strings.Repeat("\n", breaks))
-		m.hidden, done = append(m.hidden, string(found)), span[1]
+		m.Text = append(m.Text, text[done:span[0]]...)
+		m.Text = fmt.Appendf(m.Text, "zqph%dzq%s", len(m.hidden), strings.Repeat("\n", breaks))
+		m.hidden = append(m.hidden, string(found))
+		done = span[1]
 	}
 	m.Text = append(m.Text, text[done:]...)
 	lines := bytes.Split(m.Text, []byte("\n"))
@@ -76,7 +79,8 @@ func mayHavePlaceholder(text []byte) bool {
 		if i < 0 || i == len(rest)-1 {
 			return bytes.Contains(text, []byte("${")) || bytes.Contains(text, []byte("<%"))
 		}
-		if rest = rest[i+1:]; rest[0] == '{' || rest[0] == '%' || 'A' <= rest[0] && rest[0] <= 'Z' {
+		rest = rest[i+1:]
+		if rest[0] == '{' || rest[0] == '%' || 'A' <= rest[0] && rest[0] <= 'Z' {
 			return true
 		}
 	}

@@ -53,7 +53,9 @@ func assemble(results []*fileResult) []rbac.Source {
 func choose(results []*fileResult) []*instance {
 	type variant struct{ chain, shapeHash string }
 	var all []*instance
-	called, used, variants := map[string]bool{}, map[string]bool{}, map[variant]*instance{}
+	called := map[string]bool{}
+	used := map[string]bool{}
+	variants := map[variant]*instance{}
 	for _, r := range results {
 		for _, chain := range r.used {
 			used[chain] = true
@@ -66,7 +68,8 @@ func choose(results []*fileResult) []*instance {
 			for _, chain := range i.callChains[1:] {
 				called[chain] = true
 			}
-			if key := (variant{i.callChains[0], i.shapeHash}); variants[key] == nil || variants[key].foreign && !i.foreign {
+			key := variant{i.callChains[0], i.shapeHash}
+			if variants[key] == nil || variants[key].foreign && !i.foreign {
 				variants[key] = i
 			}
 		}
@@ -92,7 +95,8 @@ func choose(results []*fileResult) []*instance {
 // and the unattached rules of one function.
 func (i *instance) addTo(objects *rbac.Objects, roles []namedRole) {
 	for _, role := range i.Roles {
-		if role.Name = i.nameOf(role.Name); i.unattached && role.Kind == rbac.KindRole {
+		role.Name = i.nameOf(role.Name)
+		if i.unattached && role.Kind == rbac.KindRole {
 			role.Namespace = rbac.UnknownNamespace
 		}
 		at := slices.IndexFunc(objects.Roles, func(other rbac.Role) bool { return other.Ref == role.Ref })
@@ -106,8 +110,11 @@ func (i *instance) addTo(objects *rbac.Objects, roles []namedRole) {
 		first.Rules = appendNewBy(first.Rules, role.Rules, key)
 	}
 	for _, binding := range i.Bindings {
-		binding.Name, binding.Role.Name = i.nameOf(binding.Name), i.roleNamed(binding.Role, roles)
-		at := slices.IndexFunc(objects.Bindings, func(other rbac.Binding) bool { return other.Ref == binding.Ref && other.Role == binding.Role })
+		binding.Name = i.nameOf(binding.Name)
+		binding.Role.Name = i.roleNamed(binding.Role, roles)
+		at := slices.IndexFunc(objects.Bindings, func(other rbac.Binding) bool {
+			return other.Ref == binding.Ref && other.Role == binding.Role
+		})
 		if at < 0 {
 			objects.Bindings = append(objects.Bindings, binding)
 		} else {
@@ -179,7 +186,8 @@ func (i *instance) roleNamed(ref rbac.Ref, roles []namedRole) string {
 
 // matchRank ranks how surely a role is the one that i calls name. It is 0 if nothing suggests so.
 func (i *instance) matchRank(role namedRole, name string) int {
-	sameName, sameFile := role.written.Name == name, role.path == i.path
+	sameName := role.written.Name == name
+	sameFile := role.path == i.path
 	switch {
 	case sameName && sameFile && role.owner == i.owner:
 		return 6

@@ -23,8 +23,8 @@ func (e *evaluator) conditional(s *scope, st *ast.IfStmt) (returns bool) {
 	return false
 }
 
-// isErrorCheck reports whether condition is a comparison with nil. Evaluating one never decides it, and only reads more
-// code.
+// isErrorCheck reports whether condition is a comparison with nil.
+// Evaluating one never decides it, and only reads more code.
 func isErrorCheck(condition ast.Expr) bool {
 	comparison, ok := condition.(*ast.BinaryExpr)
 	return ok && localType(comparison.Y) == "nil"
@@ -36,7 +36,8 @@ func (e *evaluator) cases(s *scope, body *ast.BlockStmt) {
 	for _, clause := range body.List {
 		switch c := clause.(type) {
 		case *ast.CaseClause:
-			paths, hasDefault = append(paths, func() { e.block(s, c.Body) }), hasDefault || c.List == nil
+			paths = append(paths, func() { e.block(s, c.Body) })
+			hasDefault = hasDefault || c.List == nil
 		case *ast.CommClause:
 			paths = append(paths, func() { e.block(s, c.Body) })
 		}
@@ -47,11 +48,12 @@ func (e *evaluator) cases(s *scope, body *ast.BlockStmt) {
 	e.branches(paths...)
 }
 
-// branches runs each path from the same state. Afterwards, each variable holds all the values that a path may leave in
-// it.
+// branches runs each path from the same state.
+// Afterwards, each variable holds all the values that a path may leave in it.
 func (e *evaluator) branches(paths ...func()) {
 	e.clock++
-	opened, start := e.clock, len(e.journal)
+	opened := e.clock
+	start := len(e.journal)
 	var changed []*cell
 	outcomes := map[*cell][]value{}
 	for _, path := range paths {
@@ -65,7 +67,8 @@ func (e *evaluator) branches(paths ...func()) {
 				if outcomes[w.cell] == nil {
 					changed = append(changed, w.cell)
 				}
-				seen[w.cell], outcomes[w.cell] = true, append(outcomes[w.cell], w.cell.value)
+				seen[w.cell] = true
+				outcomes[w.cell] = append(outcomes[w.cell], w.cell.value)
 			}
 			w.cell.value = w.old
 		}
@@ -109,7 +112,8 @@ func (e *evaluator) loop(s *scope, st *ast.RangeStmt) {
 		if _, isList := over.(*list); isList && len(s.calls) > 0 {
 			return
 		}
-		keys, items = nil, []value{unknown{label: labelOf(st.Value), computed: true}}
+		keys = nil
+		items = []value{unknown{label: labelOf(st.Value), computed: true}}
 	}
 	for i, item := range items {
 		if !e.spend(1) {

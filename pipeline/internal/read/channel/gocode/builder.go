@@ -17,9 +17,18 @@ const (
 
 // listSetters are the chained calls that append to a field.
 var listSetters = map[string]string{
-	"WithRules": "Rules", "WithSubjects": "Subjects", "WithVerbs": "Verbs", "WithAPIGroups": "APIGroups", "WithResources": "Resources",
-	"WithResourceNames": "ResourceNames", "WithNonResourceURLs": "NonResourceURLs",
-	"NewRule": "Verbs", "Groups": "APIGroups", "Resources": "Resources", "Names": "ResourceNames", "URLs": "NonResourceURLs",
+	"WithRules":           "Rules",
+	"WithSubjects":        "Subjects",
+	"WithVerbs":           "Verbs",
+	"WithAPIGroups":       "APIGroups",
+	"WithResources":       "Resources",
+	"WithResourceNames":   "ResourceNames",
+	"WithNonResourceURLs": "NonResourceURLs",
+	"NewRule":             "Verbs",
+	"Groups":              "APIGroups",
+	"Resources":           "Resources",
+	"Names":               "ResourceNames",
+	"URLs":                "NonResourceURLs",
 }
 
 // startBuilder returns the object that a call such as rbacv1ac.Role(name, namespace) starts, or nil.

@@ -25,7 +25,8 @@ func (e *evaluator) call(s *scope, x *ast.CallExpr) value {
 		if v, found := e.builtin(s, x, fun.Name, arguments); found {
 			return v
 		}
-		name, callee = fun.Name, e.eval(s, fun)
+		name = fun.Name
+		callee = e.eval(s, fun)
 	case *ast.SelectorExpr:
 		name = fun.Sel.Name
 		if importPath := s.imported(fun.X); importPath != "" {
@@ -225,7 +226,8 @@ func (e *evaluator) result(v value, i int) value {
 
 // run returns what a function's return statements give. Parameters without an argument are unknown.
 func (e *evaluator) run(f *function, in *frame, receiver value, arguments []value) []value {
-	if f.called = true; f.body == nil {
+	f.called = true
+	if f.body == nil {
 		return nil
 	}
 	in.stack = append(slices.Clip(in.stack), f.body)
@@ -246,8 +248,8 @@ func (e *evaluator) run(f *function, in *frame, receiver value, arguments []valu
 	return in.returned
 }
 
-// runClosures runs the closures that nothing has called yet. They were handed to other code, which is assumed to call
-// them.
+// runClosures runs the closures that nothing has called yet.
+// They were handed to other code, which is assumed to call them.
 func (e *evaluator) runClosures(in *frame) {
 	for _, closure := range in.closures {
 		if !closure.called && e.enter() {

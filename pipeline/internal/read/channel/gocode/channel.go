@@ -40,13 +40,15 @@ func scan(_ string, content []byte) *struct{} {
 	content = tree.Text(content)
 	has := func(text string) bool { return bytes.Contains(content, []byte(text)) }
 	usesTypes := has("bac/v1") && (has(rbacPackage) && buildsRBAC(content) || has(applyPackage) || has(helperPackage))
-	if (usesTypes || hasFilledLiteral(content, "ServiceAccount{") || holdsManifest(content)) && !isIgnoredFile(content) {
+	statesRBAC := usesTypes || hasFilledLiteral(content, "ServiceAccount{") || holdsManifest(content)
+	if statesRBAC && !isIgnoredFile(content) {
 		return &struct{}{}
 	}
 	return nil
 }
 
-// isIgnoredFile reports whether a file is never built, or is go-bindata's copy of files that are read in their own place.
+// isIgnoredFile reports whether a file is never built,
+// or is go-bindata's copy of files that are read in their own place.
 func isIgnoredFile(content []byte) bool {
 	header, _, _ := bytes.Cut(content, []byte("\npackage "))
 	return slices.ContainsFunc(bytes.Split(header, []byte("\n")), func(line []byte) bool {
@@ -64,7 +66,8 @@ func buildsRBAC(code []byte) bool {
 
 func hasFilledLiteral(code []byte, opening string) bool {
 	for found := true; found; {
-		if _, code, found = bytes.Cut(code, []byte(opening)); found && !bytes.HasPrefix(code, []byte("}")) {
+		_, code, found = bytes.Cut(code, []byte(opening))
+		if found && !bytes.HasPrefix(code, []byte("}")) {
 			return true
 		}
 	}
@@ -78,7 +81,8 @@ func read(ctx context.Context, release *channel.Release, files []channel.File[st
 	for _, f := range files {
 		if release.Counts(f.Class) {
 			b := blob{f.Path, f.Hash}
-			pending, seen[b] = append(pending, b), true
+			pending = append(pending, b)
+			seen[b] = true
 		}
 	}
 	var all []*fileResult
@@ -93,7 +97,8 @@ func read(ctx context.Context, release *channel.Release, files []channel.File[st
 		// A file that only calls a helper has no literal of its own, yet its arguments complete the helper's.
 		for _, caller := range repo.callers(path.Dir(b.path), all[i].incompleteHelpers()) {
 			if !seen[caller] && release.Counts(release.Classify(caller.path)) {
-				pending, seen[caller] = append(pending, caller), true
+				pending = append(pending, caller)
+				seen[caller] = true
 			}
 		}
 	}

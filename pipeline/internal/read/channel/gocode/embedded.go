@@ -62,7 +62,8 @@ func firstLiteral(s *scope, x ast.Expr) *ast.BasicLit {
 			return firstLiteral(s, x.Y)
 		}
 	case *ast.CallExpr:
-		if fun, ok := x.Fun.(*ast.SelectorExpr); ok && s.imported(fun.X) == "fmt" && fun.Sel.Name == "Sprintf" && len(x.Args) > 0 {
+		fun, ok := x.Fun.(*ast.SelectorExpr)
+		if ok && s.imported(fun.X) == "fmt" && fun.Sel.Name == "Sprintf" && len(x.Args) > 0 {
 			return firstLiteral(s, x.Args[0])
 		}
 	}

@@ -79,7 +79,12 @@ func readFile(repo *repository, b blob) *fileResult {
 	if err != nil {
 		return &fileResult{path: b.path, rest: rbac.Objects{Gaps: []rbac.Gap{syntaxGap(b.path, err)}}}
 	}
-	e := &evaluator{repo: repo, lookups: map[query]blob{}, files: map[string]*goFile{b.path: file}, globals: map[string]*cell{}}
+	e := &evaluator{
+		repo:    repo,
+		lookups: map[query]blob{},
+		files:   map[string]*goFile{b.path: file},
+		globals: map[string]*cell{},
+	}
 	r := &fileResult{path: b.path, lookups: e.lookups}
 	for _, declaration := range file.syntax.Decls {
 		if !mentionsRBAC(file.source(declaration)) {
@@ -101,7 +106,8 @@ func readFile(repo *repository, b blob) *fileResult {
 	}
 	r.addBuilt(e)
 	if e.steps > maxSteps {
-		r.abort(fmt.Sprintf("following this file's code takes over %d steps or %d levels; split its RBAC off", maxSteps, maxNesting))
+		r.abort(fmt.Sprintf("following this file's code takes over %d steps or %d levels; split its RBAC off",
+			maxSteps, maxNesting))
 	}
 	if r.count() > maxObjects {
 		r.instances = nil

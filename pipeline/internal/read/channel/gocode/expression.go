@@ -41,7 +41,8 @@ func (e *evaluator) eval(s *scope, x ast.Expr) value {
 		if x.Op == token.ADD {
 			return e.concatenation(s, x)
 		}
-		left, right := e.eval(s, x.X), e.eval(s, x.Y)
+		left := e.eval(s, x.X)
+		right := e.eval(s, x.Y)
 		return lazily(func() value { return e.operate(x.Op, left, right) })
 	case *ast.UnaryExpr:
 		operand := e.eval(s, x.X)
@@ -52,7 +53,8 @@ func (e *evaluator) eval(s *scope, x ast.Expr) value {
 			return lazily(func() value { return e.operate(token.EQL, operand, boolean(false)) })
 		}
 	case *ast.IndexExpr:
-		container, key := e.eval(s, x.X), e.eval(s, x.Index)
+		container := e.eval(s, x.X)
+		key := e.eval(s, x.Index)
 		return lazily(func() value { return e.index(container, key, labelOf(x)) })
 	case *ast.SliceExpr:
 		// Part of a list is covered by the whole.
@@ -120,7 +122,8 @@ func labelOf(x ast.Expr) string {
 			slices.Reverse(parts)
 			return shortLabel(strings.Join(parts, "."))
 		case *ast.SelectorExpr:
-			parts, x = append(parts, inner.Sel.Name), inner.X
+			parts = append(parts, inner.Sel.Name)
+			x = inner.X
 		case *ast.CallExpr:
 			x = inner.Fun
 		case *ast.IndexExpr:
@@ -136,7 +139,8 @@ func labelOf(x ast.Expr) string {
 func (e *evaluator) concatenation(s *scope, x ast.Expr) value {
 	var parts []value
 	for sum, ok := x.(*ast.BinaryExpr); ok && sum.Op == token.ADD; sum, ok = x.(*ast.BinaryExpr) {
-		parts, x = append(parts, e.eval(s, sum.Y)), sum.X
+		parts = append(parts, e.eval(s, sum.Y))
+		x = sum.X
 	}
 	parts = append(parts, e.eval(s, x))
 	slices.Reverse(parts)
@@ -144,7 +148,8 @@ func (e *evaluator) concatenation(s *scope, x ast.Expr) value {
 }
 
 func (e *evaluator) operate(operator token.Token, left, right value) value {
-	left, right = e.force(left), e.force(right)
+	left = e.force(left)
+	right = e.force(right)
 	switch {
 	case operator == token.LAND && (left == boolean(false) || right == boolean(false)):
 		return boolean(false)

@@ -91,8 +91,8 @@ func (e *evaluator) members(v value) []value {
 	return slices.DeleteFunc(distinct(members), func(v value) bool { return v == nil })
 }
 
-// namedByPurpose labels a computed value by what it is used for, because the way of computing it changes with every
-// refactoring.
+// namedByPurpose labels a computed value by what it is used for,
+// because the way of computing it changes with every refactoring.
 func (e *evaluator) namedByPurpose(v value, purpose string) value {
 	if u, ok := e.force(v).(unknown); ok && u.computed {
 		return unknown{label: purpose}

@@ -23,23 +23,54 @@ var constants = map[string]map[string]string{
 	rbacPackage: {"APIGroupAll": rbac.All, "ResourceAll": rbac.All, "VerbAll": rbac.All, "NonResourceAll": rbac.All,
 		"GroupKind": rbac.KindGroup, "UserKind": rbac.KindUser, "ServiceAccountKind": rbac.KindServiceAccount,
 		"AutoUpdateAnnotationKey": "rbac.authorization.kubernetes.io/autoupdate"},
-	corePackage: {"NamespaceDefault": "default", "NamespaceNodeLease": "kube-node-lease", "ResourcePods": "pods", "ResourceServices": "services",
-		"ResourceSecrets": "secrets", "ResourceConfigMaps": "configmaps", "ResourcePersistentVolumeClaims": "persistentvolumeclaims",
-		"ResourceQuotas": "resourcequotas", "ResourceReplicationControllers": "replicationcontrollers"},
-	metaPackage: {"NamespaceDefault": "default", "NamespaceSystem": "kube-system", "NamespacePublic": "kube-public",
-		"LabelSelectorOpIn": "In", "LabelSelectorOpNotIn": "NotIn", "LabelSelectorOpExists": "Exists", "LabelSelectorOpDoesNotExist": "DoesNotExist"},
-	userPackage: {"Anonymous": "system:anonymous", "AllAuthenticated": "system:authenticated", "AllUnauthenticated": "system:unauthenticated",
-		"SystemPrivilegedGroup": "system:masters", "NodesGroup": "system:nodes"},
+	corePackage: {
+		"NamespaceDefault":               "default",
+		"NamespaceNodeLease":             "kube-node-lease",
+		"ResourcePods":                   "pods",
+		"ResourceServices":               "services",
+		"ResourceSecrets":                "secrets",
+		"ResourceConfigMaps":             "configmaps",
+		"ResourcePersistentVolumeClaims": "persistentvolumeclaims",
+		"ResourceQuotas":                 "resourcequotas",
+		"ResourceReplicationControllers": "replicationcontrollers",
+	},
+	metaPackage: {
+		"NamespaceDefault":            "default",
+		"NamespaceSystem":             "kube-system",
+		"NamespacePublic":             "kube-public",
+		"LabelSelectorOpIn":           "In",
+		"LabelSelectorOpNotIn":        "NotIn",
+		"LabelSelectorOpExists":       "Exists",
+		"LabelSelectorOpDoesNotExist": "DoesNotExist",
+	},
+	userPackage: {
+		"Anonymous":             "system:anonymous",
+		"AllAuthenticated":      "system:authenticated",
+		"AllUnauthenticated":    "system:unauthenticated",
+		"SystemPrivilegedGroup": "system:masters",
+		"NodesGroup":            "system:nodes",
+	},
 	"k8s.io/cluster-bootstrap/token/api": {"ConfigMapClusterInfo": "cluster-info"},
 }
 
 // irregularGroups are the API groups that are not their package's folder plus ".k8s.io".
-var irregularGroups = map[string]string{"core": "", "apps": "apps", "batch": "batch", "autoscaling": "autoscaling", "policy": "policy",
-	"extensions": "extensions", "rbac": "rbac.authorization.k8s.io", "flowcontrol": "flowcontrol.apiserver.k8s.io",
-	"apiserverinternal": "internal.apiserver.k8s.io"}
+var irregularGroups = map[string]string{
+	"core":              "",
+	"apps":              "apps",
+	"batch":             "batch",
+	"autoscaling":       "autoscaling",
+	"policy":            "policy",
+	"extensions":        "extensions",
+	"rbac":              "rbac.authorization.k8s.io",
+	"flowcontrol":       "flowcontrol.apiserver.k8s.io",
+	"apiserverinternal": "internal.apiserver.k8s.io",
+}
 
 func rbacKinds() []string {
-	return []string{rbac.KindRole, rbac.KindClusterRole, rbac.KindRoleBinding, rbac.KindClusterRoleBinding, kindRule, kindSubject, kindRoleRef}
+	return []string{
+		rbac.KindRole, rbac.KindClusterRole, rbac.KindRoleBinding, rbac.KindClusterRoleBinding, kindRule,
+		kindSubject, kindRoleRef,
+	}
 }
 
 // knownValue returns a constant or variable of Kubernetes' own packages.
@@ -60,8 +91,9 @@ func knownValue(importPath, name string) (value, bool) {
 }
 
 func groupOf(importPath string) (string, bool) {
-	for _, prefix := range []string{"k8s.io/api/", "k8s.io/apiextensions-apiserver/pkg/apis/", "k8s.io/kube-aggregator/pkg/apis/",
-		"k8s.io/metrics/pkg/apis/", "k8s.io/kubernetes/pkg/apis/"} {
+	prefixes := []string{"k8s.io/api/", "k8s.io/apiextensions-apiserver/pkg/apis/", "k8s.io/kube-aggregator/pkg/apis/",
+		"k8s.io/metrics/pkg/apis/", "k8s.io/kubernetes/pkg/apis/"}
+	for _, prefix := range prefixes {
 		if rest, found := strings.CutPrefix(importPath, prefix); found {
 			folder, _, _ := strings.Cut(rest, "/")
 			if group, irregular := irregularGroups[folder]; irregular {

@@ -23,16 +23,19 @@ func (e *evaluator) literal(s *scope, x *ast.CompositeLit, t ast.Expr) value {
 	e.spend(len(positional))
 	if len(x.Elts) > 0 && positional == nil {
 		pair, keyed := x.Elts[0].(*ast.KeyValueExpr)
-		isList, isMap = isList || !keyed, isMap || keyed && localType(pair.Key) == ""
+		isList = isList || !keyed
+		isMap = isMap || keyed && localType(pair.Key) == ""
 	}
 	if isList || isMap {
 		var keys, items []value
 		for _, item := range x.Elts {
 			var key value
 			if pair, keyed := item.(*ast.KeyValueExpr); keyed {
-				key, item = e.eval(s, pair.Key), pair.Value
+				key = e.eval(s, pair.Key)
+				item = pair.Value
 			}
-			keys, items = append(keys, key), append(items, element(item))
+			keys = append(keys, key)
+			items = append(items, element(item))
 		}
 		if isList {
 			return &list{items: items}
@@ -69,7 +72,12 @@ func fieldNames(t ast.Expr) []string {
 }
 
 func (e *evaluator) newRecord(s *scope, t ast.Expr, node ast.Node) *record {
-	r := &record{kind: s.file.kindOf(t), of: named{path.Dir(s.file.path), localType(t)}, fields: map[string]*cell{}, createdAt: e.clock}
+	r := &record{
+		kind:      s.file.kindOf(t),
+		of:        named{path.Dir(s.file.path), localType(t)},
+		fields:    map[string]*cell{},
+		createdAt: e.clock,
+	}
 	e.register(s, r, node)
 	return r
 }
@@ -91,7 +99,8 @@ func (e *evaluator) copyOf(r *record) *record {
 	for _, key := range r.keys {
 		c.cell(key).value = r.get(key)
 	}
-	if e.spend(len(r.keys)); c.origin != nil {
+	e.spend(len(r.keys))
+	if c.origin != nil {
 		e.built = append(e.built, c)
 	}
 	return c

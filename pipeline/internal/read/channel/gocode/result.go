@@ -68,10 +68,12 @@ func (r *fileResult) addBuilt(e *evaluator) {
 		var found rbac.Objects
 		ref := rbac.Ref{Kind: cmp.Or(kinds[built], rbac.KindClusterRole)}
 		role := rbac.Role{Object: rbac.Object{Ref: ref, At: built.origin.sites[0].at}}
-		if r.addRule(e, &role, built, &found); len(role.Rules) > 0 && len(role.Rules[0].Verbs) > 0 || role.Partial {
+		r.addRule(e, &role, built, &found)
+		if len(role.Rules) > 0 && len(role.Rules[0].Verbs) > 0 || role.Partial {
 			found.Roles = []rbac.Role{role}
 			i := r.add(built.origin, found)
-			i.unattached, i.passThrough = true, !role.Partial && !hasLiteralItem(role.Rules[0])
+			i.unattached = true
+			i.passThrough = !role.Partial && !hasLiteralItem(role.Rules[0])
 		}
 	}
 }
@@ -94,7 +96,8 @@ func hasLiteralItem(rule rbac.Rule) bool {
 	return slices.ContainsFunc(items, func(item string) bool { return !isOnlyPlaceholder(item) })
 }
 
-// addRole skips a role without rules, which is a key or a decode target. The rules of one without a name stay unattached.
+// addRole skips a role without rules, which is a key or a decode target.
+// The rules of one without a name stay unattached.
 func (r *fileResult) addRole(e *evaluator, built *record, used map[*record]bool, kinds map[*record]string) {
 	if e.force(built.get("Rules")) == nil && e.force(built.get("AggregationRule")) == nil {
 		return
@@ -124,7 +127,8 @@ func (r *fileResult) addRole(e *evaluator, built *record, used map[*record]bool,
 		if !e.spend(len(role.Rules) + len(found.Gaps)) {
 			return
 		}
-		role.Object, role.Partial = object, role.Partial || len(unread) > 0
+		role.Object = object
+		role.Partial = role.Partial || len(unread) > 0
 		gaps := slices.Concat(found.Gaps, gapsFor(object, "rules", unread))
 		added := r.add(built.origin, rbac.Objects{Roles: []rbac.Role{role}, Gaps: gaps})
 		added.passThrough = len(role.Rules) == 0 && allFromCaller(unread) && rbac.IsPlaceholder(object.Name)
@@ -132,22 +136,29 @@ func (r *fileResult) addRole(e *evaluator, built *record, used map[*record]bool,
 }
 
 func (r *fileResult) addRule(e *evaluator, role *rbac.Role, built *record, found *rbac.Objects) {
-	rule := rbac.Rule{Groups: e.strings(built.get("APIGroups"), "group"), Resources: e.strings(built.get("Resources"), "resource"),
-		Names: e.strings(built.get("ResourceNames"), "name"), URLs: e.strings(built.get("NonResourceURLs"), "url"),
-		Verbs: e.strings(built.get("Verbs"), "verb")}
+	rule := rbac.Rule{
+		Groups:    e.strings(built.get("APIGroups"), "group"),
+		Resources: e.strings(built.get("Resources"), "resource"),
+		Names:     e.strings(built.get("ResourceNames"), "name"),
+		URLs:      e.strings(built.get("NonResourceURLs"), "url"),
+		Verbs:     e.strings(built.get("Verbs"), "verb"),
+	}
+	mayBeUnset := slices.Contains(e.options(built.get("ResourceNames")), nil)
 	// If some branch leaves the resource names unset, the rule holds for all names. Unknown names are kept as they are.
-	if slices.Contains(e.options(built.get("ResourceNames")), nil) && !slices.ContainsFunc(rule.Names, rbac.IsPlaceholder) {
+	if mayBeUnset && !slices.ContainsFunc(rule.Names, rbac.IsPlaceholder) {
 		rule.Names = nil
 	}
 	if o := built.origin; o != nil {
-		rule.Comment, rule.At = o.comment, o.sites[len(o.sites)-1].at
+		rule.Comment = o.comment
+		rule.At = o.sites[len(o.sites)-1].at
 	}
 	err := rule.CheckSize()
 	if err == nil && r.size+rule.Size() > maxFilePermissions {
 		err = fmt.Errorf("the file's rules expand to over %d permissions; this one was not read", maxFilePermissions)
 	}
 	if err != nil {
-		role.Partial, found.Gaps = true, append(found.Gaps, rbac.Gap{At: rule.At, Reason: err.Error()})
+		role.Partial = true
+		found.Gaps = append(found.Gaps, rbac.Gap{At: rule.At, Reason: err.Error()})
 		return
 	}
 	r.size += rule.Size()
@@ -203,7 +214,14 @@ func (r *fileResult) addBinding(e *evaluator, built *record) {
 }
 
 func (r *fileResult) add(o *origin, found rbac.Objects) *instance {
-	i := &instance{path: r.path, owner: o.owner, callChains: callChainsOf(o), shapeHash: shapeHashOf(found), foreign: o.sites[0].at.Path != r.path, Objects: found}
+	i := &instance{
+		path:       r.path,
+		owner:      o.owner,
+		callChains: callChainsOf(o),
+		shapeHash:  shapeHashOf(found),
+		foreign:    o.sites[0].at.Path != r.path,
+		Objects:    found,
+	}
 	r.instances = append(r.instances, i)
 	return i
 }
@@ -233,6 +251,7 @@ func gapsFor(object rbac.Object, part string, unread []unknown) []rbac.Gap {
 	if len(unread) == 0 {
 		return nil
 	}
-	reason := fmt.Sprintf("%s takes its %s from %s, which only running the code would tell", object.Ref, part, cmp.Or(unread[0].label, "a value"))
+	reason := fmt.Sprintf("%s takes its %s from %s, which only running the code would tell",
+		object.Ref, part, cmp.Or(unread[0].label, "a value"))
 	return []rbac.Gap{{At: object.At, Reason: reason, Content: tree.HashOf([]byte(reason)).String()}}
 }

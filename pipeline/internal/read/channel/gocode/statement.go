@@ -13,8 +13,10 @@ type write struct {
 }
 
 // readFields are the fields that matter to RBAC. Only an assignment to one of them forces a lazy struct.
-var readFields = []string{"Name", "Namespace", "Labels", kindMeta, "Rules", "AggregationRule", "Subjects", kindRoleRef, "Kind",
-	"APIGroups", "Resources", "ResourceNames", "NonResourceURLs", "Verbs"}
+var readFields = []string{
+	"Name", "Namespace", "Labels", kindMeta, "Rules", "AggregationRule", "Subjects", kindRoleRef, "Kind",
+	"APIGroups", "Resources", "ResourceNames", "NonResourceURLs", "Verbs",
+}
 
 // block reports whether the statements always return.
 func (e *evaluator) block(s *scope, statements []ast.Stmt) bool {
@@ -137,7 +139,8 @@ func (e *evaluator) assign(s *scope, target ast.Expr, v value) {
 			}
 		}
 	case *ast.IndexExpr:
-		container, key := e.eval(s, target.X), e.eval(s, target.Index)
+		container := e.eval(s, target.X)
+		key := e.eval(s, target.Index)
 		e.assign(s, target.X, lazily(func() value {
 			if t, ok := e.force(container).(*table); ok && e.spend(len(t.keys)) {
 				return &table{append(slices.Clip(t.keys), key), append(slices.Clip(t.values), v)}
@@ -176,7 +179,8 @@ func (e *evaluator) declaration(s *scope, st *ast.DeclStmt) {
 	}
 }
 
-// zero is the value of a variable without an initializer. Other code may fill it through a pointer, so most are unknown.
+// zero is the value of a variable without an initializer.
+// Other code may fill it through a pointer, so most are unknown.
 func (e *evaluator) zero(s *scope, t ast.Expr, name *ast.Ident) value {
 	switch t.(type) {
 	case *ast.StarExpr, *ast.ArrayType:

@@ -48,20 +48,32 @@ func parseFile(name string, content []byte) (*goFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &goFile{path: name, content: content, syntax: syntax, lines: positions.File(syntax.Pos()), imports: importsOf(syntax),
-		values: map[string]ast.Expr{}, variables: map[string]bool{}, functions: map[string]*ast.FuncDecl{}, builders: map[string]bool{},
-		nameCounts: map[string]int{}, importsRBAC: importsRBAC(syntax)}
+	f := &goFile{
+		path:        name,
+		content:     content,
+		syntax:      syntax,
+		lines:       positions.File(syntax.Pos()),
+		imports:     importsOf(syntax),
+		values:      map[string]ast.Expr{},
+		variables:   map[string]bool{},
+		functions:   map[string]*ast.FuncDecl{},
+		builders:    map[string]bool{},
+		nameCounts:  map[string]int{},
+		importsRBAC: importsRBAC(syntax),
+	}
 	for _, declaration := range syntax.Decls {
 		switch d := declaration.(type) {
 		case *ast.FuncDecl:
 			f.nameCounts[d.Name.Name]++
 			key := functionKey(d)
-			f.functions[key], f.builders[key] = d, buildsRBAC(f.source(d))
+			f.functions[key] = d
+			f.builders[key] = buildsRBAC(f.source(d))
 		case *ast.GenDecl:
 			for _, spec := range d.Specs {
 				if v, ok := spec.(*ast.ValueSpec); ok && len(v.Names) == len(v.Values) {
 					for i, name := range v.Names {
-						f.values[name.Name], f.variables[name.Name] = v.Values[i], d.Tok == token.VAR
+						f.values[name.Name] = v.Values[i]
+						f.variables[name.Name] = d.Tok == token.VAR
 					}
 				}
 			}
@@ -85,7 +97,9 @@ func importsOf(syntax *ast.File) map[string]string {
 }
 
 func importsRBAC(syntax *ast.File) bool {
-	return slices.ContainsFunc(syntax.Imports, func(spec *ast.ImportSpec) bool { return strings.Contains(spec.Path.Value, rbacPackage) })
+	return slices.ContainsFunc(syntax.Imports, func(spec *ast.ImportSpec) bool {
+		return strings.Contains(spec.Path.Value, rbacPackage)
+	})
 }
 
 func functionKey(d *ast.FuncDecl) string {
@@ -125,7 +139,8 @@ func (f *goFile) kindOf(t ast.Expr) string {
 	case *ast.Ident:
 		alias, name = ".", t.Name
 	case *ast.SelectorExpr:
-		alias, name = localType(t.X), t.Sel.Name
+		alias = localType(t.X)
+		name = t.Sel.Name
 	}
 	switch importPath := f.imports[alias]; {
 	case strings.HasPrefix(importPath, rbacPackage) && slices.Contains(rbacKinds(), name),
@@ -159,7 +174,8 @@ func (f *goFile) source(node ast.Node) []byte {
 
 // comment returns the comments right above a literal, inside it and after it on its line.
 func (f *goFile) comment(node ast.Node) string {
-	first, last := f.at(node.Pos()).Line, f.at(node.End()).Line
+	first := f.at(node.Pos()).Line
+	last := f.at(node.End()).Line
 	byLastLine := func(g *ast.CommentGroup, line int) int { return f.at(g.End()).Line - line }
 	start, _ := slices.BinarySearchFunc(f.syntax.Comments, first-1, byLastLine)
 	var words []string

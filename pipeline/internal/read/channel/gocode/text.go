@@ -70,7 +70,8 @@ func (e *evaluator) join(parts []value, separator string) value {
 			for _, start := range joined {
 				cost := len(end)
 				if len(ends) > 1 {
-					start, cost = slices.Clip(start), len(start)+len(end)
+					start = slices.Clip(start)
+					cost += len(start)
 				}
 				if !e.spend(1 + cost/bytesPerStep) {
 					return unknown{label: "value"}
@@ -88,15 +89,21 @@ func (e *evaluator) join(parts []value, separator string) value {
 }
 
 func (e *evaluator) format(layout value, arguments []value) value {
-	rest, next := e.text(layout), 0
+	rest := e.text(layout)
+	next := 0
 	var parts []value
-	for match := formatVerb.FindStringSubmatchIndex(rest); match != nil; match = formatVerb.FindStringSubmatchIndex(rest) {
+	for {
+		match := formatVerb.FindStringSubmatchIndex(rest)
+		if match == nil {
+			break
+		}
 		verb := rest[match[0]:match[1]]
 		if match[2] >= 0 {
 			next, _ = strconv.Atoi(rest[match[2]:match[3]]) // a bad index leaves the verb as it is
 			next--
 		}
-		parts, rest = append(parts, text(rest[:match[0]])), rest[match[1]:]
+		parts = append(parts, text(rest[:match[0]]))
+		rest = rest[match[1]:]
 		switch {
 		case verb == "%%":
 			parts = append(parts, text("%"))

@@ -61,8 +61,8 @@ type record struct {
 	shared bool
 }
 
-// cell is a variable or a field. createdAt, a reading of the clock, tells whether it is older than the branch that
-// writes it.
+// cell is a variable or a field.
+// createdAt, a reading of the clock, tells whether it is older than the branch that writes it.
 type cell struct {
 	value     value
 	createdAt int
@@ -128,7 +128,8 @@ func (e *evaluator) either(values []value, keepLists bool) value {
 		for _, v := range values {
 			options = append(options, e.options(v)...)
 		}
-		if options = distinct(options); len(options) == 1 {
+		options = distinct(options)
+		if len(options) == 1 {
 			return options[0]
 		}
 		if !keepLists && slices.ContainsFunc(options, func(v value) bool { _, ok := v.(*list); return ok }) {
@@ -150,10 +151,12 @@ func (e *evaluator) concat(lists ...value) *list {
 		for _, option := range e.options(l) {
 			if l, ok := option.(*list); ok {
 				if e.spend(len(l.items)) {
-					items, merged = append(items, l.items...), merged || l.merged
+					items = append(items, l.items...)
+					merged = merged || l.merged
 				}
 			} else if option != nil {
-				items, merged = append(items, option), true
+				items = append(items, option)
+				merged = true
 			}
 		}
 	}
@@ -175,7 +178,12 @@ func (e *evaluator) field(v value, name, label string) value {
 		if name == kindMeta {
 			return v
 		}
-		return unknown{label: shortLabel(v.label + "." + name), fromCaller: v.fromCaller, isField: true, computed: v.computed}
+		return unknown{
+			label:      shortLabel(v.label + "." + name),
+			fromCaller: v.fromCaller,
+			isField:    true,
+			computed:   v.computed,
+		}
 	case *record:
 		if c := v.fields[name]; c != nil {
 			return c.value

@@ -13,8 +13,8 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 )
 
-var version = manifest.Version +
-	memo.CodeVersion(3, "helm.sh/helm/v4", "github.com/Masterminds/sprig/v3", "github.com/Masterminds/semver/v3", "k8s.io/client-go")
+var version = manifest.Version + memo.CodeVersion(3,
+	"helm.sh/helm/v4", "github.com/Masterminds/sprig/v3", "github.com/Masterminds/semver/v3", "k8s.io/client-go")
 
 // Channel reads chart folders and packaged charts. Job must have been passed to sandbox.ServeIfChild.
 var Channel = channel.Definition[scanned]{
@@ -25,12 +25,12 @@ var Channel = channel.Definition[scanned]{
 	Read:    read,
 }
 
-// scanned is what the walk learns from a file: the identity of a chart, or the text of a large
-// CustomResourceDefinition.
+// scanned is what the walk learns from a file: the identity of a chart,
+// or the text of a large CustomResourceDefinition.
 type scanned struct {
 	identity
-	// definition is the file without its schemas. It is not stored, and only spares this sync from unpacking the file
-	// again.
+	// definition is the file without its schemas.
+	// It is not stored, and only spares this sync from unpacking the file again.
 	definition string
 }
 
@@ -84,15 +84,16 @@ func read(ctx context.Context, release *channel.Release, files []channel.File[sc
 		if f.Found.definition != "" {
 			cacheText(release, f.Hash, f.Found.definition)
 		} else if isChart(path.Base(f.Path)) {
-			if charts = append(charts, f); !isArchive(f.Path) {
+			charts = append(charts, f)
+			if !isArchive(f.Path) {
 				result.Owned = append(result.Owned, path.Dir(f.Path))
 			}
 		}
 	}
 	result.Owned = slices.Compact(result.Owned)
 	for pending := topCharts(release, charts); len(pending) > 0; {
-		// A chart is rendered before those that it links to, because they are no sources of their own if it installs
-		// them.
+		// A chart is rendered before those that it links to,
+		// because they are no sources of their own if it installs them.
 		isUnlinked := func(c topChart) bool { return !slices.ContainsFunc(pending, c.isLinkedFrom) }
 		chart := pending[max(0, slices.IndexFunc(pending, isUnlinked))]
 		sources, installed, err := chart.sources(ctx, release)

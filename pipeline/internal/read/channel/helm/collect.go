@@ -24,7 +24,8 @@ var (
 // collect turns what the templates gave into objects, gaps and notes.
 func (r *rendering) collect(active []*loadedChart) {
 	for _, u := range active {
-		r.Shipped.Gaps, r.Assumed = append(r.Shipped.Gaps, u.gaps...), append(r.Assumed, u.notes...)
+		r.Shipped.Gaps = append(r.Shipped.Gaps, u.gaps...)
+		r.Assumed = append(r.Assumed, u.notes...)
 		if u.parent != nil && u.missing == nil {
 			r.Subcharts = append(r.Subcharts, rbac.Location{Path: u.dir})
 		}
@@ -122,7 +123,8 @@ func (r *rendering) collectTemplate(t *template) {
 	for _, e := range reached {
 		if line := lineOf(e.Text, ".Capabilities"); line > 0 {
 			r.assume(rbac.Location{Path: e.Name, Line: e.linesBefore + line}, fmt.Sprintf(
-				"RBAC depends on the cluster's capabilities: Kubernetes %s with its built-in API versions and those of the profile",
+				"RBAC depends on the cluster's capabilities: Kubernetes %s "+
+					"with its built-in API versions and those of the profile",
 				cmp.Or(r.input.Settings.KubeVersion, defaultKubeVersion)))
 		}
 	}

@@ -27,7 +27,8 @@ func indexDefines(templates []*template) defines {
 			if i+1 < len(matches) {
 				end = matches[i+1][0]
 			}
-			lines, counted = lines+strings.Count(t.Text[counted:match[0]], "\n"), match[0]
+			lines = lines + strings.Count(t.Text[counted:match[0]], "\n")
+			counted = match[0]
 			name := t.Text[match[2]:match[3]]
 			index[name] = append(index[name], excerpt{file{Name: t.Name, Text: t.Text[match[0]:end]}, lines})
 		}
@@ -41,7 +42,8 @@ func (d defines) withCallees(f file) []excerpt {
 	for i := 0; i < len(reached); i++ {
 		for _, name := range calls(reached[i].Text) {
 			if !seen[name] {
-				seen[name], reached = true, append(reached, d[name]...)
+				seen[name] = true
+				reached = append(reached, d[name]...)
 			}
 		}
 	}
@@ -53,7 +55,8 @@ func calls(text string) []string {
 	var names []string
 	for _, caller := range []string{"include", "template"} {
 		for _, rest, more := strings.Cut(text, caller); more; _, rest, more = strings.Cut(rest, caller) {
-			if quoted, ok := strings.CutPrefix(strings.TrimLeft(rest, " \t\r\n"), `"`); ok && len(quoted) < len(rest)-1 {
+			quoted, ok := strings.CutPrefix(strings.TrimLeft(rest, " \t\r\n"), `"`)
+			if ok && len(quoted) < len(rest)-1 {
 				name, _, _ := strings.Cut(quoted, `"`)
 				names = append(names, name)
 			}

@@ -23,7 +23,8 @@ var (
 // conventions are what library charts commonly mean by a named template, by the end of its name in lower case.
 var conventions = []struct{ suffix, body string }{
 	{".fullname", `{{- $name := .Values.nameOverride | default .Chart.Name }}
-		{{- .Values.fullnameOverride | default (contains $name .Release.Name | ternary .Release.Name (print .Release.Name "-" $name))
+		{{- .Values.fullnameOverride
+		| default (contains $name .Release.Name | ternary .Release.Name (print .Release.Name "-" $name))
 		| trunc 63 | trimSuffix "-" }}`},
 	{".names.name", `{{ .Values.nameOverride | default .Chart.Name }}`},
 	{".names.namespace", `{{ .Values.namespaceOverride | default .Release.Namespace }}`},
@@ -35,7 +36,8 @@ var conventions = []struct{ suffix, body string }{
 	{"job.apiversion", "batch/v1"},
 }
 
-// addIfMissing adds an empty chart for a dependency that is not in the tree, so that Helm decides whether it is turned on.
+// addIfMissing adds an empty chart for a dependency that is not in the tree,
+// so that Helm decides whether it is turned on.
 func (r *rendering) addIfMissing(u *loadedChart, dependency *chart.Dependency) {
 	isVendored := func(c *chart.Chart) bool { return c.Name() == dependency.Name && r.byMark[c.Raw[0]].missing == nil }
 	if slices.ContainsFunc(u.chart.Dependencies(), isVendored) {
@@ -43,14 +45,18 @@ func (r *rendering) addIfMissing(u *loadedChart, dependency *chart.Dependency) {
 	}
 	empty := r.newChart(path.Join(u.dir, "charts", dependency.Name))
 	empty.missing = new(*dependency)
-	dependency.Name, dependency.Alias, dependency.Version = cmp.Or(dependency.Alias, dependency.Name), "", assumedVersion
+	dependency.Name = cmp.Or(dependency.Alias, dependency.Name)
+	dependency.Alias = ""
+	dependency.Version = assumedVersion
 	empty.chart.Metadata = &chart.Metadata{Name: dependency.Name, Version: assumedVersion}
 	u.addSubchart(empty)
 }
 
-// reportMissing records a dependency that is turned on and not in the tree, and supplies the named templates that are lacking.
+// reportMissing records a dependency that is turned on and not in the tree,
+// and supplies the named templates that are lacking.
 func (r *rendering) reportMissing(u *loadedChart, c *chart.Chart) {
-	d, undefined := u.missing, r.undefined()
+	d := u.missing
+	undefined := r.undefined()
 	var library strings.Builder
 	for _, name := range undefined {
 		fmt.Fprintf(&library, "{{define %q}}%s{{end}}", name, libraryTemplate(name))
@@ -61,7 +67,8 @@ func (r *rendering) reportMissing(u *loadedChart, c *chart.Chart) {
 	}
 	for _, t := range r.templates {
 		if !t.isPartial() && mentionsRBAC(t.Text) {
-			t.uncertain = slices.ContainsFunc(calls(strings.Join(controlAction.FindAllString(t.Text, -1), "")), isUnknown)
+			controls := strings.Join(controlAction.FindAllString(t.Text, -1), "")
+			t.uncertain = slices.ContainsFunc(calls(controls), isUnknown)
 		}
 	}
 

@@ -75,7 +75,8 @@ func (r *rendering) addTemplate(u *loadedChart, c *chart.Chart, f file) {
 	default:
 		t.given.Data = fmt.Appendf(nil, "{{enterTemplate %d}}%s{{leaveTemplate}}", len(r.templates), f.Text)
 	}
-	c.Templates, r.templates = append(c.Templates, t.given), append(r.templates, t)
+	c.Templates = append(c.Templates, t.given)
+	r.templates = append(r.templates, t)
 	if cause, overLimit := r.input.OverLimit[f.Name]; overLimit {
 		t.failure = cause
 		t.disable()
@@ -108,8 +109,8 @@ func (r *rendering) execute(top *loadedChart, values common.Values) error {
 	}
 }
 
-// excludeFailed finds the template that an error comes from and takes it out of the next try. It reports whether it
-// could.
+// excludeFailed finds the template that an error comes from and takes it out of the next try.
+// It reports whether it could.
 func (r *rendering) excludeFailed(message string) bool {
 	match := errorPlace.FindStringSubmatch(message)
 	named := slices.IndexFunc(r.templates, func(t *template) bool {
@@ -118,7 +119,8 @@ func (r *rendering) excludeFailed(message string) bool {
 	var t *template
 	switch {
 	case len(r.running) > 0:
-		t, r.running = r.running[len(r.running)-1], nil
+		t = r.running[len(r.running)-1]
+		r.running = nil
 		t.disable()
 	case named >= 0:
 		t = r.templates[named]
@@ -137,18 +139,20 @@ func (r *rendering) excludeFailed(message string) bool {
 	return true
 }
 
-// disable keeps a template from running. What it defines stays available, and so does its name, which other templates
-// include for checksums.
+// disable keeps a template from running.
+// What it defines stays available, and so does its name, which other templates include for checksums.
 func (t *template) disable() {
 	name := path.Join(path.Dir(t.given.Name), "_"+path.Base(t.given.Name)+".off")
 	partial := &common.File{Name: name, Data: []byte(t.Text)}
-	t.chart.Templates, t.given.Data = append(t.chart.Templates, partial), nil
+	t.chart.Templates = append(t.chart.Templates, partial)
+	t.given.Data = nil
 }
 
 func (t *template) isPartial() bool { return strings.HasPrefix(path.Base(t.Name), "_") }
 
 func (r *rendering) enterTemplate(index int) string {
-	if r.running = append(r.running, r.templates[index]); len(r.running) == 1 {
+	r.running = append(r.running, r.templates[index])
+	if len(r.running) == 1 {
 		sandbox.SetStep(r.running[0].Name)
 	}
 	return ""
@@ -159,8 +163,8 @@ func (r *rendering) leaveTemplate() string {
 	return ""
 }
 
-// caller returns the first call of a function in the template that is being rendered. The engine does not tell the real
-// cursor.
+// caller returns the first call of a function in the template that is being rendered.
+// The engine does not tell the real place.
 func (r *rendering) caller(function string) rbac.Location {
 	t := r.running[0]
 	return rbac.Location{Path: t.Name, Line: lineOf(t.Text, function+" ")}

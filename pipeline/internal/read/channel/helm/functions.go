@@ -87,7 +87,8 @@ func until(count int) ([]int, error) {
 	}
 	numbers := make([]int, max(count, -count))
 	for i := range numbers {
-		if numbers[i] = i; count < 0 {
+		numbers[i] = i
+		if count < 0 {
 			numbers[i] = -i
 		}
 	}

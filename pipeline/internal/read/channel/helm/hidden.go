@@ -17,13 +17,14 @@ func (r *rendering) noteHiddenRoles(t *template, places *locator, rendered rbac.
 	own := 0
 	for _, s := range places.objects() {
 		if s.outermost && s.at.Path == t.Name && strings.HasSuffix(s.kind, rbac.KindRole) {
-			if own++; !s.used {
+			own++
+			if !s.used {
 				off = append(off, s)
 			}
 		}
 	}
-	// Objects are matched by similarity, which can err. So a role counts as off only if fewer were rendered than are
-	// written.
+	// Objects are matched by similarity, which can err.
+	// So a role counts as off only if fewer were rendered than are written.
 	if len(rendered.Roles) < own {
 		for _, s := range off {
 			r.hide(s.at, "no profile turns on this "+s.kind)
@@ -49,7 +50,8 @@ func (r *rendering) noteHiddenCharts(active []*loadedChart) {
 }
 
 func (u *loadedChart) mayHoldRBAC() bool {
-	return u.missing != nil || len(u.sources)+len(u.gaps) > 0 || slices.ContainsFunc(u.templates, func(f file) bool { return mentionsRBAC(f.Text) })
+	return u.missing != nil || len(u.sources)+len(u.gaps) > 0 ||
+		slices.ContainsFunc(u.templates, func(f file) bool { return mentionsRBAC(f.Text) })
 }
 
 func (r *rendering) hide(at rbac.Location, text string) {

@@ -31,7 +31,8 @@ const (
 
 var errNoChart = errors.New("the archive holds no " + chartFile)
 
-// identity is what a Chart.yaml or an archive says of itself. It is empty for one that cannot be read: the render says why.
+// identity is what a Chart.yaml or an archive says of itself.
+// It is empty for one that cannot be read: the render says why.
 type identity struct {
 	Name    string `json:",omitempty"`
 	Version string `json:",omitempty"`

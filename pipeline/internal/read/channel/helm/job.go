@@ -78,7 +78,11 @@ type rendering struct {
 }
 
 func run(in input) (output, error) {
-	r := &rendering{input: in, namespace: cmp.Or(in.Settings.Namespace, namespaceWord), byMark: map[*common.File]*loadedChart{}}
+	r := &rendering{
+		input:     in,
+		namespace: cmp.Or(in.Settings.Namespace, namespaceWord),
+		byMark:    map[*common.File]*loadedChart{},
+	}
 	files := in.Files
 	if in.Packaged {
 		var err error
@@ -127,7 +131,8 @@ func (o output) withPlaceholders() (output, error) {
 }
 
 func (o output) relocated(move func(rbac.Location) rbac.Location) output {
-	o.Shipped, o.Tests = o.Shipped.Relocated(move), o.Tests.Relocated(move)
+	o.Shipped = o.Shipped.Relocated(move)
+	o.Tests = o.Tests.Relocated(move)
 	o.Documents = slices.Clone(o.Documents)
 	for i, document := range o.Documents {
 		o.Documents[i].Objects = document.Objects.Relocated(move)

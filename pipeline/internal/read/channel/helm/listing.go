@@ -63,7 +63,12 @@ type lister struct {
 }
 
 func listArchive(name string, hash tree.Hash) listing {
-	return listing{path: name, packaged: true, entries: []entry{{name: ".", hash: hash}}, hash: memo.NewKey(string(hash[:]))}
+	return listing{
+		path:     name,
+		packaged: true,
+		entries:  []entry{{name: ".", hash: hash}},
+		hash:     memo.NewKey(string(hash[:])),
+	}
 }
 
 func listFolder(release *channel.Release, dir string) listing {
@@ -117,7 +122,8 @@ func (l *lister) finish() listing {
 
 // chart lists a folder under its own .helmignore. Rules that Helm would refuse hide nothing.
 func (l *lister) chart(at cursor, folder tree.Entry) {
-	at.base, at.rules = at.name, ignore.Empty()
+	at.base = at.name
+	at.rules = ignore.Empty()
 	if text, err := l.tree.ReadText(path.Join(at.path, ignore.HelmIgnore)); err == nil {
 		if rules, err := ignore.Parse(bytes.NewReader(text)); err == nil {
 			at.rules = rules
@@ -140,7 +146,8 @@ func (l *lister) folder(at cursor, folder tree.Entry) {
 	}
 	at.trail = append(slices.Clip(at.trail), at.path)
 	for _, child := range children {
-		if l.visited++; l.visited > maxEntries {
+		l.visited++
+		if l.visited > maxEntries {
 			return
 		}
 		l.child(at, child)
@@ -149,7 +156,8 @@ func (l *lister) folder(at cursor, folder tree.Entry) {
 
 func (l *lister) child(parent cursor, child tree.Entry) {
 	at := parent
-	at.name, at.path = path.Join(parent.name, child.Name), path.Join(parent.path, child.Name)
+	at.name = path.Join(parent.name, child.Name)
+	at.path = path.Join(parent.path, child.Name)
 	var err error
 	switch child.Kind {
 	case tree.Submodule:
@@ -204,7 +212,8 @@ func (l *lister) dependencies(chart cursor, hash tree.Hash) {
 		target := strings.TrimPrefix(dependency.Repository, "file://")
 		name := path.Join(chart.name, "charts", linkedPrefix+path.Base(dependency.Name))
 		folder, resolved, err := l.tree.Lookup(chart.path + "/" + target)
-		if err != nil || path.IsAbs(target) || folder.Kind != tree.Dir || slices.Contains(l.mounts, mount{name, resolved}) {
+		mounted := slices.Contains(l.mounts, mount{name, resolved})
+		if err != nil || path.IsAbs(target) || folder.Kind != tree.Dir || mounted {
 			continue
 		}
 		l.mounts = append(l.mounts, mount{name, resolved})

@@ -37,7 +37,8 @@ type loadedChart struct {
 	missing *chart.Dependency
 }
 
-// load reads the chart in dir from the files below it. It returns nil, with gaps recorded, for a top chart without values.
+// load reads the chart in dir from the files below it.
+// It returns nil, with gaps recorded, for a top chart without values.
 func (r *rendering) load(dir string, files []file, folder string) *loadedChart {
 	u := r.newChart(dir)
 	own, subcharts := map[string]file{}, map[string][]file{}
@@ -63,7 +64,8 @@ func (r *rendering) load(dir string, files []file, folder string) *loadedChart {
 	u.readMetadata(own, folder)
 	if err := u.readValues(own[valuesFile]); err != nil {
 		u.addGap(own[valuesFile], "the chart cannot be rendered without its values", err)
-		if u.templates = nil; dir == "." {
+		u.templates = nil
+		if dir == "." {
 			r.Shipped.Gaps = u.gaps
 			return nil
 		}
@@ -76,7 +78,8 @@ func (r *rendering) newChart(dir string) *loadedChart {
 	// Helm copies a chart for each alias. The copies share this file, which so leads back to the loaded chart.
 	mark := &common.File{Name: dir}
 	u := &loadedChart{dir: dir, chart: &chart.Chart{Raw: []*common.File{mark}}}
-	r.byMark[mark], r.loaded = u, append(r.loaded, u)
+	r.byMark[mark] = u
+	r.loaded = append(r.loaded, u)
 	return u
 }
 
@@ -194,7 +197,8 @@ func unpack(f file) ([]file, error) {
 		if !isArchive(member.Name) {
 			member.Data = chartText(member.Data)
 		}
-		files[i], member.Data = file{Name: path.Join(f.Name, member.Name), Text: string(member.Data)}, nil
+		files[i] = file{Name: path.Join(f.Name, member.Name), Text: string(member.Data)}
+		member.Data = nil
 	}
 	return files, nil
 }

@@ -17,8 +17,8 @@ const (
 	literalKindBonus = 0.005
 )
 
-// locator finds the lines that rendered objects came from. The engine keeps no record of them, so it looks for the most
-// similar text.
+// locator finds the lines that rendered objects came from.
+// The engine keeps no record of them, so it looks for the most similar text.
 type locator struct {
 	template string
 	// objects are those of the template and of what it calls; elsewhere adds the chart's files and values.
@@ -69,7 +69,8 @@ func (l *locator) locate(o rbac.Objects) rbac.Objects {
 		if found == nil {
 			found = &sketch{at: rbac.Location{Path: l.template}}
 		}
-		if object.At, found.used = found.at, true; i == 0 {
+		object.At, found.used = found.at, true
+		if i == 0 {
 			first = found.at
 		}
 		for j := range rules {
@@ -144,7 +145,9 @@ func nameSimilarity(pattern, name string) float64 {
 		if at < 0 || first && at > 0 || !more && (!strings.HasSuffix(rest, part) || first && rest != part) {
 			return 0
 		}
-		if literal, rest = literal+len(part), rest[at+len(part):]; !more {
+		literal = literal + len(part)
+		rest = rest[at+len(part):]
+		if !more {
 			return 0.5 + 0.5*float64(literal)/float64(len(name)+1)
 		}
 		_, pattern, _ = strings.Cut(action, "}}")

@@ -24,7 +24,9 @@ const (
 // read loads the files that Helm itself reads, and the others only if something asks for .Files.
 func (l listing) read(release *channel.Release, s settings) ([]file, error) {
 	var files []file
-	size, usesFiles, usesReadme := 0, strings.Contains(strings.Join(s.Values, ""), "Files"), false
+	size := 0
+	usesFiles := strings.Contains(strings.Join(s.Values, ""), "Files")
+	usesReadme := false
 	for _, plain := range []bool{false, true} {
 		for _, e := range l.entries {
 			reachable := usesFiles && (usesReadme || !strings.HasPrefix(path.Base(e.name), "README"))
@@ -32,11 +34,14 @@ func (l listing) read(release *channel.Release, s settings) ([]file, error) {
 				continue
 			}
 			f := e.read(release, l.packaged || isArchive(e.name))
-			if size += len(f.Text); size > maxChartSize {
-				return nil, fmt.Errorf("its files are over the limit of %d MiB; list those that it does not need in .helmignore", maxChartSize>>20)
+			size += len(f.Text)
+			if size > maxChartSize {
+				return nil, fmt.Errorf("its files are over the limit of %d MiB; "+
+					"list those that it does not need in .helmignore", maxChartSize>>20)
 			}
 			// A packaged library may read its parent's files.
-			usesFiles = usesFiles || strings.Contains(f.Text, ".Files") || strings.Contains(f.Text, `"Files"`) || isArchive(e.name)
+			usesFiles = usesFiles || strings.Contains(f.Text, ".Files") || strings.Contains(f.Text, `"Files"`) ||
+				isArchive(e.name)
 			usesReadme = usesReadme || strings.Contains(f.Text, `"README`)
 			files = append(files, f)
 		}
@@ -93,7 +98,8 @@ func textKey(hash tree.Hash) memo.Key { return memo.NewKey("helm text", string(h
 func isPlainFile(name string) bool {
 	first, rest, _ := strings.Cut(name, "/")
 	if first != "charts" {
-		return !slices.Contains([]string{".", "templates", "crds", chartFile, chartTemplate, requirementsFile, valuesFile}, first)
+		loaded := []string{".", "templates", "crds", chartFile, chartTemplate, requirementsFile, valuesFile}
+		return !slices.Contains(loaded, first)
 	}
 	_, inSubchart, nested := strings.Cut(rest, "/")
 	return nested && isPlainFile(inSubchart)

@@ -15,8 +15,8 @@ import (
 // maxOverLimit is how many templates may each run into a limit before the whole chart is given up.
 const maxOverLimit = 2
 
-// errDoNotCache goes with a result that is usable but must not be remembered: it is too large, or the next sync may do
-// better.
+// errDoNotCache goes with a result that is usable but must not be remembered: it is too large,
+// or the next sync may do better.
 var errDoNotCache = errors.New("the result may not last")
 
 // render returns a copy of the chart's result that has the repository's paths.
@@ -36,7 +36,9 @@ func (l listing) render(ctx context.Context, release *channel.Release, s setting
 	} else if !errors.Is(err, errDoNotCache) {
 		return output{}, err
 	}
-	inRepository := func(at rbac.Location) rbac.Location { return rbac.Location{Path: l.pathOf(at.Path), Line: at.Line} }
+	inRepository := func(at rbac.Location) rbac.Location {
+		return rbac.Location{Path: l.pathOf(at.Path), Line: at.Line}
+	}
 	return out.relocated(inRepository), nil
 }
 
@@ -49,10 +51,13 @@ func (l listing) compute(ctx context.Context, release *channel.Release, s settin
 		return definitionsOnly(files), nil
 	}
 	// Charts that differ only in what was not read, such as schemas and manuals, share a render.
-	parts, incomplete := []string{"helm input", s.key()}, false
+	parts := []string{"helm input", s.key()}
+	incomplete := false
 	for _, f := range files {
-		if parts = append(parts, f.Name, f.Text); f.Gap != nil {
-			parts, incomplete = append(parts, f.Gap.Reason, f.Gap.Content), incomplete || f.Gap.Missing
+		parts = append(parts, f.Name, f.Text)
+		if f.Gap != nil {
+			parts = append(parts, f.Gap.Reason, f.Gap.Content)
+			incomplete = incomplete || f.Gap.Missing
 		}
 	}
 	out, err := memo.Transient(release.Cache, memo.NewKey(parts...), func() (output, error) {

@@ -39,7 +39,8 @@ func sketchOf(e excerpt) []*sketch {
 	number := e.linesBefore
 	for text := range strings.Lines(e.Text) {
 		number++
-		line, object := splitLine(text), objects[len(objects)-1]
+		line := splitLine(text)
+		object := objects[len(objects)-1]
 		isAction := strings.HasPrefix(line.key, "{{") && !line.item
 		if line.key == "" && line.value == "" || strings.HasPrefix(line.key, "#") || isAction {
 			continue
@@ -53,7 +54,8 @@ func sketchOf(e excerpt) []*sketch {
 		at := rbac.Location{Path: e.Name, Line: number}
 		switch {
 		case strings.HasPrefix(text, "---"):
-			objects, name = append(objects, &sketch{}), ""
+			objects = append(objects, &sketch{})
+			name = ""
 		case referenceIndent >= 0:
 		case line.key == "roleRef" || line.key == "subjects" || strings.HasSuffix(line.key, "Ref"):
 			referenceIndent = line.indent
@@ -66,12 +68,16 @@ func sketchOf(e excerpt) []*sketch {
 				object, name = &sketch{}, ""
 				objects = append(objects, object)
 			}
-			object.at, object.kind, object.name, object.outermost = at, kind, name, line.indent == 0
+			object.at = at
+			object.kind = kind
+			object.name = name
+			object.outermost = line.indent == 0
 		case line.key == "name" && name == "":
 			name = strings.Trim(line.value, `"'`)
 			object.name = name
 		case line.item && rule == nil && slices.Contains(ruleKeys, line.key):
-			rule, ruleIndent = &sketch{at: at, words: splitWords(line.value)}, line.indent
+			rule = &sketch{at: at, words: splitWords(line.value)}
+			ruleIndent = line.indent
 			object.rules = append(object.rules, rule)
 		case rule != nil && slices.Contains(ruleKeys, line.key):
 			rule.words = append(rule.words, splitWords(line.value)...)
@@ -85,13 +91,15 @@ func sketchOf(e excerpt) []*sketch {
 func splitLine(text string) sketchLine {
 	content := strings.TrimLeft(text, " ")
 	var line sketchLine
-	if content, line.item = strings.CutPrefix(content, "- "); line.item {
+	content, line.item = strings.CutPrefix(content, "- ")
+	if line.item {
 		content = strings.TrimLeft(content, " {")
 	}
 	line.indent = len(text) - len(content)
 	content, _, _ = strings.Cut(content, " #")
 	key, value, _ := strings.Cut(content, ":")
-	line.key, line.value = strings.TrimSpace(key), strings.TrimSpace(value)
+	line.key = strings.TrimSpace(key)
+	line.value = strings.TrimSpace(value)
 	return line
 }
 

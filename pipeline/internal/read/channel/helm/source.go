@@ -10,14 +10,22 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
-// sources renders a chart with its defaults and with each profile that is meant for it. It also returns the subcharts that the defaults install.
-func (c topChart) sources(ctx context.Context, release *channel.Release) (sources []rbac.Source, installed []rbac.Location, err error) {
+// sources renders a chart with its defaults and with each profile that is meant for it. It also returns the subcharts
+// that the defaults install.
+func (c topChart) sources(
+	ctx context.Context, release *channel.Release,
+) (sources []rbac.Source, installed []rbac.Location, err error) {
 	var hidden [][]rbac.Note
 	for _, profile := range slices.Concat([]channel.Profile{{}}, release.Profiles) {
 		if profile.Chart != "" && profile.Chart != c.name && path.Clean(profile.Chart) != c.source {
 			continue
 		}
-		s := settings{Namespace: profile.Namespace, Values: []string{profile.Values}, APIVersions: profile.APIVersions, KubeVersion: profile.KubeVersion}
+		s := settings{
+			Namespace:   profile.Namespace,
+			Values:      []string{profile.Values},
+			APIVersions: profile.APIVersions,
+			KubeVersion: profile.KubeVersion,
+		}
 		if c.Name == "" {
 			s.Folder = c.name
 		}
@@ -34,12 +42,15 @@ func (c topChart) sources(ctx context.Context, release *channel.Release) (source
 		}
 		source := rbac.Source{Name: c.source, Path: c.path, Class: c.class, Profile: profile.Name, Prefix: c.name + "-"}
 		tests := source
-		tests.Name, tests.Class, tests.Objects = c.source+"#tests", rbac.Test, out.Tests
+		tests.Name = c.source + "#tests"
+		tests.Class = rbac.Test
+		tests.Objects = out.Tests
 		if profile.Name != "" {
 			source.Name += "@" + profile.Name
 			tests.Name += "@" + profile.Name
 		}
-		source.Objects, source.Notes = withoutExcluded(release, out.Shipped), out.Assumed
+		source.Objects = withoutExcluded(release, out.Shipped)
+		source.Notes = out.Assumed
 		sources = append(sources, source)
 		if !tests.Empty() {
 			sources = append(sources, tests)
@@ -67,7 +78,9 @@ func hiddenInAll(renders [][]rbac.Note) []rbac.Note {
 		hides := func(n rbac.Note) bool {
 			return n.At == note.At || n.At.Line == 0 && tree.Within(note.At.Path, n.At.Path)
 		}
-		shown := slices.ContainsFunc(renders, func(notes []rbac.Note) bool { return !slices.ContainsFunc(notes, hides) })
+		shown := slices.ContainsFunc(renders, func(notes []rbac.Note) bool {
+			return !slices.ContainsFunc(notes, hides)
+		})
 		if !shown && !slices.Contains(kept, note) {
 			kept = append(kept, note)
 		}

@@ -35,5 +35,9 @@ func oneLine(message string) string {
 }
 
 func gapIn(f file, line int, reason string) rbac.Gap {
-	return rbac.Gap{At: rbac.Location{Path: f.Name, Line: line}, Reason: reason, Content: tree.HashOf([]byte(f.Text)).String()}
+	return rbac.Gap{
+		At:      rbac.Location{Path: f.Name, Line: line},
+		Reason:  reason,
+		Content: tree.HashOf([]byte(f.Text)).String(),
+	}
 }

@@ -33,11 +33,14 @@ func topCharts(release *channel.Release, files []channel.File[scanned]) []topCha
 			continue
 		case isArchive(f.Path):
 			c.name = cmp.Or(c.Name, strings.TrimSuffix(path.Base(f.Path), path.Ext(f.Path)))
-			c.source, c.listing = path.Join(dir, c.name), listArchive(f.Path, f.Hash)
+			c.source = path.Join(dir, c.name)
+			c.listing = listArchive(f.Path, f.Hash)
 		default:
 			// Chart.yaml sorts after its template, and replaces it.
 			all = slices.DeleteFunc(all, func(other topChart) bool { return other.path == dir })
-			c.name, c.source, c.listing = cmp.Or(c.Name, folderName(dir)), dir, listFolder(release, dir)
+			c.name = cmp.Or(c.Name, folderName(dir))
+			c.source = dir
+			c.listing = listFolder(release, dir)
 		}
 		all = append(all, c)
 	}

@@ -9,7 +9,10 @@ import (
 )
 
 var (
-	rbacWords = []string{"rbac.authorization", "authorization.openshift", "roleRef", "ClusterRole", "RoleBinding", "kind: Role", "verbs:", `"verbs"`}
+	rbacWords = []string{
+		"rbac.authorization", "authorization.openshift", "roleRef", "ClusterRole", "RoleBinding", "kind: Role",
+		"verbs:", `"verbs"`,
+	}
 	// otherWords are signs of service accounts, and of encoded text that a search cannot see into.
 	otherWords = []string{"erviceAccount", "b64dec", "b32dec", "decryptAES"}
 )
@@ -22,7 +25,8 @@ func worthRendering(files []file, s settings) bool {
 		base := path.Base(f.Name)
 		f.Text = withoutNUL(f.Text)
 		depends := (isChart(base) || base == requirementsFile) && strings.Contains(f.Text, "dependencies")
-		return f.Gap != nil || depends || isArchive(base) || !isDocumentation(f.Name) && (isRelevant(f.Text) || computesKind(f))
+		return f.Gap != nil || depends || isArchive(base) ||
+			!isDocumentation(f.Name) && (isRelevant(f.Text) || computesKind(f))
 	})
 }
 
@@ -41,7 +45,8 @@ func definitionsOnly(files []file) output {
 	var out output
 	for _, f := range files {
 		if strings.Contains(f.Text, "Cluster") && strings.Contains(f.Text, "CustomResourceDefinition") {
-			out.Shipped.ClusterScoped = append(out.Shipped.ClusterScoped, manifest.Parse([]byte(f.Text)).ClusterScoped...)
+			defined := manifest.Parse([]byte(f.Text)).ClusterScoped
+			out.Shipped.ClusterScoped = append(out.Shipped.ClusterScoped, defined...)
 		}
 	}
 	return out

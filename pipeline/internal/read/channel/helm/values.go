@@ -33,7 +33,8 @@ func (r *rendering) values(top *loadedChart) (common.Values, error) {
 		return nil, fmt.Errorf("the profile's Kubernetes version: %w", err)
 	}
 	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.KubeVersion, capabilities.APIVersions = *kube, slices.Concat(capabilities.APIVersions, s.APIVersions)
+	capabilities.KubeVersion = *kube
+	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, s.APIVersions)
 	if err := chartutil.ProcessDependencies(top.chart, given); err != nil {
 		return nil, err
 	}

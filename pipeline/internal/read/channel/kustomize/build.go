@@ -104,7 +104,8 @@ func (p projection) explain(failure string) string {
 		}
 		return name
 	})
-	if cause = strings.Join(strings.Fields(cause), " "); len(cause) > maxReasonLength {
+	cause = strings.Join(strings.Fields(cause), " ")
+	if len(cause) > maxReasonLength {
 		return strings.ToValidUTF8(cause[:maxReasonLength], "") + "..."
 	}
 	return cause

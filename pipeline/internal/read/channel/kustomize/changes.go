@@ -30,7 +30,8 @@ func (p *projector) addChanges(out *projectedSpec, l *layer) {
 		if settings := p.transformer(t); settings != nil {
 			metadata := settings.mapping("metadata")
 			metadata["name"] = encode("transformer-" + strconv.Itoa(i))
-			settings["metadata"], settings["apiVersion"] = encode(metadata), encode(konfig.BuiltinPluginApiVersion)
+			settings["metadata"] = encode(metadata)
+			settings["apiVersion"] = encode(konfig.BuiltinPluginApiVersion)
 			text := string(encode(settings))
 			p.needIf(&p.rules, strings.Contains(text, "rules"))
 			out.Transformers = append(out.Transformers, p.file(text, l.path))
@@ -52,7 +53,12 @@ func (p *projector) transformer(t transformer) fields {
 		if !ok {
 			return nil
 		}
-		return fields{"kind": encode("PatchTransformer"), "path": encode(kept.Path), "target": encode(kept.Target), "options": encode(kept.Options)}
+		return fields{
+			"kind":    encode("PatchTransformer"),
+			"path":    encode(kept.Path),
+			"target":  encode(kept.Target),
+			"options": encode(kept.Options),
+		}
 	}
 	if kept := p.replacements(t.replacements); len(kept) > 0 {
 		return fields{"kind": encode("ReplacementTransformer"), "replacements": encode(kept)}

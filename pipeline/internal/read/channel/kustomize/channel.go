@@ -29,7 +29,9 @@ var Channel = channel.Definition[struct{}]{
 }
 
 // fileNames are in order of preference. A template stands in for the file that a Makefile makes of it.
-var fileNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization", "kustomization.yaml.in", "kustomization.yml.in"}
+var fileNames = []string{
+	"kustomization.yaml", "kustomization.yml", "Kustomization", "kustomization.yaml.in", "kustomization.yml.in",
+}
 
 func isKustomizationName(name string) bool { return slices.Contains(fileNames, name) }
 
@@ -116,8 +118,8 @@ func (s *scope) source(ctx context.Context) (source rbac.Source, succeeded bool,
 	return source, true, nil
 }
 
-// commonAffixes returns the prefix and suffix that the build adds to most names. Each object's Authored tells the
-// exceptions.
+// commonAffixes returns the prefix and suffix that the build adds to most names.
+// Each object's Authored tells the exceptions.
 func commonAffixes(built rbac.Objects) (prefix, suffix string) {
 	counts := map[[2]string]int{}
 	for _, o := range built.All() {

@@ -46,7 +46,8 @@ func (s *scope) addChart(ctx context.Context, in *instance, c chart) error {
 	for outer := in; outer != nil; outer = outer.parent {
 		namespace = cmp.Or(namespace, outer.Namespace)
 	}
-	rendered, err := helm.Render(ctx, s.release, folder.path, cmp.Or(c.ReleaseName, "release-name"), namespace, s.chartValues(c))
+	releaseName := cmp.Or(c.ReleaseName, "release-name")
+	rendered, err := helm.Render(ctx, s.release, folder.path, releaseName, namespace, s.chartValues(c))
 	if err != nil {
 		return err
 	}
@@ -55,7 +56,8 @@ func (s *scope) addChart(ctx context.Context, in *instance, c chart) error {
 	}
 	if len(c.ApiVersions) > 0 || c.KubeVersion+c.NameTemplate != "" {
 		s.addGap(rbac.Gap{At: c.at, Content: string(encode([][]string{c.ApiVersions, {c.KubeVersion, c.NameTemplate}})),
-			Reason: "the chart was rendered without its apiVersions, kubeVersion and nameTemplate; give them in a Helm profile"})
+			Reason: "the chart was rendered without its apiVersions, kubeVersion and nameTemplate; " +
+				"give them in a Helm profile"})
 	}
 	for _, d := range s.chartDocuments(rendered, cmp.Or(namespace, rbac.UnknownNamespace)) {
 		s.addObject(in, cmp.Or(d.authoredAt().Path, folder.path), d)

@@ -63,7 +63,8 @@ func (p *projector) needsReference(entry configured) bool {
 }
 
 func (p *projector) needsField(f types.FieldSpec) bool {
-	d, field := p.detailOf(f.Kind), strings.FieldsFunc(f.Path, func(r rune) bool { return r == '/' || r == '[' || r == ']' })
+	d := p.detailOf(f.Kind)
+	field := strings.FieldsFunc(f.Path, func(r rune) bool { return r == '/' || r == '[' || r == ']' })
 	needed := d == everything || d == outlines && inOutline(field)
 	p.needIf(&p.rules, needed && reachesRules(field))
 	return needed

@@ -112,7 +112,8 @@ func (f *resourceFile) add(d yamltext.Document) {
 	}
 }
 
-// addObject adds one object of a YAML document, given with its text, what the manifest reader made of it, and its place.
+// addObject adds one object of a YAML document, given with its text,
+// what the manifest reader made of it, and its place.
 func (f *resourceFile) addObject(object fields, text []byte, authored rbac.Objects, at rbac.Location) {
 	kind := object.text("kind")
 	b := newBody(object)
@@ -152,7 +153,8 @@ func items(values []byte, depth int) []fields {
 		return nil
 	}
 	var listed []json.RawMessage
-	if depth > maxLists || !strings.HasSuffix(object.text("kind"), "List") || json.Unmarshal(object["items"], &listed) != nil {
+	isList := strings.HasSuffix(object.text("kind"), "List")
+	if depth > maxLists || !isList || json.Unmarshal(object["items"], &listed) != nil {
 		return []fields{object}
 	}
 	var all []fields
@@ -160,7 +162,8 @@ func items(values []byte, depth int) []fields {
 		// Typed lists leave the kind off their items.
 		for _, inner := range items(item, depth+1) {
 			if inner["kind"] == nil {
-				inner["kind"], inner["apiVersion"] = encode(strings.TrimSuffix(object.text("kind"), "List")), object["apiVersion"]
+				inner["kind"] = encode(strings.TrimSuffix(object.text("kind"), "List"))
+				inner["apiVersion"] = object["apiVersion"]
 			}
 			all = append(all, inner)
 		}
@@ -176,7 +179,8 @@ func newBody(object fields) *body {
 		return nil
 	}
 	object.annotate(originKey, originSlot)
-	b.whole, b.outline = string(encode(object)), string(encode(object.outline(nil, true)))
+	b.whole = string(encode(object))
+	b.outline = string(encode(object.outline(nil, true)))
 	return b
 }
 

@@ -13,8 +13,8 @@ const (
 )
 
 var (
-	// An outline is an object without its bulky fields. Of its spec, it has only the fields that lead to the service
-	// account.
+	// An outline is an object without its bulky fields.
+	// Of its spec, it has only the fields that lead to the service account.
 	bulkFields    = []string{"data", "stringData", "binaryData", "status", "webhooks"}
 	podFields     = []string{"spec", "template", "jobTemplate"}
 	accountFields = []string{"serviceAccountName", "serviceAccount", directive}

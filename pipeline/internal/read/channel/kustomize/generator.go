@@ -22,7 +22,8 @@ func (p *projector) addGenerators(out *projectedSpec, l *layer) {
 			continue
 		}
 		if args.EnvSource != "" {
-			args.EnvSources, args.EnvSource = append(args.EnvSources, args.EnvSource), ""
+			args.EnvSources = append(args.EnvSources, args.EnvSource)
+			args.EnvSource = ""
 		}
 		for i, reference := range args.EnvSources {
 			args.EnvSources[i] = p.copyOf(l, reference)
@@ -30,11 +31,13 @@ func (p *projector) addGenerators(out *projectedSpec, l *layer) {
 		for i, source := range args.FileSources {
 			key, reference, keyed := strings.Cut(source, "=")
 			if !keyed {
-				key, reference = path.Base(source), source
+				key = path.Base(source)
+				reference = source
 			}
 			args.FileSources[i] = key + "=" + p.copyOf(l, reference)
 		}
-		if out.GeneratorOptions = l.GeneratorOptions; g.kind == kindSecret {
+		out.GeneratorOptions = l.GeneratorOptions
+		if g.kind == kindSecret {
 			secret := types.SecretArgs{GeneratorArgs: args, Type: secretType(g.args)}
 			out.SecretGenerator = append(out.SecretGenerator, secret)
 		} else {

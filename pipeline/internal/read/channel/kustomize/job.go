@@ -37,7 +37,8 @@ type builtObject struct {
 func inputFolder(index int) string { return fmt.Sprintf("input-%d-", index) }
 
 func run(files input) ([]builtObject, error) {
-	disk, root := filesys.MakeFsInMemory(), ""
+	disk := filesys.MakeFsInMemory()
+	root := ""
 	for i, text := range files {
 		root = filepath.Join(filesys.Separator, inputFolder(i))
 		if err := disk.WriteFile(filepath.Join(root, inputFileName), []byte(text)); err != nil {
@@ -89,5 +90,6 @@ func parseBuilt(r *resource.Resource) (builtObject, error) {
 	if err != nil {
 		return builtObject{}, err
 	}
-	return builtObject{origin, manifest.Parse(text).Relocated(func(rbac.Location) rbac.Location { return rbac.Location{} })}, nil
+	objects := manifest.Parse(text).Relocated(func(rbac.Location) rbac.Location { return rbac.Location{} })
+	return builtObject{origin, objects}, nil
 }

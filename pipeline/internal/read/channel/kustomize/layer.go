@@ -60,7 +60,8 @@ func (l *loader) layer(dir string) *layer {
 			continue
 		}
 		l.layers[dir] = k
-		if k.broken = l.readSpec(k); k.broken == nil {
+		k.broken = l.readSpec(k)
+		if k.broken == nil {
 			l.loadParts(k)
 			l.loadSettings(k)
 		}

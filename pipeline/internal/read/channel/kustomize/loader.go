@@ -21,8 +21,8 @@ var remoteReference = regexp.MustCompile(`^(?:git::|gh:|[\w+.-]+://|[\w.-]+@[\w.
 type loader struct {
 	release *channel.Release
 	layers  map[string]*layer
-	// listed has every referenced file: true if some kustomization has it as a resource, and false if it is only a
-	// patch or setting.
+	// listed has every referenced file: true if some kustomization has it as a resource,
+	// and false if it is only a patch or setting.
 	listed map[string]bool
 }
 

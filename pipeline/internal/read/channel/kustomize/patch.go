@@ -68,8 +68,8 @@ type operation struct {
 	line    int
 }
 
-// patch loads the entry at from. If it cannot be read, the result is nil, and it is added to k.unreadRefs if it could
-// affect RBAC.
+// patch loads the entry at from.
+// If it cannot be read, the result is nil, and it is added to k.unreadRefs if it could affect RBAC.
 func (l *loader) patch(k *layer, key string, entry patchEntry, from rbac.Location) *patch {
 	p := &patch{key: key, target: entry.Target, options: entry.Options, above: from}
 	if entry.bare {
@@ -81,7 +81,8 @@ func (l *loader) patch(k *layer, key string, entry patchEntry, from rbac.Locatio
 			func() (*patchBody, error) { return parsePatch([]byte(entry.Patch.Patch)), nil })
 	} else {
 		var f file
-		if f, gap = l.fragment(from, entry.Path); gap == nil {
+		f, gap = l.fragment(from, entry.Path)
+		if gap == nil {
 			p.above = rbac.Location{Path: f.path}
 			p.patchBody, gap = parsed(l, f, "patch", parsePatch)
 		}
@@ -123,7 +124,8 @@ func (b *patchBody) add(d yamltext.Document) *manifest.SyntaxError {
 	var document manifest.Document
 	if values == nil || bytes.Contains(values, []byte("rules")) {
 		var invalid *manifest.SyntaxError
-		if document, invalid = manifest.ParseDocument(d.Text); invalid != nil {
+		document, invalid = manifest.ParseDocument(d.Text)
+		if invalid != nil {
 			return invalid
 		}
 	}
@@ -147,10 +149,17 @@ func (b *patchBody) add(d yamltext.Document) *manifest.SyntaxError {
 }
 
 func newMerge(object fields) merge {
-	outline, metadata := object.outline(nil, false), object.mapping("metadata")
-	m := merge{kind: object.text("kind"), name: metadata.text("name"), whole: string(encode(object)), outline: string(encode(outline))}
+	outline := object.outline(nil, false)
+	metadata := object.mapping("metadata")
+	m := merge{
+		kind:    object.text("kind"),
+		name:    metadata.text("name"),
+		whole:   string(encode(object)),
+		outline: string(encode(outline)),
+	}
 	m.replacesRules = object["rules"] != nil || object[directive] != nil && object.text(directive) != "delete"
-	m.noOp = hasOnly(outline, "apiVersion", "kind", "metadata") && hasOnly(metadata, "name", "namespace", "creationTimestamp")
+	m.noOp = hasOnly(outline, "apiVersion", "kind", "metadata") &&
+		hasOnly(metadata, "name", "namespace", "creationTimestamp")
 	return m
 }
 
@@ -167,7 +176,8 @@ func newOperation(step fields, document manifest.Document, node yamltext.Node, l
 	o := operation{whole: encode(step), value: step["value"], comment: node.Comment(), line: linesBefore + node.Line(1)}
 	o.onlyTests = step.text("op") == "test"
 	o.path = strings.Split(step.text("path"), "/")[1:]
-	if o.from = o.path; step["from"] != nil {
+	o.from = o.path
+	if step["from"] != nil {
 		o.from = strings.Split(step.text("from"), "/")[1:]
 	}
 	switch {

@@ -15,8 +15,10 @@ import (
 
 var (
 	// selfContained are the built-in transformers whose settings name no file.
-	selfContained = []string{"NamespaceTransformer", "PrefixTransformer", "SuffixTransformer", "PrefixSuffixTransformer",
-		"LabelTransformer", "AnnotationsTransformer"}
+	selfContained = []string{
+		"NamespaceTransformer", "PrefixTransformer", "SuffixTransformer", "PrefixSuffixTransformer",
+		"LabelTransformer", "AnnotationsTransformer",
+	}
 	// irrelevant are the built-in transformers that cannot affect RBAC.
 	irrelevant = []string{"ImageTagTransformer", "ReplicaCountTransformer", "HashTransformer", "SortOrderTransformer"}
 )

@@ -130,8 +130,8 @@ func (p *projector) detailOf(pattern string) detail {
 	return most
 }
 
-// layer returns what an instance adds to its parent. One that only lists resources is inlined, as each layer costs
-// build time.
+// layer returns what an instance adds to its parent.
+// One that only lists resources is inlined, as each layer costs build time.
 func (p *projector) layer(in *instance) (pieces []piece, inlined bool) {
 	for _, m := range in.members {
 		if m.instance != nil {
@@ -178,7 +178,8 @@ func (p *projector) object(o *object) string {
 		return ""
 	}
 	b := o.body()
-	text, ruleless := b.outline, !p.rules && b.ruleless != ""
+	text := b.outline
+	ruleless := !p.rules && b.ruleless != ""
 	if ruleless {
 		text = b.ruleless
 	} else if p.kinds[o.kind] == everything {
@@ -213,6 +214,7 @@ func (p *projector) write(out projectedSpec, pieces []piece, realPath string) st
 
 // file adds a file to the input and returns its path from any kustomization.
 func (p *projector) file(text, realPath string) string {
-	p.input, p.realPaths = append(p.input, text), append(p.realPaths, realPath)
+	p.input = append(p.input, text)
+	p.realPaths = append(p.realPaths, realPath)
 	return fmt.Sprintf("../%s/%s", inputFolder(len(p.input)-1), inputFileName)
 }

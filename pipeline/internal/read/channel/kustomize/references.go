@@ -13,7 +13,9 @@ func (p *projector) needNamedObjects() {
 		return
 	}
 	isNamed := func(name string) bool {
-		return name != "" && slices.ContainsFunc(names, func(written string) bool { return strings.Contains(written, name) })
+		return name != "" && slices.ContainsFunc(names, func(written string) bool {
+			return strings.Contains(written, name)
+		})
 	}
 	for _, o := range p.objects {
 		if slices.Contains(namedKinds, o.kind) && o.body() != nil && isNamed(o.body().name) {

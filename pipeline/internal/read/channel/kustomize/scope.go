@@ -67,7 +67,8 @@ func (l *loader) gather(ctx context.Context, root *layer) (*scope, error) {
 func (s *scope) include(ctx context.Context, l *layer, parent *instance) (*instance, error) {
 	in := &instance{layer: l, parent: parent}
 	s.instances = append(s.instances, in)
-	if s.checkBounds(in); s.fatal != nil {
+	s.checkBounds(in)
+	if s.fatal != nil {
 		return in, nil
 	}
 	for _, h := range l.unreadRefs {
@@ -152,7 +153,8 @@ func (s *scope) addObjects(in *instance, path string, resources *resourceFile) b
 
 func (s *scope) addObject(in *instance, path string, d *document) {
 	o := &object{d, path, in}
-	s.objects, in.members = append(s.objects, o), append(in.members, member{object: o})
+	s.objects = append(s.objects, o)
+	in.members = append(in.members, member{object: o})
 	s.mayHoldRBAC = s.mayHoldRBAC || !d.authored.Empty() && slices.Contains(manifest.RBACKinds, d.kind)
 }
 
@@ -164,6 +166,7 @@ func (s *scope) addMissing(gap rbac.Gap) {
 
 func (s *scope) addGap(gap rbac.Gap) {
 	if !s.seenGaps[gap] {
-		s.gaps, s.seenGaps[gap] = append(s.gaps, gap), true
+		s.gaps = append(s.gaps, gap)
+		s.seenGaps[gap] = true
 	}
 }

@@ -83,7 +83,8 @@ func parseSpec(content []byte) *spec {
 		return &spec{invalid: &manifest.SyntaxError{Line: 1, Cause: err.Error()}}
 	}
 	values, err := yaml.YAMLToJSON(content)
-	if s.node = yamltext.Positions(content); err != nil {
+	s.node = yamltext.Positions(content)
+	if err != nil {
 		// A template's placeholders are hidden only if they have to be, as that drops lines from inline patches.
 		document, invalid := manifest.ParseDocument(content)
 		if invalid != nil {

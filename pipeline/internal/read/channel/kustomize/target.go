@@ -9,14 +9,16 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// reportUnappliedPatches adds a gap for each patch with rules for a role that could not be read. No source shows those
-// rules.
+// reportUnappliedPatches adds a gap for each patch with rules for a role that could not be read.
+// No source shows those rules.
 func (s *scope) reportUnappliedPatches(built []rbac.Role) {
 	if s.fatal != nil || len(s.gaps) == 0 {
 		return
 	}
 	isBuilt := func(target *types.Selector) bool {
-		return slices.ContainsFunc(built, func(role rbac.Role) bool { return mayMatch(target, role.Authored, role.Name) })
+		return slices.ContainsFunc(built, func(role rbac.Role) bool {
+			return mayMatch(target, role.Authored, role.Name)
+		})
 	}
 	for _, in := range s.instances {
 		for _, p := range in.allPatches() {
@@ -64,12 +66,14 @@ func (o *object) patchingLayers() []*instance {
 // mayBeChangedByUnread reports whether something unread applies to the object, whose built name is installed.
 func (o *object) mayBeChangedByUnread(installed string) bool {
 	return slices.ContainsFunc(o.patchingLayers(), func(in *instance) bool {
-		return slices.ContainsFunc(in.unreadRefs, func(h unreadRef) bool { return h.changes != nil && mayMatch(h.changes, o.ref(), installed) })
+		return slices.ContainsFunc(in.unreadRefs, func(h unreadRef) bool {
+			return h.changes != nil && mayMatch(h.changes, o.ref(), installed)
+		})
 	})
 }
 
-// mayMatch reports whether a selector may match an object under any name that it has between its file and the end of
-// the build.
+// mayMatch reports whether a selector may match an object under any name that it has between its file
+// and the end of the build.
 func mayMatch(selector *types.Selector, authored rbac.Ref, installed string) bool {
 	_, _, fromAuthored := cutName(selector.Name, authored.Name)
 	_, _, toInstalled := cutName(installed, selector.Name)

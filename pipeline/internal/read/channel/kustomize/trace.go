@@ -27,8 +27,8 @@ func (p projection) trace(built []builtObject, root rbac.Location) rbac.Objects 
 	return all
 }
 
-// originOf finds the input object that b was built from. Where a patch dropped its number, the longest matching name
-// decides.
+// originOf finds the input object that b was built from.
+// Where a patch dropped its number, the longest matching name decides.
 func (p projection) originOf(b builtObject) (found origin, known bool) {
 	if b.Origin > 0 && b.Origin <= len(p.origins) {
 		return p.origins[b.Origin-1], true
@@ -93,9 +93,11 @@ func (o *object) patchesOn(installed string) []*patch {
 	return found
 }
 
-// traceRules points each built rule at its author: the role's file, the patch that states it, or the patch that edits it.
+// traceRules points each built rule at its author: the role's file, the patch that states it,
+// or the patch that edits it.
 func traceRules(built, written []rbac.Rule, patches []*patch) {
-	unused, stated := slices.Clone(written), statedRules(patches)
+	unused := slices.Clone(written)
+	stated := statedRules(patches)
 	var edited []int
 	for i := range built {
 		if !takeLocation(&built[i], &unused, isSameRule) && !takeLocation(&built[i], &stated, isSameRule) {
@@ -156,7 +158,8 @@ func editOf(rule rbac.Rule, position int, patches []*patch) (place rbac.Rule, fo
 				return rbac.Rule{At: p.at(o.line), Comment: o.comment}, true
 			}
 			if !found && slices.Contains(values, strings.Trim(string(o.value), `"`)) {
-				place, found = rbac.Rule{At: p.at(o.line), Comment: o.comment}, true
+				place = rbac.Rule{At: p.at(o.line), Comment: o.comment}
+				found = true
 			}
 		}
 	}

@@ -36,8 +36,10 @@ type file struct {
 
 var (
 	extensions       = []string{".yaml", ".yml", ".json"}
-	templateSuffixes = []string{".tmpl", ".tpl", ".template", ".gotmpl", ".in", ".j2", ".envsubst", ".sed", ".erb", ".dist"}
-	generatedHeader  = regexp.MustCompile(`(?im)^#.*(auto-?generated|generated (by|from|file)|do not edit)|^# Source: `)
+	templateSuffixes = []string{
+		".tmpl", ".tpl", ".template", ".gotmpl", ".in", ".j2", ".envsubst", ".sed", ".erb", ".dist",
+	}
+	generatedHeader = regexp.MustCompile(`(?im)^#.*(auto-?generated|generated (by|from|file)|do not edit)|^# Source: `)
 )
 
 // IsManifestName reports whether a file's name says YAML or JSON, perhaps as a template.

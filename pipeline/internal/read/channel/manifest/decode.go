@@ -27,7 +27,9 @@ type metadata struct {
 
 // decodeStrictly fills document, whose metadata is meta. An unknown field is reported and dropped, as Helm and
 // --validate=false drop it. So a misspelt restriction restricts nothing, and no grant is hidden.
-func decodeStrictly[T any](r *reader, kind string, values []byte, document *T, meta *metadata, line int) (rbac.Object, map[string]string, bool) {
+func decodeStrictly[T any](
+	r *reader, kind string, values []byte, document *T, meta *metadata, line int,
+) (rbac.Object, map[string]string, bool) {
 	unknown, err := kjson.UnmarshalStrict(values, document, kjson.DisallowUnknownFields)
 	object := meta.object(kind, line)
 	if err != nil {
@@ -40,7 +42,9 @@ func decodeStrictly[T any](r *reader, kind string, values []byte, document *T, m
 	}
 	for _, field := range unknown {
 		if !strings.Contains(field.Error(), `"metadata.`) {
-			r.problem(rbac.ProblemInvalidObject, line, fmt.Sprintf("%s has an %s: kubectl refuses it, and other tools drop the field", object.Ref, field))
+			message := fmt.Sprintf("%s has an %s: kubectl refuses it, and other tools drop the field",
+				object.Ref, field)
+			r.problem(rbac.ProblemInvalidObject, line, message)
 		}
 	}
 	var labels map[string]string

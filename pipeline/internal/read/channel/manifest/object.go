@@ -126,7 +126,8 @@ func (r *reader) embedded(h header, values []byte, line int) {
 	carriesRole := has(`Role","metadata":{`) && has(`"verbs":[`)
 	carriesBinding := has(`RoleBinding","metadata":{`) && has(`"roleRef":{`)
 	if (carriesRole || carriesBinding) && has(`"apiVersion":"`+rbacGroup+`/`) {
-		r.gap(line, fmt.Sprintf("this %s embeds roles or bindings, and whether they are applied is not known; if they are not, list the file under exclude: in the config", cmp.Or(h.Kind, "document")))
+		r.gap(line, fmt.Sprintf("this %s embeds roles or bindings, and whether they are applied is not known; "+
+			"if they are not, list the file under exclude: in the config", cmp.Or(h.Kind, "document")))
 	}
 }
 

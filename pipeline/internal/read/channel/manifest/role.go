@@ -104,14 +104,23 @@ func (d Document) Rules(written []PolicyRule, list yamltext.Node, line int) ([]r
 	total := 0.0
 	for i, w := range written {
 		node := list.Item(i)
-		rule := rbac.Rule{Groups: w.APIGroups, Resources: w.Resources, Names: w.ResourceNames, URLs: w.NonResourceURLs, Verbs: w.Verbs,
-			Comment: d.masked.Restore(node.Comment()), At: rbac.Location{Line: node.Line(line)}}
+		rule := rbac.Rule{
+			Groups:    w.APIGroups,
+			Resources: w.Resources,
+			Names:     w.ResourceNames,
+			URLs:      w.NonResourceURLs,
+			Verbs:     w.Verbs,
+			Comment:   d.masked.Restore(node.Comment()),
+			At:        rbac.Location{Line: node.Line(line)},
+		}
 		if err := rule.CheckSize(); err != nil {
 			r.gap(rule.At.Line, err.Error())
 			continue
 		}
-		if total += rule.Size(); total > maxRolePermissions {
-			r.gap(rule.At.Line, fmt.Sprintf("the role expands to over %d permissions; this rule and later ones were not read", maxRolePermissions))
+		total += rule.Size()
+		if total > maxRolePermissions {
+			r.gap(rule.At.Line, fmt.Sprintf("the role expands to over %d permissions; "+
+				"this rule and later ones were not read", maxRolePermissions))
 			break
 		}
 		// OpenShift drops a rule with attribute restrictions.
@@ -150,7 +159,12 @@ func fromOpenShift(rules []rbac.Rule) []rbac.Rule {
 			}
 		}
 		if len(rule.URLs) > 0 && len(rule.Resources) > 0 {
-			converted = append(converted, rbac.Rule{URLs: rule.URLs, Verbs: rule.Verbs, Comment: rule.Comment, At: rule.At})
+			converted = append(converted, rbac.Rule{
+				URLs:    rule.URLs,
+				Verbs:   rule.Verbs,
+				Comment: rule.Comment,
+				At:      rule.At,
+			})
 			rule.URLs = nil
 		}
 		converted = append(converted, rule)

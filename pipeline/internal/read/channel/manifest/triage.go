@@ -29,8 +29,8 @@ type mentions struct {
 	small       bool
 }
 
-// mayHoldObjects quickly rules out a whole file. Large JSON is mostly API schemas, in which "apiVersion" is never a
-// string.
+// mayHoldObjects quickly rules out a whole file.
+// Large JSON is mostly API schemas, in which "apiVersion" is never a string.
 func mayHoldObjects(content []byte) bool {
 	start := bytes.TrimLeft(content, "{ \t\r\n")
 	if len(content) < maxSpeculativeSize || !bytes.HasPrefix(start, []byte(`"`)) {
@@ -54,7 +54,8 @@ func triage(d yamltext.Document) mentions {
 	if yamltext.HasNUL(d.Text) && statesRBAC(yamltext.WithoutNUL(d.Text)) {
 		return mentions{rbac: true}
 	}
-	text, m := d.Text, mentions{top: d.Kind, small: len(d.Text) < maxSpeculativeSize}
+	text := d.Text
+	m := mentions{top: d.Kind, small: len(d.Text) < maxSpeculativeSize}
 	for from := 0; ; {
 		i := bytes.Index(text[from:], []byte("kind"))
 		if i < 0 {
@@ -71,7 +72,8 @@ func triage(d yamltext.Document) mentions {
 		}
 		kind := string(match[1])
 		if start == 0 || text[start-1] == '\n' {
-			if m.top = kind; kind == kindDefinition {
+			m.top = kind
+			if kind == kindDefinition {
 				return mentions{top: kind, other: true}
 			}
 		}

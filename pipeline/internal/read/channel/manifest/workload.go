@@ -9,7 +9,9 @@ import (
 var (
 	workloadGroups = []string{"", "apps", "batch", "extensions", "apps.openshift.io"}
 
-	cloudIdentityAnnotations = []string{"eks.amazonaws.com/role-arn", "iam.gke.io/gcp-service-account", "azure.workload.identity/client-id"}
+	cloudIdentityAnnotations = []string{
+		"eks.amazonaws.com/role-arn", "iam.gke.io/gcp-service-account", "azure.workload.identity/client-id",
+	}
 )
 
 // PodOwner is the part of a workload's spec that leads to its pods' account, however deep the kind nests it.
@@ -38,7 +40,10 @@ func (r *reader) workload(h header, values []byte, line int) {
 		Spec     PodOwner `json:"spec"`
 	}
 	if decode(values, &document) == nil && document.Metadata.Name != "" {
-		r.Workloads = append(r.Workloads, rbac.Workload{Object: document.Metadata.object(h.Kind, line), Account: document.Spec.Account()})
+		r.Workloads = append(r.Workloads, rbac.Workload{
+			Object:  document.Metadata.object(h.Kind, line),
+			Account: document.Spec.Account(),
+		})
 	}
 }
 
@@ -70,6 +75,9 @@ func (r *reader) definition(values []byte) {
 		} `json:"spec"`
 	}
 	if decode(values, &document) == nil && document.Spec.Scope == "Cluster" && document.Spec.Names.Plural != "" {
-		r.ClusterScoped = append(r.ClusterScoped, rbac.GroupResource{Group: document.Spec.Group, Resource: document.Spec.Names.Plural})
+		r.ClusterScoped = append(r.ClusterScoped, rbac.GroupResource{
+			Group:    document.Spec.Group,
+			Resource: document.Spec.Names.Plural,
+		})
 	}
 }

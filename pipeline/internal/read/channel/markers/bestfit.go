@@ -46,13 +46,20 @@ func fitMarkers(inv *rbac.Inventory, own rbac.Channel) {
 	candidates := sync.OnceValue(func() []candidate { return candidatesOf(inv) })
 	for _, p := range packages {
 		best := bestFit(p, packages, candidates())
-		run := rbac.Source{Channel: own, Name: "markers:" + best.Name, Path: cmp.Or(best.operator, "."), Class: p.source.Class, Operator: best.operator}
+		run := rbac.Source{
+			Channel:  own,
+			Name:     "markers:" + best.Name,
+			Path:     cmp.Or(best.operator, "."),
+			Class:    p.source.Class,
+			Operator: best.operator,
+		}
 		if run.Path != "." {
 			run.Name = run.Path + "/" + run.Name
 		}
 		at := slices.IndexFunc(runs, func(s rbac.Source) bool { return s.Name == run.Name })
 		if at < 0 {
-			at, runs = len(runs), append(runs, run)
+			at = len(runs)
+			runs = append(runs, run)
 		}
 		addRules(&runs[at], best.Ref, p.role)
 		for i := range inv.Markers {
@@ -78,8 +85,8 @@ func candidatesOf(inv *rbac.Inventory) []candidate {
 }
 
 // bestFit prefers the role with most of the package's permissions, and then the one with most of those of all the
-// operator's packages. The second test keeps an editor role, which has some of the same permissions, from winning over
-// the manager's.
+// operator's packages. The second test keeps an editor role, which has some of the same permissions,
+// from winning over the manager's.
 func bestFit(p packageRole, packages []packageRole, candidates []candidate) candidate {
 	var all *rbac.Set
 	for _, other := range packages {
@@ -106,7 +113,8 @@ func bestFit(p packageRole, packages []packageRole, candidates []candidate) cand
 func addRules(run *rbac.Source, name rbac.Ref, role rbac.Role) {
 	at := slices.IndexFunc(run.Roles, func(r rbac.Role) bool { return r.Ref == name })
 	if at < 0 {
-		at, run.Roles = len(run.Roles), append(run.Roles, rbac.Role{Object: rbac.Object{Ref: name, At: role.At}})
+		at = len(run.Roles)
+		run.Roles = append(run.Roles, rbac.Role{Object: rbac.Object{Ref: name, At: role.At}})
 	}
 	run.Roles[at].Rules = append(run.Roles[at].Rules, role.Rules...)
 	run.Roles[at].Partial = run.Roles[at].Partial || role.Partial

@@ -51,8 +51,8 @@ func mentionsOldCommand(content []byte) bool {
 	return false
 }
 
-// parseCommand reports whether words call the rbac generator. It goes by the arguments, because the program is often a
-// variable.
+// parseCommand reports whether words call the rbac generator.
+// It goes by the arguments, because the program is often a variable.
 func parseCommand(words []string) (command, bool) {
 	namesRole := func(w string) bool { return strings.HasPrefix(w, "rbac:") && strings.Contains(w, "roleName=") }
 	if !slices.ContainsFunc(words, namesRole) {
@@ -66,7 +66,8 @@ func parseCommand(words []string) (command, bool) {
 		switch {
 		case strings.HasPrefix(word, "rbac:"):
 			options := splitOptions(strings.TrimPrefix(word, "rbac:"))
-			c.role, c.fileName = options["roleName"], cmp.Or(options["fileName"], c.fileName)
+			c.role = options["roleName"]
+			c.fileName = cmp.Or(options["fileName"], c.fileName)
 		case key == "paths":
 			if len(c.paths) < maxPaths {
 				c.paths = append(c.paths, splitPaths(value)...)
@@ -89,7 +90,8 @@ func parseCommand(words []string) (command, bool) {
 			hasUnknown = true
 		}
 	}
-	if c.outputDir = cmp.Or(outputs["own"], outputs["all"], "config/rbac"); c.outputDir == unknown {
+	c.outputDir = cmp.Or(outputs["own"], outputs["all"], "config/rbac")
+	if c.outputDir == unknown {
 		c.outputDir = ""
 	}
 	if c.tags == nil {
@@ -118,8 +120,13 @@ func parseOldCommand(words []string) (command, bool) {
 		}
 		return otherwise
 	}
-	return command{old: true, role: flag("--name", "manager") + "-role", paths: []string{flag("--input-dir", "./pkg") + "/..."},
-		outputDir: flag("--output-dir", "config/rbac"), fileName: "rbac_role.yaml"}, true
+	return command{
+		old:       true,
+		role:      flag("--name", "manager") + "-role",
+		paths:     []string{flag("--input-dir", "./pkg") + "/..."},
+		outputDir: flag("--output-dir", "config/rbac"),
+		fileName:  "rbac_role.yaml",
+	}, true
 }
 
 // outputDir returns the folder of an output rule, or the unknown sign for one that writes no file.
@@ -152,7 +159,8 @@ func splitPaths(text string) []string {
 		if span := innerBraces.FindStringIndex(next); span != nil {
 			for item := range strings.SplitSeq(next[span[0]+1:span[1]-1], ",") {
 				expanded := next[:span[0]] + strings.TrimSpace(item) + next[span[1]:]
-				if room -= len(expanded) + 1; room < 0 {
+				room -= len(expanded) + 1
+				if room < 0 {
 					return []string{unknown}
 				}
 				pending = append(pending, expanded)

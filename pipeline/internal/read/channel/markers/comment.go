@@ -163,13 +163,15 @@ func (f *file) addGroup(positions *token.FileSet, group *ast.CommentGroup, mispl
 			found := comment{Flaw: misspelt}
 			switch text = strings.TrimSpace(text); {
 			case !isBlock && isMarker(text):
-				found.Flaw, c.Text = misplaced, "//+probe="+strconv.Itoa(len(f.Comments))
+				found.Flaw = misplaced
+				c.Text = "//+probe=" + strconv.Itoa(len(f.Comments))
 			case strings.Contains(text, "=") && markerLike.MatchString(text):
 				if isBlock {
 					found.Flaw = inBlockComment
 				}
 			default:
-				if text = strings.Trim(text, "/*=-# \t"); text != "" && !directive.MatchString(text) {
+				text = strings.Trim(text, "/*=-# \t")
+				if text != "" && !directive.MatchString(text) {
 					if used {
 						remark, used = "", false
 					}
@@ -180,7 +182,8 @@ func (f *file) addGroup(positions *token.FileSet, group *ast.CommentGroup, mispl
 				continue
 			}
 			found.textLine = textLine{positions.PositionFor(c.Pos(), false).Line + offset, text}
-			found.Remark, used = strings.ToValidUTF8(remark[:min(len(remark), maxRemark)], ""), true
+			found.Remark = strings.ToValidUTF8(remark[:min(len(remark), maxRemark)], "")
+			used = true
 			f.Comments = append(f.Comments, found)
 		}
 	}

@@ -95,7 +95,8 @@ func (g *generator) execute(r *run, packages []*goPackage) {
 	for i := range out.Roles {
 		out.Roles[i].Partial = len(out.Gaps) > 0
 	}
-	if out.Class = cmp.Or(out.Class, r.class, rbac.Shipped); r.class == rbac.Excluded {
+	out.Class = cmp.Or(out.Class, r.class, rbac.Shipped)
+	if r.class == rbac.Excluded {
 		out.Class = r.class
 	}
 	if !out.Empty() {
@@ -112,7 +113,12 @@ func (g *generator) report(f *goFile) {
 	}
 	for _, m := range f.markers(o.old) {
 		m.At.Path = f.Path
-		entry := rbac.Marker{Rule: m.Rule, Namespace: m.namespace, Class: f.Class, Ignored: cmp.Or(o.skipped, m.ignored)}
+		entry := rbac.Marker{
+			Rule:      m.Rule,
+			Namespace: m.namespace,
+			Class:     f.Class,
+			Ignored:   cmp.Or(o.skipped, m.ignored),
+		}
 		problem := rbac.Problem{Rule: rbac.ProblemMalformedMarker, At: m.At}
 		switch {
 		case entry.Ignored == "" && m.malformed != "":
@@ -120,9 +126,11 @@ func (g *generator) report(f *goFile) {
 			problem.Message = "controller-gen fails on this marker and drops its whole package: " + m.malformed
 		case entry.Ignored != "" || o.discarded != "":
 			entry.Ignored = cmp.Or(entry.Ignored, o.discarded)
-			problem.Rule, problem.Message = rbac.ProblemIgnoredMarker, "controller-gen ignores this marker: "+entry.Ignored
+			problem.Rule = rbac.ProblemIgnoredMarker
+			problem.Message = "controller-gen ignores this marker: " + entry.Ignored
 		default:
-			entry.Source, entry.Role = o.run.name, o.run.roleOf(m)
+			entry.Source = o.run.name
+			entry.Role = o.run.roleOf(m)
 			problem.Message = m.mistake()
 		}
 		g.result.Markers = append(g.result.Markers, entry)
@@ -146,7 +154,8 @@ type output struct {
 // addPackage adds the rules of a package, or returns why all of them are lost.
 func (o *output) addPackage(files []*goFile) (discarded string) {
 	gaps := failures(files, o.run.old)
-	if o.Gaps = append(o.Gaps, gaps...); len(gaps) > 0 {
+	o.Gaps = append(o.Gaps, gaps...)
+	if len(gaps) > 0 {
 		discarded = fmt.Sprintf("the error at %s:%d discards its package", gaps[0].At.Path, gaps[0].At.Line)
 	}
 	for _, f := range files {
@@ -162,7 +171,8 @@ func (o *output) addPackage(files []*goFile) (discarded string) {
 			if m.malformed != "" {
 				continue
 			}
-			if role := o.role(m); discarded == "" && o.fits(m.Rule) {
+			role := o.role(m) // the role exists even if its rules are lost
+			if discarded == "" && o.fits(m.Rule) {
 				role.Rules = append(role.Rules, m.Rule)
 			}
 		}
@@ -199,7 +209,8 @@ func (o *output) role(m marker) *rbac.Role {
 		if o.index == nil {
 			o.index = map[rbac.Ref]int{}
 		}
-		o.index[ref], o.Roles = len(o.Roles), append(o.Roles, rbac.Role{Object: rbac.Object{Ref: ref, At: at}})
+		o.index[ref] = len(o.Roles)
+		o.Roles = append(o.Roles, rbac.Role{Object: rbac.Object{Ref: ref, At: at}})
 	}
 	return &o.Roles[o.index[ref]]
 }
@@ -221,5 +232,8 @@ func failures(files []*goFile, old bool) []rbac.Gap {
 }
 
 func syntaxGap(f *goFile) rbac.Gap {
-	return rbac.Gap{At: rbac.Location{Path: f.Path, Line: f.Found.SyntaxError.Line}, Reason: "the file has markers and cannot be read as Go: " + f.Found.SyntaxError.Text}
+	return rbac.Gap{
+		At:     rbac.Location{Path: f.Path, Line: f.Found.SyntaxError.Line},
+		Reason: "the file has markers and cannot be read as Go: " + f.Found.SyntaxError.Text,
+	}
 }

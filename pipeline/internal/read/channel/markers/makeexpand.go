@@ -8,12 +8,14 @@ import (
 	"strings"
 )
 
-// expand replaces make's variables and functions in text. locals are the arguments of a call and the automatic variables.
+// expand replaces make's variables and functions in text.
+// locals are the arguments of a call and the automatic variables.
 func (m *makefile) expand(text string, locals map[string]string) string {
 	if !strings.Contains(text, "$") {
 		return text
 	}
-	if m.work += len(text) + 16; m.depth >= maxNesting || m.work > maxWork {
+	m.work += len(text) + 16
+	if m.depth >= maxNesting || m.work > maxWork {
 		return unknown
 	}
 	m.depth++
@@ -21,7 +23,8 @@ func (m *makefile) expand(text string, locals map[string]string) string {
 	var out strings.Builder
 	for out.Len() <= maxValue {
 		before, rest, _ := strings.Cut(text, "$")
-		if out.WriteString(before); rest == "" {
+		out.WriteString(before)
+		if rest == "" {
 			break
 		}
 		switch text = rest[1:]; rest[0] {
@@ -40,7 +43,8 @@ func (m *makefile) expand(text string, locals map[string]string) string {
 
 // bounded counts text as work, and returns it unless it or the work so far is over the limit.
 func (m *makefile) bounded(text string) string {
-	if m.work += len(text); len(text) > maxValue || m.work > maxWork {
+	m.work += len(text)
+	if len(text) > maxValue || m.work > maxWork {
 		return unknown
 	}
 	return text
@@ -54,7 +58,8 @@ func (m *makefile) reference(text string, locals map[string]string) string {
 	value := m.value(name, locals)
 	if from, to, found := strings.Cut(substitution, "="); found {
 		if !strings.Contains(from, "%") {
-			from, to = "%"+from, "%"+to
+			from = "%" + from
+			to = "%" + to
 		}
 		return substitute(from, to, value)
 	}
@@ -111,7 +116,8 @@ func (m *makefile) function(name, text string, locals map[string]string) string 
 }
 
 func textFunction(name string, arguments []string, dir string) string {
-	first, last := arguments[0], arguments[len(arguments)-1]
+	first := arguments[0]
+	last := arguments[len(arguments)-1]
 	words := strings.Fields(last)
 	switch {
 	case name == "strip":
@@ -165,10 +171,12 @@ func stemOf(pattern, word string) (string, bool) {
 }
 
 func mapWords(text string, change func(string) string) string {
-	words, size := strings.Fields(text), 0
+	words := strings.Fields(text)
+	size := 0
 	for i := range words {
 		words[i] = change(words[i])
-		if size += len(words[i]); size > maxValue {
+		size += len(words[i])
+		if size > maxValue {
 			return unknown
 		}
 	}
@@ -178,7 +186,8 @@ func mapWords(text string, change func(string) string) string {
 func splitArgumentList(text string) []string {
 	var arguments []string
 	for i := indexOutside(text, ","); i >= 0; i = indexOutside(text, ",") {
-		arguments, text = append(arguments, text[:i]), text[i+1:]
+		arguments = append(arguments, text[:i])
+		text = text[i+1:]
 	}
 	return append(arguments, text)
 }
@@ -198,7 +207,8 @@ func indexOutside(text, chars string) int {
 
 // enclosed returns what stands between the bracket that text starts with and its partner, or all the rest.
 func enclosed(text string) string {
-	closer, depth := byte(')'), 0
+	closer := byte(')')
+	depth := 0
 	if text[0] == '{' {
 		closer = '}'
 	}
@@ -207,7 +217,8 @@ func enclosed(text string) string {
 		case text[0]:
 			depth++
 		case closer:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return text[1:i]
 			}
 		}

@@ -76,7 +76,8 @@ func (m *makefile) commands() []command {
 func (m *makefile) targetsOf(r recipe) []map[string]string {
 	var all []map[string]string
 	if strings.Contains(r.text, "$*") || strings.Contains(r.text, "$@") || strings.Contains(r.text, "$(*)") {
-		targets, pattern := strings.Fields(r.rule.targets), strings.TrimSpace(r.rule.pattern)
+		targets := strings.Fields(r.rule.targets)
+		pattern := strings.TrimSpace(r.rule.pattern)
 		if len(targets) == 1 && strings.Contains(targets[0], "%") {
 			targets, pattern = m.prerequisites, targets[0]
 		}
@@ -160,13 +161,15 @@ func (m *makefile) statement(text string, at rbac.Location) *rule {
 		m.assign(text[:i], text[i] == ':', strings.TrimSpace(value))
 		return nil
 	}
-	r, rest := &rule{targets: m.expand(text[:i], nil)}, strings.TrimLeft(text[i:], ":")
+	r := &rule{targets: m.expand(text[:i], nil)}
+	rest := strings.TrimLeft(text[i:], ":")
 	if j := indexOutside(rest, ";"); j >= 0 {
 		m.addRecipe(recipe{rest[j+1:], at, r})
 		rest = rest[:j]
 	}
 	if j := indexOutside(rest, ":"); j >= 0 {
-		r.pattern, rest = m.expand(rest[:j], nil), rest[j+1:]
+		r.pattern = m.expand(rest[:j], nil)
+		rest = rest[j+1:]
 	}
 	m.prerequisites = append(m.prerequisites, strings.Fields(m.expand(rest, nil))...)
 	return r
@@ -216,7 +219,8 @@ func (m *makefile) branch(branches []branch, keyword, rest string) []branch {
 // holds evaluates a condition, in which what is unknown counts as empty.
 func (m *makefile) holds(keyword, condition string) bool {
 	value := func(text string) string {
-		if text = strings.TrimSpace(m.expand(text, nil)); isKnown(text) {
+		text = strings.TrimSpace(m.expand(text, nil))
+		if isKnown(text) {
 			return text
 		}
 		return ""

@@ -88,8 +88,15 @@ func (m *marker) setRule(rule ctrbac.Rule, c comment) {
 		}
 	}
 	m.namespace, m.roleName = rule.Namespace, rule.RoleName
-	m.Rule = rbac.Rule{Groups: rule.Groups, Resources: rule.Resources, Names: rule.ResourceNames, URLs: rule.URLs, Verbs: rule.Verbs,
-		Comment: c.Remark, At: rbac.Location{Line: c.Line}}
+	m.Rule = rbac.Rule{
+		Groups:    rule.Groups,
+		Resources: rule.Resources,
+		Names:     rule.ResourceNames,
+		URLs:      rule.URLs,
+		Verbs:     rule.Verbs,
+		Comment:   c.Remark,
+		At:        rbac.Location{Line: c.Line},
+	}
 }
 
 func arguments(c comment) string {
@@ -109,8 +116,15 @@ func splitArguments(text string) ctrbac.Rule {
 		}
 		lists[strings.TrimSpace(key)] = items
 	}
-	return ctrbac.Rule{Groups: lists["groups"], Resources: lists["resources"], ResourceNames: lists["resourceNames"], URLs: lists["urls"],
-		Verbs: lists["verbs"], Namespace: strings.Join(lists["namespace"], ";"), RoleName: strings.Join(lists["roleName"], ";")}
+	return ctrbac.Rule{
+		Groups:        lists["groups"],
+		Resources:     lists["resources"],
+		ResourceNames: lists["resourceNames"],
+		URLs:          lists["urls"],
+		Verbs:         lists["verbs"],
+		Namespace:     strings.Join(lists["namespace"], ";"),
+		RoleName:      strings.Join(lists["roleName"], ";"),
+	}
 }
 
 // explain keeps the first of the parser's errors, from which the others follow.

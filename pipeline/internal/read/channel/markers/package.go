@@ -35,7 +35,8 @@ func loadPackages(repo *repository, files []channel.File[file]) ([]*goPackage, e
 		markers, err := memo.Transient(repo.release.Cache, key, func() (*parsed, error) {
 			var p parsed
 			for _, c := range f.Found.Comments {
-				p.current, p.old = append(p.current, parseMarker(c)), append(p.old, parseOldMarker(c))
+				p.current = append(p.current, parseMarker(c))
+				p.old = append(p.old, parseOldMarker(c))
 			}
 			return &p, nil
 		})
@@ -87,10 +88,17 @@ func (f *goFile) skipped(r *run) string {
 	if r.old || f.Found.Constraints == "" && !strings.Contains(name, "_") && name[0] != '.' {
 		return ""
 	}
-	target := build.Context{GOOS: "linux", GOARCH: "amd64", Compiler: "gc", CgoEnabled: true, BuildTags: r.tags, ReleaseTags: build.Default.ReleaseTags,
+	target := build.Context{
+		GOOS:        "linux",
+		GOARCH:      "amd64",
+		Compiler:    "gc",
+		CgoEnabled:  true,
+		BuildTags:   r.tags,
+		ReleaseTags: build.Default.ReleaseTags,
 		OpenFile: func(string) (io.ReadCloser, error) {
 			return io.NopCloser(strings.NewReader(f.Found.Constraints + "\npackage p\n")), nil
-		}}
+		},
+	}
 	if included, err := target.MatchFile(".", name); err != nil || !included {
 		return "its file's name or build constraint keeps it out of the build"
 	}

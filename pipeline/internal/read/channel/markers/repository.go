@@ -21,7 +21,8 @@ type repository struct {
 func (r *repository) moduleOf(dir string) string {
 	module, known := r.modules[dir]
 	if !known {
-		if module = dir; dir != "." && !r.has(path.Join(dir, "go.mod")) {
+		module = dir
+		if dir != "." && !r.has(path.Join(dir, "go.mod")) {
 			module = r.moduleOf(path.Dir(dir))
 		}
 		r.modules[dir] = module

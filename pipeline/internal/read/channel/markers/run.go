@@ -69,7 +69,8 @@ func commandsOf(repo *repository, f channel.File[file], followed map[string]bool
 			if len(commands) > maxRuns {
 				break
 			}
-			commands = append(commands, newShell(dir).commands(line.Text, rbac.Location{Path: f.Path, Line: line.Line})...)
+			at := rbac.Location{Path: f.Path, Line: line.Line}
+			commands = append(commands, newShell(dir).commands(line.Text, at)...)
 		}
 		return commands, nil
 	}
@@ -102,7 +103,8 @@ func scriptCommands(repo *repository, name, text string) []command {
 	var first []command
 	for i, dir := range []string{repo.moduleOf(path.Dir(name)), ".", path.Dir(name)} {
 		sh := newShell(dir)
-		sh.variables["0"], sh.variables["BASH_SOURCE"] = path.Join(root, name), path.Join(root, name)
+		sh.variables["0"] = path.Join(root, name)
+		sh.variables["BASH_SOURCE"] = path.Join(root, name)
 		var commands []command
 		for line := range logicalLines(text) {
 			commands = append(commands, sh.commands(line.Text, rbac.Location{Path: name, Line: line.Line})...)
@@ -153,7 +155,8 @@ func (r *run) addPath(repo *repository, workDir, dir, text string) bool {
 	switch first, _, _ := strings.Cut(name, "/"); {
 	case !known:
 	case strings.Contains(strings.Trim(first, "."), "."):
-		if p.dir, known = repo.folderOf(path.Clean(name), dir); !known {
+		p.dir, known = repo.folderOf(path.Clean(name), dir)
+		if !known {
 			reason := "the command also reads markers from " + withRootName(parts[0]) + ", outside the repository"
 			r.gaps = append(r.gaps, rbac.Gap{At: r.at, Content: parts[0], Reason: reason})
 			return true
@@ -169,9 +172,11 @@ func (r *run) addPath(repo *repository, workDir, dir, text string) bool {
 		p.dir = path.Dir(p.dir)
 	}
 	if len(parts) > 1 {
-		p.module, p.without = repo.moduleOf(p.dir), parts[2:]
+		p.module = repo.moduleOf(p.dir)
+		p.without = parts[2:]
 	}
-	r.patterns, r.modules = append(r.patterns, p), append(r.modules, repo.moduleOf(p.dir))
+	r.patterns = append(r.patterns, p)
+	r.modules = append(r.modules, repo.moduleOf(p.dir))
 	return true
 }
 
@@ -187,7 +192,8 @@ func (r *run) duplicates(other *run) bool {
 // assignName names the run FILE:ROLE. If an earlier run has that name, it adds the output file, and then a number.
 func (r *run) assignName(earlier []*run) {
 	taken := func(other *run) bool { return other.resolved && other.name == r.name }
-	if r.name = r.at.Path + ":" + r.role; slices.ContainsFunc(earlier, taken) {
+	r.name = r.at.Path + ":" + r.role
+	if slices.ContainsFunc(earlier, taken) {
 		r.name += ":" + r.output
 	}
 	if slices.ContainsFunc(earlier, taken) {

@@ -36,7 +36,10 @@ const (
 var (
 	errScriptTooLarge = fmt.Errorf("the file is over the limit of %d MiB for generator commands", maxScriptSize>>20)
 	shellAssignment   = regexp.MustCompile(`^[A-Za-z_]\w*=`)
-	shellKeywords     = []string{"if", "then", "else", "elif", "do", "{", "!", "export", "readonly", "local", "declare", "-r", "exec", "env", "time"}
+	shellKeywords     = []string{
+		"if", "then", "else", "elif", "do", "{", "!", "export", "readonly", "local", "declare", "-r", "exec",
+		"env", "time",
+	}
 )
 
 // shell follows as much of a script as decides where a command runs and with which words. It runs nothing.
@@ -59,8 +62,8 @@ func isKnown(text string) bool { return !strings.Contains(text, unknown) }
 // withRootName spells out the sign for the repository's folder, in a name that a command derives from it.
 func withRootName(text string) string { return strings.ReplaceAll(text, rootName, "<repository>") }
 
-// unknownFrom returns an unknown value. If text mentions controller-gen, so does the value, which is how a v0.1 command
-// is recognized.
+// unknownFrom returns an unknown value.
+// If text mentions controller-gen, so does the value, which is how a v0.1 command is recognized.
 func unknownFrom(text string) string {
 	return unknown + generatorName.FindString(text[:min(len(text), 200)])
 }
@@ -74,7 +77,8 @@ func logicalLines(text string) iter.Seq[textLine] {
 			number++
 			line, continued := strings.CutSuffix(strings.TrimSuffix(line, "\n"), "\\")
 			if continued || joined.Len() > 0 {
-				if joined.WriteString(line + " "); continued {
+				joined.WriteString(line + " ")
+				if continued {
 					continue
 				}
 				line = joined.String()
@@ -98,7 +102,8 @@ func (s *shell) commands(line string, at rbac.Location) []command {
 		if len(commands) > maxRuns {
 			break
 		}
-		if words = s.follow(words); len(words) == 0 || words[0] == "echo" || words[0] == "printf" {
+		words = s.follow(words)
+		if len(words) == 0 || words[0] == "echo" || words[0] == "printf" {
 			continue
 		}
 		if len(words) > 2 && (words[0] == "sh" || words[0] == "bash") && words[1] == "-c" && s.depth < maxNesting {
@@ -145,7 +150,8 @@ func (s *shell) follow(words []string) []string {
 		if target[0] == "-" {
 			s.dir = s.variable("OLDPWD")
 		}
-		if s.variables["OLDPWD"] = previous; len(s.dir) > maxFolder {
+		s.variables["OLDPWD"] = previous
+		if len(s.dir) > maxFolder {
 			s.dir = unknown
 		}
 	}
@@ -157,10 +163,12 @@ func (s *shell) output(line string) string {
 	if s.depth >= maxNesting {
 		return unknown
 	}
-	sub, printed := s.child(), unknownFrom(line)
+	sub := s.child()
+	printed := unknownFrom(line)
 	defer func() { s.work = sub.work }()
 	for words := range sub.statements(line) {
-		if words = sub.follow(words); len(words) == 0 {
+		words = sub.follow(words)
+		if len(words) == 0 {
 			continue
 		}
 		switch rest := operands(words); {

@@ -16,7 +16,14 @@ import (
 
 // Channel reads ClusterServiceVersions. OLM makes up role names, so a role is named after its account.
 var Channel = channel.Definition[file]{
-	Channel: rbac.Channel{Name: "olm", Precedence: 4, MatchOrder: 5, OneFile: true, SelfContained: true, MergesRoles: true},
+	Channel: rbac.Channel{
+		Name:          "olm",
+		Precedence:    4,
+		MatchOrder:    5,
+		OneFile:       true,
+		SelfContained: true,
+		MergesRoles:   true,
+	},
 	Version: manifest.Version + memo.CodeVersion(1),
 	Wants:   manifest.IsManifestName,
 	Scan:    scan,
@@ -66,7 +73,13 @@ func mayHoldPermissions(text []byte) bool {
 func read(_ context.Context, _ *channel.Release, files []channel.File[file]) (channel.Result, error) {
 	var result channel.Result
 	for _, f := range files {
-		source := rbac.Source{Name: f.Path, Path: f.Path, Class: f.Class, Generated: true, Objects: f.Found.Placed(f.Path, 0)}
+		source := rbac.Source{
+			Name:      f.Path,
+			Path:      f.Path,
+			Class:     f.Class,
+			Generated: true,
+			Objects:   f.Found.Placed(f.Path, 0),
+		}
 		for _, note := range f.Found.Notes {
 			note.At.Path = f.Path
 			source.Notes = append(source.Notes, note)

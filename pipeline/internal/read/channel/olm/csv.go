@@ -65,7 +65,8 @@ func parseObject(document manifest.Document) file {
 	}
 	for i, values := range outline.Items {
 		item := document
-		item.JSON, item.Node = values, document.Node.Field("items").Item(i)
+		item.JSON = values
+		item.Node = document.Node.Field("items").Item(i)
 		found := parseCSV(item)
 		f.Add(found.Objects)
 		f.Notes = append(f.Notes, found.Notes...)
@@ -85,7 +86,8 @@ func parseCSV(document manifest.Document) file {
 		f.Gaps = []rbac.Gap{{At: rbac.Location{Line: document.Node.Line(1)}, Reason: reason}}
 		return f
 	}
-	spec, node := csv.Spec.Install.Spec, document.Node.Field("spec").Field("install").Field("spec")
+	spec := csv.Spec.Install.Spec
+	node := document.Node.Field("spec").Field("install").Field("spec")
 	f.addRoles(document, rbac.KindClusterRole, spec.ClusterPermissions, node.Field("clusterPermissions"))
 	f.addRoles(document, rbac.KindRole, spec.Permissions, node.Field("permissions"))
 	allNamespaces := slices.Contains(csv.Spec.InstallModes, installMode{"AllNamespaces", true})
@@ -94,7 +96,8 @@ func parseCSV(document manifest.Document) file {
 	}
 	if allNamespaces && len(spec.Permissions) > 0 {
 		f.Notes = []rbac.Note{{Kind: rbac.Assumed, At: rbac.Location{Line: node.Field("permissions").Line(1)},
-			Text: "the widest supported install mode, AllNamespaces, under which OLM grants `permissions` cluster-wide"}}
+			Text: "the widest supported install mode, AllNamespaces, " +
+				"under which OLM grants `permissions` cluster-wide"}}
 	}
 	for i, deployment := range spec.Deployments {
 		f.Workloads = append(f.Workloads, rbac.Workload{Account: deployment.Spec.Account(),
@@ -109,7 +112,8 @@ func (f *file) addRoles(document manifest.Document, kind string, requests []perm
 		role := rbac.Role{Object: object(kind, r.ServiceAccountName, list.Item(i).Line(1))}
 		at := slices.IndexFunc(f.Roles, func(other rbac.Role) bool { return other.Ref == role.Ref })
 		if at < 0 {
-			at, f.Roles = len(f.Roles), append(f.Roles, role)
+			at = len(f.Roles)
+			f.Roles = append(f.Roles, role)
 		}
 		rules, found := document.Rules(r.Rules, list.Item(i).Field("rules"), role.At.Line)
 		f.Roles[at].Rules = append(f.Roles[at].Rules, rules...)
