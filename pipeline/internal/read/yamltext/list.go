@@ -59,7 +59,7 @@ func jsonItems(d Document) []Document {
 			items = append(items, document)
 		}
 		rest = after
-		line = line + bytes.Count(item, []byte("\n"))
+		line += bytes.Count(item, []byte("\n"))
 	}
 	return items
 }

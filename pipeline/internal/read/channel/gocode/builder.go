@@ -34,7 +34,7 @@ var listSetters = map[string]string{
 // startBuilder returns the object that a call such as rbacv1ac.Role(name, namespace) starts, or nil.
 func (e *evaluator) startBuilder(s *scope, x *ast.CallExpr, importPath, name string, arguments []value) *record {
 	isRule := importPath == helperPackage && name == "NewRule"
-	isObject := strings.HasPrefix(importPath, applyPackage) && slices.Contains(rbacKinds(), name) ||
+	isObject := strings.HasPrefix(importPath, applyPackage) && slices.Contains(rbacTypes, name) ||
 		importPath == applyCorePackage && name == rbac.KindServiceAccount
 	if !isRule && !isObject {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
 )
 
 const (
@@ -20,9 +21,16 @@ const (
 
 // constants are those of Kubernetes' own packages that roles and bindings use.
 var constants = map[string]map[string]string{
-	rbacPackage: {"APIGroupAll": rbac.All, "ResourceAll": rbac.All, "VerbAll": rbac.All, "NonResourceAll": rbac.All,
-		"GroupKind": rbac.KindGroup, "UserKind": rbac.KindUser, "ServiceAccountKind": rbac.KindServiceAccount,
-		"AutoUpdateAnnotationKey": "rbac.authorization.kubernetes.io/autoupdate"},
+	rbacPackage: {
+		"APIGroupAll":             rbac.All,
+		"ResourceAll":             rbac.All,
+		"VerbAll":                 rbac.All,
+		"NonResourceAll":          rbac.All,
+		"GroupKind":               rbac.KindGroup,
+		"UserKind":                rbac.KindUser,
+		"ServiceAccountKind":      rbac.KindServiceAccount,
+		"AutoUpdateAnnotationKey": "rbac.authorization.kubernetes.io/autoupdate",
+	},
 	corePackage: {
 		"NamespaceDefault":               "default",
 		"NamespaceNodeLease":             "kube-node-lease",
@@ -66,12 +74,8 @@ var irregularGroups = map[string]string{
 	"apiserverinternal": "internal.apiserver.k8s.io",
 }
 
-func rbacKinds() []string {
-	return []string{
-		rbac.KindRole, rbac.KindClusterRole, rbac.KindRoleBinding, rbac.KindClusterRoleBinding, kindRule,
-		kindSubject, kindRoleRef,
-	}
-}
+// rbacTypes are the types of the RBAC packages that are read.
+var rbacTypes = append([]string{kindRule, kindSubject, kindRoleRef}, manifest.RBACKinds...)
 
 // knownValue returns a constant or variable of Kubernetes' own packages.
 func knownValue(importPath, name string) (value, bool) {

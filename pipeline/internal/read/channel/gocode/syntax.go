@@ -143,7 +143,7 @@ func (f *goFile) kindOf(t ast.Expr) string {
 		name = t.Sel.Name
 	}
 	switch importPath := f.imports[alias]; {
-	case strings.HasPrefix(importPath, rbacPackage) && slices.Contains(rbacKinds(), name),
+	case strings.HasPrefix(importPath, rbacPackage) && slices.Contains(rbacTypes, name),
 		importPath == corePackage && name == rbac.KindServiceAccount,
 		importPath == metaPackage && name == kindMeta:
 		return name

@@ -27,7 +27,7 @@ func indexDefines(templates []*template) defines {
 			if i+1 < len(matches) {
 				end = matches[i+1][0]
 			}
-			lines = lines + strings.Count(t.Text[counted:match[0]], "\n")
+			lines += strings.Count(t.Text[counted:match[0]], "\n")
 			counted = match[0]
 			name := t.Text[match[2]:match[3]]
 			index[name] = append(index[name], excerpt{file{Name: t.Name, Text: t.Text[match[0]:end]}, lines})

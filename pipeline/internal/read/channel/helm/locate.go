@@ -145,7 +145,7 @@ func nameSimilarity(pattern, name string) float64 {
 		if at < 0 || first && at > 0 || !more && (!strings.HasSuffix(rest, part) || first && rest != part) {
 			return 0
 		}
-		literal = literal + len(part)
+		literal += len(part)
 		rest = rest[at+len(part):]
 		if !more {
 			return 0.5 + 0.5*float64(literal)/float64(len(name)+1)
