@@ -15,7 +15,7 @@ import (
 )
 
 // version must grow whenever the same inventories would be analysed or compared differently.
-const version = 1
+const version = 2
 
 // Rater analyses releases under one set of risk rules.
 type Rater struct {

@@ -199,7 +199,7 @@ func gapPaths(release *analysis.Release) (paths []string) {
 }
 
 func lineAt(t tree.Tree, at rbac.Location) string {
-	content, _ := t.ReadFile(at.Path) // it was read a moment ago
+	content, _ := t.ReadText(at.Path) // it was read a moment ago
 	if lines := strings.Split(string(content), "\n"); at.Line > 0 && at.Line <= len(lines) {
 		return strings.TrimSpace(lines[at.Line-1])
 	}

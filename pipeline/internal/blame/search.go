@@ -174,8 +174,8 @@ func (s *search) likelihood(parent, child tree.Tree) int {
 			continue
 		}
 		level = touched
-		earlier, _ := parent.ReadFile(path)
-		later, _ := child.ReadFile(path)
+		earlier, _ := parent.ReadText(path)
+		later, _ := child.ReadText(path)
 		if bytes.Count(earlier, s.word) != bytes.Count(later, s.word) {
 			return namesChanged
 		}

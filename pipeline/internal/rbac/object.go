@@ -114,9 +114,6 @@ func (o Object) AsWritten() Ref {
 	return o.Authored
 }
 
-// IsPlaceholder is placeholder.In.
-func IsPlaceholder(text string) bool { return placeholder.In(text) }
-
 // IsKnownNamespace reports whether namespace names a real one.
 func IsKnownNamespace(namespace string) bool {
 	return namespace != "" && !placeholder.IsNamespace(namespace)

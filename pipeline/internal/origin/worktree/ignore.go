@@ -54,6 +54,7 @@ func (c *Checkout) excludesFile() string {
 // with returns the patterns followed by those of an ignore file in dir.
 func (patterns ignores) with(dir, text string) ignores {
 	patterns = slices.Clip(patterns)
+	// Git skips the mark of UTF-8 and decodes nothing, so a file in UTF-16 must ignore nothing here either.
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		line = strings.TrimRight(line, "\r\n")
 		for strings.HasSuffix(line, " ") && !strings.HasSuffix(line, `\ `) {

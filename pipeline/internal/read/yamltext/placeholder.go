@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 // Masked is a document whose placeholders are replaced by plain words, so that it parses.
@@ -18,9 +20,9 @@ type Masked struct {
 
 var (
 	// Text that looks like a token is hidden too, or it would be taken for one.
-	placeholder = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}|\$\{[^{}\n]*\}|<%.*?%>|\{[A-Z][A-Z0-9_]+\}|zqph`)
-	token       = regexp.MustCompile(`zqph(\d+)zq`)
-	onlyTokens  = regexp.MustCompile(`^\s*(?:zqph\d+zq\s*)+$`)
+	toHide     = regexp.MustCompile(placeholder.Template + `|zqph`)
+	token      = regexp.MustCompile(`zqph(\d+)zq`)
+	onlyTokens = regexp.MustCompile(`^\s*(?:zqph\d+zq\s*)+$`)
 	// Dropping these keeps everything that the template can emit. After "else" it would not: the last key wins.
 	harmless = regexp.MustCompile(`^(?:\{\{|\{%)-?\s*(?:if\b|with\b|range\b|for\b|end|set\b|/\*|\$\w+\s*:?=)`)
 )
@@ -34,7 +36,7 @@ func Mask(text []byte) Masked {
 	}
 	m.Text = nil
 	done := 0
-	for _, span := range placeholder.FindAllIndex(text, -1) {
+	for _, span := range toHide.FindAllIndex(text, -1) {
 		found := text[span[0]:span[1]]
 		breaks := bytes.Count(found, []byte("\n"))
 		// Braces that merely open in one comment or value and close in another must not swallow the rules between them.

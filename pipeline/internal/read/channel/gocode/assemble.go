@@ -4,15 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
-
-var placeholders = regexp.MustCompile(`\{\{.*?\}\}`)
 
 // namedRole is a role under its final name, with what a binding can find it by.
 type namedRole struct {
@@ -162,7 +160,7 @@ func (i *instance) nameOf(name string) string {
 
 // roleNamed finds the role that a binding means, though two functions may call the same unknown name differently.
 func (i *instance) roleNamed(ref rbac.Ref, roles []namedRole) string {
-	if !rbac.IsPlaceholder(ref.Name) {
+	if !placeholder.In(ref.Name) {
 		return ref.Name
 	}
 	pattern := withoutLabels(ref.Name)
@@ -206,14 +204,11 @@ func (i *instance) matchRank(role namedRole, name string) int {
 }
 
 func isOnlyPlaceholder(name string) bool {
-	return strings.Contains(name, "{{") && strings.Trim(placeholders.ReplaceAllString(name, ""), "-_:. ") == ""
+	return placeholder.In(name) && strings.Trim(placeholder.ReplaceAll(name, ""), "-_:. ") == ""
 }
 
 func withoutLabels(text string) string {
-	if !strings.Contains(text, "{{") {
-		return text
-	}
-	return placeholders.ReplaceAllString(text, "{{}}")
+	return placeholder.ReplaceAll(text, "{{}}")
 }
 
 func callChainsOf(o *origin) []string {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 // call evaluates a call at once if it may build or change RBAC, and otherwise only when its result is needed.
@@ -198,7 +198,7 @@ func (e *evaluator) mergeReturns(returned []value, opaque unknown) value {
 	for i, option := range options {
 		t, isText := option.(text)
 		u, isUnknown := option.(unknown)
-		if len(options) > 1 && (isUnknown && !u.fromCaller || isText && rbac.IsPlaceholder(string(t))) {
+		if len(options) > 1 && (isUnknown && !u.fromCaller || isText && placeholder.In(string(t))) {
 			options[i] = opaque
 		}
 	}

@@ -19,7 +19,7 @@ import (
 // Channel reads composite literals of the RBAC types, and manifests inside strings.
 var Channel = channel.Definition[struct{}]{
 	Channel: rbac.Channel{Name: "go", Precedence: 6, MatchOrder: 6, Code: true},
-	Version: manifest.Version + memo.CodeVersion(1, "golang.org/x/mod"),
+	Version: manifest.Version + memo.CodeVersion(2, "golang.org/x/mod", "k8s.io/apimachinery"),
 	Wants:   wants,
 	Scan:    scan,
 	Read:    read,

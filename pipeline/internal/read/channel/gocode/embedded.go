@@ -37,7 +37,7 @@ func (r *fileResult) addManifests(e *evaluator, file *goFile, node ast.Node, own
 		}
 		document := e.text(e.eval(s, x))
 		if _, formatted := x.(*ast.CallExpr); !formatted {
-			document = formatVerb.ReplaceAllStringFunc(document, placeholder)
+			document = formatVerb.ReplaceAllStringFunc(document, newPlaceholder)
 		}
 		at := file.at(first.Pos())
 		found := manifest.Parse([]byte(document)).Placed(at.Path, at.Line-1)

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 func (e *evaluator) eval(s *scope, x ast.Expr) value {
@@ -169,7 +169,7 @@ func (e *evaluator) operate(operator token.Token, left, right value) value {
 func isCertain(v value) bool {
 	t, isText := v.(text)
 	_, isBoolean := v.(boolean)
-	return isBoolean || isText && !rbac.IsPlaceholder(string(t))
+	return isBoolean || isText && !placeholder.In(string(t))
 }
 
 func (e *evaluator) index(container, key value, label string) value {

@@ -14,7 +14,7 @@ func objectsOf(e *evaluator, built *record) []rbac.Object {
 	names := e.names(built.get("Name"))
 	prefix := e.text(built.get("GenerateName"))
 	if names[0] == "" && prefix != "" {
-		names = []string{prefix + placeholder("random")}
+		names = []string{prefix + newPlaceholder("random")}
 	}
 	var objects []rbac.Object
 	for _, name := range names {

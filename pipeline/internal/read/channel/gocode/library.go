@@ -5,6 +5,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 const (
@@ -123,7 +124,7 @@ func (e *evaluator) knownCall(function string, arguments []value) (value, bool) 
 		return lazily(func() value { return e.join(e.items(arguments[0]), e.text(arguments[len(arguments)-1])) }), true
 	case "strings.ToLower":
 		return lazily(func() value {
-			if t, ok := e.force(arguments[0]).(text); ok && !rbac.IsPlaceholder(string(t)) {
+			if t, ok := e.force(arguments[0]).(text); ok && !placeholder.In(string(t)) {
 				return text(strings.ToLower(string(t)))
 			}
 			return arguments[0]

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 // maxFilePermissions bounds what the rules of one file may expand to.
@@ -131,7 +132,7 @@ func (r *fileResult) addRole(e *evaluator, built *record, used map[*record]bool,
 		role.Partial = role.Partial || len(unread) > 0
 		gaps := slices.Concat(found.Gaps, gapsFor(object, "rules", unread))
 		added := r.add(built.origin, rbac.Objects{Roles: []rbac.Role{role}, Gaps: gaps})
-		added.passThrough = len(role.Rules) == 0 && allFromCaller(unread) && rbac.IsPlaceholder(object.Name)
+		added.passThrough = len(role.Rules) == 0 && allFromCaller(unread) && placeholder.In(object.Name)
 	}
 }
 
@@ -145,7 +146,7 @@ func (r *fileResult) addRule(e *evaluator, role *rbac.Role, built *record, found
 	}
 	mayBeUnset := slices.Contains(e.options(built.get("ResourceNames")), nil)
 	// If some branch leaves the resource names unset, the rule holds for all names. Unknown names are kept as they are.
-	if mayBeUnset && !slices.ContainsFunc(rule.Names, rbac.IsPlaceholder) {
+	if mayBeUnset && !slices.ContainsFunc(rule.Names, placeholder.In) {
 		rule.Names = nil
 	}
 	if o := built.origin; o != nil {
@@ -181,7 +182,7 @@ func (r *fileResult) addBinding(e *evaluator, built *record) {
 	for _, subject := range e.members(built.get("Subjects")) {
 		u, _ := subject.(unknown)
 		subjectKind := e.text(e.field(subject, "Kind", "kind"))
-		if rbac.IsPlaceholder(subjectKind) {
+		if placeholder.In(subjectKind) {
 			unread = append(unread, unknown{label: cmp.Or(u.label, "a subject's kind"), fromCaller: u.fromCaller})
 			continue
 		}
@@ -200,7 +201,7 @@ func (r *fileResult) addBinding(e *evaluator, built *record) {
 			return
 		}
 		found := rbac.Objects{Gaps: gapsFor(object, "subjects", unread)}
-		if rbac.IsPlaceholder(kind) {
+		if placeholder.In(kind) {
 			found.Gaps = append(found.Gaps, gapsFor(object, "roleRef", []unknown{{label: "its kind"}})...)
 		} else {
 			for _, name := range roleNames {

@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 // texts returns the strings that v may be.
@@ -25,7 +25,7 @@ func (e *evaluator) texts(v value) []string {
 		case nil:
 			texts = append(texts, "")
 		default:
-			texts = append(texts, placeholder("value"))
+			texts = append(texts, newPlaceholder("value"))
 		}
 	}
 	return texts
@@ -39,7 +39,7 @@ func (e *evaluator) names(v value) []string {
 			return 3
 		case isOnlyPlaceholder(name):
 			return 2
-		case rbac.IsPlaceholder(name):
+		case placeholder.In(name):
 			return 1
 		}
 		return 0
@@ -109,7 +109,7 @@ func (e *evaluator) format(layout value, arguments []value) value {
 			parts = append(parts, text("%"))
 			continue
 		case next < 0 || next >= len(arguments):
-			parts = append(parts, text(placeholder(verb)))
+			parts = append(parts, text(newPlaceholder(verb)))
 		case strings.HasSuffix(verb, "q"):
 			parts = append(parts, text(`"`), arguments[next], text(`"`))
 		default:
@@ -120,13 +120,13 @@ func (e *evaluator) format(layout value, arguments []value) value {
 	return e.join(append(parts, text(rest)), "")
 }
 
-func placeholder(label string) string { return "{{" + label + "}}" }
+func newPlaceholder(label string) string { return "{{" + label + "}}" }
 
 // placeholder names a field as a parameter would be named, so that passing it another way changes nothing:
 // opts.ClusterName, cluster.Name and clusterName are all {{clusterName}}.
 func (u unknown) placeholder() string {
 	if !u.isField {
-		return placeholder(u.label)
+		return newPlaceholder(u.label)
 	}
 	parts := strings.Split(u.label, ".")
 	name := parts[len(parts)-1]
@@ -134,5 +134,5 @@ func (u unknown) placeholder() string {
 		name = parts[len(parts)-2] + name
 	}
 	first, size := utf8.DecodeRuneInString(name)
-	return placeholder(string(unicode.ToLower(first)) + name[size:])
+	return newPlaceholder(string(unicode.ToLower(first)) + name[size:])
 }

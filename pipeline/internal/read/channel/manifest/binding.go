@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 type reference struct {
@@ -53,7 +54,7 @@ func (r *reader) binding(h header, values []byte, line int, openShift bool) {
 
 // wrongGroup names an apiGroup that the API server refuses. The model keeps no groups, so they are checked here.
 func (d *bindingDocument) wrongGroup() string {
-	isWrong := func(group, wanted string) bool { return group != "" && group != wanted && !rbac.IsPlaceholder(group) }
+	isWrong := func(group, wanted string) bool { return group != "" && group != wanted && !placeholder.In(group) }
 	if isWrong(d.RoleRef.APIGroup, rbacGroup) {
 		return "has a roleRef outside " + rbacGroup
 	}

@@ -9,6 +9,7 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 var (
@@ -33,7 +34,7 @@ func decodeStrictly[T any](
 	unknown, err := kjson.UnmarshalStrict(values, document, kjson.DisallowUnknownFields)
 	object := meta.object(kind, line)
 	if err != nil {
-		if rbac.IsPlaceholder(string(values)) {
+		if placeholder.In(string(values)) {
 			r.gap(line, fmt.Sprintf("%s cannot be read without its template's values: %s", object.Ref, explain(err)))
 		} else {
 			r.refused(line, fmt.Sprintf("in %s, %s", object.Ref, explain(err)))

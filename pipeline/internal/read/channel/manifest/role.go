@@ -11,6 +11,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 // maxRolePermissions bounds a whole role, which could otherwise have any number of rules just below their own limit.
@@ -40,7 +41,7 @@ func (r *reader) rbacObject(h header, values []byte, node yamltext.Node, line in
 	case hasKey("$patch"):
 		r.fragment(h, values, line)
 		return
-	case group == rbacGroup || openShift && hasBody || rbac.IsPlaceholder(h.APIVersion):
+	case group == rbacGroup || openShift && hasBody || placeholder.In(h.APIVersion):
 	case h.APIVersion == "" && hasBody && grants:
 		r.refused(line, "it has no apiVersion")
 		return

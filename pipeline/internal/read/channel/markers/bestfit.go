@@ -8,6 +8,9 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
+// generatedShare is the share of a role's permissions that markers must state, for it to count as generated from them.
+const generatedShare = 0.5
+
 // candidate is a role that markers may have generated.
 type candidate struct {
 	rbac.Ref
@@ -99,7 +102,7 @@ func bestFit(p packageRole, packages []packageRole, candidates []candidate) cand
 	for _, t := range candidates {
 		elsewhere := p.source.Operator != "" && t.operator != "" && t.operator != p.source.Operator
 		// A generated role has at least half of its permissions from markers.
-		mostlyFromMarkers := 2*t.set.Shared(all) >= t.set.Len()
+		mostlyFromMarkers := float64(t.set.Shared(all)) >= generatedShare*float64(t.set.Len())
 		if t.Kind != p.role.Kind || elsewhere || !mostlyFromMarkers {
 			continue
 		}
