@@ -3,6 +3,7 @@ package schema
 import (
 	"compress/gzip"
 	"context"
+	"crypto/sha256"
 	"database/sql/driver"
 	"errors"
 	"fmt"
@@ -223,4 +224,26 @@ func TestAnOlderFormatIsReadFromACopy(t *testing.T) {
 		t.Error("a reader can write")
 	}
 	expectFormat1(t, path)
+}
+
+func TestTheReleasedMigrationAndItsDatabaseNeverChange(t *testing.T) {
+	const statements = "SELECT sql || ';' FROM sqlite_schema WHERE sql IS NOT NULL AND %s ORDER BY name"
+	released := frozen(t, "")
+	want, err := os.ReadFile("../cmd/rbacledger/testdata/format-1.sha256")
+	must(t, err)
+	text := strings.Join(ask(t, released, fmt.Sprintf(statements, "true")), "\n")
+	if got := fmt.Sprintf("%x\n", sha256.Sum256([]byte(text))); got != string(want) {
+		t.Errorf("the frozen database's schema has the hash %s", got)
+	}
+
+	first, err := migrations.Files.ReadFile("0001_initial.sql")
+	must(t, err)
+	path := filepath.Join(t.TempDir(), "b.db")
+	db, err := format{fstest.MapFS{"0001.sql": {Data: first}}, fstest.MapFS{}}.open(t.Context(), path, false)
+	must(t, err)
+	must(t, db.Close())
+	tables := fmt.Sprintf(statements, "type <> 'view'")
+	if diff := cmp.Diff(ask(t, released, tables), ask(t, path, tables)); diff != "" {
+		t.Errorf("(-released +today):\n%s", diff)
+	}
 }
