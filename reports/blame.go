@@ -53,7 +53,7 @@ func writeBlameMarkdown(e BlameEvent, out *strings.Builder, head string) {
 	for _, fact := range blameFacts(e) {
 		reference := table.MarkdownCode(fact.reference)
 		if fact.url != "" {
-			reference = "[" + table.MarkdownText(fact.reference) + "](" + fact.url + ")"
+			reference = table.MarkdownLink(table.MarkdownText(fact.reference), fact.url)
 		}
 		fmt.Fprintf(out, "  - %s: %s\n", fact.label, strings.TrimSpace(reference+" "+table.MarkdownCell(fact.text)))
 	}
@@ -82,8 +82,8 @@ func blameFacts(e BlameEvent) []blameFact {
 	}
 	found := []blameFact{{label: "no commit", text: e.Note}}
 	if e.Commit != "" {
-		day, _, _ := strings.Cut(e.CommittedAt, "T")
-		found[0] = blameFact{"commit", ledger.ShortSHA(e.Commit), ledger.CommitURL(e.WebURL, e.Commit), day + "  " + e.Subject}
+		text := ledger.Day(e.CommittedAt) + "  " + e.Subject
+		found[0] = blameFact{"commit", ledger.ShortSHA(e.Commit), ledger.CommitURL(e.WebURL, e.Commit), text}
 		if e.Note != "" {
 			found = append(found, blameFact{label: "note", text: e.Note})
 		}

@@ -43,17 +43,12 @@ func (a *app) enforce(ctx context.Context, g gate, db *sql.DB, diff reports.Diff
 // judge returns the error for exit code 3, or nil.
 func (g gate) judge(what string, verdict reports.Verdict) error {
 	var found []string
-	count := func(n int, noun string) string {
-		if n > 1 {
-			noun += "s"
-		}
-		return fmt.Sprintf("%d new %s", n, noun)
-	}
+
 	if verdict.Findings > 0 {
-		found = append(found, fmt.Sprintf("%s rated %s or above", count(verdict.Findings, "finding"), g.failOn))
+		found = append(found, fmt.Sprintf("%s rated %s or above", count(verdict.Findings, "new finding"), g.failOn))
 	}
 	if g.onGaps && verdict.Gaps > 0 {
-		found = append(found, count(verdict.Gaps, "gap"))
+		found = append(found, count(verdict.Gaps, "new gap"))
 	}
 	if len(found) == 0 {
 		return nil

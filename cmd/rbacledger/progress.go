@@ -42,11 +42,7 @@ func describeOutcome(o pipeline.Outcome) string {
 	if o.Err != nil {
 		return fmt.Sprintf("%s: failed: %v", o.Component, o.Err)
 	}
-	noun := "releases"
-	if o.Releases == 1 {
-		noun = "release"
-	}
-	line := fmt.Sprintf("%s: %d %s, %d read", o.Component, o.Releases, noun, o.Read)
+	line := fmt.Sprintf("%s: %s, %d read", o.Component, count(o.Releases, "release"), o.Read)
 	if o.Moved > 0 {
 		line += fmt.Sprintf(", %d moved", o.Moved)
 	}
@@ -57,6 +53,14 @@ func describeOutcome(o pipeline.Outcome) string {
 		line += "\n  " + advice
 	}
 	return line
+}
+
+// count spells a number of things, as in "1 gap" and "2 gaps".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
 }
 
 func isTerminal(w io.Writer) bool {

@@ -37,7 +37,7 @@ func (a *app) parseVerb(text string) (string, error) {
 		return "", usageError("%q is not one verb; write it like get or list", text)
 	}
 	verb := strings.ToLower(text)
-	if verb == "*" || slices.Contains(kubernetesVerbs, verb) {
+	if verb == permission.All || slices.Contains(kubernetesVerbs, verb) {
 		return verb, nil
 	}
 	fmt.Fprintln(a.stderr, "warning:", suggest.Unknown("Kubernetes verb", text, kubernetesVerbs))

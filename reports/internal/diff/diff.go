@@ -4,7 +4,11 @@
 // The JSON form of these types is what `--format json` prints.
 package diff
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/rbacledger/rbacledger/reports/internal/list"
+)
 
 // The values of every Change field. A role can also be Renamed or Changed.
 const (
@@ -210,9 +214,7 @@ func (d *Diff) Permissions() (added, removed int) {
 // Unaccepted returns the new findings of a rank or above that nobody accepted. A wildcard stands for what it implies.
 func (d *Diff) Unaccepted(rank int) []Finding {
 	counts := func(f Finding) bool { return !f.Accepted && f.Rank >= rank }
-	return slices.DeleteFunc(slices.Clone(d.Findings), func(f Finding) bool {
-		return !counts(f) && !slices.ContainsFunc(f.Implied, counts)
-	})
+	return list.Filter(d.Findings, func(f Finding) bool { return counts(f) || slices.ContainsFunc(f.Implied, counts) })
 }
 
 // SideOf returns the release that a change's place is in: the earlier one for what was removed.
@@ -225,12 +227,12 @@ func (d *Diff) SideOf(change string) Release {
 
 // Grants returns the diff without its findings and gaps, and if role is not empty with only what concerns that role.
 func (d *Diff) Grants(role string) *Diff {
-	isOther := func(name string) bool { return role != "" && name != role }
+	isWanted := func(name string) bool { return role == "" || name == role }
 	only := &Diff{From: d.From, To: d.To}
-	only.Roles = slices.DeleteFunc(slices.Clone(d.Roles), func(r Role) bool { return isOther(r.Name) })
-	only.Bindings = slices.DeleteFunc(slices.Clone(d.Bindings), func(b Binding) bool { return isOther(b.Role) })
+	only.Roles = list.Filter(d.Roles, func(r Role) bool { return isWanted(r.Name) })
+	only.Bindings = list.Filter(d.Bindings, func(b Binding) bool { return isWanted(b.Role) })
 	for _, s := range d.Subjects {
-		s.Access = slices.DeleteFunc(slices.Clone(s.Access), func(a Access) bool { return isOther(a.Role) })
+		s.Access = list.Filter(s.Access, func(a Access) bool { return isWanted(a.Role) })
 		if len(s.Access) > 0 {
 			only.Subjects = append(only.Subjects, s)
 		}

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 const wildcardRules = "wildcard-"
@@ -15,10 +18,10 @@ type findingRow struct {
 
 func (r *reader) findings(of Release, onlyNew bool) []Finding {
 	query := `SELECT f.rule, f.severity, severity_rank AS rank, message, ifnull(role, '') AS role, ifnull(role_id, '') AS roleid,` +
-		accountColumns + `, ifnull(detail, '') AS detail,` + placeColumns + `, is_new AS isnew, accepted, implied AS isimplied,
+		ledger.SubjectColumns + `, ifnull(detail, '') AS detail,` + ledger.PlaceColumns + `, is_new AS isnew, accepted, implied AS isimplied,
 		ifnull(why, '') AS why, ifnull(advice, '') AS advice, ifnull(cis, '') AS cis,
-		ifnull((SELECT reason FROM acceptances a WHERE ` + acceptsFinding + ` AND NOT a.expired), '') AS reason
-		FROM findings f LEFT JOIN risk_rules USING (rule) WHERE` + inRelease
+		ifnull((SELECT reason FROM acceptances a WHERE ` + ledger.AcceptsFinding + ` AND NOT a.expired), '') AS reason
+		FROM findings f LEFT JOIN risk_rules USING (rule)` + ledger.InRelease
 	if onlyNew {
 		query += `AND is_new`
 	}
@@ -26,10 +29,6 @@ func (r *reader) findings(of Release, onlyNew bool) []Finding {
 	slices.SortFunc(found, func(a, b findingRow) int { return byUrgency(a.Finding, b.Finding) })
 	return foldImplied(found)
 }
-
-// acceptsFinding matches a row a of acceptances with a row f of findings, as the column accepted does.
-const acceptsFinding = `a.rule = f.rule AND ifnull(a.component, f.component) = f.component
-	AND ifnull(a.role, f.role) IS f.role AND ifnull(a.subject, f.subject) IS f.subject`
 
 func byUrgency(a, b Finding) int {
 	return cmp.Or(b.Rank-a.Rank, a.prominence()-b.prominence(), strings.Compare(a.Rule, b.Rule),
@@ -91,4 +90,9 @@ func implying(found []findingRow, f Finding) (wildcard *Finding) {
 // isSweeping reports whether a rule is about a wildcard broad enough to imply other findings.
 func isSweeping(rule string) bool {
 	return slices.Contains([]string{"wildcard-all", "wildcard-core", "wildcard-read", "wildcard-write"}, rule)
+}
+
+// ImpliedRules returns the rules of the findings that f implies, each once.
+func ImpliedRules(f Finding) []string {
+	return list.Distinct(f.Implied, func(implied Finding) string { return implied.Rule })
 }

@@ -3,7 +3,6 @@ package diff
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -61,23 +60,18 @@ func (r *reader) sides(component, tag string) (*Diff, error) {
 	return d, r.err
 }
 
-const (
-	inRelease      = ` component = ?1 AND tag = ?2 `
-	placeColumns   = ` ifnull(path, '') AS path, ifnull(line, 0) AS line `
-	doubtColumn    = ` ifnull(uncertain_because, '') AS uncertain `
-	accountColumns = ` ifnull(subject_kind, '') AS subject_kind, ifnull(subject_namespace, '') AS subject_namespace, ifnull(subject, '') AS subject `
-)
+const doubtColumn = ` ifnull(uncertain_because, '') AS uncertain `
 
 func (r *reader) bindings(to Release) []Binding {
 	return rows[Binding](r, to, `SELECT change, binding, kind, ifnull(namespace, '') AS innamespace, ifnull(role, '') AS role,
-		ifnull(role_id, '') AS roleid, ifnull(role_kind, '') AS rolekind,`+accountColumns+`,`+placeColumns+`,`+doubtColumn+`
-		FROM binding_changes WHERE`+inRelease+`ORDER BY change, subject, role, namespace, binding`)
+		ifnull(role_id, '') AS roleid, ifnull(role_kind, '') AS rolekind,`+ledger.SubjectColumns+`,`+ledger.PlaceColumns+`,`+doubtColumn+`
+		FROM binding_changes`+ledger.InRelease+`ORDER BY change, subject, role, namespace, binding`)
 }
 
 // gaps gives a gap once, however many sources run into it.
 func (r *reader) gaps(of Release) []Gap {
-	return rows[Gap](r, of, `SELECT`+placeColumns+`, channel, ifnull(min(source), '') AS source, reason, max(is_new) AS isnew
-		FROM gaps WHERE`+inRelease+`AND counts GROUP BY path, line, reason, channel ORDER BY path, line, reason, channel`)
+	return rows[Gap](r, of, `SELECT`+ledger.PlaceColumns+`, channel, ifnull(min(source), '') AS source, reason, max(is_new) AS isnew
+		FROM gaps`+ledger.InRelease+`AND counts GROUP BY path, line, reason, channel ORDER BY path, line, reason, channel`)
 }
 
 // rows runs a query whose two parameters are a component and a tag. The result is never nil, so JSON shows an array.
@@ -122,19 +116,8 @@ func (d *Diff) doubts() []Doubt {
 
 // grantColumns and grantGroups fold the verbs of changes or access_changes by rule and resource.
 const (
-	grantColumns = ` change, ifnull(api_group, '') AS apigroup, ifnull(resource, '') AS resource, ifnull(resource_name, '') AS resourcename,
-		ifnull(url, '') AS url, json_group_array(DISTINCT verb) AS verblist, ifnull(source, '') AS source,` + placeColumns + `,` + doubtColumn
+	grantColumns = ` change,` + ledger.ResourceColumns + `, ifnull(resource_name, '') AS resourcename,
+		ifnull(url, '') AS url, json_group_array(DISTINCT verb) AS verblist, ifnull(source, '') AS source,` +
+		ledger.PlaceColumns + `,` + doubtColumn
 	grantGroups = ` change, url, api_group, resource, resource_name, source, uncertain_because, path, line `
 )
-
-// verbList scans a JSON array of verbs.
-type verbList []string
-
-func (v *verbList) Scan(value any) error {
-	text, _ := value.(string)
-	if err := json.Unmarshal([]byte(text), (*[]string)(v)); err != nil {
-		return err
-	}
-	*v = ledger.FoldVerbs(*v)
-	return nil
-}

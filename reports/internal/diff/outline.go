@@ -84,7 +84,7 @@ func (d *Diff) findingEntries() []Entry {
 			e.Lines = append(e.Lines, Line{Label: "At:", At: f.Place})
 		}
 		say("Used by:", strings.Join(workloads[f.Account], ", "))
-		say("Implies:", ledger.SomeOf(list.Distinct(f.Implied, func(f Finding) string { return f.Rule }), listed))
+		say("Implies:", ledger.SomeOf(ImpliedRules(f), listed))
 		if f.Accepted {
 			e.Head.Label += " (accepted)"
 			say("Accepted:", f.Reason)

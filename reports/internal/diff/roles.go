@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 )
 
 // shipped is a role as one release has it.
@@ -48,7 +50,7 @@ func (r *reader) roles(from, to Release) []Role {
 }
 
 func (r *reader) shipped(in Release) []shipped {
-	return rows[shipped](r, in, `SELECT role_id AS id, role AS name, kind, source,`+placeColumns+`, resources, permissions, width FROM roles WHERE`+inRelease)
+	return rows[shipped](r, in, `SELECT role_id AS id, role AS name, kind, source,`+ledger.PlaceColumns+`, resources, permissions, width FROM roles`+ledger.InRelease)
 }
 
 func (r *reader) addEvents(to Release, role func(id, name, kind string) *Role) {
@@ -57,7 +59,7 @@ func (r *reader) addEvents(to Release, role func(id, name, kind string) *Role) {
 		Place
 	}
 	for _, e := range rows[row](r, to, `SELECT ifnull(role_id, role) AS id, role AS name, kind, change, ifnull(other_role, '') AS othername,
-		ifnull(other_kind, '') AS otherkind,`+doubtColumn+`,`+placeColumns+`FROM role_changes WHERE`+inRelease+`ORDER BY change, other_role`) {
+		ifnull(other_kind, '') AS otherkind,`+doubtColumn+`,`+ledger.PlaceColumns+`FROM role_changes`+ledger.InRelease+`ORDER BY change, other_role`) {
 		found := role(e.ID, e.Name, e.Kind)
 		switch e.Change {
 		case "aggregated":
@@ -74,12 +76,13 @@ func (r *reader) addGrants(from, to Release, role func(id, name, kind string) *R
 	type row struct {
 		ID, Name, Kind string
 		Grant
-		VerbList verbList
+		VerbList ledger.JSONList
 	}
 	counted := r.countedSources(from, to)
-	for _, row := range rows[row](r, to, `SELECT role_id AS id, role AS name, kind,`+grantColumns+`FROM changes WHERE`+inRelease+`
+	for _, row := range rows[row](r, to, `SELECT role_id AS id, role AS name, kind,`+grantColumns+`FROM changes`+ledger.InRelease+`
 		GROUP BY role_id,`+grantGroups+`ORDER BY role_id,`+grantGroups) {
-		row.Verbs, row.Source = row.VerbList, counted.other(row.ID, row.Grant)
+		row.Verbs = ledger.FoldVerbs(row.VerbList)
+		row.Source = counted.other(row.ID, row.Grant)
 		found := role(row.ID, row.Name, row.Kind)
 		found.Grants = append(found.Grants, row.Grant)
 	}
@@ -92,7 +95,7 @@ func (r *reader) addDuplicates(from, to Release, roles map[string]*Role) {
 		ID string
 		Duplicate
 	}
-	const query = `SELECT role_id AS id, api_group AS apigroup, resource, reason,` + placeColumns + `FROM duplicates WHERE` + inRelease + `ORDER BY 2, 3, 4`
+	const query = `SELECT role_id AS id, api_group AS apigroup, resource, reason,` + ledger.PlaceColumns + `FROM duplicates` + ledger.InRelease + `ORDER BY 2, 3, 4`
 	add := func(change string, these, others []row) {
 		known := map[key]bool{}
 		for _, d := range others {

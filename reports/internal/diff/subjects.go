@@ -3,16 +3,19 @@ package diff
 import (
 	"cmp"
 	"slices"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 func (r *reader) subjects(from, to Release) []Subject {
 	type row struct {
 		Account
 		Access
-		VerbList verbList
+		VerbList ledger.JSONList
 	}
-	found := rows[row](r, to, `SELECT`+accountColumns+`, ifnull(in_namespace, '') AS innamespace, ifnull(role, '') AS role,
-		ifnull(role_id, '') AS roleid, binding,`+grantColumns+`FROM access_changes WHERE`+inRelease+`
+	found := rows[row](r, to, `SELECT`+ledger.SubjectColumns+`, ifnull(in_namespace, '') AS innamespace, ifnull(role, '') AS role,
+		ifnull(role_id, '') AS roleid, binding,`+grantColumns+`FROM access_changes`+ledger.InRelease+`
 		GROUP BY subject, subject_namespace, subject_kind, in_namespace, role, role_id, binding,`+grantGroups+`
 		ORDER BY subject, subject_namespace, subject_kind, in_namespace, role, role_id, binding,`+grantGroups)
 	subjects := []Subject{}
@@ -21,17 +24,17 @@ func (r *reader) subjects(from, to Release) []Subject {
 	}
 	now, before := r.workloads(to), r.workloads(from)
 	counted := r.countedSources(from, to)
-	for _, row := range found {
-		if len(subjects) == 0 || subjects[len(subjects)-1].Account != row.Account {
-			workloads := now[row.Account]
-			if workloads == nil {
-				workloads = before[row.Account]
-			}
-			subjects = append(subjects, Subject{Account: row.Account, Workloads: workloads})
+	for _, same := range list.GroupBy(found, func(r row) Account { return r.Account }) {
+		s := Subject{Account: same[0].Account, Workloads: now[same[0].Account]}
+		if s.Workloads == nil {
+			s.Workloads = before[s.Account]
 		}
-		row.Verbs, row.Source = row.VerbList, counted.other(row.RoleID, row.Grant)
-		last := &subjects[len(subjects)-1]
-		last.Access = append(last.Access, row.Access)
+		for _, row := range same {
+			row.Verbs = ledger.FoldVerbs(row.VerbList)
+			row.Source = counted.other(row.RoleID, row.Grant)
+			s.Access = append(s.Access, row.Access)
+		}
+		subjects = append(subjects, s)
 	}
 	return subjects
 }
@@ -43,7 +46,7 @@ func (r *reader) workloads(of Release) map[Account][]string {
 	}
 	workloads := map[Account][]string{}
 	for _, row := range rows[row](r, of, `SELECT DISTINCT 'ServiceAccount' AS subject_kind, ifnull(subject_namespace, '') AS subject_namespace,
-		subject, kind || ' ' || workload AS workload FROM workloads WHERE`+inRelease+`ORDER BY 4`) {
+		subject, kind || ' ' || workload AS workload FROM workloads`+ledger.InRelease+`ORDER BY 4`) {
 		workloads[row.Account] = append(workloads[row.Account], row.Workload)
 	}
 	return workloads

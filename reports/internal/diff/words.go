@@ -55,7 +55,7 @@ func (a Account) String() string { return strings.TrimSpace(a.Kind + " " + a.qua
 // Target spells what a grant is about, as in "deployments.apps", "secrets[tls]" or "/metrics".
 func (g Grant) Target() string {
 	switch {
-	case g.URL == "*":
+	case g.URL == permission.All:
 		return "all URLs"
 	case g.URL != "":
 		return g.URL

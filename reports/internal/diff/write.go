@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
 )
 
@@ -67,5 +68,5 @@ func parenthesized(parts []string) string {
 
 // join leaves out what is empty.
 func join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
+	return strings.Join(list.Filter(parts, func(part string) bool { return part != "" }), separator)
 }

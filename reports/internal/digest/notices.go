@@ -22,8 +22,7 @@ UNION
 SELECT iif(expired, 'expired', 'unused'), ifnull(component, ''),
   rule || ifnull(' in role ' || role, '') || ifnull(' for ' || subject, '') || ifnull(' until ' || expires, ''), reason
 FROM acceptances a
-WHERE expired OR NOT EXISTS (SELECT 1 FROM standing f WHERE a.rule = f.rule AND ifnull(a.component, f.component) = f.component
-    AND ifnull(a.role, f.role) IS f.role AND ifnull(a.subject, f.subject) IS f.subject)
+WHERE expired OR NOT EXISTS (SELECT 1 FROM standing f WHERE` + ledger.AcceptsFinding + `)
   AND NOT EXISTS (SELECT 1 FROM components c WHERE c.tag IS NULL AND ifnull(a.component, c.component) = c.component)`
 
 func (d *Digest) addNotices(ctx context.Context, db *sql.DB, watched []string) error {

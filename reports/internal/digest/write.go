@@ -50,10 +50,8 @@ func (d *Digest) markdown() string {
 		out.WriteString("\n## " + s.heading + "\n\n")
 		for _, l := range s.lines {
 			out.WriteString(l.indent() + "- " + table.MarkdownText(l.text))
-			if where := table.MarkdownCell(l.where()); l.link != "" {
-				out.WriteString(" ([" + where + "](" + l.link + "))")
-			} else if where != "" {
-				out.WriteString(" (" + where + ")")
+			if where := table.MarkdownCell(l.where()); where != "" {
+				out.WriteString(" (" + table.MarkdownLink(where, l.link) + ")")
 			}
 			out.WriteString("\n")
 		}

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// DefaultProfile stands for a chart's own values.
-const DefaultProfile = "default"
+// defaultProfile stands for a chart's own values.
+const defaultProfile = "default"
 
 // AccessOf returns what to select from for the access of a release: every install's when profile is empty,
 // otherwise that of its charts under one Helm profile. An unknown profile is a *suggest.UnknownError.
@@ -15,7 +15,7 @@ func AccessOf(ctx context.Context, db *sql.DB, r Release, profile string) (strin
 	if profile == "" {
 		return "access", nil
 	}
-	const name = `ifnull(profile, '` + DefaultProfile + `')`
+	const name = `ifnull(profile, '` + defaultProfile + `')`
 	err := Require(ctx, db, "Helm profile", profile,
 		`SELECT DISTINCT `+name+` FROM sources WHERE component = ? AND tag = ? AND channel = 'helm' ORDER BY 1`, r.Component, r.Tag)
 	return `(SELECT * FROM chart_access WHERE ` + name + ` = '` + strings.ReplaceAll(profile, "'", "''") + `')`, err

@@ -5,17 +5,22 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
-var verbOrder = []string{"*", "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"}
+// StandardVerbs are those of the resource API, in the order in which reports show them.
+var StandardVerbs = []string{"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"}
 
-// FoldVerbs returns each verb once, in the order of CompareVerbs.
+var verbOrder = append([]string{permission.All}, StandardVerbs...)
+
+// FoldVerbs returns each verb once: the wildcard, then StandardVerbs, then other verbs by name.
 func FoldVerbs(verbs []string) []string {
-	return slices.Compact(slices.SortedFunc(slices.Values(verbs), CompareVerbs))
+	return slices.Compact(slices.SortedFunc(slices.Values(verbs), compareVerbs))
 }
 
-// CompareVerbs puts the wildcard first, then reading, writing and deleting, then other verbs by name.
-func CompareVerbs(a, b string) int {
+func compareVerbs(a, b string) int {
 	rank := func(verb string) int {
 		if i := slices.Index(verbOrder, verb); i >= 0 {
 			return i
@@ -39,6 +44,9 @@ func ShortSHA(sha string) string {
 	sha = strings.TrimPrefix(sha, "sha256:")
 	return sha[:min(len(sha), length)]
 }
+
+// Day returns the date of a timestamp.
+func Day(timestamp string) string { return timestamp[:min(len(timestamp), len(time.DateOnly))] }
 
 // Count spells a number of things, as in "1 role" and "2 roles".
 func Count(n int, noun string) string {

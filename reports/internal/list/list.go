@@ -1,6 +1,8 @@
 // Package list regroups rows for display, and keeps the order in which a query gave them.
 package list
 
+import "slices"
+
 // Map converts each item.
 func Map[From, To any](items []From, convert func(From) To) []To {
 	converted := make([]To, len(items))
@@ -8,6 +10,11 @@ func Map[From, To any](items []From, convert func(From) To) []To {
 		converted[i] = convert(item)
 	}
 	return converted
+}
+
+// Filter returns the items to keep in a new slice.
+func Filter[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
 // GroupBy returns the items that share a key, in the order in which keys first appear.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
@@ -15,7 +16,7 @@ func (p *page) describeResource(r rule, resource string) string {
 		texts = append(texts, cmp.Or(
 			p.configured(r.Role, func(spelled string) bool { return p.spells(spelled, group, resource) }),
 			r.Comment,
-			p.markerComments(r, func(m rule) bool { return slices.Contains(m.Groups, group) && slices.Contains(m.Resources, resource) }),
+			p.markerComments(r, func(m rule) bool { return m.hasResource(group, resource) }),
 		))
 	}
 	return joinDistinct(texts)
@@ -60,8 +61,8 @@ func (p *page) spells(spelled, group, resource string) bool {
 func (p *page) markerComments(r rule, matches func(rule) bool) string {
 	var texts []string
 	for _, m := range p.markers {
-		sharesVerb := slices.ContainsFunc(m.Verbs, func(verb string) bool { return slices.Contains(r.Verbs, verb) })
-		if m.RoleID != "" && m.RoleID == r.RoleID && m.Ignored == "" && sharesVerb && matches(m) {
+
+		if m.RoleID != "" && m.RoleID == r.RoleID && m.Ignored == "" && sharesVerb(m.Verbs, r.Verbs) && matches(m) {
 			texts = append(texts, m.Comment)
 		}
 	}
@@ -69,11 +70,10 @@ func (p *page) markerComments(r rule, matches func(rule) bool) string {
 }
 
 func joinDistinct(texts []string) string {
-	var distinct []string
-	for _, text := range texts {
-		if text != "" && !slices.Contains(distinct, text) {
-			distinct = append(distinct, text)
-		}
-	}
-	return strings.Join(distinct, "; ")
+	texts = list.Filter(texts, func(text string) bool { return text != "" })
+	return strings.Join(list.Distinct(texts, func(text string) string { return text }), "; ")
+}
+
+func sharesVerb(a, b []string) bool {
+	return slices.ContainsFunc(a, func(verb string) bool { return slices.Contains(b, verb) })
 }

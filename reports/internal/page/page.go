@@ -10,6 +10,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
 	"github.com/rbacledger/rbacledger/schema/record"
@@ -66,11 +67,11 @@ func (p *page) writeHead() {
 	r := p.release
 	p.block("# Kubernetes permissions of %s %s", table.MarkdownCell(r.Component), table.MarkdownCell(r.Tag))
 	facts := []string{"Release: " + code(r.Tag)}
-	if day, _, _ := strings.Cut(strings.Replace(r.ReleasedAt, "T", " ", 1), " "); day != "" {
+	if day := ledger.Day(r.ReleasedAt); day != "" {
 		facts[0] += ", " + day
 	}
 	if r.Commit != "" {
-		facts = append(facts, "Commit: "+link(code(ledger.ShortSHA(r.Commit)), ledger.CommitURL(r.WebURL, r.Commit)))
+		facts = append(facts, "Commit: "+table.MarkdownLink(code(ledger.ShortSHA(r.Commit)), ledger.CommitURL(r.WebURL, r.Commit)))
 	}
 	if p.options.Profile != "" {
 		facts = append(facts, "Helm profile: "+code(p.options.Profile))
@@ -100,7 +101,7 @@ func (p *page) writeGaps() {
 	p.block("## Not read")
 	var rows [][]string
 	for _, g := range p.gaps {
-		rows = append(rows, []string{p.source(g.place, codeCell), table.MarkdownCell(g.Reason)})
+		rows = append(rows, []string{p.source(g.Place, codeCell), table.MarkdownCell(g.Reason)})
 	}
 	p.table([]string{"File", "Reason"}, rows)
 }
@@ -124,6 +125,6 @@ func (p *page) table(titles []string, rows [][]string) {
 }
 
 // source spells a place of this release with span, linked to the forge where that is known.
-func (p *page) source(at place, span func(string) string) string {
-	return link(span(ledger.Place(at.Path, at.Line)), p.release.FileURL(at.Path, at.Line))
+func (p *page) source(at diff.Place, span func(string) string) string {
+	return table.MarkdownLink(span(ledger.Place(at.Path, at.Line)), p.release.FileURL(at.Path, at.Line))
 }

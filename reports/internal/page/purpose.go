@@ -6,15 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
 // entry is one item of a topic: resources or URLs that are held alike.
 type entry struct {
 	alike
 	targets, names, verbs []string
-	at                    place
+	at                    diff.Place
 }
 
 // alike is what holdings must share to be one entry, beside their verbs and names.
@@ -28,18 +31,12 @@ func (p *page) writePurposes() {
 		p.block("Each section lists what one identity may do, grouped by the part of the cluster that it concerns.")
 	}
 	held := map[string]bool{}
-	for rest := p.holdings; len(rest) > 0; {
-		who := rest[0].subject
-		end := slices.IndexFunc(rest, func(h holding) bool { return h.subject != who })
-		if end < 0 {
-			end = len(rest)
-		}
-		p.block("## %s", named(who.Kind, who.Name, who.Namespace))
-		p.writeTopics(rest[:end])
-		for _, h := range rest[:end] {
+	for _, same := range list.GroupBy(p.holdings, func(h holding) diff.Account { return h.Account }) {
+		p.block("## %s", named(same[0].Kind, same[0].Name, same[0].Namespace))
+		p.writeTopics(same)
+		for _, h := range same {
 			held[h.RoleID] = true
 		}
-		rest = rest[end:]
 	}
 	for _, r := range p.roles {
 		if p.options.Profile == "" && !held[r.ID] && r.Permissions > 0 {
@@ -56,7 +53,7 @@ func (p *page) writePurposes() {
 func (p *page) ownHoldings(r role) []holding {
 	var holdings []holding
 	for _, rule := range p.rules[r.ID] {
-		h := holding{RoleID: r.ID, Role: r.Name, Verbs: rule.Verbs, place: rule.place}
+		h := holding{RoleID: r.ID, Role: r.Name, Verbs: rule.Verbs, Place: rule.Place}
 		if len(rule.Verbs) == 0 {
 			continue
 		}
@@ -126,7 +123,7 @@ func (e entry) heldLike(other entry) bool {
 }
 
 func (p *page) entryOf(h holding) entry {
-	e := entry{alike: alike{topic: topicOf(h), group: h.APIGroup, isURL: h.URL.Valid}, verbs: ledger.FoldVerbs(h.Verbs), at: h.place}
+	e := entry{alike: alike{topic: topicOf(h), group: h.APIGroup, isURL: h.URL.Valid}, verbs: ledger.FoldVerbs(h.Verbs), at: h.Place}
 	if h.ResourceName.Valid {
 		e.names = []string{h.ResourceName.String}
 	}
@@ -151,21 +148,29 @@ func (p *page) entryOf(h holding) entry {
 // commentOn returns the comments of the rules that state a holding.
 func (p *page) commentOn(h holding) string {
 	id := h.RoleID
-	if i := slices.IndexFunc(p.aggregation, func(a aggregation) bool { return a.Role == h.ViaRole }); i >= 0 {
+	if i := slices.IndexFunc(p.aggregation, func(a ledger.Aggregation) bool { return a.Role == h.ViaRole }); i >= 0 {
 		id = p.aggregation[i].RoleID
 	}
 	var texts []string
 	for _, r := range p.rules[id] {
-		states := slices.Contains(r.Groups, h.APIGroup) && slices.Contains(r.Resources, h.Resource) &&
-			(h.ResourceName.Valid && slices.Contains(r.Names, h.ResourceName.String) || !h.ResourceName.Valid && len(r.Names) == 0)
-		if h.URL.Valid {
-			states = slices.Contains(r.URLs, h.URL.String)
-		}
-		if states && slices.ContainsFunc(r.Verbs, func(verb string) bool { return slices.Contains(h.Verbs, verb) }) {
+		if r.namesTargetOf(h) && sharesVerb(r.Verbs, h.Verbs) {
 			texts = append(texts, r.Comment)
 		}
 	}
 	return joinDistinct(texts)
+}
+
+// namesTargetOf reports whether the rule lists the URL, or the resource and name, exactly as h has them.
+func (r rule) namesTargetOf(h holding) bool {
+	switch {
+	case h.URL.Valid:
+		return slices.Contains(r.URLs, h.URL.String)
+	case !r.hasResource(h.APIGroup, h.Resource):
+		return false
+	case h.ResourceName.Valid:
+		return slices.Contains(r.Names, h.ResourceName.String)
+	}
+	return len(r.Names) == 0
 }
 
 func (p *page) item(e entry) string {
@@ -192,11 +197,11 @@ func (p *page) item(e entry) string {
 }
 
 // plainVerbs sums verbs up for a reader who does not know them.
-func plainVerbs(list []string) string {
+func plainVerbs(verbs []string) string {
 	var kinds []string
-	for _, verb := range list {
+	for _, verb := range verbs {
 		switch verb {
-		case "*":
+		case permission.All:
 			return "Full control"
 		case "get", "list", "watch":
 			kinds = append(kinds, "read")

@@ -41,8 +41,8 @@ func (p *page) writeBindings() {
 	p.block("## Bindings")
 	var rows [][]string
 	for _, b := range p.bindings {
-		rows = append(rows, []string{codeCell(b.Binding), b.BindingKind, codeCell(b.Role), b.cell(),
-			scope(b.InNamespace, codeCell), p.source(b.place, codeCell)})
+		rows = append(rows, []string{codeCell(b.Binding), b.BindingKind, codeCell(b.Role), subjectCell(b.Account),
+			scope(b.InNamespace, codeCell), p.source(b.Place, codeCell)})
 	}
 	if len(rows) == 0 {
 		p.block("There are no bindings.")
@@ -59,10 +59,10 @@ func (p *page) writeDetails() {
 		for _, rule := range p.rules[r.ID] {
 			if rule.onResources() {
 				resourceRows = append(resourceRows, []string{groups(rule.Groups), resources(rule.Resources), names(rule.Names),
-					verbs(rule.Verbs), p.source(rule.place, codeCell)})
+					verbs(rule.Verbs), p.source(rule.Place, codeCell)})
 			}
 			if rule.onURLs() {
-				urlRows = append(urlRows, []string{urls(rule.URLs), verbs(rule.Verbs), p.source(rule.place, codeCell)})
+				urlRows = append(urlRows, []string{urls(rule.URLs), verbs(rule.Verbs), p.source(rule.Place, codeCell)})
 			}
 		}
 		p.table([]string{"API Groups", "Resources", "Resource Names", "Verbs", "Source"}, resourceRows)
@@ -75,24 +75,24 @@ func (p *page) writeDetails() {
 
 // writeRoleFacts says what the rules of a role do not: where it is from, and what it is aggregated with.
 func (p *page) writeRoleFacts(r role) {
-	sentences := []string{"Defined in " + p.source(r.place, code) + "."}
+	sentences := []string{"Defined in " + p.source(r.Place, code) + "."}
 	if r.Permissions == 0 {
 		sentences = append(sentences, "It grants nothing of its own.")
 	}
-	var parts, wholes []string
+	var from, into []string
 	for _, a := range p.aggregation {
-		if a.WholeID == r.ID {
-			parts = append(parts, code(a.Role))
+		if a.IntoID == r.ID {
+			from = append(from, code(a.Role))
 		}
 		if a.RoleID == r.ID {
-			wholes = append(wholes, code(a.Whole))
+			into = append(into, code(a.Into))
 		}
 	}
-	if len(parts) > 0 {
-		sentences = append(sentences, "It takes in the rules of "+strings.Join(parts, ", ")+".")
+	if len(from) > 0 {
+		sentences = append(sentences, "It takes in the rules of "+strings.Join(from, ", ")+".")
 	}
-	if len(wholes) > 0 {
-		sentences = append(sentences, "It is aggregated into "+strings.Join(wholes, ", ")+".")
+	if len(into) > 0 {
+		sentences = append(sentences, "It is aggregated into "+strings.Join(into, ", ")+".")
 	}
 	p.block("%s", strings.Join(sentences, " "))
 }
@@ -102,7 +102,7 @@ func (p *page) writeSources(title, kind string) {
 	for _, r := range p.roles {
 		if r.Kind == kind {
 			rows = append(rows, []string{codeCell(r.Name), r.Width, ledger.Count(r.Resources, "resource") + ", " + ledger.Count(r.Permissions, "permission"),
-				r.Channel, p.source(r.place, codeCell)})
+				r.Channel, p.source(r.Place, codeCell)})
 		}
 	}
 	if len(rows) > 0 {
@@ -116,7 +116,7 @@ func (p *page) writeMarkers() {
 	p.block("%s found.", ledger.Count(len(p.markers), "marker"))
 	var rows [][]string
 	for _, m := range p.markers {
-		file := link(codeCell(m.Path), p.release.FileURL(m.Path, m.Line))
+		file := table.MarkdownLink(codeCell(m.Path), p.release.FileURL(m.Path, m.Line))
 		rows = append(rows, []string{file, strconv.Itoa(m.Line), groups(m.Groups), urls(slices.Concat(m.Resources, m.URLs)),
 			names(m.Names), verbs(m.Verbs), m.fate()})
 	}

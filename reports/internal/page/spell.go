@@ -5,7 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
 var (
@@ -21,28 +23,23 @@ func code(text string) string { return table.MarkdownCode(text) }
 
 func codeCell(text string) string { return table.MarkdownCodeCell(text) }
 
-func link(label, address string) string {
-	if address == "" || label == "" {
-		return label
-	}
-	return "[" + label + "](" + address + ")"
+func verbs(items []string) string {
+	return values(items, func(verb string) bool { return strings.Contains(verb, "/") })
 }
 
-func verbs(list []string) string {
-	return values(list, func(verb string) bool { return strings.Contains(verb, "/") })
+func resources(items []string) string {
+	return values(items, func(resource string) bool { return strings.HasPrefix(resource, "/") })
 }
 
-func resources(list []string) string {
-	return values(list, func(resource string) bool { return strings.HasPrefix(resource, "/") })
+func urls(items []string) string { return values(items, func(string) bool { return false }) }
+
+func names(items []string) string {
+	return values(items, func(name string) bool { return name == permission.All })
 }
 
-func urls(list []string) string { return values(list, func(string) bool { return false }) }
-
-func names(list []string) string { return values(list, func(name string) bool { return name == "*" }) }
-
-func groups(list []string) string {
-	spelled := make([]string, len(list))
-	for i, group := range list {
+func groups(items []string) string {
+	spelled := make([]string, len(items))
+	for i, group := range items {
 		if spelled[i] = values([]string{group}, versioned.MatchString); group == "" {
 			spelled[i] += " (core)"
 		}
@@ -51,9 +48,9 @@ func groups(list []string) string {
 }
 
 // values spells a list of a rule. What could be misread is quoted: the mistaken verb "get, list" is not two verbs.
-func values(list []string, misleads func(string) bool) string {
-	spelled := make([]string, len(list))
-	for i, value := range list {
+func values(items []string, misleads func(string) bool) string {
+	spelled := make([]string, len(items))
+	for i, value := range items {
 		if !plainValue.MatchString(value) || ordinaryWord.MatchString(value) || misleads(value) {
 			value = markdownSigns.Replace(strconv.Quote(value))
 		}
@@ -71,7 +68,7 @@ func named(kind, name, namespace string) string {
 	return text
 }
 
-func (s subject) cell() string {
+func subjectCell(s diff.Account) string {
 	if s.Name == "" {
 		return "nobody"
 	}

@@ -1,9 +1,9 @@
 package page
 
 import (
-	"slices"
 	"strings"
 
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
 )
 
@@ -43,7 +43,7 @@ func (p *page) writeForeignRoles() {
 	var rows [][]string
 	for _, b := range p.bindings {
 		if b.RoleID == "" {
-			rows = append(rows, []string{codeCell(b.Role), b.cell(), scope(b.InNamespace, codeCell), p.source(b.place, codeCell)})
+			rows = append(rows, []string{codeCell(b.Role), subjectCell(b.Account), scope(b.InNamespace, codeCell), p.source(b.Place, codeCell)})
 		}
 	}
 	if len(rows) > 0 {
@@ -54,14 +54,6 @@ func (p *page) writeForeignRoles() {
 
 // splitByDescription keeps a description from standing beside a resource that it was not written for.
 func splitByDescription(items []string, describe func(string) string) []described {
-	var parts []described
-	for _, item := range items {
-		text := strings.TrimSpace(describe(item))
-		if i := slices.IndexFunc(parts, func(d described) bool { return d.text == text }); i >= 0 {
-			parts[i].items = append(parts[i].items, item)
-		} else {
-			parts = append(parts, described{[]string{item}, text})
-		}
-	}
-	return parts
+	text := func(item string) string { return strings.TrimSpace(describe(item)) }
+	return list.Map(list.GroupBy(items, text), func(same []string) described { return described{same, text(same[0])} })
 }

@@ -3,6 +3,8 @@ package page
 import (
 	"slices"
 	"strings"
+
+	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
 // topic is a plain heading with the API groups and resources that go under it.
@@ -49,11 +51,11 @@ func topicOf(h holding) string {
 	switch {
 	case h.URL.Valid:
 		return topicAPI
-	case h.Resource == "*" && (h.APIGroup == "*" || h.APIGroup == ""):
+	case h.Resource == permission.All && (h.APIGroup == permission.All || h.APIGroup == ""):
 		return topicEverything
 	}
 	group := h.APIGroup
-	if group == "*" {
+	if group == permission.All {
 		group = ""
 	}
 	parent, _, _ := strings.Cut(h.Resource, "/")

@@ -39,7 +39,9 @@ func loadComponents(ctx context.Context, db *sql.DB, only []string) ([]*componen
 		ifnull(last_success_at, '') AS syncedat, failing FROM components ORDER BY 1`); err != nil {
 		return nil, err
 	}
-	components = slices.DeleteFunc(components, func(c *component) bool { return len(only) > 0 && !slices.Contains(only, c.Name) })
+	if len(only) > 0 {
+		components = list.Filter(components, func(c *component) bool { return slices.Contains(only, c.Name) })
+	}
 	for _, c := range components {
 		if err := ledger.Select(ctx, db, &c.Releases, `SELECT component, tag, ifnull(commit_sha, '') AS "commit",
 			ifnull(released_at, '') AS releasedat, family, seq, ifnull(previous, '') AS previous, prerelease, latest, kind, ?2 AS weburl,
@@ -59,7 +61,7 @@ func loadRiskRules(ctx context.Context, db ledger.Querier) (rules []riskRule, er
 
 // families returns the stable releases of each tag family, that of the latest release first.
 func (c *component) families() [][]*release {
-	stable := slices.DeleteFunc(slices.Clone(c.Releases), func(r *release) bool { return r.Prerelease })
+	stable := list.Filter(c.Releases, func(r *release) bool { return !r.Prerelease })
 	families := list.GroupBy(stable, func(r *release) string { return r.Family })
 	rank := func(family []*release) int {
 		if slices.ContainsFunc(family, func(r *release) bool { return r.Latest }) {

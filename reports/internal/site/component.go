@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/reports/internal/site/svg"
 )
 
@@ -85,9 +86,7 @@ func newTrend(family []*release) *trend {
 }
 
 func points(releases []*release, value func(*release) int) []svg.Point {
-	items := make([]svg.Point, len(releases))
-	for i, r := range releases {
-		items[i] = svg.Point{Tag: r.Tag, Href: releaseHref(r.Tag), Value: value(r), Partial: r.Gaps > 0}
-	}
-	return items
+	return list.Map(releases, func(r *release) svg.Point {
+		return svg.Point{Tag: r.Tag, Href: releaseHref(r.Tag), Value: value(r), Partial: r.Gaps > 0}
+	})
 }

@@ -18,8 +18,8 @@ type driftRow struct {
 
 func (r *reader) drift() []driftRow {
 	return rows[driftRow](r, `SELECT role, role_id AS roleid, present_in AS presentin, absent_in AS absentin,
-		present_source AS presentsource, absent_source AS absentsource, ifnull(since, '') AS since,`+permissionColumns+`,`+placeColumns+`
-		FROM drift WHERE`+inRelease+`ORDER BY role, role_id, present_source, absent_source, url, api_group, resource, resource_name, verb`)
+		present_source AS presentsource, absent_source AS absentsource, ifnull(since, '') AS since,`+permissionColumns+`,`+ledger.PlaceColumns+`
+		FROM drift`+ledger.InRelease+`ORDER BY role, role_id, present_source, absent_source, url, api_group, resource, resource_name, verb`)
 }
 
 // driftList has a heading for each disagreement, and a line for each resource.

@@ -2,7 +2,6 @@ package site
 
 import (
 	"net/url"
-	"slices"
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
@@ -41,19 +40,16 @@ func newFindingRows(r *release, findings []diff.Finding) []findingRow {
 
 // findingRows makes rows for a release page.
 func findingRows(r *release, findings []diff.Finding) []findingRow {
-	items := make([]findingRow, len(findings))
-	for i, f := range findings {
-		implied := list.Distinct(f.Implied, func(f diff.Finding) string { return f.Rule })
-		items[i] = findingRow{f, r.place(f.Place), "../../" + ruleHref(f.Rule), ledger.SomeOf(implied, 4)}
-	}
-	return items
+	return list.Map(findings, func(f diff.Finding) findingRow {
+		return findingRow{f, r.place(f.Place), "../../" + ruleHref(f.Rule), ledger.SomeOf(diff.ImpliedRules(f), 4)}
+	})
 }
 
 func ruleHref(rule string) string { return "rules.html#" + url.PathEscape(rule) }
 
 // tallyOf takes findings with the worst first.
 func tallyOf(findings []diff.Finding) (t tally) {
-	open := slices.DeleteFunc(slices.Clone(findings), func(f diff.Finding) bool { return f.Accepted })
+	open := list.Filter(findings, func(f diff.Finding) bool { return !f.Accepted })
 	for _, same := range list.GroupBy(open, func(f diff.Finding) string { return f.Severity }) {
 		t.Severities = append(t.Severities, severityCount{same[0].Severity, len(same)})
 	}

@@ -10,10 +10,8 @@ import (
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/schema/permission"
 )
-
-// verbColumns are in the order of the matrix's head, and of the column numbers in its filter.
-var verbColumns = []string{"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"}
 
 // target is a resource or a URL.
 type target struct{ APIGroup, Resource, URL string }
@@ -66,8 +64,9 @@ func (r *role) fillMatrix(counted []grant, drift []driftRow, d *diff.Diff) {
 	}
 	for _, g := range counted {
 		put(g, "")
-		r.Wildcard = r.Wildcard || g.APIGroup == "*" || g.Resource == "*" || strings.HasPrefix(g.Resource, "*/")
-		r.Everything = r.Everything || g.APIGroup == "*" && g.Resource == "*" && g.ResourceName == ""
+		anyGroup, anyResource := g.APIGroup == permission.All, g.Resource == permission.All
+		r.Wildcard = r.Wildcard || anyGroup || anyResource || strings.HasPrefix(g.Resource, "*/")
+		r.Everything = r.Everything || anyGroup && anyResource && g.ResourceName == ""
 	}
 	for _, row := range drift {
 		if row.RoleID == r.ID {
@@ -131,7 +130,7 @@ func (m matrixRow) HTML() template.HTML {
 	} else {
 		b.WriteString("<tr><th>" + html.EscapeString(m.Resource))
 	}
-	if m.Resource == "*" {
+	if m.Resource == permission.All {
 		b.WriteString("<i>any resource</i>")
 	}
 	if len(m.Names) > 0 {
@@ -140,12 +139,13 @@ func (m matrixRow) HTML() template.HTML {
 	if m.Note != "" {
 		b.WriteString("<small class=note>" + html.EscapeString(m.Note) + "</small>")
 	}
-	if group == "*" {
+	if group == permission.All {
 		b.WriteString("<td class=any>*")
 	} else {
 		b.WriteString("<td>" + html.EscapeString(group))
 	}
-	for _, verb := range verbColumns {
+	// The matrix's head and the column numbers in its filter have the same order.
+	for _, verb := range ledger.StandardVerbs {
 		b.WriteString("<td>" + m.cell(verb))
 	}
 	b.WriteString("<td>" + m.otherVerbs())
@@ -156,8 +156,8 @@ func (m matrixRow) cell(verb string) string {
 	switch {
 	case m.Verbs[verb] != notGranted:
 		return m.Verbs[verb].show("●", "")
-	case m.Verbs["*"] != notGranted:
-		return m.Verbs["*"].show("✱", "")
+	case m.Verbs[permission.All] != notGranted:
+		return m.Verbs[permission.All].show("✱", "")
 	}
 	return ""
 }
@@ -165,14 +165,14 @@ func (m matrixRow) cell(verb string) string {
 func (m matrixRow) otherVerbs() string {
 	var others []string
 	for verb := range m.Verbs {
-		if !slices.Contains(verbColumns, verb) {
+		if !slices.Contains(ledger.StandardVerbs, verb) {
 			others = append(others, verb)
 		}
 	}
 	others = ledger.FoldVerbs(others)
 	for i, verb := range others {
 		text := html.EscapeString(verb)
-		if verb == "*" {
+		if verb == permission.All {
 			text = "any verb"
 		}
 		others[i] = m.Verbs[verb].show(text, text)

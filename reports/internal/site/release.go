@@ -46,12 +46,8 @@ type reader struct {
 	err error
 }
 
-const (
-	inRelease         = ` component = ?1 AND tag = ?2 `
-	placeColumns      = ` ifnull(path, '') AS path, ifnull(line, 0) AS line `
-	permissionColumns = ` ifnull(api_group, '') AS apigroup, ifnull(resource, '') AS resource,
-		ifnull(resource_name, '') AS resourcename, ifnull(url, '') AS url, verb `
-)
+const permissionColumns = ledger.ResourceColumns + `, ifnull(resource_name, '') AS resourcename,
+	ifnull(url, '') AS url, verb `
 
 func loadReleasePage(ctx context.Context, db ledger.Querier, c *component, rel *release) (*releasePage, error) {
 	d, err := diff.Load(ctx, db, c.Name, rel.Tag)
@@ -73,13 +69,9 @@ func loadReleasePage(ctx context.Context, db ledger.Querier, c *component, rel *
 	p.Graph = graph(p.Matrix, bindings)
 	p.Drift, p.DriftCount = driftList(rel, drift), len(list.GroupBy(drift, func(d driftRow) grant { return d.grant }))
 
-	gapRows := make([]gapRow, len(gaps))
-	for i, gap := range gaps {
-		gapRows[i] = gapRow{gap, rel.place(gap.Place)}
-	}
-	p.GapList = fold(gapRows, 9)
+	p.GapList = fold(list.Map(gaps, func(g diff.Gap) gapRow { return gapRow{g, rel.place(g.Place)} }), 9)
 	p.Notes = rows[noteRow](r, `SELECT DISTINCT n.kind, n.note, ifnull(n.path, n.source) AS path, ifnull(n.line, 0) AS line
-		FROM source_notes n WHERE`+inRelease+`AND n.source IN (SELECT source FROM sources WHERE`+inRelease+`AND class = 'shipped')
+		FROM source_notes n`+ledger.InRelease+`AND n.source IN (SELECT source FROM sources`+ledger.InRelease+`AND class = 'shipped')
 		ORDER BY 1 DESC, 3, 4, 2`)
 	for i, note := range p.Notes {
 		p.Notes[i].At = rel.place(note.Place)

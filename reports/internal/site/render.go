@@ -64,7 +64,7 @@ func parseTemplates() (*template.Template, error) {
 	templates := template.New("").Funcs(template.FuncMap{
 		"componentFile": componentFile, "releaseFile": releaseFile, "releaseHref": releaseHref,
 		"commitURL": ledger.CommitURL, "shortSHA": ledger.ShortSHA,
-		"join": strings.Join, "plural": ledger.Count, "day": day, "signed": signed,
+		"join": strings.Join, "plural": ledger.Count, "day": ledger.Day, "signed": signed,
 	})
 	names, err := fs.Glob(files, "templates/*.html")
 	if err != nil {
@@ -116,8 +116,6 @@ func (p place) HTML() template.HTML {
 	}
 	return template.HTML(text)
 }
-
-func day(timestamp string) string { return timestamp[:min(len(timestamp), len("2006-01-02"))] }
 
 // signed spells a difference, and nothing for none.
 func signed(now, before int) string {

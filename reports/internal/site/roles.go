@@ -36,14 +36,11 @@ type binding struct {
 	Binding, InNamespace, Role, RoleID, RoleKind string
 }
 
-type aggregation struct{ Role, RoleID, Into, IntoID string }
-
 // roles returns the shipped roles, widest first, and then the others that are bound.
 func (r *reader) roles(bindings []binding, drift []driftRow, d *diff.Diff) []*role {
-	roles := rows[*role](r, `SELECT role_id AS id, role AS name, kind, ifnull(namespace, '') AS namespace, channel, width,
-		resources, permissions,`+placeColumns+`FROM roles WHERE`+inRelease)
+	roles := rows[*role](r, `SELECT`+ledger.RoleColumns+`FROM roles`+ledger.InRelease)
 	grants := map[string][]grant{}
-	for _, g := range rows[grant](r, `SELECT role_id AS roleid,`+permissionColumns+`FROM permissions WHERE`+inRelease) {
+	for _, g := range rows[grant](r, `SELECT role_id AS roleid,`+permissionColumns+`FROM permissions`+ledger.InRelease) {
 		grants[g.RoleID] = append(grants[g.RoleID], g)
 	}
 	roles = append(roles, r.unshippedRoles(bindings, grants)...)
@@ -57,8 +54,7 @@ func (r *reader) roles(bindings []binding, drift []driftRow, d *diff.Diff) []*ro
 			role.Holders = append(role.Holders, b.holder())
 		}
 	}
-	for _, a := range rows[aggregation](r, `SELECT DISTINCT role, ifnull(role_id, '') AS roleid, into_role AS "into",
-		ifnull(into_role_id, '') AS intoid FROM aggregation WHERE`+inRelease+`ORDER BY 1, 3`) {
+	for _, a := range rows[ledger.Aggregation](r, ledger.AggregationQuery) {
 		if part := byID[a.RoleID]; part != nil {
 			part.Into = append(part.Into, a.Into)
 		}
@@ -72,9 +68,9 @@ func (r *reader) roles(bindings []binding, drift []driftRow, d *diff.Diff) []*ro
 
 // bindings makes up an id for each role that the release does not ship.
 func (r *reader) bindings() []binding {
-	return rows[binding](r, `SELECT DISTINCT subject_kind, ifnull(subject_namespace, '') AS subject_namespace, subject, binding,
+	return rows[binding](r, `SELECT DISTINCT`+ledger.SubjectColumns+`, binding,
 		ifnull(namespace, '') AS innamespace, role, role_kind AS rolekind, ifnull(role_id, `+unshippedID+`) AS roleid
-		FROM bindings WHERE`+inRelease+`AND subject IS NOT NULL AND role IS NOT NULL ORDER BY 3, 2, 1, 6, 5, 4, 8`)
+		FROM bindings`+ledger.InRelease+`AND subject IS NOT NULL AND role IS NOT NULL ORDER BY 3, 2, 1, 6, 5, 4, 8`)
 }
 
 const (
@@ -84,7 +80,7 @@ const (
 
 // unshippedRoles adds what the built-in ones allow to grants: a binding to cluster-admin must not look like nothing.
 func (r *reader) unshippedRoles(bindings []binding, grants map[string][]grant) (roles []*role) {
-	unshipped := slices.DeleteFunc(slices.Clone(bindings), func(b binding) bool { return !strings.HasPrefix(b.RoleID, unshippedPrefix) })
+	unshipped := list.Filter(bindings, func(b binding) bool { return strings.HasPrefix(b.RoleID, unshippedPrefix) })
 	if len(unshipped) == 0 {
 		return nil
 	}
@@ -92,7 +88,7 @@ func (r *reader) unshippedRoles(bindings []binding, grants map[string][]grant) (
 		Role, Binding string
 		grant
 	}
-	held := rows[row](r, `SELECT DISTINCT role, binding,`+permissionColumns+`FROM access WHERE`+inRelease+`AND role_id IS NULL`)
+	held := rows[row](r, `SELECT DISTINCT role, binding,`+permissionColumns+`FROM access`+ledger.InRelease+`AND role_id IS NULL`)
 	for _, same := range list.GroupBy(unshipped, func(b binding) string { return b.RoleID }) {
 		role := &role{ID: same[0].RoleID, Name: same[0].Role, Kind: same[0].RoleKind, Width: absent}
 		for _, h := range held {

@@ -28,7 +28,7 @@ func MarkdownText(text string) string {
 
 // MarkdownCell makes text one line that reads the same in a table cell.
 func MarkdownCell(text string) string {
-	return inlineSyntax.ReplaceAllStringFunc(oneLine(strings.TrimSpace(text)), func(syntax string) string {
+	return inlineSyntax.ReplaceAllStringFunc(OneLine(strings.TrimSpace(text)), func(syntax string) string {
 		switch {
 		case syntax[0] == '_':
 			return strings.Repeat(`\_`, len(syntax))
@@ -41,7 +41,7 @@ func MarkdownCell(text string) string {
 
 // MarkdownCode makes text a code span. In a table, use MarkdownCodeCell.
 func MarkdownCode(text string) string {
-	if text = oneLine(text); text == "" {
+	if text = OneLine(text); text == "" {
 		return ""
 	}
 	fence := "`"
@@ -63,6 +63,14 @@ func MarkdownCodeCell(text string) string {
 	return strings.ReplaceAll(MarkdownCode(text), "|", `\|`)
 }
 
+// MarkdownLink links a label that is already escaped. Without an address it returns the label.
+func MarkdownLink(label, address string) string {
+	if address == "" || label == "" {
+		return label
+	}
+	return "[" + label + "](" + address + ")"
+}
+
 // CSVCell keeps a spreadsheet from running text as a formula, by a leading apostrophe. Quoting is left to encoding/csv.
 func CSVCell(text string) string {
 	text = Terminal(text)
@@ -72,7 +80,8 @@ func CSVCell(text string) string {
 	return text
 }
 
-func oneLine(text string) string { return Terminal(lineBreaks.Replace(text)) }
+// OneLine is Terminal, except that line breaks and tabs become spaces.
+func OneLine(text string) string { return Terminal(lineBreaks.Replace(text)) }
 
 func spellOut(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") }
 

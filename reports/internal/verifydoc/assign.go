@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
@@ -39,7 +40,7 @@ func (n *namer) assign(claims []*claim) []*section {
 	for _, s := range slices.Clone(sections) {
 		if s.prose && len(s.holders) > 0 && s.holders[0].isRole() {
 			// "Scheduler permissions" may take in the scheduler's controller too.
-			s.holders = append(s.holders, filter(n.relatives(s.name), func(h *holder) bool {
+			s.holders = append(s.holders, list.Filter(n.relatives(s.name), func(h *holder) bool {
 				return slices.Contains(n.unmentioned(sections), h) && 2*shared(s.claims, h) > len(h.grants)
 			})...)
 		} else if twin := n.lookalike(s); twin != nil {
@@ -48,7 +49,7 @@ func (n *namer) assign(claims []*claim) []*section {
 	}
 	if rest != nil {
 		if rest.holders = n.unmentioned(sections); len(rest.holders) == 0 {
-			rest.holders = filter(n.holders, (*holder).isRole)
+			rest.holders = list.Filter(n.holders, (*holder).isRole)
 		}
 		sections = append(sections, rest)
 	}
@@ -63,7 +64,7 @@ func (n *namer) assignTo(claims []*claim, names []string, all bool) ([]*section,
 		if len(found) == 0 {
 			return nil, suggest.Unknown("role or subject", name, namesOfHolders(n.holders))
 		}
-		if roles := filter(found, (*holder).isRole); len(roles) > 0 {
+		if roles := list.Filter(found, (*holder).isRole); len(roles) > 0 {
 			found = roles
 		}
 		wanted = append(wanted, found...)
@@ -110,13 +111,13 @@ func (n *namer) group(claims []*claim) []*section {
 // choose takes whichever fits best of a role, a subject and the whole component of one name.
 func (n *namer) choose(s *section) []*holder {
 	found := n.find(s.naming)
-	roles := filter(found, (*holder).isRole)
+	roles := list.Filter(found, (*holder).isRole)
 	if s.claims[0].owner.field == fieldRole {
 		return roles
 	}
-	choices := [][]*holder{roles, filter(found, func(h *holder) bool { return !h.isRole() })}
+	choices := [][]*holder{roles, list.Filter(found, (*holder).isSubject)}
 	if s.kind == "" && s.name == nameKey(n.component) {
-		choices = append(choices, filter(n.holders, (*holder).isRole))
+		choices = append(choices, list.Filter(n.holders, (*holder).isRole))
 	}
 	choices = slices.DeleteFunc(choices, func(holders []*holder) bool { return len(holders) == 0 })
 	if len(choices) == 0 {
@@ -155,7 +156,7 @@ func (n *namer) unmentioned(sections []*section) []*holder {
 			}
 		}
 	}
-	return filter(n.holders, func(h *holder) bool { return h.isRole() && len(h.grants) > 0 && !mentioned[h] && !held[h.Name] })
+	return list.Filter(n.holders, func(h *holder) bool { return h.isRole() && len(h.grants) > 0 && !mentioned[h] && !held[h.Name] })
 }
 
 // title names what a section is held against.

@@ -3,6 +3,8 @@ package verifydoc
 import (
 	"slices"
 	"strings"
+
+	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
 // The kinds of difference.
@@ -42,7 +44,7 @@ func compare(claims []*claim, holders []*holder) []mismatch {
 	// Both directions can see the same restriction, and each name or namespace would repeat it.
 	restrict := func(p stated, g *grant) {
 		m := mismatch{kind: Restricted, scopedPermission: g.scopedPermission, claim: p.claim}
-		if g.verb == "*" {
+		if g.verb == permission.All {
 			m.verb = p.verb
 		}
 		m.name, m.named, m.scope = "", false, scope{}
@@ -111,7 +113,7 @@ func newSides(claims []*claim, holders []*holder) *sides {
 
 // withGroups confines a "*" without a group to the groups that have one, or it would pass for every other grant.
 func (s *sides) withGroups(p scopedPermission) []scopedPermission {
-	if !p.anyGroup || p.target != "*" {
+	if !p.anyGroup || p.target != permission.All {
 		return []scopedPermission{p}
 	}
 	var confined []scopedPermission

@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
 // field is what a column of a table, or a "Name: value" item of a list, holds.
@@ -51,8 +54,8 @@ var fieldTitles = map[field][]string{
 	fieldCovers:    {"cover"},
 }
 
-var knownVerbs = []string{"*", "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection",
-	"use", "bind", "escalate", "impersonate", "approve", "sign"}
+var knownVerbs = append([]string{permission.All, "use", "bind", "escalate", "impersonate", "approve", "sign"},
+	ledger.StandardVerbs...)
 
 func fieldOf(title string) field {
 	key := strings.TrimSuffix(strings.Map(func(r rune) rune {

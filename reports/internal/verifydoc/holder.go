@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 // holder is a role or a subject, with what the release grants it.
@@ -31,9 +32,8 @@ type grantRow struct {
 }
 
 const (
-	inRelease    = ` WHERE component = ?1 AND tag = ?2 `
-	grantColumns = ` role, ifnull(api_group, '') AS apigroup, ifnull(resource, '') AS resource, resource_name AS resourcename, url, verb,
-		ifnull(path, '') AS path, ifnull(line, 0) AS line `
+	grantColumns = ` role,` + ledger.ResourceColumns + `, resource_name AS resourcename, url, verb,` +
+		ledger.PlaceColumns
 	grantOrder = ` ORDER BY name, kind, id, url, api_group, resource, resource_name, verb, role, path, line`
 )
 
@@ -49,17 +49,17 @@ func loadHolders(ctx context.Context, db *sql.DB, release ledger.Release, profil
 	var holders []*holder
 	var stated, held []*grantRow
 	var aliases []struct{ ID, Name string }
-	read(&holders, `SELECT role_id AS id, kind, ifnull(namespace, '') AS namespace, role AS name FROM roles`+inRelease+`ORDER BY name, kind, id`)
-	read(&aliases, `SELECT DISTINCT role_id AS id, role AS name FROM declarations`+inRelease+`AND role_id IS NOT NULL ORDER BY 1, 2`)
+	read(&holders, `SELECT role_id AS id, kind, ifnull(namespace, '') AS namespace, role AS name FROM roles`+ledger.InRelease+`ORDER BY name, kind, id`)
+	read(&aliases, `SELECT DISTINCT role_id AS id, role AS name FROM declarations`+ledger.InRelease+`AND role_id IS NOT NULL ORDER BY 1, 2`)
 	if profile == "" {
 		read(&stated, `SELECT role_id AS id, kind, role AS name, iif(kind = 'Role', '`+anything+`', NULL) AS innamespace,`+grantColumns+
-			`FROM permissions`+inRelease+grantOrder)
+			`FROM permissions`+ledger.InRelease+grantOrder)
 	} else {
-		read(&stated, `SELECT DISTINCT role_id AS id, '' AS kind, role AS name,`+grantColumns+`FROM `+access+inRelease+`AND role_id IS NOT NULL`+grantOrder)
+		read(&stated, `SELECT DISTINCT role_id AS id, '' AS kind, role AS name,`+grantColumns+`FROM `+access+ledger.InRelease+`AND role_id IS NOT NULL`+grantOrder)
 	}
 	read(&held, `SELECT DISTINCT json_array(subject_kind, subject_namespace, subject) AS id, subject_kind AS kind,
 		ifnull(subject_namespace, '') AS namespace, subject AS name, ifnull(in_namespace, '') AS innamespace,`+grantColumns+
-		`FROM `+access+inRelease+grantOrder)
+		`FROM `+access+ledger.InRelease+grantOrder)
 	byID := map[string]*holder{}
 	for _, h := range holders {
 		byID[h.ID] = h
@@ -101,16 +101,8 @@ func (r *grantRow) subjectName() string {
 
 func (h *holder) isRole() bool { return h.Kind == "Role" || h.Kind == "ClusterRole" }
 
-func filter(holders []*holder, keep func(*holder) bool) []*holder {
-	return slices.DeleteFunc(slices.Clone(holders), func(h *holder) bool { return !keep(h) })
-}
+func (h *holder) isSubject() bool { return !h.isRole() }
 
 func namesOfHolders(holders []*holder) []string {
-	var names []string
-	for _, h := range holders {
-		if !slices.Contains(names, h.Name) {
-			names = append(names, h.Name)
-		}
-	}
-	return names
+	return list.Distinct(holders, func(h *holder) string { return h.Name })
 }

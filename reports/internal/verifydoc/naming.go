@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 var (
@@ -133,9 +135,9 @@ func (n *namer) find(wanted naming) []*holder {
 		func(h *holder) bool { return slices.Contains(h.keys, wanted.name) },
 		func(h *holder) bool { return skeleton(h.keys[0]) == skeleton(wanted.name) },
 	} {
-		found := filter(n.holders, func(h *holder) bool { return (wanted.kind == "" || h.Kind == wanted.kind) && matches(h) })
+		found := list.Filter(n.holders, func(h *holder) bool { return (wanted.kind == "" || h.Kind == wanted.kind) && matches(h) })
 		// Namesakes are told apart by namespace only where the page states the kind, as a generated one does.
-		if narrowed := filter(found, func(h *holder) bool { return nameKey(h.Namespace) == wanted.namespace }); len(narrowed) > 0 &&
+		if narrowed := list.Filter(found, func(h *holder) bool { return nameKey(h.Namespace) == wanted.namespace }); len(narrowed) > 0 &&
 			(wanted.namespace != "" || wanted.kind != "" && !narrowed[0].isRole()) {
 			return narrowed
 		} else if len(found) > 0 {
@@ -148,7 +150,7 @@ func (n *namer) find(wanted naming) []*holder {
 // relatives are the holders whose names have all the words of name.
 func (n *namer) relatives(name string) []*holder {
 	words := keywords(name)
-	return filter(n.holders, func(h *holder) bool {
+	return list.Filter(n.holders, func(h *holder) bool {
 		own := keywords(h.Name)
 		return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(own, word) })
 	})

@@ -12,8 +12,6 @@ import (
 // anything is how every placeholder is compared, since a page and a repository name the same one differently.
 const anything = "{{…}}"
 
-var lineBreaks = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ")
-
 // scopedPermission is one verb on one resource or URL, in lower case, with where it holds.
 type scopedPermission struct {
 	group, target, name, verb string
@@ -98,7 +96,7 @@ func skeleton(name string) string { return placeholder.ReplaceAll(name, anything
 
 // nameKey is a name as it looks on a page, without regard to letter case and spacing.
 func nameKey(name string) string {
-	return strings.ToLower(strings.Join(strings.Fields(table.Terminal(lineBreaks.Replace(name))), " "))
+	return strings.ToLower(strings.Join(strings.Fields(table.OneLine(name)), " "))
 }
 
 func (x *index) add(i int, p scopedPermission) {

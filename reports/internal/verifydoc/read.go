@@ -3,9 +3,10 @@ package verifydoc
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 // Text that is not Markdown has headings too. These levels follow Markdown's six.
@@ -143,7 +144,7 @@ func (r *reader) enter(h *heading) {
 	r.table, r.list = nil, itemList{}
 	h.plain = strings.TrimSpace(numbering.ReplaceAllString(anchorSign.ReplaceAllString(h.plain, ""), ""))
 	// A new slice each time, since claims keep the old one.
-	r.open = append(slices.DeleteFunc(slices.Clone(r.open), func(open *heading) bool { return open.level >= h.level }), h)
+	r.open = append(list.Filter(r.open, func(open *heading) bool { return open.level < h.level }), h)
 	if r.headings = append(r.headings, h); len(r.headings) > maxHeadings {
 		r.err = &lineError{h.line, fmt.Errorf("the page is over the limit of %d headings and list labels", maxHeadings)}
 	}

@@ -55,12 +55,12 @@ func (t token) is(words ...string) bool {
 }
 
 // wildcarded reads "all", "all verbs" and "any resource" as a star.
-func wildcarded(list []token) []token {
+func wildcarded(words []token) []token {
 	var out []token
-	for i := 0; i < len(list); i++ {
-		t := list[i]
+	for i := 0; i < len(words); i++ {
+		t := words[i]
 		if t.is("all", "any") {
-			for t.text = "*"; i+1 < len(list) && list[i+1].is("verb", "verbs", "resource", "resources", "api", "group", "groups", "name", "names"); {
+			for t.text = "*"; i+1 < len(words) && words[i+1].is("verb", "verbs", "resource", "resources", "api", "group", "groups", "name", "names"); {
 				i++
 			}
 		}
@@ -133,17 +133,17 @@ func urlsOf(text string) []target {
 func resourcesOf(text string, groups []string) []target {
 	var targets []target
 	ungrouped := 0
-	list := wildcarded(tokens(text))
-	for i := 0; i < len(list); i++ {
-		switch t := list[i]; {
-		case t.is("in") && i+1 < len(list):
-			if i++; list[i].is("the") && i+1 < len(list) {
+	words := wildcarded(tokens(text))
+	for i := 0; i < len(words); i++ {
+		switch t := words[i]; {
+		case t.is("in") && i+1 < len(words):
+			if i++; words[i].is("the") && i+1 < len(words) {
 				i++
 			}
 			for ; ungrouped < len(targets); ungrouped++ {
-				targets[ungrouped].groups = groupsOf(list[i].spelled())
+				targets[ungrouped].groups = groupsOf(words[i].spelled())
 			}
-			for i+1 < len(list) && list[i+1].is("api", "group") {
+			for i+1 < len(words) && words[i+1].is("api", "group") {
 				i++
 			}
 		case t.remark && len(targets) > 0:

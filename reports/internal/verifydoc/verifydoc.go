@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
@@ -65,7 +66,7 @@ func Verify(ctx context.Context, db *sql.DB, page io.Reader, o Options) (*Result
 	if doc.role != "" {
 		result.Notes = append(result.Notes, "compared only with the role "+doc.role+", as the page says")
 	}
-	gaps, err := ledger.Strings(ctx, db, `SELECT DISTINCT path FROM gaps`+inRelease+`AND counts ORDER BY 1`, release.Component, release.Tag)
+	gaps, err := ledger.Strings(ctx, db, `SELECT DISTINCT path FROM gaps`+ledger.InRelease+`AND counts ORDER BY 1`, release.Component, release.Tag)
 	if len(gaps) > 0 {
 		result.Notes = append(result.Notes, "the release may grant more, since these were not read in full: "+ledger.SomeOf(gaps, namesShown))
 	}
@@ -137,16 +138,16 @@ func check(doc *document, holders []*holder, o Options) (*Result, error) {
 }
 
 func (n *namer) sections(doc *document, selected func([]*heading) bool, o Options) ([]*section, error) {
-	claims := slices.DeleteFunc(slices.Clone(doc.claims), func(c *claim) bool { return !selected(c.headings) })
+	claims := list.Filter(doc.claims, func(c *claim) bool { return selected(c.headings) })
 	// A page that was written for one role needs no narrowing to it.
 	narrowed := len(o.Roles) > 0 && (len(o.Roles) > 1 || nameKey(o.Roles[0]) != nameKey(doc.role))
 	switch {
 	case len(doc.claims) == 0 && o.Section == "":
-		return []*section{{claims: []*claim{{line: doc.saysNone}}, holders: filter(n.holders, func(h *holder) bool {
+		return []*section{{claims: []*claim{{line: doc.saysNone}}, holders: list.Filter(n.holders, func(h *holder) bool {
 			if !h.isRole() {
 				return !doc.ofRolesOnly
 			}
-			return doc.role == "" || h.keys[0] == nameKey(doc.role)
+			return doc.includesRole(h)
 		})}}, nil
 	case len(claims) == 0:
 		return nil, fmt.Errorf("section %q: %w", o.Section, errNoPermissions)
@@ -162,12 +163,15 @@ func (n *namer) missing(doc *document, sections []*section) []*holder {
 	for _, s := range sections {
 		mentioned = append(mentioned, s.holders...)
 	}
-	if doc.complete && slices.ContainsFunc(mentioned, func(h *holder) bool { return !h.isRole() }) {
-		subjects = filter(n.holders, func(h *holder) bool { return !h.isRole() && !slices.Contains(mentioned, h) })
+	if doc.complete && slices.ContainsFunc(mentioned, (*holder).isSubject) {
+		subjects = list.Filter(n.holders, func(h *holder) bool { return !h.isRole() && !slices.Contains(mentioned, h) })
 	}
 	roles := n.unmentioned([]*section{{holders: slices.Concat(mentioned, subjects)}})
-	return append(subjects, filter(roles, func(h *holder) bool { return doc.role == "" || h.keys[0] == nameKey(doc.role) })...)
+	return append(subjects, list.Filter(roles, doc.includesRole)...)
 }
+
+// includesRole is false for all other roles when the page says that it is about one.
+func (d *document) includesRole(h *holder) bool { return d.role == "" || h.keys[0] == nameKey(d.role) }
 
 // selection returns a test for being under the heading that equals title, or failing that one that contains it.
 func (d *document) selection(title string) (func([]*heading) bool, error) {
@@ -186,11 +190,7 @@ func (d *document) selection(title string) (func([]*heading) bool, error) {
 			return func(headings []*heading) bool { return slices.ContainsFunc(headings, matches) }, nil
 		}
 	}
-	var titles []string
-	for _, h := range d.headings {
-		titles = append(titles, h.plain)
-	}
-	return nil, suggest.Unknown("section", title, titles)
+	return nil, suggest.Unknown("section", title, list.Map(d.headings, func(h *heading) string { return h.plain }))
 }
 
 func (s *section) note() string {
@@ -201,10 +201,7 @@ func (s *section) note() string {
 	if len(s.holders) == 0 && s.name != "" {
 		return fmt.Sprintf("%s about %s, which the release lacks", what, s.name)
 	}
-	var names []string
-	for _, h := range s.holders {
-		names = append(names, h.Kind+" "+h.Name)
-	}
+	names := list.Map(s.holders, func(h *holder) string { return h.Kind + " " + h.Name })
 	return what + " held against " + cmp.Or(ledger.SomeOf(names, namesShown), "a release without roles")
 }
 

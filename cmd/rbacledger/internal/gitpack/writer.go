@@ -68,13 +68,13 @@ func (w *Writer) Commit(message string, when time.Time) {
 	if !w.head.commit.IsZero() {
 		commit.ParentHashes = []plumbing.Hash{w.head.commit}
 	}
-	w.head.commit = w.add(commit.Encode, nil).hash
+	w.head.commit = w.add(commit.Encode).hash
 }
 
 // Tag gives the last commit an annotated tag.
 func (w *Writer) Tag(name string) {
 	tag := object.Tag{Name: name, Tagger: w.author, Message: name + "\n", TargetType: plumbing.CommitObject, Target: w.head.commit}
-	w.refs["refs/tags/"+name] = w.add(tag.Encode, nil).hash
+	w.refs["refs/tags/"+name] = w.add(tag.Encode).hash
 }
 
 // Head returns the last commit. Call it before putting anything further.
@@ -102,8 +102,8 @@ func (w *Writer) Close() error {
 	)
 }
 
-func (w *Writer) add(encode func(plumbing.EncodedObject) error, base *packed) *packed {
+func (w *Writer) add(encode func(plumbing.EncodedObject) error) *packed {
 	var encoded memoryObject
 	w.err = cmp.Or(w.err, encode(&encoded))
-	return w.pack.add(encoded.Type(), encoded.content.Bytes(), base)
+	return w.pack.add(encoded.Type(), encoded.content.Bytes(), nil)
 }
