@@ -44,7 +44,8 @@ func (r Report) check(args Arguments) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(args)) {
 		if args[name] != "" && !r.Takes(name) {
-			return fmt.Errorf("report %s does not take --%s; it takes %s", r.Name, Parameter{Name: name}.Flag(), cmp.Or(strings.Join(flags, ", "), "no filter"))
+			return fmt.Errorf("report %s does not take --%s; it takes %s",
+				r.Name, Parameter{Name: name}.Flag(), cmp.Or(strings.Join(flags, ", "), "no filter"))
 		}
 	}
 	for _, p := range r.Parameters {

@@ -43,7 +43,8 @@ func parse(name, text string) (Report, error) {
 	if len(prose) == 0 || prose[0] == "" {
 		return Report{}, errors.New("the first line must be a comment that sums up the report")
 	}
-	r.Summary, r.Doc = prose[0], strings.TrimSpace(strings.Join(prose[1:], "\n"))
+	r.Summary = prose[0]
+	r.Doc = strings.TrimSpace(strings.Join(prose[1:], "\n"))
 	return r, r.checkPlaceholders()
 }
 
@@ -77,7 +78,8 @@ func (r Report) checkPlaceholders() error {
 	for line := range strings.Lines(r.body) {
 		for _, token := range placeholder.FindAllString(line, -1) {
 			if name, ok := strings.CutPrefix(token, ":"); ok {
-				if used[name] = true; !r.Takes(name) {
+				used[name] = true
+				if !r.Takes(name) {
 					return fmt.Errorf("the header does not declare %s", token)
 				}
 			}

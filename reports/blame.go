@@ -99,16 +99,20 @@ func blameFacts(e BlameEvent) []blameFact {
 }
 
 func blameTable(events []BlameEvent) *table.Table {
-	t := &table.Table{Columns: strings.Fields(`component tag previous off_line role role_id kind change grant resource_names
-		commit_sha committed_at commit_subject path line marker marker_path marker_line uncertain_because note`)}
+	t := &table.Table{Columns: strings.Fields(`component tag previous off_line role role_id kind change grant
+		resource_names commit_sha committed_at commit_subject path line marker marker_path marker_line
+		uncertain_because note`)}
 	for _, e := range events {
 		offLine := 0
 		if e.OffLine {
 			offLine = 1
 		}
-		t.Add(e.Component, e.Tag, table.OrNull(e.Previous), offLine, e.Role, e.RoleID, e.Kind, e.Change, e.Grant, table.OrNull(strings.Join(e.Names, ", ")),
-			table.OrNull(e.Commit), table.OrNull(e.CommittedAt), table.OrNull(e.Subject), table.OrNull(e.Path), table.OrNull(e.Line),
-			table.OrNull(e.Marker), table.OrNull(e.MarkerPath), table.OrNull(e.MarkerLine), table.OrNull(e.Uncertain), table.OrNull(e.Note))
+		t.Add(e.Component, e.Tag, table.OrNull(e.Previous), offLine, e.Role, e.RoleID, e.Kind, e.Change, e.Grant,
+			table.OrNull(strings.Join(e.Names, ", ")),
+			table.OrNull(e.Commit), table.OrNull(e.CommittedAt), table.OrNull(e.Subject),
+			table.OrNull(e.Path), table.OrNull(e.Line),
+			table.OrNull(e.Marker), table.OrNull(e.MarkerPath), table.OrNull(e.MarkerLine),
+			table.OrNull(e.Uncertain), table.OrNull(e.Note))
 	}
 	return t
 }

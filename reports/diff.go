@@ -47,7 +47,8 @@ func (d Diff) Write(ctx context.Context, db *sql.DB, w io.Writer, format Format)
 		return model.Write(w, table.Format(format))
 	}
 	report := sarif.Report{ToolVersion: d.ToolVersion, Compared: model.From != nil}
-	if report.Findings, report.Gaps, err = diff.Standing(ctx, db, model.To); err != nil {
+	report.Findings, report.Gaps, err = diff.Standing(ctx, db, model.To)
+	if err != nil {
 		return err
 	}
 	return report.Write(w)

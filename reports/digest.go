@@ -20,7 +20,8 @@ type Notice = record.Notice
 
 // LoadDigest gathers the unreported events, and the conditions of the watched components that began or ended.
 // To tell what a moved tag changed it calls compare, which returns what pipeline.Compare does for two releases of a component.
-func LoadDigest(ctx context.Context, db *sql.DB, watched []string, compare func(ctx context.Context, component, from, to string) (*sql.DB, error)) (*Digest, error) {
+func LoadDigest(ctx context.Context, db *sql.DB, watched []string,
+	compare func(ctx context.Context, component, from, to string) (*sql.DB, error)) (*Digest, error) {
 	d, err := digest.Load(ctx, db, watched, compare)
 	if err != nil {
 		return nil, err

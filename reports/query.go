@@ -27,13 +27,15 @@ var (
 // WriteQuery runs one statement that only reads, and returns how many rows it gave.
 // Any other text, and a mistake in the statement, is an ErrUsage.
 func WriteQuery(ctx context.Context, db *sql.DB, w io.Writer, query string, format Format) (rows int, err error) {
-	if query, err = statement.Reading(query); err != nil {
+	query, err = statement.Reading(query)
+	if err != nil {
 		return 0, suggest.Usage(err)
 	}
 	result, err := table.Query(ctx, db, query)
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok && failure.Code() == sqlite3.SQLITE_ERROR {
 		return 0, suggest.Usage(explain(ctx, db, query, driverWords.ReplaceAllString(failure.Error(), "")))
-	} else if err != nil {
+	}
+	if err != nil {
 		return 0, err
 	}
 	return len(result.Rows), result.Write(w, table.Format(format))

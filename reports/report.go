@@ -37,7 +37,8 @@ func ListReports(w io.Writer, format Format) error {
 
 // WriteReport runs a canned report and returns how many rows it has. Its errors are those of ReportSQL.
 // For the argument since, pass the database that pipeline.Compare returns for the two releases. Any other gives an estimate.
-func WriteReport(ctx context.Context, db *sql.DB, w io.Writer, name string, args queries.Arguments, format Format) (rows int, err error) {
+func WriteReport(ctx context.Context, db *sql.DB, w io.Writer, name string,
+	args queries.Arguments, format Format) (rows int, err error) {
 	report, err := queries.Find(name)
 	if err != nil {
 		return 0, err
@@ -55,7 +56,9 @@ func WriteReport(ctx context.Context, db *sql.DB, w io.Writer, name string, args
 
 // ReportSQL returns the query that WriteReport would run. Arguments that do not suit the report are an ErrUsage.
 // An unknown report is a *suggest.UnknownError, and so is an unknown component, tag or role unless db is nil.
-func ReportSQL(ctx context.Context, db *sql.DB, name string, args queries.Arguments) (string, error) { //nolint:revive // It only seems to repeat the package name.
+//
+//nolint:revive // It only seems to repeat the package name.
+func ReportSQL(ctx context.Context, db *sql.DB, name string, args queries.Arguments) (string, error) {
 	report, err := queries.Find(name)
 	if err != nil {
 		return "", err
@@ -82,12 +85,14 @@ func ReportSQL(ctx context.Context, db *sql.DB, name string, args queries.Argume
 }
 
 func checkRelease(ctx context.Context, db *sql.DB, report queries.Report, args queries.Arguments) (err error) {
-	switch component, tag := args["component"], args["tag"]; {
+	component, tag := args["component"], args["tag"]
+	switch {
 	case component == "" && tag != "":
 		err = ledger.Require(ctx, db, "tag", tag, `SELECT DISTINCT tag FROM releases`)
 	case component == "":
 	case report.Takes("tag") || report.Takes("prereleases"):
-		if _, err = ledger.Resolve(ctx, db, component, tag); err == nil && args["since"] != "" {
+		_, err = ledger.Resolve(ctx, db, component, tag)
+		if err == nil && args["since"] != "" {
 			_, err = ledger.Resolve(ctx, db, component, args["since"])
 		}
 	default:
@@ -114,8 +119,10 @@ func checkRole(ctx context.Context, db *sql.DB, report queries.Report, args quer
 	for i, view := range views {
 		views[i] = "SELECT x.role FROM releases r CROSS JOIN " + view + " x USING (component, tag) WHERE " + chosen
 	}
-	values := []any{sql.Named("component", args["component"]), sql.Named("tag", args["tag"]), sql.Named("role", args["role"])}
-	found, err := ledger.Strings(ctx, db, "SELECT role FROM ("+strings.Join(views, " UNION ALL ")+") WHERE role = :role LIMIT 1", values...)
+	values := []any{sql.Named("component", args["component"]),
+		sql.Named("tag", args["tag"]), sql.Named("role", args["role"])}
+	query := "SELECT role FROM (" + strings.Join(views, " UNION ALL ") + ") WHERE role = :role LIMIT 1"
+	found, err := ledger.Strings(ctx, db, query, values...)
 	if err != nil || len(found) > 0 {
 		return err
 	}

@@ -33,11 +33,13 @@ type Verification struct {
 // VerifyPage holds a published permission page against a release, and writes the differences to w.
 // A page in which it finds no permissions is an error. An unknown name in the options is a *suggest.UnknownError,
 // and roles that no section of the page is about an ErrUsage.
-func VerifyPage(ctx context.Context, db *sql.DB, page io.Reader, w io.Writer, format Format, options VerifyOptions) (Verification, error) {
+func VerifyPage(ctx context.Context, db *sql.DB, page io.Reader, w io.Writer,
+	format Format, options VerifyOptions) (Verification, error) {
 	result, err := verifydoc.Verify(ctx, db, page, verifydoc.Options(options))
 	if errors.Is(err, verifydoc.ErrAmbiguous) {
 		return Verification{}, suggest.Usage(fmt.Errorf("%w; say which part is about it with --section HEADING", err))
-	} else if err != nil {
+	}
+	if err != nil {
 		return Verification{}, err
 	}
 	verdict := Verification{Differences: len(result.Differences)}

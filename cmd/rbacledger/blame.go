@@ -26,10 +26,12 @@ releases are still shown.`,
 		Args:    cobra.ExactArgs(3),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			query.Component = args[0]
-			if query.Verb, err = a.parseVerb(args[1]); err != nil {
+			query.Verb, err = a.parseVerb(args[1])
+			if err != nil {
 				return err
 			}
-			if query.Resource, err = parseResource(args[2]); err != nil {
+			query.Resource, err = parseResource(args[2])
+			if err != nil {
 				return err
 			}
 			return a.blame(cmd, query, format)
@@ -59,7 +61,9 @@ func (a *app) blame(cmd *cobra.Command, query pipeline.BlameQuery, format report
 			if query.Role != "" {
 				who = "No role named " + query.Role
 			}
-			fmt.Fprintln(a.stderr, printable(fmt.Sprintf("%s may %s %s in any stable release of %s.", who, query.Verb, query.Resource, query.Component)))
+			note := fmt.Sprintf("%s may %s %s in any stable release of %s.",
+				who, query.Verb, query.Resource, query.Component)
+			fmt.Fprintln(a.stderr, printable(note))
 		}
 		return reports.WriteBlame(a.stdout, found, format)
 	})

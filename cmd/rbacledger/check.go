@@ -20,8 +20,10 @@ from, or else the latest release. Uncommitted edits count, and so do untracked f
 
 It needs no config and writes no file. With a config, it uses the risks and accept lists, and the settings of the
 only component, of the one that is this repository, or of the one that --component names.`,
-		Example: "  rbacledger check orchard\n  rbacledger check orchard --against HEAD --fail-on high\n  rbacledger check orchard --format sarif",
-		Args:    cobra.MaximumNArgs(1),
+		Example: `  rbacledger check orchard
+  rbacledger check orchard --against HEAD --fail-on high
+  rbacledger check orchard --format sarif`,
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				options.Dir = args[0]
@@ -29,7 +31,8 @@ only component, of the one that is this repository, or of the one that --compone
 			return a.check(cmd, options, r)
 		},
 	}
-	cmd.Flags().StringVar(&options.Against, "against", "", "compare with this tag, branch or commit instead of the last release")
+	cmd.Flags().StringVar(&options.Against, "against", "",
+		"compare with this tag, branch or commit instead of the last release")
 	cmd.Flags().StringVar(&options.Component, "component", "", "use the config's settings for this component")
 	reviewFlags(cmd, &r)
 	return cmd
@@ -46,8 +49,10 @@ func (a *app) check(cmd *cobra.Command, options pipeline.CheckOptions, r review)
 	}
 	defer checked.DB.Close()
 	if checked.Unreleased {
-		fmt.Fprintln(a.stderr, "The repository has no release, so the work tree is compared with nothing and all of it is new.",
+		fmt.Fprintln(a.stderr,
+			"The repository has no release, so the work tree is compared with nothing and all of it is new.",
 			"To compare it with a branch, use --against.")
 	}
-	return a.review(cmd.Context(), checked.DB, reports.Diff{Component: checked.WorkTree.Component, Tag: checked.WorkTree.Tag}, r)
+	diff := reports.Diff{Component: checked.WorkTree.Component, Tag: checked.WorkTree.Tag}
+	return a.review(cmd.Context(), checked.DB, diff, r)
 }

@@ -12,21 +12,25 @@ import (
 const (
 	componentNames = `SELECT component FROM components ORDER BY 1`
 	tagNames       = `SELECT tag FROM releases WHERE ?1 IN ('', component) GROUP BY tag ORDER BY max(seq) DESC`
-	roleNames      = `SELECT DISTINCT role FROM releases CROSS JOIN roles USING (component, tag) WHERE latest AND ?1 IN ('', component) ORDER BY 1`
+	roleNames      = `SELECT DISTINCT role FROM releases CROSS JOIN roles USING (component, tag)
+		WHERE latest AND ?1 IN ('', component) ORDER BY 1`
 )
 
 var (
 	argumentNames = map[string]string{"COMPONENT": componentNames, "TAG": tagNames, "FROM": tagNames, "TO": tagNames}
-	flagNames     = map[string]string{"component": componentNames, "tag": tagNames, "since": tagNames, "role": roleNames}
+	flagNames     = map[string]string{
+		"component": componentNames, "tag": tagNames, "since": tagNames, "role": roleNames,
+	}
 )
 
 // addCompletions lets a shell complete a command's flags, and the arguments that its Use line names.
 func (a *app) addCompletions(cmd *cobra.Command) {
 	words := strings.Fields(strings.NewReplacer("[", "", "]", "").Replace(cmd.Use))[1:]
 	for flag, query := range flagNames {
-		completeFlag(cmd, flag, func(cmd *cobra.Command, args []string, begun string) ([]string, cobra.ShellCompDirective) {
+		complete := func(cmd *cobra.Command, args []string, begun string) ([]string, cobra.ShellCompDirective) {
 			return a.storedNames(cmd, query, givenComponent(cmd, words, args), begun)
-		})
+		}
+		completeFlag(cmd, flag, complete)
 	}
 	if cmd.ValidArgs != nil {
 		return

@@ -21,7 +21,8 @@ type demoStep struct{ about, command string }
 var (
 	demoTour = []demoStep{
 		{"What the latest release of each component asks for.", "report overview"},
-		{"orchard's manager role grew wide in v0.9.0. v0.4.0 rewrote its file, and changed nothing.", "report trend --component orchard"},
+		{"orchard's manager role grew wide in v0.9.0. v0.4.0 rewrote its file, and changed nothing.",
+			"report trend --component orchard"},
 		{"A small fix in v0.11.0 lets the agent on every node read every secret.", "diff orchard v0.10.0 v0.11.0"},
 		{"Since v0.10.0 the chart has lacked permissions that the code asks for.", "report drift --component orchard"},
 	}
@@ -53,9 +54,11 @@ again keeps your edits to them; remove the folder to start afresh. A folder that
 }
 
 func (a *app) demo(ctx context.Context, dir string) error {
-	if err := sample.Write(dir); errors.Is(err, sample.ErrTaken) {
+	err := sample.Write(dir)
+	if errors.Is(err, sample.ErrTaken) {
 		return usageError("%w; nothing was changed, name another folder with --dir", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	db := filepath.Join(dir, sample.DatabaseName)
@@ -93,7 +96,8 @@ func invokedAs() string {
 }
 
 func shellWord(text string) string {
-	if text = filepath.ToSlash(text); plainWord.MatchString(text) {
+	text = filepath.ToSlash(text)
+	if plainWord.MatchString(text) {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"

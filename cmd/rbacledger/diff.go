@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -47,7 +48,8 @@ apply as they are now; otherwise, and without a config, as they were at the last
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			var config *pipeline.Config
 			if r.gate.requested() || r.format == reports.FormatSARIF {
-				if config, err = a.optionalConfig(cmd); err != nil {
+				config, err = a.optionalConfig(cmd)
+				if err != nil {
 					return err
 				}
 			}
@@ -72,12 +74,14 @@ func (a *app) diff(ctx context.Context, db *sql.DB, config *pipeline.Config, arg
 		return err
 	}
 	if !s.stored || config != nil {
-		if db, err = pipeline.Compare(ctx, db, config, s.from, s.to); err != nil {
+		db, err = pipeline.Compare(ctx, db, config, s.from, s.to)
+		if err != nil {
 			return err
 		}
 		defer db.Close()
 	}
-	return a.review(ctx, db, reports.Diff{Component: s.to.Component, Tag: s.to.Tag, Itself: s.from == s.to && !s.stored}, r)
+	diff := reports.Diff{Component: s.to.Component, Tag: s.to.Tag, Itself: s.from == s.to && !s.stored}
+	return a.review(ctx, db, diff, r)
 }
 
 func (a *app) review(ctx context.Context, db *sql.DB, diff reports.Diff, r review) error {
@@ -98,8 +102,9 @@ func parseSides(args []string) (sides, error) {
 	}
 	switch {
 	case !strings.Contains(args[0], "@"):
-		args = append(args[:len(args):len(args)], "", "")
-		return sides{from: pipeline.Release{Component: args[0], Tag: args[1]}, to: pipeline.Release{Component: args[0], Tag: args[2]}}, nil
+		args = slices.Concat(args, []string{"", ""})
+		from := pipeline.Release{Component: args[0], Tag: args[1]}
+		return sides{from: from, to: pipeline.Release{Component: args[0], Tag: args[2]}}, nil
 	case len(args) == 1 && len(named) == 1:
 		return sides{from: pipeline.Release{Component: named[0].Component}, to: named[0]}, nil
 	case len(args) == 2 && len(named) == 2:
@@ -118,6 +123,7 @@ func (s *sides) resolve(ctx context.Context, db *sql.DB) error {
 	}
 	previous, tag, err := reports.Predecessor(ctx, db, s.to.Component, s.to.Tag)
 	s.stored = s.from.Component == s.to.Component && (s.from.Tag == "" || s.from.Tag == previous)
-	s.from.Tag, s.to.Tag = cmp.Or(s.from.Tag, previous, tag), tag
+	s.from.Tag = cmp.Or(s.from.Tag, previous, tag)
+	s.to.Tag = tag
 	return err
 }

@@ -19,8 +19,10 @@ type gate struct {
 
 // gateFlags adds --fail-on and --fail-on-gaps.
 func gateFlags(cmd *cobra.Command, g *gate) {
-	choiceFlag(cmd, &g.failOn, "fail-on", "severity", "exit 3 on a new finding of this severity or above that is not accepted", reports.Severities()...)
-	cmd.Flags().BoolVar(&g.onGaps, "fail-on-gaps", false, "exit 3 when something that may hold RBAC can no longer be read, or is new and unreadable")
+	choiceFlag(cmd, &g.failOn, "fail-on", "severity",
+		"exit 3 on a new finding of this severity or above that is not accepted", reports.Severities()...)
+	cmd.Flags().BoolVar(&g.onGaps, "fail-on-gaps", false,
+		"exit 3 when something that may hold RBAC can no longer be read, or is new and unreadable")
 }
 
 func (g gate) requested() bool { return g.failOn != "" || g.onGaps }

@@ -21,14 +21,16 @@ func (a *app) initCommand() *cobra.Command {
 			file, err := os.OpenFile(a.configPath, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 			if errors.Is(err, fs.ErrExist) {
 				return usageError("%s exists and was left as it is; name another file with --config", a.configPath)
-			} else if err != nil {
+			}
+			if err != nil {
 				return err
 			}
 			_, err = file.WriteString(pipeline.StarterConfig())
-			if err = errors.Join(err, file.Close()); err == nil {
-				fmt.Fprintf(a.stderr, "Wrote %s. Put your components in it, then run `rbacledger sync`.\n", a.configPath)
+			if err := errors.Join(err, file.Close()); err != nil {
+				return err
 			}
-			return err
+			fmt.Fprintf(a.stderr, "Wrote %s. Put your components in it, then run `rbacledger sync`.\n", a.configPath)
+			return nil
 		},
 	}
 }

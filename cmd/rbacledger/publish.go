@@ -59,19 +59,23 @@ func (p publisher) publish(ctx context.Context) error {
 	}
 	for _, page := range wanted.Pages {
 		failed = append(failed, publishText(page.File, func(w io.Writer) error {
-			return reports.WritePage(ctx, p.db, w, reports.PageOptions{Component: page.Component, Style: reports.PageStyle(page.Style),
-				Profile: page.Profile, Descriptions: p.config.Descriptions(page.Component)})
+			return reports.WritePage(ctx, p.db, w, reports.PageOptions{Component: page.Component,
+				Style: reports.PageStyle(page.Style), Profile: page.Profile,
+				Descriptions: p.config.Descriptions(page.Component)})
 		}))
 	}
 	if diffs := wanted.Diffs; diffs != nil {
 		failed = append(failed, p.ledger.PublishDiffs(ctx, func(r pipeline.Release) error {
-			return publishText(filepath.Join(diffs.Dir, r.Component, url.PathEscape(r.Tag)+diffs.Extension), func(w io.Writer) error {
-				return reports.Diff{Component: r.Component, Tag: r.Tag, ToolVersion: currentVersion()}.Write(ctx, p.db, w, reports.Format(diffs.Format))
+			file := filepath.Join(diffs.Dir, r.Component, url.PathEscape(r.Tag)+diffs.Extension)
+			diff := reports.Diff{Component: r.Component, Tag: r.Tag, ToolVersion: currentVersion()}
+			return publishText(file, func(w io.Writer) error {
+				return diff.Write(ctx, p.db, w, reports.Format(diffs.Format))
 			})
 		}))
 	}
 	if wanted.Database != "" {
-		failed = append(failed, cannotPublish(wanted.Database, replaceFile(wanted.Database, func(draft *os.File) error { return p.ledger.CopyTo(ctx, draft.Name()) })))
+		err := replaceFile(wanted.Database, func(draft *os.File) error { return p.ledger.CopyTo(ctx, draft.Name()) })
+		failed = append(failed, cannotPublish(wanted.Database, err))
 	}
 	if wanted.Site != "" {
 		failed = append(failed, cannotPublish(wanted.Site, p.site(ctx, wanted.Site)))

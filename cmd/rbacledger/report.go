@@ -35,10 +35,11 @@ The format sarif is for findings, of the one component that --component names.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, names []string) error {
 			args := givenArguments(cmd, all)
-			err := a.parseRequest(args)
-			switch ctx := cmd.Context(); {
-			case err != nil:
+			if err := a.parseRequest(args); err != nil {
 				return err
+			}
+			ctx := cmd.Context()
+			switch {
 			case format == reports.FormatSARIF && !slices.Equal(names, []string{"findings"}):
 				return usageError("unknown format %q for this report; only findings has it", format)
 			case len(names) == 0 && (printSQL || len(args) > 0):
@@ -94,7 +95,8 @@ func (a *app) report(ctx context.Context, name string, args queries.Arguments, f
 }
 
 // writeReport answers --since from the comparison that diff would make of the two releases.
-func writeReport(ctx context.Context, db *sql.DB, w io.Writer, name string, args queries.Arguments, format reports.Format) (int, error) {
+func writeReport(ctx context.Context, db *sql.DB, w io.Writer, name string,
+	args queries.Arguments, format reports.Format) (int, error) {
 	if args["since"] == "" {
 		return reports.WriteReport(ctx, db, w, name, args, format)
 	}
@@ -111,7 +113,8 @@ func writeReport(ctx context.Context, db *sql.DB, w io.Writer, name string, args
 		return 0, err
 	}
 	if !s.stored {
-		if db, err = pipeline.Compare(ctx, db, nil, s.from, s.to); err != nil {
+		db, err = pipeline.Compare(ctx, db, nil, s.from, s.to)
+		if err != nil {
 			return 0, err
 		}
 		defer db.Close()
@@ -134,7 +137,8 @@ func (a *app) reportSARIF(ctx context.Context, args queries.Arguments) error {
 		if err != nil {
 			return err
 		}
-		return a.review(ctx, db, reports.Diff{Component: args["component"], Tag: tag}, review{format: reports.FormatSARIF})
+		diff := reports.Diff{Component: args["component"], Tag: tag}
+		return a.review(ctx, db, diff, review{format: reports.FormatSARIF})
 	})
 }
 
@@ -146,8 +150,8 @@ func (a *app) printReportSQL(ctx context.Context, name string, args queries.Argu
 			return err
 		}
 		if since := args["since"]; since != "" {
-			fmt.Fprintln(a.stderr, printable("note: unless "+since+" is the previous release, this query only estimates the gains; "+
-				"without --sql they are exactly those of diff"))
+			fmt.Fprintln(a.stderr, printable("note: unless "+since+" is the previous release, "+
+				"this query only estimates the gains; without --sql they are exactly those of diff"))
 		}
 		_, err = fmt.Fprint(a.stdout, query)
 		return err

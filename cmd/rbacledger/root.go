@@ -48,9 +48,10 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 func newRoot(a *app) *cobra.Command {
 	root := &cobra.Command{
-		Use:           "rbacledger",
-		Short:         "A ledger of the Kubernetes permissions that each release asks for",
-		Long:          "rbacledger reads the RBAC of every release of your components into one SQLite file, and tells what each release changed.\n\n" + exitCodesHelp,
+		Use:   "rbacledger",
+		Short: "A ledger of the Kubernetes permissions that each release asks for",
+		Long: "rbacledger reads the RBAC of every release of your components into one SQLite file, " +
+			"and tells what each release changed.\n\n" + exitCodesHelp,
 		Example:       "  rbacledger demo\n  rbacledger init && rbacledger sync && rbacledger report overview",
 		Version:       currentVersion(),
 		SilenceErrors: true,

@@ -45,7 +45,8 @@ fires for a finding only on the night that tells of it), 4 (a component failed),
 	}
 	formatFlag(cmd, &o.format)
 	gateFlags(cmd, &o.gate)
-	cmd.Flags().BoolVar(&o.quiet, "quiet", false, "print no progress, and nothing at all on a night without news or failure")
+	cmd.Flags().BoolVar(&o.quiet, "quiet", false,
+		"print no progress, and nothing at all on a night without news or failure")
 	return cmd
 }
 
@@ -84,7 +85,8 @@ func (a *app) run(ctx context.Context, o runOptions) error {
 			verdict, verdictErr := digest.Verdict(o.gate.failOn)
 			// The first of these that has an exit code gives it.
 			return errors.Join(o.gate.judge("the digest", verdict), failures(outcomes), syncErr, verdictErr,
-				o.tell(ctx, a.stdout, digest, ledger, config), publisher{db, ledger, config}.publish(ctx), ledger.Notify(ctx, config))
+				o.tell(ctx, a.stdout, digest, ledger, config), publisher{db, ledger, config}.publish(ctx),
+				ledger.Notify(ctx, config))
 		})
 	})
 }
@@ -106,18 +108,22 @@ func loadDigest(ctx context.Context, db *sql.DB, outcomes []pipeline.Outcome) (*
 	for _, outcome := range outcomes {
 		watched = append(watched, outcome.Component)
 	}
-	return reports.LoadDigest(ctx, db, watched, func(ctx context.Context, component, from, to string) (*sql.DB, error) {
-		return pipeline.Compare(ctx, db, nil, pipeline.Release{Component: component, Tag: from}, pipeline.Release{Component: component, Tag: to})
-	})
+	compare := func(ctx context.Context, component, from, to string) (*sql.DB, error) {
+		release := func(tag string) pipeline.Release { return pipeline.Release{Component: component, Tag: tag} }
+		return pipeline.Compare(ctx, db, nil, release(from), release(to))
+	}
+	return reports.LoadDigest(ctx, db, watched, compare)
 }
 
 // tell prints before it marks: a kill between the two repeats a digest, where the other order would lose it.
-func (o runOptions) tell(ctx context.Context, w io.Writer, digest *reports.Digest, ledger *pipeline.Ledger, config *pipeline.Config) error {
+func (o runOptions) tell(ctx context.Context, w io.Writer, digest *reports.Digest,
+	ledger *pipeline.Ledger, config *pipeline.Config) error {
 	lastEvent, notices := digest.Covers()
 	told := pipeline.Told{LastEvent: lastEvent, Notices: notices}
 	if !digest.Quiet() {
 		var text, body strings.Builder
-		if err := errors.Join(digest.Write(&text, reports.FormatTable), digest.Write(&body, reports.FormatJSON)); err != nil {
+		err := errors.Join(digest.Write(&text, reports.FormatTable), digest.Write(&body, reports.FormatJSON))
+		if err != nil {
 			return err
 		}
 		told.Title, told.Text, _ = strings.Cut(strings.TrimSpace(text.String()), "\n\n")

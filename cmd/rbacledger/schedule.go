@@ -74,6 +74,7 @@ func logOutcome(logger *slog.Logger, o pipeline.Outcome) {
 	if o.Err != nil {
 		logger.Error("component failed", "component", o.Component, "error", o.Err)
 	} else {
-		logger.Info("component synced", "component", o.Component, "releases", o.Releases, "read", o.Read, "moved", o.Moved, "deleted", o.Deleted)
+		logger.Info("component synced", "component", o.Component,
+			"releases", o.Releases, "read", o.Read, "moved", o.Moved, "deleted", o.Deleted)
 	}
 }

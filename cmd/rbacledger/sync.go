@@ -23,7 +23,8 @@ is stored of it, and makes the exit code 4. Gaps do not change the exit code.`,
 			return a.sync(cmd.Context(), options)
 		},
 	}
-	cmd.Flags().BoolVar(&options.Offline, "offline", false, "touch no repository; only apply the config's risks and accept lists")
+	cmd.Flags().BoolVar(&options.Offline, "offline", false,
+		"touch no repository; only apply the config's risks and accept lists")
 	cmd.Flags().BoolVar(&options.Reread, "reread", false, "read every release again from its files")
 	return cmd
 }
@@ -57,5 +58,6 @@ func failures(outcomes []pipeline.Outcome) error {
 	if len(failed) == 0 {
 		return nil
 	}
-	return &exitError{exitPartial, fmt.Errorf("%d of %d components failed: %s", len(failed), len(outcomes), strings.Join(failed, ", "))}
+	err := fmt.Errorf("%d of %d components failed: %s", len(failed), len(outcomes), strings.Join(failed, ", "))
+	return &exitError{exitPartial, err}
 }

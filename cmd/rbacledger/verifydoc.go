@@ -24,21 +24,27 @@ Each part of the page is held against the role or subject that its heading or it
 against all other roles. Standard error says what was compared with what.
 
 The exit code is 3 for a difference, and 1 for a page in which no permissions are found.`,
-		Example: "  rbacledger page orchard v0.10.0 > permissions.md\n  rbacledger verify-doc permissions.md orchard v0.10.0",
-		Args:    cobra.RangeArgs(2, 3),
+		Example: `  rbacledger page orchard v0.10.0 > permissions.md
+  rbacledger verify-doc permissions.md orchard v0.10.0`,
+		Args: cobra.RangeArgs(2, 3),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.File, options.Component = args[0], args[1]
 			if len(args) > 2 {
 				options.Tag = args[2]
 			}
-			return a.readOrAbandon(cmd.Context(), func(db *sql.DB) error { return a.verifyDoc(cmd, db, format, options) })
+			return a.readOrAbandon(cmd.Context(), func(db *sql.DB) error {
+				return a.verifyDoc(cmd, db, format, options)
+			})
 		},
 	}
 	formatFlag(cmd, &format)
-	cmd.Flags().StringArrayVar(&options.Roles, "role", nil, "hold the page against only this role or subject; repeat it for several")
+	cmd.Flags().StringArrayVar(&options.Roles, "role", nil,
+		"hold the page against only this role or subject; repeat it for several")
 	cmd.Flags().StringVar(&options.Section, "section", "", "check only what stands under this heading")
-	cmd.Flags().StringVar(&options.Profile, "profile", "", `compare with what charts grant under this Helm profile ("default": their own values)`)
-	cmd.Flags().BoolVar(&options.AllRoles, "all-roles", false, "count a role that the page does not mention as a difference")
+	cmd.Flags().StringVar(&options.Profile, "profile", "",
+		`compare with what charts grant under this Helm profile ("default": their own values)`)
+	cmd.Flags().BoolVar(&options.AllRoles, "all-roles", false,
+		"count a role that the page does not mention as a difference")
 	return cmd
 }
 
@@ -65,7 +71,8 @@ func (a *app) verifyDoc(cmd *cobra.Command, db *sql.DB, format reports.Format, o
 		fmt.Fprintf(a.stderr, "%s: %s\n", printable(options.File), note)
 	}
 	if verdict.Differences > 0 {
-		return &exitError{exitGate, fmt.Errorf("%s differs from what %s ships (differences: %d)", options.File, options.Component, verdict.Differences)}
+		return &exitError{exitGate, fmt.Errorf("%s differs from what %s ships (differences: %d)",
+			options.File, options.Component, verdict.Differences)}
 	}
 	fmt.Fprintf(a.stderr, "%s: no differences\n", printable(options.File))
 	return nil

@@ -28,7 +28,8 @@ A namespace or name that is filled in at install time may be any.`,
   rbacledger who-can get /metrics --component orchard --tag v0.11.0`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, words []string) error {
-			args := queries.Arguments{"verb": words[0], "resource": words[1], "component": component, "tag": tag, "namespace": namespace, "name": name}
+			args := queries.Arguments{"verb": words[0], "resource": words[1],
+				"component": component, "tag": tag, "namespace": namespace, "name": name}
 			if strings.HasPrefix(words[1], "/") && namespace+name != "" {
 				return usageError("a URL has no namespace and no name")
 			}

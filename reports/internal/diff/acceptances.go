@@ -17,9 +17,11 @@ func StaleAcceptances(ctx context.Context, db *sql.DB, of Release) ([]string, er
 		Expired                      bool
 	}
 	r := &reader{ctx: ctx, db: db}
-	stale := rows[row](r, of, `SELECT rule, ifnull(role, '') AS role, ifnull(subject, '') AS subject, ifnull(expires, '') AS expires, expired
+	stale := rows[row](r, of, `SELECT rule, ifnull(role, '') AS role, ifnull(subject, '') AS subject,
+		ifnull(expires, '') AS expires, expired
 		FROM acceptances a WHERE ifnull(a.component, ?1) = ?1
-		AND (expired OR NOT EXISTS (SELECT 1 FROM findings f WHERE f.component = ?1 AND f.tag = ?2 AND `+ledger.AcceptsFinding+`))`)
+		AND (expired OR NOT EXISTS (SELECT 1 FROM findings f
+		WHERE f.component = ?1 AND f.tag = ?2 AND `+ledger.AcceptsFinding+`))`)
 	return list.Map(stale, func(a row) string {
 		words := []string{"the acceptance of", a.Rule}
 		if a.Role != "" {

@@ -17,8 +17,9 @@ type findingRow struct {
 }
 
 func (r *reader) findings(of Release, onlyNew bool) []Finding {
-	query := `SELECT f.rule, f.severity, severity_rank AS rank, message, ifnull(role, '') AS role, ifnull(role_id, '') AS roleid,` +
-		ledger.SubjectColumns + `, ifnull(detail, '') AS detail,` + ledger.PlaceColumns + `, is_new AS isnew, accepted, implied AS isimplied,
+	query := `SELECT f.rule, f.severity, severity_rank AS rank, message,
+		ifnull(role, '') AS role, ifnull(role_id, '') AS roleid, ifnull(detail, '') AS detail,` +
+		ledger.SubjectColumns + `,` + ledger.PlaceColumns + `, is_new AS isnew, accepted, implied AS isimplied,
 		ifnull(why, '') AS why, ifnull(advice, '') AS advice, ifnull(cis, '') AS cis,
 		ifnull((SELECT reason FROM acceptances a WHERE ` + ledger.AcceptsFinding + ` AND NOT a.expired), '') AS reason
 		FROM findings f LEFT JOIN risk_rules USING (rule)` + ledger.InRelease
@@ -60,7 +61,8 @@ func foldImplied(found []findingRow) []Finding {
 			if wildcard.Accepted && !f.Accepted {
 				f.Accepted, f.Reason = true, wildcard.Reason
 			}
-			wildcard.Implied, folded[i] = append(wildcard.Implied, f.Finding), true
+			wildcard.Implied = append(wildcard.Implied, f.Finding)
+			folded[i] = true
 		}
 	}
 	findings := []Finding{}
@@ -77,7 +79,8 @@ func foldImplied(found []findingRow) []Finding {
 func implying(found []findingRow, f Finding) (wildcard *Finding) {
 	for i := range found {
 		other := &found[i]
-		if other.IsImplied || !isSweeping(other.Rule) || other.Account != f.Account || other.RoleID != f.RoleID || f.IsNew && !other.IsNew {
+		sameHolder := other.Account == f.Account && other.RoleID == f.RoleID
+		if other.IsImplied || !isSweeping(other.Rule) || !sameHolder || f.IsNew && !other.IsNew {
 			continue
 		}
 		if wildcard == nil || wildcard.Accepted && !other.Accepted {

@@ -21,7 +21,8 @@ func (d *Diff) flat() *table.Table {
 	for _, r := range d.records() {
 		t.Add(d.To.Component, d.To.Tag, d.From.Tag, r.section, r.Change, r.severity, r.rule, r.accepted,
 			r.Kind, r.Namespace, r.Name, r.scope, r.role, r.roleID, r.binding,
-			r.APIGroup, r.Resource, r.ResourceName, r.URL, strings.Join(r.Verbs, " "), r.detail, r.Source, r.Path, table.OrNull(r.Line), r.Uncertain)
+			r.APIGroup, r.Resource, r.ResourceName, r.URL, strings.Join(r.Verbs, " "),
+			r.detail, r.Source, r.Path, table.OrNull(r.Line), r.Uncertain)
 	}
 	return t
 }
@@ -35,19 +36,22 @@ func (d *Diff) records() (records []record) {
 	}
 	for _, s := range d.Subjects {
 		for _, a := range s.Access {
-			records = append(records, record{section: "access", Account: s.Account, Grant: a.Grant, scope: a.InNamespace,
-				role: a.Role, roleID: a.RoleID, binding: a.Binding, detail: strings.Join(s.Workloads, ", ")})
+			records = append(records, record{section: "access", Account: s.Account, Grant: a.Grant,
+				scope: a.InNamespace, role: a.Role, roleID: a.RoleID, binding: a.Binding,
+				detail: strings.Join(s.Workloads, ", ")})
 		}
 	}
 	for _, r := range d.Roles {
 		records = append(records, r.records()...)
 	}
 	for _, b := range d.Bindings {
-		records = append(records, record{section: "binding", Account: b.Account, scope: b.InNamespace, role: b.Role, roleID: b.RoleID,
-			binding: b.Name, detail: b.Kind, Grant: Grant{Change: b.Change, Place: b.Place, Uncertain: b.Uncertain}})
+		records = append(records, record{section: "binding", Account: b.Account, scope: b.InNamespace,
+			role: b.Role, roleID: b.RoleID, binding: b.Name, detail: b.Kind,
+			Grant: Grant{Change: b.Change, Place: b.Place, Uncertain: b.Uncertain}})
 	}
 	for _, g := range d.Gaps {
-		records = append(records, record{section: "gap", detail: g.Reason, Grant: Grant{Change: Added, Place: g.Place, Source: g.Source}})
+		records = append(records, record{section: "gap", detail: g.Reason,
+			Grant: Grant{Change: Added, Place: g.Place, Source: g.Source}})
 	}
 	return records
 }
@@ -57,8 +61,9 @@ func (f Finding) record(section string) record {
 	if f.Accepted {
 		accepted = 1
 	}
-	return record{section: section, severity: f.Severity, rule: f.Rule, accepted: accepted, role: f.Role, roleID: f.RoleID,
-		detail: f.Message, Account: f.Account, Grant: Grant{Change: Added, Place: f.Place}}
+	return record{section: section, severity: f.Severity, rule: f.Rule, accepted: accepted,
+		role: f.Role, roleID: f.RoleID, detail: f.Message, Account: f.Account,
+		Grant: Grant{Change: Added, Place: f.Place}}
 }
 
 func (r Role) records() (records []record) {

@@ -37,7 +37,8 @@ func Load(ctx context.Context, db ledger.Querier, component, tag string) (*Diff,
 // Standing returns every finding and every gap that counts in a release, new or not.
 func Standing(ctx context.Context, db ledger.Querier, of Release) ([]Finding, []Gap, error) {
 	r := &reader{ctx: ctx, db: db}
-	findings, gaps := r.findings(of, false), r.gaps(of)
+	findings := r.findings(of, false)
+	gaps := r.gaps(of)
 	return findings, gaps, r.err
 }
 
@@ -46,7 +47,8 @@ func (r *reader) sides(component, tag string) (*Diff, error) {
 	const query = `SELECT r.component, r.tag, ifnull(r.commit_sha, '') AS "commit", ifnull(c.web_url, '') AS weburl,
 		s.roles, s.wide_roles AS wideroles, s.resources, s.permissions, s.gaps
 		FROM releases r JOIN surface s USING (component, tag) JOIN components c USING (component) WHERE `
-	d := &Diff{Findings: []Finding{}, Subjects: []Subject{}, Roles: []Role{}, Bindings: []Binding{}, Doubts: []Doubt{}, Gaps: []Gap{}}
+	d := &Diff{Findings: []Finding{}, Subjects: []Subject{}, Roles: []Role{}, Bindings: []Binding{},
+		Doubts: []Doubt{}, Gaps: []Gap{}}
 	later := rows[Release](r, Release{Component: component, Tag: tag}, query+`r.component = ?1 AND r.tag = ?2`)
 	if len(later) == 0 {
 		return nil, cmp.Or(r.err, fmt.Errorf("%s has no release %q", component, tag))
@@ -63,15 +65,17 @@ func (r *reader) sides(component, tag string) (*Diff, error) {
 const doubtColumn = ` ifnull(uncertain_because, '') AS uncertain `
 
 func (r *reader) bindings(to Release) []Binding {
-	return rows[Binding](r, to, `SELECT change, binding, kind, ifnull(namespace, '') AS innamespace, ifnull(role, '') AS role,
-		ifnull(role_id, '') AS roleid, ifnull(role_kind, '') AS rolekind,`+ledger.SubjectColumns+`,`+ledger.PlaceColumns+`,`+doubtColumn+`
+	return rows[Binding](r, to, `SELECT change, binding, kind, ifnull(namespace, '') AS innamespace,
+		ifnull(role, '') AS role, ifnull(role_id, '') AS roleid, ifnull(role_kind, '') AS rolekind,`+
+		ledger.SubjectColumns+`,`+ledger.PlaceColumns+`,`+doubtColumn+`
 		FROM binding_changes`+ledger.InRelease+`ORDER BY change, subject, role, namespace, binding`)
 }
 
 // gaps gives a gap once, however many sources run into it.
 func (r *reader) gaps(of Release) []Gap {
-	return rows[Gap](r, of, `SELECT`+ledger.PlaceColumns+`, channel, ifnull(min(source), '') AS source, reason, max(is_new) AS isnew
-		FROM gaps`+ledger.InRelease+`AND counts GROUP BY path, line, reason, channel ORDER BY path, line, reason, channel`)
+	return rows[Gap](r, of, `SELECT`+ledger.PlaceColumns+`, channel, ifnull(min(source), '') AS source,
+		reason, max(is_new) AS isnew FROM gaps`+ledger.InRelease+`AND counts
+ GROUP BY path, line, reason, channel ORDER BY path, line, reason, channel`)
 }
 
 // rows runs a query whose two parameters are a component and a tag. The result is never nil, so JSON shows an array.

@@ -36,8 +36,11 @@ func (d *Diff) MarkdownSections() string {
 }
 
 func (d *Diff) markdownLine(l Line) string {
-	label, code, text := table.MarkdownText(l.Label), table.MarkdownCode(l.Code), table.MarkdownText(l.Text)
-	place, side := ledger.Place(l.At.Path, l.At.Line), d.SideOf(l.Change)
+	label := table.MarkdownText(l.Label)
+	code := table.MarkdownCode(l.Code)
+	text := table.MarkdownText(l.Text)
+	place := ledger.Place(l.At.Path, l.At.Line)
+	side := d.SideOf(l.Change)
 	at := table.MarkdownCode(place)
 	// A link's label is no code span, since a bracket in one would end the link in some parsers.
 	if url := ledger.FileURL(side.WebURL, side.Commit, l.At.Path, l.At.Line); url != "" {

@@ -108,11 +108,14 @@ func subjectEntry(s Subject) Entry {
 	}
 	type route struct{ namespace, role string }
 	type verbs struct{ change, verbs, uncertain string }
+	verbsOf := func(a Access) verbs { return verbs{a.Change, strings.Join(a.Verbs, ","), a.Uncertain} }
 	for _, through := range list.GroupBy(s.Access, func(a Access) route { return route{a.InNamespace, a.Role} }) {
-		for _, same := range list.GroupBy(through, func(a Access) verbs { return verbs{a.Change, strings.Join(a.Verbs, ","), a.Uncertain} }) {
-			first, scope := same[0], ledger.Scope(same[0].InNamespace)
+		for _, same := range list.GroupBy(through, verbsOf) {
+			first := same[0]
+			scope := ledger.Scope(same[0].InNamespace)
 			l := grantLine(s.Kind+" "+s.Name, first.Grant, strings.Join(list.Distinct(same, Access.Target), ", "))
-			l.At, l.Caption = Place{}, scope+", through "+first.Role
+			l.At = Place{}
+			l.Caption = scope + ", through " + first.Role
 			l.Sentence.Text += " " + scope
 			e.Lines = append(e.Lines, l)
 		}
@@ -130,7 +133,8 @@ func roleEntry(r Role) Entry {
 		if r.Change == Renamed {
 			was = r.OldKind + " " + r.OldName
 		}
-		e.Head.Change, e.Head.At = r.Change, r.Place
+		e.Head.Change = r.Change
+		e.Head.At = r.Place
 		e.Head.Sentence = Sentence{r.Kind + " " + r.Name + " was " + was, r.Place}
 	}
 	for _, g := range r.Grants {
@@ -145,8 +149,8 @@ func roleEntry(r Role) Entry {
 		e.Lines = append(e.Lines, l)
 	}
 	for _, a := range r.Aggregations {
-		e.Lines = append(e.Lines, Line{Change: a.Change, Text: "aggregated into", Code: a.Into, At: a.Place, Uncertain: a.Uncertain,
-			Sentence: sentence(a.Into, a.Change, "the aggregated rules of "+r.Name, a.Place)})
+		e.Lines = append(e.Lines, Line{Change: a.Change, Text: "aggregated into", Code: a.Into, At: a.Place,
+			Uncertain: a.Uncertain, Sentence: sentence(a.Into, a.Change, "the aggregated rules of "+r.Name, a.Place)})
 	}
 	for _, same := range list.GroupBy(r.Duplicates, func(d Duplicate) string { return d.Change + d.Reason }) {
 		resources := list.Distinct(same, func(d Duplicate) string { return permission.Spell(d.APIGroup, d.Resource) })
@@ -163,7 +167,8 @@ func grantLine(holder string, g Grant, targets string) Line {
 }
 
 func bindingEntry(b Binding) Entry {
-	role, scope := b.RoleKind+" "+b.Role, ledger.Scope(b.InNamespace)
+	role := b.RoleKind + " " + b.Role
+	scope := ledger.Scope(b.InNamespace)
 	return Entry{Head: Line{Change: b.Change, Label: b.Kind, Code: b.Name, At: b.Place, Uncertain: b.Uncertain,
 		Text:     cmp.Or(b.String(), "nobody") + " to " + role + ", " + scope,
 		Sentence: sentence(b.Account.Kind+" "+b.Account.Name, b.Change, role+" "+scope, b.Place)}}

@@ -28,11 +28,13 @@ func (r *reader) roles(from, to Release) []Role {
 	}
 	for _, s := range r.shipped(to) {
 		found := role(s.ID, s.Name, s.Kind)
-		found.Place, found.After = s.Place, &s.Size
+		found.Place = s.Place
+		found.After = &s.Size
 	}
 	for _, s := range r.shipped(from) {
 		found := role(s.ID, s.Name, s.Kind)
-		found.Place, found.Before = cmp.Or(found.Place, s.Place), &s.Size
+		found.Place = cmp.Or(found.Place, s.Place)
+		found.Before = &s.Size
 	}
 	r.addEvents(to, role)
 	r.addGrants(from, to, role)
@@ -40,17 +42,29 @@ func (r *reader) roles(from, to Release) []Role {
 
 	roles := []Role{}
 	for _, found := range byID {
-		resized := found.Before != nil && found.After != nil && (found.Before.Resources != found.After.Resources || found.Before.Width != found.After.Width)
-		if found.Change != Changed || resized || len(found.Grants)+len(found.Aggregations)+len(found.Duplicates) > 0 {
+
+		details := len(found.Grants) + len(found.Aggregations) + len(found.Duplicates)
+		if found.Change != Changed || found.resized() || details > 0 {
 			roles = append(roles, *found)
 		}
 	}
-	slices.SortFunc(roles, func(a, b Role) int { return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID)) })
+	slices.SortFunc(roles, func(a, b Role) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID))
+	})
 	return roles
 }
 
+// resized ignores the number of permissions, since those changes are in Grants.
+func (r Role) resized() bool {
+	if r.Before == nil || r.After == nil {
+		return false
+	}
+	return r.Before.Resources != r.After.Resources || r.Before.Width != r.After.Width
+}
+
 func (r *reader) shipped(in Release) []shipped {
-	return rows[shipped](r, in, `SELECT role_id AS id, role AS name, kind, source,`+ledger.PlaceColumns+`, resources, permissions, width FROM roles`+ledger.InRelease)
+	return rows[shipped](r, in, `SELECT role_id AS id, role AS name, kind, source,`+ledger.PlaceColumns+`,
+		resources, permissions, width FROM roles`+ledger.InRelease)
 }
 
 func (r *reader) addEvents(to Release, role func(id, name, kind string) *Role) {
@@ -58,8 +72,10 @@ func (r *reader) addEvents(to Release, role func(id, name, kind string) *Role) {
 		ID, Name, Kind, Change, OtherName, OtherKind, Uncertain string
 		Place
 	}
-	for _, e := range rows[row](r, to, `SELECT ifnull(role_id, role) AS id, role AS name, kind, change, ifnull(other_role, '') AS othername,
-		ifnull(other_kind, '') AS otherkind,`+doubtColumn+`,`+ledger.PlaceColumns+`FROM role_changes`+ledger.InRelease+`ORDER BY change, other_role`) {
+	const query = `SELECT ifnull(role_id, role) AS id, role AS name, kind, change,
+		ifnull(other_role, '') AS othername, ifnull(other_kind, '') AS otherkind,` + doubtColumn + `,` +
+		ledger.PlaceColumns + `FROM role_changes` + ledger.InRelease + `ORDER BY change, other_role`
+	for _, e := range rows[row](r, to, query) {
 		found := role(e.ID, e.Name, e.Kind)
 		switch e.Change {
 		case "aggregated":
@@ -67,7 +83,9 @@ func (r *reader) addEvents(to Release, role func(id, name, kind string) *Role) {
 		case "disaggregated":
 			found.Aggregations = append(found.Aggregations, Aggregation{Removed, e.OtherName, e.Place, e.Uncertain})
 		default:
-			found.Change, found.OldName, found.OldKind, found.Uncertain = e.Change, e.OtherName, e.OtherKind, e.Uncertain
+			found.Change = e.Change
+			found.OldName, found.OldKind = e.OtherName, e.OtherKind
+			found.Uncertain = e.Uncertain
 		}
 	}
 }
@@ -79,8 +97,9 @@ func (r *reader) addGrants(from, to Release, role func(id, name, kind string) *R
 		VerbList ledger.JSONList
 	}
 	counted := r.countedSources(from, to)
-	for _, row := range rows[row](r, to, `SELECT role_id AS id, role AS name, kind,`+grantColumns+`FROM changes`+ledger.InRelease+`
-		GROUP BY role_id,`+grantGroups+`ORDER BY role_id,`+grantGroups) {
+	const query = `SELECT role_id AS id, role AS name, kind,` + grantColumns + `FROM changes` + ledger.InRelease +
+		`GROUP BY role_id,` + grantGroups + `ORDER BY role_id,` + grantGroups
+	for _, row := range rows[row](r, to, query) {
 		row.Verbs = ledger.FoldVerbs(row.VerbList)
 		row.Source = counted.other(row.ID, row.Grant)
 		found := role(row.ID, row.Name, row.Kind)
@@ -95,14 +114,16 @@ func (r *reader) addDuplicates(from, to Release, roles map[string]*Role) {
 		ID string
 		Duplicate
 	}
-	const query = `SELECT role_id AS id, api_group AS apigroup, resource, reason,` + ledger.PlaceColumns + `FROM duplicates` + ledger.InRelease + `ORDER BY 2, 3, 4`
+	const query = `SELECT role_id AS id, api_group AS apigroup, resource, reason,` + ledger.PlaceColumns +
+		`FROM duplicates` + ledger.InRelease + `ORDER BY 2, 3, 4`
 	add := func(change string, these, others []row) {
 		known := map[key]bool{}
 		for _, d := range others {
 			known[key{d.ID, d.APIGroup, d.Resource, d.Reason}] = true
 		}
 		for _, d := range these {
-			if role := roles[d.ID]; role != nil && role.After != nil && !known[key{d.ID, d.APIGroup, d.Resource, d.Reason}] {
+			role := roles[d.ID]
+			if role != nil && role.After != nil && !known[key{d.ID, d.APIGroup, d.Resource, d.Reason}] {
 				d.Change = change
 				role.Duplicates = append(role.Duplicates, d.Duplicate)
 			}

@@ -14,10 +14,10 @@ func (r *reader) subjects(from, to Release) []Subject {
 		Access
 		VerbList ledger.JSONList
 	}
-	found := rows[row](r, to, `SELECT`+ledger.SubjectColumns+`, ifnull(in_namespace, '') AS innamespace, ifnull(role, '') AS role,
-		ifnull(role_id, '') AS roleid, binding,`+grantColumns+`FROM access_changes`+ledger.InRelease+`
-		GROUP BY subject, subject_namespace, subject_kind, in_namespace, role, role_id, binding,`+grantGroups+`
-		ORDER BY subject, subject_namespace, subject_kind, in_namespace, role, role_id, binding,`+grantGroups)
+	const key = ` subject, subject_namespace, subject_kind, in_namespace, role, role_id, binding,` + grantGroups
+	found := rows[row](r, to, `SELECT`+ledger.SubjectColumns+`, ifnull(in_namespace, '') AS innamespace,
+		ifnull(role, '') AS role, ifnull(role_id, '') AS roleid, binding,`+grantColumns+`
+		FROM access_changes`+ledger.InRelease+`GROUP BY`+key+`ORDER BY`+key)
 	subjects := []Subject{}
 	if len(found) == 0 {
 		return subjects
@@ -45,8 +45,9 @@ func (r *reader) workloads(of Release) map[Account][]string {
 		Workload string
 	}
 	workloads := map[Account][]string{}
-	for _, row := range rows[row](r, of, `SELECT DISTINCT 'ServiceAccount' AS subject_kind, ifnull(subject_namespace, '') AS subject_namespace,
-		subject, kind || ' ' || workload AS workload FROM workloads`+ledger.InRelease+`ORDER BY 4`) {
+	const query = `SELECT DISTINCT 'ServiceAccount' AS subject_kind, ifnull(subject_namespace, '') AS subject_namespace,
+		subject, kind || ' ' || workload AS workload FROM workloads` + ledger.InRelease + `ORDER BY 4`
+	for _, row := range rows[row](r, of, query) {
 		workloads[row.Account] = append(workloads[row.Account], row.Workload)
 	}
 	return workloads

@@ -51,7 +51,8 @@ func (d *Diff) pieces(l Line, verbWidth int) []string {
 	aside := table.Terminal(parenthesized(d.notes(l)))
 	var pieces []string
 	if l.Label == "" && l.Change != "" {
-		pieces = append([]string{fmt.Sprintf("%s %-*s ", sign(l.Change), verbWidth, table.Terminal(l.Text))}, words(l.Code)...)
+		verbs := fmt.Sprintf("%s %-*s ", sign(l.Change), verbWidth, table.Terminal(l.Text))
+		pieces = append([]string{verbs}, words(l.Code)...)
 	} else {
 		head := join(" ", sign(l.Change), l.Label, l.Code)
 		if l.Code != "" && l.Text != "" {

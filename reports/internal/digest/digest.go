@@ -98,7 +98,8 @@ type Comparer func(ctx context.Context, component, from, to string) (*sql.DB, er
 
 // Load returns the news. Only the failures of the watched components count.
 func Load(ctx context.Context, db *sql.DB, watched []string, compare Comparer) (*Digest, error) {
-	d := &Digest{MadeAt: time.Now().UTC().Format(time.RFC3339), Findings: []Finding{}, Events: []Event{}, Notices: []Notice{}, StillFailing: []string{}}
+	d := &Digest{MadeAt: time.Now().UTC().Format(time.RFC3339),
+		Findings: []Finding{}, Events: []Event{}, Notices: []Notice{}, StillFailing: []string{}}
 	if err := d.addEvents(ctx, db, compare); err != nil {
 		return nil, err
 	}

@@ -20,14 +20,18 @@ type findingKey struct {
 	diff.Account
 }
 
+// unreportedQuery selects the events that no digest has covered.
+const unreportedQuery = `
+SELECT event_id AS id, event, component, tag, ifnull(revision, '') AS revision,
+  ifnull(old_revision, '') AS oldrevision, seen_at AS seenat, r.tag IS NULL AS gone,
+  coalesce(r.kind, (SELECT kind FROM retired_releases o WHERE o.component = e.component AND o.tag = e.tag), '') AS kind,
+  ifnull((SELECT reason FROM ignored_tags i
+    WHERE event = 'deleted' AND i.component = e.component AND i.tag = e.tag), '') AS note
+FROM events e LEFT JOIN releases r USING (component, tag) WHERE NOT reported ORDER BY component, event_id`
+
 func (d *Digest) addEvents(ctx context.Context, db *sql.DB, compare Comparer) error {
 	var events []Event
-	if err := ledger.Select(ctx, db, &events, `SELECT event_id AS id, event, component, tag, ifnull(revision, '') AS revision,
-		ifnull(old_revision, '') AS oldrevision, seen_at AS seenat,
-		r.tag IS NULL AS gone,
-		coalesce(r.kind, (SELECT kind FROM retired_releases o WHERE o.component = e.component AND o.tag = e.tag), '') AS kind,
-		ifnull((SELECT reason FROM ignored_tags i WHERE event = 'deleted' AND i.component = e.component AND i.tag = e.tag), '') AS note
-		FROM events e LEFT JOIN releases r USING (component, tag) WHERE NOT reported ORDER BY component, event_id`); err != nil {
+	if err := ledger.Select(ctx, db, &events, unreportedQuery); err != nil {
 		return err
 	}
 	broughtBy := map[findingKey]int64{}
@@ -39,12 +43,14 @@ func (d *Digest) addEvents(ctx context.Context, db *sql.DB, compare Comparer) er
 		if e.Kind == "branch" && e.Event == Moved && e.Diff != nil && e.Diff.Empty() {
 			continue // branches move all the time
 		}
-		if d.Events = append(d.Events, e); e.Diff == nil {
+		d.Events = append(d.Events, e)
+		if e.Diff == nil {
 			continue
 		}
 		for _, f := range e.Diff.Findings {
 			key := findingKey{e.Component, e.Tag, f.Rule, f.RoleID, f.Detail, f.Account}
-			if broughtBy[key] = cmp.Or(broughtBy[key], e.ID); broughtBy[key] == e.ID {
+			broughtBy[key] = cmp.Or(broughtBy[key], e.ID)
+			if broughtBy[key] == e.ID {
 				d.Findings = append(d.Findings, e.locate(f))
 			}
 		}
@@ -75,10 +81,11 @@ func (e *Event) describe(ctx context.Context, db *sql.DB, compare Comparer, late
 	case e.Gone:
 		e.Note = "it is no longer a release"
 		return nil
-	case slices.ContainsFunc(later, func(other Event) bool { return other.Component == e.Component && other.Tag == e.Tag }):
+	case slices.ContainsFunc(later, e.sameTag):
 		e.Note = "it has changed since, and this is what it holds now"
 	}
-	if e.Diff, err = diff.Load(ctx, db, e.Component, e.Tag); err != nil {
+	e.Diff, err = diff.Load(ctx, db, e.Component, e.Tag)
+	if err != nil {
 		return err
 	}
 	if e.Event == Baseline {
@@ -88,6 +95,10 @@ func (e *Event) describe(ctx context.Context, db *sql.DB, compare Comparer, late
 		return e.summarise(ctx, db)
 	}
 	return nil
+}
+
+func (e *Event) sameTag(other Event) bool {
+	return other.Component == e.Component && other.Tag == e.Tag
 }
 
 func (e *Event) compareMove(ctx context.Context, compare Comparer) error {
@@ -115,11 +126,13 @@ func (e *Event) summarise(ctx context.Context, db *sql.DB) error {
 			continue
 		}
 		e.Summary.Severities[f.Severity]++
-		if len(e.Summary.Worst) < worstShown && !slices.ContainsFunc(e.Summary.Worst, func(shown Finding) bool { return shown.Rule == f.Rule }) {
+		sameRule := func(shown Finding) bool { return shown.Rule == f.Rule }
+		if len(e.Summary.Worst) < worstShown && !slices.ContainsFunc(e.Summary.Worst, sameRule) {
 			e.Summary.Worst = append(e.Summary.Worst, e.locate(f))
 		}
 	}
-	return db.QueryRowContext(ctx, "SELECT count(*) FROM releases WHERE component = ?", e.Component).Scan(&e.Summary.Releases)
+	const query = "SELECT count(*) FROM releases WHERE component = ?"
+	return db.QueryRowContext(ctx, query, e.Component).Scan(&e.Summary.Releases)
 }
 
 func (e *Event) locate(f diff.Finding) Finding {
@@ -133,5 +146,6 @@ func (e *Event) at(place diff.Place, before bool) location {
 	if before && e.Diff.From != nil {
 		release, revision = *e.Diff.From, e.OldRevision
 	}
-	return location{place, strings.TrimPrefix(cmp.Or(release.Commit, revision), "sha256:"), ledger.FileURL(release.WebURL, release.Commit, place.Path, place.Line)}
+	revision = strings.TrimPrefix(cmp.Or(release.Commit, revision), "sha256:")
+	return location{place, revision, ledger.FileURL(release.WebURL, release.Commit, place.Path, place.Line)}
 }

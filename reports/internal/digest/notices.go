@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 // lastingQuery lists the conditions that hold now. An acceptance is in use while it matches a finding of a latest release
@@ -14,7 +15,8 @@ const lastingQuery = `
 WITH standing AS MATERIALIZED (
   SELECT DISTINCT f.component, f.rule, f.role, f.subject
   FROM releases l
-  CROSS JOIN releases r ON r.component = l.component AND (r.latest OR r.prerelease AND r.family = l.family AND r.seq > l.seq)
+  CROSS JOIN releases r ON r.component = l.component
+    AND (r.latest OR r.prerelease AND r.family = l.family AND r.seq > l.seq)
   CROSS JOIN findings f ON f.component = r.component AND f.tag = r.tag
   WHERE l.latest AND EXISTS (SELECT 1 FROM acceptances))
 SELECT 'failing' AS kind, component, '' AS detail, last_error AS message FROM components WHERE failing
@@ -27,13 +29,16 @@ WHERE expired OR NOT EXISTS (SELECT 1 FROM standing f WHERE` + ledger.AcceptsFin
 
 func (d *Digest) addNotices(ctx context.Context, db *sql.DB, watched []string) error {
 	var told []Notice
-	if err := ledger.Select(ctx, db, &told, "SELECT kind, ifnull(component, '') AS component, detail FROM notices ORDER BY component"); err != nil {
+	const query = "SELECT kind, ifnull(component, '') AS component, detail FROM notices ORDER BY component"
+	if err := ledger.Select(ctx, db, &told, query); err != nil {
 		return err
 	}
 	if err := ledger.Select(ctx, db, &d.Lasting, lastingQuery); err != nil {
 		return err
 	}
-	d.Lasting = slices.DeleteFunc(d.Lasting, func(n Notice) bool { return n.Component != "" && !slices.Contains(watched, n.Component) })
+	d.Lasting = list.Filter(d.Lasting, func(n Notice) bool {
+		return n.Component == "" || slices.Contains(watched, n.Component)
+	})
 	for _, n := range d.Lasting {
 		if !slices.ContainsFunc(told, n.same) {
 			d.Notices = append(d.Notices, n)

@@ -13,6 +13,13 @@ import (
 // changesShown is how many of an event's changes the text lists.
 const changesShown = 10
 
+// titleParts are the kinds of event and notice that the title counts, in its order.
+var titleParts = []struct{ kind, noun string }{
+	{Failing, "failing component"}, {Added, "new release"}, {Moved, "move"}, {Republished, "republished chart"},
+	{Deleted, "deleted release"}, {Dropped, "dropped release"}, {"gap", "new gap"}, {Baseline, "baseline"},
+	{Recovered, "recovered component"}, {Expired, "expired acceptance"}, {Unused, "unused acceptance"},
+}
+
 // section is a heading with its lines, in plain words that each format has yet to escape.
 type section struct {
 	heading string
@@ -44,11 +51,9 @@ func (d *Digest) title(components int) string {
 	if open := d.Unaccepted(0); open > 0 {
 		parts = append(parts, fmt.Sprintf("%s (worst: %s)", ledger.Count(open, "new finding"), d.Findings[0].Severity))
 	}
-	for _, kind := range [][2]string{{Failing, "failing component"}, {Added, "new release"}, {Moved, "move"}, {Republished, "republished chart"},
-		{Deleted, "deleted release"}, {Dropped, "dropped release"}, {"gap", "new gap"}, {Baseline, "baseline"},
-		{Recovered, "recovered component"}, {Expired, "expired acceptance"}, {Unused, "unused acceptance"}} {
-		if counts[kind[0]] > 0 {
-			parts = append(parts, ledger.Count(counts[kind[0]], kind[1]))
+	for _, part := range titleParts {
+		if n := counts[part.kind]; n > 0 {
+			parts = append(parts, ledger.Count(n, part.noun))
 		}
 	}
 	title := "rbacledger: " + cmp.Or(strings.Join(parts, ", "), "nothing new in "+ledger.Count(components, "component"))
@@ -74,7 +79,8 @@ func (d *Digest) sections() []section {
 		}
 		if e.Diff != nil {
 			for _, gap := range e.Diff.Gaps {
-				gaps = append(gaps, line{component: e.Component, tag: e.Tag, text: e.Component + " " + e.Tag + ": " + gap.Reason, location: e.at(gap.Place, false)})
+				gaps = append(gaps, line{component: e.Component, tag: e.Tag,
+					text: e.Component + " " + e.Tag + ": " + gap.Reason, location: e.at(gap.Place, false)})
 			}
 		}
 	}
@@ -86,8 +92,10 @@ func (d *Digest) sections() []section {
 			acceptances = append(acceptances, l)
 		}
 	}
-	return slices.DeleteFunc([]section{{"New findings", findings}, {"Components", components}, {"Moved and deleted", moves}, {"New releases", releases},
-		{"New gaps", gaps}, {"Baselines", baselines}, {"Acceptances", acceptances}}, func(s section) bool { return len(s.lines) == 0 })
+	return slices.DeleteFunc([]section{
+		{"New findings", findings}, {"Components", components}, {"Moved and deleted", moves},
+		{"New releases", releases}, {"New gaps", gaps}, {"Baselines", baselines}, {"Acceptances", acceptances},
+	}, func(s section) bool { return len(s.lines) == 0 })
 }
 
 func (f Finding) line(prefix string) line {
@@ -98,7 +106,8 @@ func (f Finding) line(prefix string) line {
 	if f.Accepted {
 		text = "accepted, " + text
 	}
-	return line{component: f.Component, tag: f.Tag, severity: f.Severity, text: text, location: location{f.Place, f.Revision, f.Link}}
+	at := location{f.Place, f.Revision, f.Link}
+	return line{component: f.Component, tag: f.Tag, severity: f.Severity, text: text, location: at}
 }
 
 func (n Notice) text() string {
@@ -119,7 +128,8 @@ func (n Notice) text() string {
 
 func (e *Event) lines() []line {
 	text := e.Component + " " + e.Tag
-	switch before, after := ledger.ShortSHA(e.OldRevision), ledger.ShortSHA(e.Revision); {
+	before, after := ledger.ShortSHA(e.OldRevision), ledger.ShortSHA(e.Revision)
+	switch {
 	case e.Event == Deleted:
 		text += " was deleted; it was " + before
 	case e.Event == Dropped:
@@ -141,7 +151,8 @@ func (e *Event) lines() []line {
 			details = append(details, f.line(""))
 		}
 	case e.Diff != nil:
-		text, details = text+": "+e.changeText(), e.changes()
+		text += ": " + e.changeText()
+		details = e.changes()
 		if more := len(details) - changesShown; more > 1 {
 			details = append(details[:changesShown], line{text: fmt.Sprintf("and %d more: %s", more, e.diffCommand())})
 		}
@@ -150,7 +161,8 @@ func (e *Event) lines() []line {
 		text += " (" + e.Note + ")"
 	}
 	for i := range details {
-		details[i].component, details[i].tag, details[i].nested = e.Component, e.Tag, true
+		details[i].component, details[i].tag = e.Component, e.Tag
+		details[i].nested = true
 	}
 	return append([]line{{component: e.Component, tag: e.Tag, text: text}}, details...)
 }
@@ -162,12 +174,14 @@ func (e *Event) summaryText() string {
 			found = append(found, fmt.Sprintf("%d %s", n, severity))
 		}
 	}
-	to, history := e.Diff.To, ledger.Count(e.Summary.Releases, "release")+" read"
+	to := e.Diff.To
+	history := ledger.Count(e.Summary.Releases, "release") + " read"
 	if e.Event == Added {
 		history = "no earlier release to compare it with"
 	}
 	return fmt.Sprintf("findings: %s; %s (%d wide), %s, %s; %s", cmp.Or(strings.Join(found, ", "), "none"),
-		ledger.Count(to.Roles, "role"), to.WideRoles, ledger.Count(to.Permissions, "permission"), ledger.Count(to.Gaps, "gap"), history)
+		ledger.Count(to.Roles, "role"), to.WideRoles, ledger.Count(to.Permissions, "permission"),
+		ledger.Count(to.Gaps, "gap"), history)
 }
 
 func (e *Event) changeText() string {
@@ -187,5 +201,6 @@ func (e *Event) diffCommand() string {
 	if e.Event == Added {
 		return fmt.Sprintf("rbacledger diff %s %s %s", e.Component, e.Diff.From.Tag, e.Tag)
 	}
-	return fmt.Sprintf("rbacledger diff %s %s~%s %[2]s~%[4]s", e.Component, e.Tag, ledger.ShortSHA(e.OldRevision), ledger.ShortSHA(e.Revision))
+	return fmt.Sprintf("rbacledger diff %s %s~%s %[2]s~%[4]s",
+		e.Component, e.Tag, ledger.ShortSHA(e.OldRevision), ledger.ShortSHA(e.Revision))
 }

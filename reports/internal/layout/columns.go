@@ -32,7 +32,9 @@ var folds = []fold{
 		}
 		return resource
 	}},
-	{[]string{"api_group", "resource"}, "resource", func(c []any) any { return permission.Spell(text(c[0]), text(c[1])) }},
+	{[]string{"api_group", "resource"}, "resource", func(c []any) any {
+		return permission.Spell(text(c[0]), text(c[1]))
+	}},
 	{[]string{"subject_kind", "subject_namespace", "subject"}, "subject", func(c []any) any {
 		if c[0] == nil || c[0] == "ServiceAccount" {
 			return account(c[1:])
@@ -45,7 +47,9 @@ var folds = []fold{
 		line, _ := c[1].(int64)
 		return ledger.Place(text(c[0]), int(line))
 	}},
-	{[]string{"verbs"}, "verbs", func(c []any) any { return strings.Join(ledger.FoldVerbs(strings.Split(text(c[0]), ",")), ",") }},
+	{[]string{"verbs"}, "verbs", func(c []any) any {
+		return strings.Join(ledger.FoldVerbs(strings.Split(text(c[0]), ",")), ",")
+	}},
 	{[]string{"present_in", "present_source"}, "present_in", channel},
 	{[]string{"absent_in", "absent_source"}, "absent_in", channel},
 	{[]string{"revision"}, "revision", revision},
@@ -61,12 +65,15 @@ func readable(t *table.Table) *table.Table {
 	out := &table.Table{Rows: make([][]any, len(t.Rows))}
 	for rest := t.Columns; len(rest) > 0; {
 		f := foldFor(rest)
-		applied, out.Columns, rest = append(applied, f), append(out.Columns, f.name), rest[len(f.columns):]
+		applied = append(applied, f)
+		out.Columns = append(out.Columns, f.name)
+		rest = rest[len(f.columns):]
 	}
 	for n, row := range t.Rows {
 		out.Rows[n] = make([]any, len(applied))
 		for i, f := range applied {
-			out.Rows[n][i], row = f.spell(row), row[len(f.columns):]
+			out.Rows[n][i] = f.spell(row)
+			row = row[len(f.columns):]
 		}
 	}
 	return out

@@ -35,7 +35,8 @@ func writeSections(w io.Writer, t *table.Table, leading int) error {
 			body.Add(row[leading:]...)
 		}
 		if leading > 0 {
-			fmt.Fprintln(out, heading(&table.Table{Columns: t.Columns[:leading], Rows: [][]any{rows[0][:leading]}}, width))
+			head := &table.Table{Columns: t.Columns[:leading], Rows: [][]any{rows[0][:leading]}}
+			fmt.Fprintln(out, heading(head, width))
 		}
 		shown := withoutEmptyColumns(readable(body))
 		shown.Width = width
@@ -64,15 +65,18 @@ func heading(t *table.Table, width int) string {
 	t = withoutEmptyColumns(readable(t))
 	var text, line string
 	for i, column := range t.Columns {
-		part, separator := table.Terminal(fmt.Sprint(t.Rows[0][i])), " "
+		part := table.Terminal(fmt.Sprint(t.Rows[0][i]))
+		separator := " "
 		if column != "component" && column != "tag" {
-			part, separator = strings.ReplaceAll(column, "_", " ")+" "+part, ", "
+			part = strings.ReplaceAll(column, "_", " ") + " " + part
+			separator = ", "
 		}
 		switch {
 		case i == 0:
 			line = part
 		case width > 0 && len(line+separator+part) >= width:
-			text, line = text+line+",\n", "  "+part
+			text += line + ",\n"
+			line = "  " + part
 		default:
 			line += separator + part
 		}

@@ -16,7 +16,7 @@ func AccessOf(ctx context.Context, db *sql.DB, r Release, profile string) (strin
 		return "access", nil
 	}
 	const name = `ifnull(profile, '` + defaultProfile + `')`
-	err := Require(ctx, db, "Helm profile", profile,
-		`SELECT DISTINCT `+name+` FROM sources WHERE component = ? AND tag = ? AND channel = 'helm' ORDER BY 1`, r.Component, r.Tag)
+	const query = `SELECT DISTINCT ` + name + ` FROM sources` + InRelease + `AND channel = 'helm' ORDER BY 1`
+	err := Require(ctx, db, "Helm profile", profile, query, r.Component, r.Tag)
 	return `(SELECT * FROM chart_access WHERE ` + name + ` = '` + strings.ReplaceAll(profile, "'", "''") + `')`, err
 }

@@ -2,6 +2,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -34,8 +35,8 @@ type Release struct {
 // FindComponent returns a component, or a *suggest.UnknownError.
 func FindComponent(ctx context.Context, db *sql.DB, name string) (Component, error) {
 	c := Component{Name: name}
-	err := db.QueryRowContext(ctx, `SELECT ifnull(tag, ''), ifnull(web_url, '') FROM components WHERE component = ?`, name).
-		Scan(&c.Latest, &c.WebURL)
+	const query = `SELECT ifnull(tag, ''), ifnull(web_url, '') FROM components WHERE component = ?`
+	err := db.QueryRowContext(ctx, query, name).Scan(&c.Latest, &c.WebURL)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = Require(ctx, db, "component", name, `SELECT component FROM components ORDER BY 1`)
 	}
@@ -49,10 +50,10 @@ func Resolve(ctx context.Context, db *sql.DB, component, tag string) (Release, e
 	if err != nil {
 		return Release{}, err
 	}
+	tag = cmp.Or(tag, c.Latest)
 	if tag == "" {
-		if tag = c.Latest; tag == "" {
-			return Release{}, fmt.Errorf("component %q has no release; `rbacledger report status` and `rbacledger report ignored-tags` may say why", component)
-		}
+		return Release{}, fmt.Errorf("component %q has no release; "+
+			"`rbacledger report status` and `rbacledger report ignored-tags` may say why", component)
 	}
 	r := Release{Component: component, Tag: tag, WebURL: c.WebURL}
 	err = db.QueryRowContext(ctx, `
@@ -60,7 +61,8 @@ func Resolve(ctx context.Context, db *sql.DB, component, tag string) (Release, e
 		FROM releases WHERE component = ? AND tag = ?`, component, tag).
 		Scan(&r.Commit, &r.ReleasedAt, &r.Family, &r.Seq, &r.Previous, &r.Prerelease, &r.Latest, &r.Kind)
 	if errors.Is(err, sql.ErrNoRows) {
-		err = Require(ctx, db, component+" tag", tag, `SELECT tag FROM releases WHERE component = ? ORDER BY seq DESC`, component)
+		err = Require(ctx, db, component+" tag", tag,
+			`SELECT tag FROM releases WHERE component = ? ORDER BY seq DESC`, component)
 	}
 	return r, err
 }

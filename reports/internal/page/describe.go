@@ -50,7 +50,8 @@ func (p *page) spells(spelled, group, resource string) bool {
 	}
 	for _, rules := range p.rules {
 		for _, r := range rules {
-			if slices.Contains(r.Resources, resource) && slices.ContainsFunc(r.Groups, func(other string) bool { return other != group }) {
+			inOtherGroup := slices.ContainsFunc(r.Groups, func(other string) bool { return other != group })
+			if inOtherGroup && slices.Contains(r.Resources, resource) {
 				return false
 			}
 		}

@@ -35,12 +35,14 @@ type graph struct {
 // graphs draws each subject beside its roles, then the roles that nobody is bound to, in as many parts as it takes.
 func (p *page) graphs() []*graph {
 	var subjects []node
-	bound, isBound := map[node][]node{}, map[node]bool{}
+	bound := map[node][]node{}
+	isBound := map[node]bool{}
 	for _, b := range p.bindings {
 		if b.Name == "" {
 			continue
 		}
-		from, to := node{b.Namespace, b.Name, b.Kind, "subject"}, node{"", b.Role, b.RoleKind, "external"}
+		from := node{b.Namespace, b.Name, b.Kind, "subject"}
+		to := node{"", b.Role, b.RoleKind, "external"}
 		if i := slices.IndexFunc(p.roles, func(r role) bool { return r.ID == b.RoleID }); i >= 0 {
 			to = p.roles[i].node()
 		}
@@ -48,7 +50,8 @@ func (p *page) graphs() []*graph {
 			subjects = append(subjects, from)
 		}
 		if !slices.Contains(bound[from], to) {
-			bound[from], isBound[to] = append(bound[from], to), true
+			bound[from] = append(bound[from], to)
+			isBound[to] = true
 		}
 	}
 	var graphs []*graph
@@ -108,7 +111,8 @@ func (g *graph) mermaid() string {
 		var members strings.Builder
 		for i, n := range g.nodes {
 			if n.class == class.name {
-				fmt.Fprintf(&members, "    n%d[\"%s<br/>%s\"]:::%s\n", i, label(n.name), strings.ReplaceAll(label(n.caption), "#32;", " "), n.class)
+				caption := strings.ReplaceAll(label(n.caption), "#32;", " ")
+				fmt.Fprintf(&members, "    n%d[\"%s<br/>%s\"]:::%s\n", i, label(n.name), caption, n.class)
 			}
 		}
 		if members.Len() == 0 {

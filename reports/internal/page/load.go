@@ -69,8 +69,8 @@ const (
 func load(ctx context.Context, db *sql.DB, o Options) (*contents, error) {
 	release, err := ledger.Resolve(ctx, db, o.Component, o.Tag)
 	if err == nil && o.Role != "" {
-		err = ledger.Require(ctx, db, "role", o.Role,
-			`SELECT role FROM roles`+ledger.InRelease+`UNION SELECT role FROM bindings`+ledger.InRelease, release.Component, release.Tag)
+		query := `SELECT role FROM roles` + ledger.InRelease + `UNION SELECT role FROM bindings` + ledger.InRelease
+		err = ledger.Require(ctx, db, "role", o.Role, query, release.Component, release.Tag)
 	}
 	if err != nil {
 		return nil, err
@@ -86,11 +86,13 @@ func load(ctx context.Context, db *sql.DB, o Options) (*contents, error) {
 	read(&rules, `SELECT`+ruleColumns+`FROM rules`+ledger.InRelease+`ORDER BY role_id, position`)
 	read(&c.markers, `SELECT`+ruleColumns+`, ifnull(namespace, '') AS namespace, ifnull(ignored, '') AS ignored, class
 		FROM markers`+ledger.InRelease+ofRole+`ORDER BY path, line`)
-	read(&c.bindings, `SELECT DISTINCT binding, kind AS bindingkind, ifnull(namespace, '') AS innamespace, ifnull(role_id, '') AS roleid,
-		ifnull(role, '') AS role, ifnull(role_kind, '') AS rolekind,`+ledger.SubjectColumns+`,`+ledger.PlaceColumns+`
-		FROM bindings`+ledger.InRelease+ofRole+`ORDER BY subject, subject_kind, subject_namespace, role, binding, innamespace, path, line`)
+	read(&c.bindings, `SELECT DISTINCT binding, kind AS bindingkind, ifnull(namespace, '') AS innamespace,
+		ifnull(role_id, '') AS roleid, ifnull(role, '') AS role, ifnull(role_kind, '') AS rolekind,`+
+		ledger.SubjectColumns+`,`+ledger.PlaceColumns+`FROM bindings`+ledger.InRelease+ofRole+`
+		ORDER BY subject, subject_kind, subject_namespace, role, binding, innamespace, path, line`)
 	read(&c.aggregation, ledger.AggregationQuery)
-	read(&c.gaps, `SELECT DISTINCT reason,`+ledger.PlaceColumns+`FROM gaps`+ledger.InRelease+`AND counts ORDER BY path, line, reason`)
+	read(&c.gaps, `SELECT DISTINCT reason,`+ledger.PlaceColumns+`FROM gaps`+ledger.InRelease+
+		`AND counts ORDER BY path, line, reason`)
 	for _, r := range rules {
 		c.rules[r.RoleID] = append(c.rules[r.RoleID], r)
 	}

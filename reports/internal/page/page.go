@@ -54,7 +54,8 @@ func Write(ctx context.Context, db *sql.DB, w io.Writer, options Options) error 
 		return suggest.Unknown("style", options.Style, []string{StyleRoles, StyleTable, StylePurpose})
 	}
 	var err error
-	if p.contents, err = load(ctx, db, options); err != nil {
+	p.contents, err = load(ctx, db, options)
+	if err != nil {
 		return err
 	}
 	p.writeHead()
@@ -71,7 +72,8 @@ func (p *page) writeHead() {
 		facts[0] += ", " + day
 	}
 	if r.Commit != "" {
-		facts = append(facts, "Commit: "+table.MarkdownLink(code(ledger.ShortSHA(r.Commit)), ledger.CommitURL(r.WebURL, r.Commit)))
+		commit := table.MarkdownLink(code(ledger.ShortSHA(r.Commit)), ledger.CommitURL(r.WebURL, r.Commit))
+		facts = append(facts, "Commit: "+commit)
 	}
 	if p.options.Profile != "" {
 		facts = append(facts, "Helm profile: "+code(p.options.Profile))
@@ -83,7 +85,8 @@ func (p *page) writeHead() {
 	}
 	p.list(facts)
 	if len(p.gaps) > 0 {
-		p.block("> This page may be incomplete. The section \"Not read\" lists %s that may hold more.", ledger.Count(len(p.gaps), "place"))
+		p.block("> This page may be incomplete. The section \"Not read\" lists %s that may hold more.",
+			ledger.Count(len(p.gaps), "place"))
 	}
 	switch {
 	case p.grantsNothing() && p.options.Style == StylePurpose:

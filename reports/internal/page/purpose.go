@@ -123,11 +123,13 @@ func (e entry) heldLike(other entry) bool {
 }
 
 func (p *page) entryOf(h holding) entry {
-	e := entry{alike: alike{topic: topicOf(h), group: h.APIGroup, isURL: h.URL.Valid}, verbs: ledger.FoldVerbs(h.Verbs), at: h.Place}
+	key := alike{topic: topicOf(h), group: h.APIGroup, isURL: h.URL.Valid}
+	e := entry{alike: key, verbs: ledger.FoldVerbs(h.Verbs), at: h.Place}
 	if h.ResourceName.Valid {
 		e.names = []string{h.ResourceName.String}
 	}
-	if e.through = code(h.Role); h.Name != "" {
+	e.through = code(h.Role)
+	if h.Name != "" {
 		e.scope = scope(h.InNamespace, code)
 	}
 	if h.ViaRole != "" {
@@ -136,11 +138,14 @@ func (p *page) entryOf(h holding) entry {
 	if h.ViaGroup != "" {
 		e.through += ", as a member of " + code(h.ViaGroup)
 	}
-	stated := rule{RoleID: h.RoleID, Role: cmp.Or(h.ViaRole, h.Role), Groups: []string{h.APIGroup}, Verbs: h.Verbs, Comment: p.commentOn(h)}
+	stated := rule{RoleID: h.RoleID, Role: cmp.Or(h.ViaRole, h.Role), Groups: []string{h.APIGroup},
+		Verbs: h.Verbs, Comment: p.commentOn(h)}
 	if e.isURL {
-		e.targets, e.description = []string{h.URL.String}, p.describeURL(stated, h.URL.String)
+		e.targets = []string{h.URL.String}
+		e.description = p.describeURL(stated, h.URL.String)
 	} else {
-		e.targets, e.description = []string{h.Resource}, p.describeResource(stated, h.Resource)
+		e.targets = []string{h.Resource}
+		e.description = p.describeResource(stated, h.Resource)
 	}
 	return e
 }

@@ -26,7 +26,8 @@ func (p *page) writeOverview() {
 	for _, r := range p.roles {
 		widths[r.Width]++
 	}
-	p.block("%s: %d wide, %d medium and %d narrow. Width counts distinct resources, each in its API group; a wildcard makes a role wide.",
+	p.block("%s: %d wide, %d medium and %d narrow. "+
+		"Width counts distinct resources, each in its API group; a wildcard makes a role wide.",
 		ledger.Count(len(p.roles), "role"), widths["wide"], widths["medium"], widths["narrow"])
 	graphs := p.graphs()
 	if len(graphs) > 1 {
@@ -58,8 +59,8 @@ func (p *page) writeDetails() {
 		var resourceRows, urlRows [][]string
 		for _, rule := range p.rules[r.ID] {
 			if rule.onResources() {
-				resourceRows = append(resourceRows, []string{groups(rule.Groups), resources(rule.Resources), names(rule.Names),
-					verbs(rule.Verbs), p.source(rule.Place, codeCell)})
+				resourceRows = append(resourceRows, []string{groups(rule.Groups), resources(rule.Resources),
+					names(rule.Names), verbs(rule.Verbs), p.source(rule.Place, codeCell)})
 			}
 			if rule.onURLs() {
 				urlRows = append(urlRows, []string{urls(rule.URLs), verbs(rule.Verbs), p.source(rule.Place, codeCell)})
@@ -101,8 +102,8 @@ func (p *page) writeSources(title, kind string) {
 	var rows [][]string
 	for _, r := range p.roles {
 		if r.Kind == kind {
-			rows = append(rows, []string{codeCell(r.Name), r.Width, ledger.Count(r.Resources, "resource") + ", " + ledger.Count(r.Permissions, "permission"),
-				r.Channel, p.source(r.Place, codeCell)})
+			size := ledger.Count(r.Resources, "resource") + ", " + ledger.Count(r.Permissions, "permission")
+			rows = append(rows, []string{codeCell(r.Name), r.Width, size, r.Channel, p.source(r.Place, codeCell)})
 		}
 	}
 	if len(rows) > 0 {
@@ -117,8 +118,8 @@ func (p *page) writeMarkers() {
 	var rows [][]string
 	for _, m := range p.markers {
 		file := table.MarkdownLink(codeCell(m.Path), p.release.FileURL(m.Path, m.Line))
-		rows = append(rows, []string{file, strconv.Itoa(m.Line), groups(m.Groups), urls(slices.Concat(m.Resources, m.URLs)),
-			names(m.Names), verbs(m.Verbs), m.fate()})
+		rows = append(rows, []string{file, strconv.Itoa(m.Line), groups(m.Groups),
+			urls(slices.Concat(m.Resources, m.URLs)), names(m.Names), verbs(m.Verbs), m.fate()})
 	}
 	p.table([]string{"File", "Line", "Groups", "Resources or URLs", "Resource Names", "Verbs", "Generates"}, rows)
 }

@@ -40,7 +40,8 @@ func names(items []string) string {
 func groups(items []string) string {
 	spelled := make([]string, len(items))
 	for i, group := range items {
-		if spelled[i] = values([]string{group}, versioned.MatchString); group == "" {
+		spelled[i] = values([]string{group}, versioned.MatchString)
+		if group == "" {
 			spelled[i] += " (core)"
 		}
 	}

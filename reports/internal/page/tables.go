@@ -20,13 +20,15 @@ func (p *page) writeTables() {
 		var resourceRows, urlRows [][]string
 		for _, rule := range p.rules[r.ID] {
 			if rule.onResources() {
-				for _, d := range splitByDescription(rule.Resources, func(item string) string { return p.describeResource(rule, item) }) {
-					resourceRows = append(resourceRows, []string{groups(rule.Groups), resources(d.items), names(rule.Names),
-						verbs(rule.Verbs), table.MarkdownCell(d.text)})
+				describe := func(resource string) string { return p.describeResource(rule, resource) }
+				for _, d := range splitByDescription(rule.Resources, describe) {
+					resourceRows = append(resourceRows, []string{groups(rule.Groups), resources(d.items),
+						names(rule.Names), verbs(rule.Verbs), table.MarkdownCell(d.text)})
 				}
 			}
 			if rule.onURLs() {
-				for _, d := range splitByDescription(rule.URLs, func(item string) string { return p.describeURL(rule, item) }) {
+				describe := func(url string) string { return p.describeURL(rule, url) }
+				for _, d := range splitByDescription(rule.URLs, describe) {
 					urlRows = append(urlRows, []string{urls(d.items), verbs(rule.Verbs), table.MarkdownCell(d.text)})
 				}
 			}
@@ -43,7 +45,8 @@ func (p *page) writeForeignRoles() {
 	var rows [][]string
 	for _, b := range p.bindings {
 		if b.RoleID == "" {
-			rows = append(rows, []string{codeCell(b.Role), subjectCell(b.Account), scope(b.InNamespace, codeCell), p.source(b.Place, codeCell)})
+			rows = append(rows, []string{codeCell(b.Role), subjectCell(b.Account),
+				scope(b.InNamespace, codeCell), p.source(b.Place, codeCell)})
 		}
 	}
 	if len(rows) > 0 {

@@ -27,8 +27,8 @@ var topics = []topic{
 	{topicEverything, ""},
 	{topicAPI, "apiregistration.k8s.io flowcontrol.apiserver.k8s.io"},
 	{"Secrets and configuration", ":secrets :configmaps"},
-	{"Identity and access control", `rbac.authorization.k8s.io authentication.k8s.io authorization.k8s.io certificates.k8s.io
-		:serviceaccounts :users :groups`},
+	{"Identity and access control", `rbac.authorization.k8s.io authentication.k8s.io authorization.k8s.io
+		certificates.k8s.io :serviceaccounts :users :groups`},
 	{"Pods and nodes", ":pods :nodes :podtemplates node.k8s.io"},
 	{"Workloads", "apps extensions :replicationcontrollers"},
 	{"Jobs", "batch"},
@@ -39,7 +39,8 @@ var topics = []topic{
 	{"Autoscaling", "autoscaling autoscaling.k8s.io"},
 	{"Metrics", "metrics.k8s.io custom.metrics.k8s.io external.metrics.k8s.io"},
 	{"Coordination", "coordination.k8s.io"},
-	{"Scheduling", "scheduling.k8s.io scheduling.x-k8s.io scheduling.sigs.k8s.io resource.k8s.io :bindings :pods/binding"},
+	{"Scheduling", `scheduling.k8s.io scheduling.x-k8s.io scheduling.sigs.k8s.io resource.k8s.io
+		:bindings :pods/binding`},
 	{"Policy", "policy extensions:podsecuritypolicies"},
 	{"Admission", "admissionregistration.k8s.io"},
 	{"Events", "events.k8s.io :events"},

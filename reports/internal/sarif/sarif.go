@@ -50,7 +50,8 @@ func (r Report) Write(w io.Writer) error {
 	for _, f := range r.Findings {
 		index := slices.IndexFunc(tools.Rules, func(known rule) bool { return known.ID == f.Rule })
 		if index < 0 {
-			index, tools.Rules = len(tools.Rules), append(tools.Rules, ruleOf(f))
+			index = len(tools.Rules)
+			tools.Rules = append(tools.Rules, ruleOf(f))
 		}
 		results = append(results, r.resultOf(f, index))
 	}
@@ -68,18 +69,22 @@ func (r Report) Write(w io.Writer) error {
 // ruleOf takes the rule's worst finding, since a service shows one severity for all results of a rule.
 func ruleOf(f diff.Finding) rule {
 	why := cmp.Or(f.Why, f.Rule)
-	help, tags := strings.TrimSpace(why+" "+f.Advice), []string{"security", "rbac"}
+	help := strings.TrimSpace(why + " " + f.Advice)
+	tags := []string{"security", "rbac"}
 	if f.CIS != "" {
-		help, tags = help+" (CIS Kubernetes Benchmark "+f.CIS+")", append(tags, "cis-"+f.CIS)
+		help += " (CIS Kubernetes Benchmark " + f.CIS + ")"
+		tags = append(tags, "cis-"+f.CIS)
 	}
-	return rule{ID: f.Rule, ShortDescription: plain(f.Rule + ": " + why), FullDescription: plain(why), Help: plain(help),
-		DefaultConfiguration: configuration{levels[f.Rank]}, Properties: ruleProperties{tags, scores[f.Rank]}}
+	return rule{ID: f.Rule, ShortDescription: plain(f.Rule + ": " + why), FullDescription: plain(why),
+		Help: plain(help), DefaultConfiguration: configuration{levels[f.Rank]},
+		Properties: ruleProperties{tags, scores[f.Rank]}}
 }
 
 func (r Report) resultOf(f diff.Finding, ruleIndex int) result {
-	found := result{RuleID: f.Rule, RuleIndex: ruleIndex, Level: levels[f.Rank], Message: plain(f.Message), Locations: locate(f.Place),
-		PartialFingerprints: map[string]string{fingerprintKey: fingerprint(f)}, Suppressions: []suppression{},
-		Properties: resultProperties{Severity: f.Severity, Role: f.Role, Subject: f.String()}}
+	found := result{RuleID: f.Rule, RuleIndex: ruleIndex, Level: levels[f.Rank], Message: plain(f.Message),
+		Locations: locate(f.Place), Suppressions: []suppression{},
+		PartialFingerprints: map[string]string{fingerprintKey: fingerprint(f)},
+		Properties:          resultProperties{Severity: f.Severity, Role: f.Role, Subject: f.String()}}
 	for _, implied := range f.Implied {
 		found.Properties.Implies = append(found.Properties.Implies, implied.Rule)
 	}

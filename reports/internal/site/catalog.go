@@ -42,11 +42,12 @@ func loadComponents(ctx context.Context, db *sql.DB, only []string) ([]*componen
 	if len(only) > 0 {
 		components = list.Filter(components, func(c *component) bool { return slices.Contains(only, c.Name) })
 	}
+	const releases = `SELECT component, tag, ifnull(commit_sha, '') AS "commit", ifnull(released_at, '') AS releasedat,
+		family, seq, ifnull(previous, '') AS previous, prerelease, latest, kind, ?2 AS weburl,
+		roles, wide_roles AS wideroles, resources, permissions, gaps
+		FROM releases JOIN surface USING (component, tag) WHERE component = ?1 ORDER BY seq, tag`
 	for _, c := range components {
-		if err := ledger.Select(ctx, db, &c.Releases, `SELECT component, tag, ifnull(commit_sha, '') AS "commit",
-			ifnull(released_at, '') AS releasedat, family, seq, ifnull(previous, '') AS previous, prerelease, latest, kind, ?2 AS weburl,
-			roles, wide_roles AS wideroles, resources, permissions, gaps
-			FROM releases JOIN surface USING (component, tag) WHERE component = ?1 ORDER BY seq, tag`, c.Name, c.WebURL); err != nil {
+		if err := ledger.Select(ctx, db, &c.Releases, releases, c.Name, c.WebURL); err != nil {
 			return nil, err
 		}
 	}
@@ -54,8 +55,8 @@ func loadComponents(ctx context.Context, db *sql.DB, only []string) ([]*componen
 }
 
 func loadRiskRules(ctx context.Context, db ledger.Querier) (rules []riskRule, err error) {
-	err = ledger.Select(ctx, db, &rules, `SELECT rule, severity, ifnull(why, '') AS why, ifnull(advice, '') AS advice, ifnull(cis, '') AS cis
-		FROM risk_rules WHERE NOT disabled ORDER BY rule`)
+	err = ledger.Select(ctx, db, &rules, `SELECT rule, severity, ifnull(why, '') AS why, ifnull(advice, '') AS advice,
+		ifnull(cis, '') AS cis FROM risk_rules WHERE NOT disabled ORDER BY rule`)
 	return rules, err
 }
 

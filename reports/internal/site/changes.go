@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 // changeRow is a line of a list of changes, or the heading of the lines below it.
@@ -24,11 +25,10 @@ type changeRow struct {
 
 func changeLists(d *diff.Diff) (roles, subjects, bindings folded[changeRow]) {
 	outline := d.Outline()
-	var bindingRows []changeRow
-	for _, e := range outline.Bindings {
-		bindingRows = append(bindingRows, rowOf(d, e.Head))
-	}
-	return foldChanges(headedRows(d, outline.Roles), 24), foldChanges(headedRows(d, outline.Subjects), 9), foldChanges(bindingRows, 6)
+	roles = foldChanges(headedRows(d, outline.Roles), 24)
+	subjects = foldChanges(headedRows(d, outline.Subjects), 9)
+	bindings = foldChanges(list.Map(outline.Bindings, func(e diff.Entry) changeRow { return rowOf(d, e.Head) }), 6)
+	return roles, subjects, bindings
 }
 
 func headedRows(d *diff.Diff, entries []diff.Entry) []changeRow {
@@ -50,7 +50,8 @@ func headedRows(d *diff.Diff, entries []diff.Entry) []changeRow {
 }
 
 func rowOf(d *diff.Diff, l diff.Line) changeRow {
-	row := changeRow{Change: l.Change, Text: l.Text, Code: l.Code, Note: strings.Join(l.Notes, "; "), Uncertain: l.Uncertain != ""}
+	row := changeRow{Change: l.Change, Text: l.Text, Code: l.Code,
+		Note: strings.Join(l.Notes, "; "), Uncertain: l.Uncertain != ""}
 	if l.Label != "" {
 		row.Text, row.Note = l.Label, l.Text
 	}

@@ -18,8 +18,9 @@ type driftRow struct {
 
 func (r *reader) drift() []driftRow {
 	return rows[driftRow](r, `SELECT role, role_id AS roleid, present_in AS presentin, absent_in AS absentin,
-		present_source AS presentsource, absent_source AS absentsource, ifnull(since, '') AS since,`+permissionColumns+`,`+ledger.PlaceColumns+`
-		FROM drift`+ledger.InRelease+`ORDER BY role, role_id, present_source, absent_source, url, api_group, resource, resource_name, verb`)
+		present_source AS presentsource, absent_source AS absentsource, ifnull(since, '') AS since,`+
+		permissionColumns+`,`+ledger.PlaceColumns+`FROM drift`+ledger.InRelease+`
+		ORDER BY role, role_id, present_source, absent_source, url, api_group, resource, resource_name, verb`)
 }
 
 // driftList has a heading for each disagreement, and a line for each resource.
@@ -28,20 +29,20 @@ func driftList(r *release, drift []driftRow) folded[changeRow] {
 		target
 		name, since string
 	}
+	lineOf := func(d driftRow) line { return line{d.target, d.ResourceName, d.Since} }
+	absentFrom := func(pair []driftRow) string { return pair[0].AbsentSource + " (" + pair[0].AbsentIn + ")" }
 	var items []changeRow
-	for _, alike := range disagreements(drift) {
-		between, first := alike[0], alike[0][0]
-		lacking := list.Distinct(alike, func(pair []driftRow) string { return pair[0].AbsentSource + " (" + pair[0].AbsentIn + ")" })
+	for _, pairs := range disagreements(drift) {
+		first := pairs[0][0]
+		lacking := strings.Join(list.Distinct(pairs, absentFrom), " or ")
 		items = append(items, changeRow{Heading: true, Code: first.Role, Href: "#" + roleAnchor(first.RoleID),
-			Note: fmt.Sprintf("in %s (%s), but not in %s", first.PresentSource, first.PresentIn, strings.Join(lacking, " or "))})
-		for _, same := range list.GroupBy(between, func(d driftRow) line { return line{d.target, d.ResourceName, d.Since} }) {
+			Note: fmt.Sprintf("in %s (%s), but not in %s", first.PresentSource, first.PresentIn, lacking)})
+		for _, same := range list.GroupBy(pairs[0], lineOf) {
 			d := same[0]
-			row := changeRow{
-				Label: "≠ differs",
-				Text:  strings.Join(ledger.FoldVerbs(list.Distinct(same, func(d driftRow) string { return d.Verb })), ", "),
-				Code:  diff.Grant{APIGroup: d.APIGroup, Resource: d.Resource, ResourceName: d.ResourceName, URL: d.URL}.Target(),
-				At:    r.place(d.Place),
-			}
+			verbs := ledger.FoldVerbs(list.Map(same, func(d driftRow) string { return d.Verb }))
+			g := diff.Grant{APIGroup: d.APIGroup, Resource: d.Resource, ResourceName: d.ResourceName, URL: d.URL}
+			row := changeRow{Label: "≠ differs", Text: strings.Join(verbs, ", "), Code: g.Target(),
+				At: r.place(d.Place)}
 			if d.Since != "" {
 				row.Note = "since " + d.Since
 			}

@@ -16,10 +16,12 @@ func graph(roles []*role, bindings []binding) template.HTML {
 	if len(roles) == 0 {
 		return ""
 	}
-	headings := map[string]string{"wide": "Wide", "medium": "Medium", "narrow": "Narrow", builtIn: "Built in", absent: "Not in this release"}
+	headings := map[string]string{"wide": "Wide", "medium": "Medium", "narrow": "Narrow",
+		builtIn: "Built in", absent: "Not in this release"}
 	boxes := make([]svg.Role, len(roles))
 	for i, r := range roles {
-		boxes[i] = svg.Role{Name: r.Name, Href: "#" + r.Anchor(), Group: headings[r.Width], Class: r.Width, Size: r.Size(), Detail: r.Kind + " " + r.Name}
+		boxes[i] = svg.Role{Name: r.Name, Href: "#" + r.Anchor(), Group: headings[r.Width], Class: r.Width,
+			Size: r.Size(), Detail: r.Kind + " " + r.Name}
 	}
 	var subjects []svg.Subject
 	for _, held := range list.GroupBy(bindings, func(b binding) diff.Account { return b.Account }) {
@@ -32,7 +34,7 @@ func graph(roles []*role, bindings []binding) template.HTML {
 				subject.Edges = append(subject.Edges, svg.Edge{
 					Role:       i,
 					Namespaced: !slices.ContainsFunc(same, func(b binding) bool { return b.InNamespace == "" }),
-					Detail:     strings.Join(list.Distinct(same, func(b binding) string { return b.Binding + " binds it " + ledger.Scope(b.InNamespace) }), "; "),
+					Detail:     strings.Join(list.Distinct(same, binding.describe), "; "),
 				})
 			}
 		}
@@ -42,3 +44,5 @@ func graph(roles []*role, bindings []binding) template.HTML {
 	}
 	return svg.Graph(boxes, subjects)
 }
+
+func (b binding) describe() string { return b.Binding + " binds it " + ledger.Scope(b.InNamespace) }

@@ -42,7 +42,8 @@ func newHeatMap(family []*release) heatMap {
 		for _, size := range r.sizes {
 			if !seen[size.id] {
 				seen[size.id] = true
-				table.Rows = append(table.Rows, heatRow{size.name, size.kind, releaseHref(r.Tag) + "#" + roleAnchor(size.id), heatCells(h.Columns, size.id)})
+				href := releaseHref(r.Tag) + "#" + roleAnchor(size.id)
+				table.Rows = append(table.Rows, heatRow{size.name, size.kind, href, heatCells(h.Columns, size.id)})
 			}
 		}
 	}

@@ -49,7 +49,9 @@ func (r *role) fillMatrix(counted []grant, drift []driftRow, d *diff.Diff) {
 		target
 		name, note string
 	}
-	marks, seen, verbs := r.additions(d), map[grant]bool{}, map[key]map[string]mark{}
+	marks := r.additions(d)
+	seen := map[grant]bool{}
+	verbs := map[key]map[string]mark{}
 	put := func(g grant, note string) {
 		g.RoleID = ""
 		if seen[g] {
@@ -73,9 +75,11 @@ func (r *role) fillMatrix(counted []grant, drift []driftRow, d *diff.Diff) {
 			put(row.grant, "from "+row.PresentSource)
 		}
 	}
-	for _, k := range slices.SortedFunc(maps.Keys(verbs), func(a, b key) int {
-		return cmp.Or(compareTargets(a.target, b.target), strings.Compare(a.note, b.note), strings.Compare(a.name, b.name))
-	}) {
+	keys := slices.SortedFunc(maps.Keys(verbs), func(a, b key) int {
+		return cmp.Or(compareTargets(a.target, b.target),
+			strings.Compare(a.note, b.note), strings.Compare(a.name, b.name))
+	})
+	for _, k := range keys {
 		r.addRow(matrixRow{target: k.target, Note: k.note, Verbs: verbs[k]}, k.name)
 	}
 }
@@ -107,7 +111,9 @@ func (r *role) addRow(row matrixRow, name string) {
 	if name != "" {
 		row.Names = []string{name}
 		if n := len(r.Rows); n > 0 {
-			if last := &r.Rows[n-1]; last.Names != nil && last.target == row.target && last.Note == row.Note && maps.Equal(last.Verbs, row.Verbs) {
+			last := &r.Rows[n-1]
+			sameAccess := last.target == row.target && last.Note == row.Note && maps.Equal(last.Verbs, row.Verbs)
+			if last.Names != nil && sameAccess {
 				last.Names = append(last.Names, name)
 				return
 			}
@@ -117,7 +123,8 @@ func (r *role) addRow(row matrixRow, name string) {
 }
 
 func compareTargets(a, b target) int {
-	return cmp.Or(strings.Compare(a.URL, b.URL), strings.Compare(a.APIGroup, b.APIGroup), strings.Compare(a.Resource, b.Resource))
+	return cmp.Or(strings.Compare(a.URL, b.URL),
+		strings.Compare(a.APIGroup, b.APIGroup), strings.Compare(a.Resource, b.Resource))
 }
 
 // HTML is written by hand and leaves out optional end tags: these rows are most of a site.

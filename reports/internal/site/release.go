@@ -64,14 +64,17 @@ func loadReleasePage(ctx context.Context, db ledger.Querier, c *component, rel *
 	p.RoleChanges, p.SubjectChanges, p.BindingChanges = changeLists(d)
 
 	r := &reader{ctx: ctx, db: db, release: rel}
-	drift, bindings := r.drift(), r.bindings()
+	drift := r.drift()
+	bindings := r.bindings()
 	p.Matrix = r.roles(bindings, drift, d)
 	p.Graph = graph(p.Matrix, bindings)
-	p.Drift, p.DriftCount = driftList(rel, drift), len(list.GroupBy(drift, func(d driftRow) grant { return d.grant }))
+	p.Drift = driftList(rel, drift)
+	p.DriftCount = len(list.GroupBy(drift, func(d driftRow) grant { return d.grant }))
 
 	p.GapList = fold(list.Map(gaps, func(g diff.Gap) gapRow { return gapRow{g, rel.place(g.Place)} }), 9)
-	p.Notes = rows[noteRow](r, `SELECT DISTINCT n.kind, n.note, ifnull(n.path, n.source) AS path, ifnull(n.line, 0) AS line
-		FROM source_notes n`+ledger.InRelease+`AND n.source IN (SELECT source FROM sources`+ledger.InRelease+`AND class = 'shipped')
+	p.Notes = rows[noteRow](r, `SELECT DISTINCT n.kind, n.note,
+		ifnull(n.path, n.source) AS path, ifnull(n.line, 0) AS line FROM source_notes n`+ledger.InRelease+`
+		AND n.source IN (SELECT source FROM sources`+ledger.InRelease+`AND class = 'shipped')
 		ORDER BY 1 DESC, 3, 4, 2`)
 	for i, note := range p.Notes {
 		p.Notes[i].At = rel.place(note.Place)

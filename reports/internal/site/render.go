@@ -83,7 +83,8 @@ func parseTemplates() (*template.Template, error) {
 }
 
 func (r *renderer) write(file, templateName string, f frame) error {
-	f.Root, f.AssetVersion = strings.Repeat("../", strings.Count(file, "/")), r.assetVersion
+	f.Root = strings.Repeat("../", strings.Count(file, "/"))
+	f.AssetVersion = r.assetVersion
 	var page bytes.Buffer
 	if err := r.templates.ExecuteTemplate(&page, templateName, f); err != nil {
 		return fmt.Errorf("%s: %w", file, err)

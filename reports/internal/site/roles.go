@@ -40,13 +40,15 @@ type binding struct {
 func (r *reader) roles(bindings []binding, drift []driftRow, d *diff.Diff) []*role {
 	roles := rows[*role](r, `SELECT`+ledger.RoleColumns+`FROM roles`+ledger.InRelease)
 	grants := map[string][]grant{}
-	for _, g := range rows[grant](r, `SELECT role_id AS roleid,`+permissionColumns+`FROM permissions`+ledger.InRelease) {
+	const permissions = `SELECT role_id AS roleid,` + permissionColumns + `FROM permissions` + ledger.InRelease
+	for _, g := range rows[grant](r, permissions) {
 		grants[g.RoleID] = append(grants[g.RoleID], g)
 	}
 	roles = append(roles, r.unshippedRoles(bindings, grants)...)
 	byID := map[string]*role{}
 	for _, role := range roles {
-		byID[role.ID], role.At = role, r.place(role.Place)
+		byID[role.ID] = role
+		role.At = r.place(role.Place)
 		role.fillMatrix(grants[role.ID], drift, d)
 	}
 	for _, b := range bindings {
@@ -88,12 +90,15 @@ func (r *reader) unshippedRoles(bindings []binding, grants map[string][]grant) (
 		Role, Binding string
 		grant
 	}
-	held := rows[row](r, `SELECT DISTINCT role, binding,`+permissionColumns+`FROM access`+ledger.InRelease+`AND role_id IS NULL`)
+	held := rows[row](r, `SELECT DISTINCT role, binding,`+permissionColumns+
+		`FROM access`+ledger.InRelease+`AND role_id IS NULL`)
 	for _, same := range list.GroupBy(unshipped, func(b binding) string { return b.RoleID }) {
 		role := &role{ID: same[0].RoleID, Name: same[0].Role, Kind: same[0].RoleKind, Width: absent}
 		for _, h := range held {
-			if h.Role == role.Name && slices.ContainsFunc(same, func(b binding) bool { return b.Binding == h.Binding }) {
-				role.Width, grants[role.ID] = builtIn, append(grants[role.ID], h.grant)
+			isItsBinding := func(b binding) bool { return b.Binding == h.Binding }
+			if h.Role == role.Name && slices.ContainsFunc(same, isItsBinding) {
+				role.Width = builtIn
+				grants[role.ID] = append(grants[role.ID], h.grant)
 			}
 		}
 		roles = append(roles, role)
@@ -108,7 +113,8 @@ func widestFirst(a, b *role) int {
 		}
 		return slices.Index([]string{"wide", "medium", "narrow", builtIn, absent}, r.Width)
 	}
-	return cmp.Or(rank(a)-rank(b), b.Resources-a.Resources, strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID))
+	return cmp.Or(rank(a)-rank(b), b.Resources-a.Resources,
+		strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID))
 }
 
 func (r *role) Shipped() bool { return r.Width != builtIn && r.Width != absent }

@@ -34,5 +34,7 @@ func formerRows(c *component) []matrixRow {
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Values(former), func(a, b matrixRow) int { return compareTargets(a.target, b.target) })
+	return slices.SortedFunc(maps.Values(former), func(a, b matrixRow) int {
+		return compareTargets(a.target, b.target)
+	})
 }

@@ -28,7 +28,8 @@ func Build(ctx context.Context, db *sql.DB, dir string, only []string) error {
 		return err
 	}
 	return outdir.Replace(ctx, dir, func(stage *outdir.Stage) error {
-		if b.renderer, err = newRenderer(stage); err != nil {
+		b.renderer, err = newRenderer(stage)
+		if err != nil {
 			return err
 		}
 		for _, c := range components {
@@ -54,13 +55,15 @@ func (b builder) writeComponent(ctx context.Context, c *component) error {
 			if r.Latest {
 				c.Current = p
 			}
-			return b.write(releaseFile(c.Name, r.Tag), "release", frame{Title: c.Name + " " + r.Tag, Component: c.Name, Tag: r.Tag, Page: p})
+			f := frame{Title: c.Name + " " + r.Tag, Component: c.Name, Tag: r.Tag, Page: p}
+			return b.write(releaseFile(c.Name, r.Tag), "release", f)
 		})
 	}
 	if err := workers.Wait(); err != nil {
 		return err
 	}
-	return b.write(componentFile(c.Name), "component", frame{Title: c.Name, Component: c.Name, Page: newComponentPage(c)})
+	f := frame{Title: c.Name, Component: c.Name, Page: newComponentPage(c)}
+	return b.write(componentFile(c.Name), "component", f)
 }
 
 func (b builder) writeTopPages(ctx context.Context, components []*component) error {
@@ -71,7 +74,8 @@ func (b builder) writeTopPages(ctx context.Context, components []*component) err
 	if err := b.write("rules.html", "rules", frame{Title: "Risk rules", Page: rules}); err != nil {
 		return err
 	}
-	if err := b.write("search.html", "search", frame{Title: "Search by resource", Page: newSearchPage(components)}); err != nil {
+	search := frame{Title: "Search by resource", Page: newSearchPage(components)}
+	if err := b.write("search.html", "search", search); err != nil {
 		return err
 	}
 	return b.write("index.html", "front", frame{Title: "Kubernetes permissions", Page: newFrontPage(components)})

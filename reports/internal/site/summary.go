@@ -28,7 +28,8 @@ type roleSize struct {
 
 func (p *releasePage) summarize() summary {
 	d := p.Diff
-	s := summary{Changed: !d.Empty(), Uncertain: len(d.Doubts) > 0, New: tallyOf(d.Findings), verbs: map[target][]string{}}
+	s := summary{Changed: !d.Empty(), Uncertain: len(d.Doubts) > 0, New: tallyOf(d.Findings)}
+	s.verbs = map[target][]string{}
 	s.Added, s.Removed = d.Permissions()
 	s.Gained, s.Lost = someTargets(d, diff.Added), someTargets(d, diff.Removed)
 	if s.Changed && s.Added+s.Removed == 0 {

@@ -20,11 +20,13 @@ var token = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?(?:\*/|$)|'[^']*'?|"[^"]*"?|`
 var (
 	reading = []string{"SELECT", "WITH", "VALUES", "EXPLAIN", "PRAGMA"}
 	writing = []string{"INSERT", "UPDATE", "DELETE", "REPLACE"}
-	others  = []string{"ALTER", "ANALYZE", "ATTACH", "BEGIN", "COMMIT", "CREATE", "DETACH", "DROP", "END", "REINDEX", "RELEASE", "ROLLBACK", "SAVEPOINT", "VACUUM"}
+	others  = []string{"ALTER", "ANALYZE", "ATTACH", "BEGIN", "COMMIT", "CREATE", "DETACH",
+		"DROP", "END", "REINDEX", "RELEASE", "ROLLBACK", "SAVEPOINT", "VACUUM"}
 
 	// inspecting pragmas take an argument and set nothing. Acting ones do something even without one.
-	inspecting = []string{"TABLE_INFO", "TABLE_XINFO", "TABLE_LIST", "INDEX_LIST", "INDEX_INFO", "INDEX_XINFO", "FOREIGN_KEY_LIST", "FOREIGN_KEY_CHECK", "INTEGRITY_CHECK", "QUICK_CHECK"}
-	acting     = []string{"OPTIMIZE", "WAL_CHECKPOINT", "INCREMENTAL_VACUUM", "SHRINK_MEMORY"}
+	inspecting = []string{"TABLE_INFO", "TABLE_XINFO", "TABLE_LIST", "INDEX_LIST", "INDEX_INFO", "INDEX_XINFO",
+		"FOREIGN_KEY_LIST", "FOREIGN_KEY_CHECK", "INTEGRITY_CHECK", "QUICK_CHECK"}
+	acting = []string{"OPTIMIZE", "WAL_CHECKPOINT", "INCREMENTAL_VACUUM", "SHRINK_MEMORY"}
 )
 
 // Reading returns the one statement in text, without its semicolon, or says why it may not run.
@@ -33,7 +35,8 @@ func Reading(text string) (string, error) {
 		return "", errors.New("the query holds a NUL character")
 	}
 	var words []string
-	end, closed := 0, false
+	end := 0
+	closed := false
 	for _, span := range token.FindAllStringIndex(text, -1) {
 		switch word := text[span[0]:span[1]]; {
 		case strings.HasPrefix(word, "--") || strings.HasPrefix(word, "/*") || word == "\ufeff":
@@ -44,7 +47,8 @@ func Reading(text string) (string, error) {
 		case len(word) == 1 && strings.ContainsAny(word, "?:@$#"):
 			return "", fmt.Errorf("query takes no parameters; write the value in single quotes instead of %q", word)
 		default:
-			words, end = append(words, strings.ToUpper(word)), span[1]
+			words = append(words, strings.ToUpper(word))
+			end = span[1]
 		}
 	}
 	return text[:end], checkWords(words)
@@ -72,13 +76,16 @@ func checkWords(words []string) error {
 		return checkPragma(words[1:])
 	case verb == "WITH":
 		for i, word := range words[1:] {
+
 			// replace() is also a function.
-			if words[i] == ")" && slices.Contains(writing, word) && (word != "REPLACE" || i+2 < len(words) && words[i+2] == "INTO") {
+			isFunction := word == "REPLACE" && (i+2 >= len(words) || words[i+2] != "INTO")
+			if words[i] == ")" && slices.Contains(writing, word) && !isFunction {
 				return refuse(word)
 			}
 		}
 	case verb == ".":
-		return errors.New("dot commands belong to the sqlite3 shell; to list the views, run: SELECT name FROM sqlite_schema WHERE type = 'view'")
+		return errors.New("dot commands belong to the sqlite3 shell; " +
+			"to list the views, run: SELECT name FROM sqlite_schema WHERE type = 'view'")
 	case slices.Contains(writing, verb) || slices.Contains(others, verb):
 		return refuse(verb)
 	case !slices.Contains(reading, verb):
@@ -94,7 +101,8 @@ func checkPragma(words []string) error {
 	if len(words) == 0 {
 		return nil
 	}
-	if name := unquote(words[0]); slices.Contains(acting, name) || len(words) > 1 && !slices.Contains(inspecting, name) {
+	name := unquote(words[0])
+	if slices.Contains(acting, name) || len(words) > 1 && !slices.Contains(inspecting, name) {
 		return refuse("this PRAGMA")
 	}
 	return nil

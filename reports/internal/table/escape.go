@@ -41,7 +41,8 @@ func MarkdownCell(text string) string {
 
 // MarkdownCode makes text a code span. In a table, use MarkdownCodeCell.
 func MarkdownCode(text string) string {
-	if text = OneLine(text); text == "" {
+	text = OneLine(text)
+	if text == "" {
 		return ""
 	}
 	fence := "`"

@@ -41,7 +41,8 @@ func Query(ctx context.Context, db *sql.DB, query string, args ...any) (*Table, 
 	}
 	defer rows.Close()
 	t := &Table{}
-	if t.Columns, err = rows.Columns(); err != nil {
+	t.Columns, err = rows.Columns()
+	if err != nil {
 		return nil, err
 	}
 	into := make([]any, len(t.Columns))

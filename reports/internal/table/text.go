@@ -41,9 +41,11 @@ func (t *Table) writeText(w io.Writer) error {
 		limit = TerminalWidth(w)
 	}
 	widths := fit(rows, limit)
-	rule, numeric := make([]string, len(widths)), make([]bool, len(widths))
+	rule := make([]string, len(widths))
+	numeric := make([]bool, len(widths))
 	for i, width := range widths {
-		rule[i], numeric[i] = strings.Repeat("─", width), t.isNumeric(i)
+		rule[i] = strings.Repeat("─", width)
+		numeric[i] = t.isNumeric(i)
 	}
 	out := bufio.NewWriter(w)
 	for _, row := range slices.Insert(rows, 1, rule) {
@@ -63,7 +65,8 @@ func writeRow(out *bufio.Writer, cells []string, widths []int, rightAligned []bo
 			more = more || cells[i] != ""
 			spare := max(0, width-displayWidth(line))
 			if rightAligned[i] {
-				blanks, spare = blanks+spare, 0
+				blanks += spare
+				spare = 0
 			}
 			if line != "" {
 				_, _ = out.WriteString(strings.Repeat(" ", blanks))

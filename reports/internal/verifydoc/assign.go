@@ -30,7 +30,9 @@ func (n *namer) assign(claims []*claim) []*section {
 			continue
 		}
 		s.holders = n.choose(s)
-		same := slices.IndexFunc(sections, func(o *section) bool { return len(s.holders) > 0 && slices.Equal(o.holders, s.holders) })
+		same := slices.IndexFunc(sections, func(o *section) bool {
+			return len(s.holders) > 0 && slices.Equal(o.holders, s.holders)
+		})
 		if same >= 0 {
 			sections[same].claims = append(sections[same].claims, s.claims...)
 		} else {
@@ -48,7 +50,8 @@ func (n *namer) assign(claims []*claim) []*section {
 		}
 	}
 	if rest != nil {
-		if rest.holders = n.unmentioned(sections); len(rest.holders) == 0 {
+		rest.holders = n.unmentioned(sections)
+		if len(rest.holders) == 0 {
 			rest.holders = list.Filter(n.holders, (*holder).isRole)
 		}
 		sections = append(sections, rest)
@@ -74,7 +77,8 @@ func (n *namer) assignTo(claims []*claim, names []string, all bool) ([]*section,
 	var named, unnamed []*claim
 	for _, s := range groups {
 		switch {
-		case slices.ContainsFunc(n.find(s.naming), isWanted), s.claims[0].owner.plain == "" && (all || len(groups) == 1):
+		case slices.ContainsFunc(n.find(s.naming), isWanted),
+			s.claims[0].owner.plain == "" && (all || len(groups) == 1):
 			named = append(named, s.claims...)
 		case s.name == "":
 			unnamed = s.claims
@@ -123,12 +127,14 @@ func (n *namer) choose(s *section) []*holder {
 	if len(choices) == 0 {
 		return nil
 	}
-	return slices.MinFunc(choices, func(a, b []*holder) int { return len(compare(s.claims, a)) - len(compare(s.claims, b)) })
+	differences := func(holders []*holder) int { return len(compare(s.claims, holders)) }
+	return slices.MinFunc(choices, func(a, b []*holder) int { return differences(a) - differences(b) })
 }
 
 // lookalike returns the holder of a similar name that a section seems to describe, when it shares nothing with its namesake.
 func (n *namer) lookalike(s *section) *holder {
-	if s.kind != "" || len(s.holders) == 0 || slices.ContainsFunc(s.holders, func(h *holder) bool { return shared(s.claims, h) > 0 }) {
+	sharesAny := func(h *holder) bool { return shared(s.claims, h) > 0 }
+	if s.kind != "" || len(s.holders) == 0 || slices.ContainsFunc(s.holders, sharesAny) {
 		return nil
 	}
 	var best *holder
@@ -147,7 +153,8 @@ func (n *namer) lookalike(s *section) *holder {
 
 // unmentioned returns the roles that grant something and are in no section, on their own or through a subject.
 func (n *namer) unmentioned(sections []*section) []*holder {
-	mentioned, held := map[*holder]bool{}, map[string]bool{}
+	mentioned := map[*holder]bool{}
+	held := map[string]bool{}
 	for _, s := range sections {
 		for _, h := range s.holders {
 			mentioned[h] = true
@@ -156,7 +163,9 @@ func (n *namer) unmentioned(sections []*section) []*holder {
 			}
 		}
 	}
-	return list.Filter(n.holders, func(h *holder) bool { return h.isRole() && len(h.grants) > 0 && !mentioned[h] && !held[h.Name] })
+	return list.Filter(n.holders, func(h *holder) bool {
+		return h.isRole() && len(h.grants) > 0 && !mentioned[h] && !held[h.Name]
+	})
 }
 
 // title names what a section is held against.

@@ -50,7 +50,8 @@ func compare(claims []*claim, holders []*holder) []mismatch {
 		m.name, m.named, m.scope = "", false, scope{}
 		if !restricted[m] {
 			restricted[m] = true
-			m.grant, m.detail = g, s.restrictions(m.scopedPermission)
+			m.grant = g
+			m.detail = s.restrictions(m.scopedPermission)
 			found = append(found, m)
 		}
 	}
@@ -72,7 +73,9 @@ func compare(claims []*claim, holders []*holder) []mismatch {
 		if p := s.stating(g.scopedPermission, scopedPermission.reaches); p.claim != nil {
 			restrict(p, g)
 		} else {
-			found = append(found, mismatch{kind: Undocumented, scopedPermission: g.scopedPermission, claim: s.stating(g.scopedPermission, scopedPermission.concerns).claim, grant: g})
+			row := s.stating(g.scopedPermission, scopedPermission.concerns).claim
+			found = append(found, mismatch{kind: Undocumented, scopedPermission: g.scopedPermission,
+				claim: row, grant: g})
 		}
 	}
 	return found
@@ -83,7 +86,8 @@ func sameBut(p, q scopedPermission) bool { return p.reaches(q) && q.reaches(p) }
 
 // shared counts the grants of a holder that the claims spell out. A wildcard on one side alone is no likeness.
 func shared(claims []*claim, h *holder) int {
-	s, count := newSides(claims, []*holder{h}), 0
+	s := newSides(claims, []*holder{h})
+	count := 0
 	for _, g := range s.release {
 		if s.stating(g.scopedPermission, sameBut).claim != nil {
 			count++
@@ -160,7 +164,8 @@ func (s *sides) restrictions(p scopedPermission) string {
 	}
 	for _, i := range s.granted.candidates(p) {
 		if g := s.release[i]; g.reaches(p) {
-			release = append(release, limit(g.named, g.row.ResourceName.String, scope{g.known && withScope, g.row.InNamespace.String}))
+			where := scope{g.known && withScope, g.row.InNamespace.String}
+			release = append(release, limit(g.named, g.row.ResourceName.String, where))
 		}
 	}
 	join := func(limits []string) string {

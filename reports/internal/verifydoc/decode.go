@@ -47,11 +47,13 @@ func decode(page io.Reader) ([]string, error) {
 	if len(content) > maxPageSize {
 		return nil, fmt.Errorf("the page is over the limit of %d MiB", maxPageSize>>20)
 	}
-	if content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content); err != nil {
+	content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil {
 		return nil, err
 	}
 	if bytes.IndexByte(content, 0) >= 0 {
-		return nil, errors.New("the page is not text, or is UTF-16 without a byte order mark; save it as Markdown or plain text in UTF-8")
+		return nil, errors.New("the page is not text, or is UTF-16 without a byte order mark; " +
+			"save it as Markdown or plain text in UTF-8")
 	}
 	// What a Windows code page adds to ASCII, such as bullets and no-break spaces, only separates words here.
 	lines := strings.Split(invisible.Replace(strings.ToValidUTF8(string(content), " ")), "\n")

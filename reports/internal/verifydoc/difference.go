@@ -24,9 +24,10 @@ type Difference struct {
 
 // Table returns the differences as rows.
 func (r *Result) Table() *table.Table {
-	t := &table.Table{Columns: []string{"line", "difference", "role", "resource", "resource_name", "verbs", "detail", "source"}}
+	t := &table.Table{Columns: strings.Fields("line difference role resource resource_name verbs detail source")}
 	for _, d := range r.Differences {
-		t.Add(table.OrNull(d.Line), d.Kind, table.OrNull(d.Role), table.OrNull(d.Resource), table.OrNull(d.Name), table.OrNull(d.Verbs), table.OrNull(d.Detail), table.OrNull(d.Source))
+		t.Add(table.OrNull(d.Line), d.Kind, table.OrNull(d.Role), table.OrNull(d.Resource), table.OrNull(d.Name),
+			table.OrNull(d.Verbs), table.OrNull(d.Detail), table.OrNull(d.Source))
 	}
 	return t
 }
@@ -36,7 +37,8 @@ func fold(found []mismatch, s *section) []Difference {
 	verbs := map[Difference][]string{}
 	title := s.title()
 	for _, m := range found {
-		d := Difference{Kind: m.kind, Role: title, Resource: permission.Spell(m.group, m.target), Name: m.name, Detail: m.detail}
+		d := Difference{Kind: m.kind, Role: title, Resource: permission.Spell(m.group, m.target),
+			Name: m.name, Detail: m.detail}
 		if m.claim != nil {
 			d.Line = m.claim.line
 		} else if len(s.claims) > 0 {
@@ -44,7 +46,9 @@ func fold(found []mismatch, s *section) []Difference {
 		}
 		if m.grant != nil {
 			row := m.grant.row
-			d.Role, d.Resource, d.Source = row.Role, permission.Spell(row.APIGroup, row.Resource)+row.URL.String, ledger.Place(row.Path, row.Line)
+			d.Role = row.Role
+			d.Resource = permission.Spell(row.APIGroup, row.Resource) + row.URL.String
+			d.Source = ledger.Place(row.Path, row.Line)
 		} else if len(s.holders) == 0 {
 			d.Detail = "the release has no such role or subject"
 		}

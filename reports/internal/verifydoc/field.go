@@ -35,8 +35,9 @@ const (
 
 // fieldTitles are spelled in lower-case letters alone, without a final s.
 var fieldTitles = map[field][]string{
-	fieldGroups:    {"apigroup", "group", "api", "apigroupname"},
-	fieldResources: {"resource", "resourcetype", "apiresource", "kubernetesresource", "object", "resourcesorurl", "resourceorurl", "resourceurl"},
+	fieldGroups: {"apigroup", "group", "api", "apigroupname"},
+	fieldResources: {"resource", "resourcetype", "apiresource", "kubernetesresource", "object",
+		"resourcesorurl", "resourceorurl", "resourceurl"},
 	fieldNames:     {"resourcename", "restrictedto"},
 	fieldURLs:      {"nonresourceurl", "url", "nonresource", "nonresourcepath"},
 	fieldVerbs:     {"verb", "permission", "action", "operation", "acces", "allowedverb", "allowedaction", "privilege"},
@@ -46,12 +47,13 @@ var fieldTitles = map[field][]string{
 	fieldSubject:   {"subject", "serviceaccount"},
 	fieldName:      {"name", "component"},
 	fieldKind:      {"kind", "type", "rolekind"},
-	fieldRemark:    {"description", "purpose", "reason", "note", "comment", "why", "justification", "usage", "grantedby", "source"},
-	fieldLine:      {"line"},
-	fieldChange:    {"change"},
-	fieldProfile:   {"helmprofile"},
-	fieldOnlyRole:  {"onlytherole"},
-	fieldCovers:    {"cover"},
+	fieldRemark: {"description", "purpose", "reason", "note", "comment", "why", "justification",
+		"usage", "grantedby", "source"},
+	fieldLine:     {"line"},
+	fieldChange:   {"change"},
+	fieldProfile:  {"helmprofile"},
+	fieldOnlyRole: {"onlytherole"},
+	fieldCovers:   {"cover"},
 }
 
 var knownVerbs = append([]string{permission.All, "use", "bind", "escalate", "impersonate", "approve", "sign"},

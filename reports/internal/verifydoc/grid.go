@@ -38,7 +38,8 @@ func (r *reader) row(n int, line, next string) bool {
 	}
 	underlined := strings.Contains(next, "|") && delimiterRow.MatchString(next)
 	for _, sep := range []separator{byPipe, byTab, bySpaces} {
-		if r.table != nil && !r.table.paused && !underlined && (sep != r.table.separator || strings.Contains(line, "`")) {
+		inTable := r.table != nil && !r.table.paused && !underlined
+		if inTable && (sep != r.table.separator || strings.Contains(line, "`")) {
 			continue
 		}
 		if g := header(sep, sep.split(line), underlined); g != nil {
@@ -50,10 +51,12 @@ func (r *reader) row(n int, line, next string) bool {
 		return false
 	}
 	cells := r.table.split(line)
-	if len(cells) == 0 || r.table.separator != byPipe && bullet.MatchString(strings.TrimSpace(line)) && len(cells) < len(r.table.columns) {
+	isListItem := r.table.separator != byPipe && bullet.MatchString(strings.TrimSpace(line))
+	if len(cells) == 0 || isListItem && len(cells) < len(r.table.columns) {
 		return false
 	}
-	if r.table.paused = false; r.table.counts {
+	r.table.paused = false
+	if r.table.counts {
 		r.cells(n, cells)
 	}
 	return true
@@ -77,7 +80,8 @@ func header(sep separator, cells []string, underlined bool) *grid {
 		if f != fieldRemark && g.has(f) {
 			f = fieldOther
 		}
-		if g.columns = append(g.columns, f); title != "*" && isKnownVerb(title) {
+		g.columns = append(g.columns, f)
+		if title != "*" && isKnownVerb(title) {
 			g.verbs[i] = title
 		}
 	}
@@ -104,9 +108,9 @@ func (r *reader) begin(n int, g *grid) {
 		g.counts = false
 	case g.counts && g.has(fieldLine) && !g.has(fieldRole):
 		g.counts = false
-		r.skipped = append(r.skipped, remark{n, r.open, "a table of markers states no role's permissions and is not compared"})
+		r.skip(n, "a table of markers states no role's permissions and is not compared")
 	case !g.counts && g.has(fieldVerbs) != (g.has(fieldResources) || g.has(fieldURLs)):
-		r.skipped = append(r.skipped, remark{n, r.open, `a table without both a "Resources" and a "Verbs" column is not compared`})
+		r.skip(n, `a table without both a "Resources" and a "Verbs" column is not compared`)
 	}
 }
 

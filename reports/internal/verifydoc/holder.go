@@ -49,22 +49,28 @@ func loadHolders(ctx context.Context, db *sql.DB, release ledger.Release, profil
 	var holders []*holder
 	var stated, held []*grantRow
 	var aliases []struct{ ID, Name string }
-	read(&holders, `SELECT role_id AS id, kind, ifnull(namespace, '') AS namespace, role AS name FROM roles`+ledger.InRelease+`ORDER BY name, kind, id`)
-	read(&aliases, `SELECT DISTINCT role_id AS id, role AS name FROM declarations`+ledger.InRelease+`AND role_id IS NOT NULL ORDER BY 1, 2`)
+	read(&holders, `SELECT role_id AS id, kind, ifnull(namespace, '') AS namespace, role AS name
+		FROM roles`+ledger.InRelease+`ORDER BY name, kind, id`)
+	read(&aliases, `SELECT DISTINCT role_id AS id, role AS name
+		FROM declarations`+ledger.InRelease+`AND role_id IS NOT NULL ORDER BY 1, 2`)
 	if profile == "" {
-		read(&stated, `SELECT role_id AS id, kind, role AS name, iif(kind = 'Role', '`+anything+`', NULL) AS innamespace,`+grantColumns+
-			`FROM permissions`+ledger.InRelease+grantOrder)
+		read(&stated, `SELECT role_id AS id, kind, role AS name,
+			iif(kind = 'Role', '`+anything+`', NULL) AS innamespace,`+grantColumns+`
+			FROM permissions`+ledger.InRelease+grantOrder)
 	} else {
-		read(&stated, `SELECT DISTINCT role_id AS id, '' AS kind, role AS name,`+grantColumns+`FROM `+access+ledger.InRelease+`AND role_id IS NOT NULL`+grantOrder)
+		read(&stated, `SELECT DISTINCT role_id AS id, '' AS kind, role AS name,`+grantColumns+
+			`FROM `+access+ledger.InRelease+`AND role_id IS NOT NULL`+grantOrder)
 	}
 	read(&held, `SELECT DISTINCT json_array(subject_kind, subject_namespace, subject) AS id, subject_kind AS kind,
-		ifnull(subject_namespace, '') AS namespace, subject AS name, ifnull(in_namespace, '') AS innamespace,`+grantColumns+
-		`FROM `+access+ledger.InRelease+grantOrder)
+		ifnull(subject_namespace, '') AS namespace, subject AS name, ifnull(in_namespace, '') AS innamespace,`+
+		grantColumns+`FROM `+access+ledger.InRelease+grantOrder)
 	byID := map[string]*holder{}
 	for _, h := range holders {
 		byID[h.ID] = h
 	}
-	held = slices.DeleteFunc(held, func(row *grantRow) bool { return onlyRole != "" && nameKey(row.Role) != nameKey(onlyRole) })
+	if onlyRole != "" {
+		held = list.Filter(held, func(row *grantRow) bool { return nameKey(row.Role) == nameKey(onlyRole) })
+	}
 	for _, row := range slices.Concat(stated, held) {
 		if byID[row.ID] == nil {
 			byID[row.ID] = &holder{ID: row.ID, Kind: row.Kind, Namespace: row.Namespace, Name: row.Name}

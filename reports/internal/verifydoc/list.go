@@ -57,8 +57,10 @@ func (r *reader) item(n int, p phrase, indent int, isItem bool) bool {
 // isShorthand recognizes "pods, services: get, list".
 func isShorthand(title, value string) bool {
 	verbs := verbsOf(value)
-	oneWordEach := len(strings.Fields(title)) <= strings.Count(title, ",")+1 || strings.Contains(title, "(") || strings.Contains(title, " in ")
-	return len(verbs) > 0 && oneWordEach && !slices.ContainsFunc(verbs, func(verb string) bool { return !isKnownVerb(verb) })
+	oneWordEach := len(strings.Fields(title)) <= strings.Count(title, ",")+1 ||
+		strings.Contains(title, "(") || strings.Contains(title, " in ")
+	hasUnknown := slices.ContainsFunc(verbs, func(verb string) bool { return !isKnownVerb(verb) })
+	return len(verbs) > 0 && oneWordEach && !hasUnknown
 }
 
 func (l *itemList) continuedBy(p phrase, indent int, isItem bool) bool {
@@ -78,21 +80,24 @@ func (l *itemList) extend(n int, value string) {
 		l.current.line = n
 	}
 	// A title on its own line takes every item below it.
-	l.wantsMore = value == "" || strings.HasSuffix(value, ",") || l.wantsMore && !l.lastIsItem && !strings.Contains(value, ",")
+	belowTitle := l.wantsMore && !l.lastIsItem && !strings.Contains(value, ",")
+	l.wantsMore = value == "" || strings.HasSuffix(value, ",") || belowTitle
 }
 
 // endRecord closes the items that were read so far. Verbs hold for every later list of resources under the same label.
 func (r *reader) endRecord() {
 	l := &r.list
 	rec := l.current
-	l.current, l.last, l.wantsMore = record{}, fieldOther, false
+	l.current = record{}
+	l.last = fieldOther
+	l.wantsMore = false
 	hasTargets := rec.fields[fieldResources].plain+rec.fields[fieldURLs].plain != ""
 	hasVerbs := rec.fields[fieldVerbs].plain != ""
 	switch {
 	case hasTargets && !hasVerbs && l.previous.fields != nil:
 		rec.fields[fieldVerbs] = l.previous.fields[fieldVerbs]
 	case hasTargets && !hasVerbs:
-		r.skipped = append(r.skipped, remark{rec.line, r.open, "resources without permissions beside them are not compared"})
+		r.skip(rec.line, "resources without permissions beside them are not compared")
 		return
 	case !hasTargets && !slices.ContainsFunc(verbsOf(rec.fields[fieldVerbs].plain), isKnownVerb):
 		return

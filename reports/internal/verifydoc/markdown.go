@@ -64,13 +64,15 @@ func outlineOf(lines []string) outline {
 			// More lines are a table or a list that happens to stand over a rule.
 			if len(segments) == 1 {
 				line := lineAt(segments[0].Start)
-				o.headings[line] = &heading{phrase: inline(string(segments[0].Value(source))), level: n.Level, line: line}
+				title := inline(string(segments[0].Value(source)))
+				o.headings[line] = &heading{phrase: title, level: n.Level, line: line}
 			}
 		case *ast.FencedCodeBlock:
 			hide(segments...)
 		case *ast.HTMLBlock:
 			if n.HTMLBlockType == ast.HTMLBlockType2 {
-				if hide(segments...); n.HasClosure() {
+				hide(segments...)
+				if n.HasClosure() {
 					hide(n.ClosureLine)
 				}
 			}
@@ -89,7 +91,8 @@ func inline(markdown string) phrase {
 	source := []byte(markdown)
 	var plain strings.Builder
 	var codes []string
-	_ = ast.Walk(inlineParser.Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	root := inlineParser.Parse(text.NewReader(source))
+	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if n, ok := node.(*ast.Emphasis); ok && isWildcardPair(n, source) {
 			plain.WriteString("*")
 		}

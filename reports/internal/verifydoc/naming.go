@@ -14,9 +14,10 @@ var (
 	kindSuffix = regexp.MustCompile(`(?i)^(.+?)\s+\(?(cluster ?role|role|service ?account)\)?$`)
 	kinds      = []string{"ClusterRole", "Role", "ServiceAccount", "User", "Group"}
 	// fillers tell no role from another.
-	fillers = strings.Fields(`a an the for of and to by in on with required needed granted following rbac kubernetes k8s permission
-		permissions privileges access role roles clusterrole clusterroles cluster wide scoped namespace namespaced service account
-		serviceaccount sa rules verbs resource resources non nonresourceurls url urls`)
+	fillers = strings.Fields(`a an the for of and to by in on with required needed granted following rbac
+		kubernetes k8s permission permissions privileges access role roles clusterrole clusterroles cluster wide scoped
+		namespace namespaced service account serviceaccount sa rules verbs resource resources non nonresourceurls
+		url urls`)
 )
 
 // naming is the role or subject that a heading or a cell names. The zero value names none.
@@ -41,7 +42,8 @@ func newNamer(holders []*holder, component string, claims []*claim) *namer {
 		}
 	}
 	for h, under := range n.under {
-		if n.named[h] = n.literal(h.phrase); n.named[h].name == "" && h.level < levelListItem {
+		n.named[h] = n.literal(h.phrase)
+		if n.named[h].name == "" && h.level < levelListItem {
 			n.named[h] = n.inWords(h.plain, under)
 		}
 	}
@@ -56,14 +58,19 @@ func (n *namer) of(c *claim) naming {
 			found.kind = ""
 		}
 		if found.kind == "" && o.field != fieldSubject && len(c.headings) > 0 {
-			found.kind = kindOf(strings.TrimSuffix(strings.ToLower(c.headings[len(c.headings)-1].plain), "s"))
-			found.kind = map[string]string{"ClusterRole": found.kind}[found.kind]
+			// A heading "ClusterRoles" gives the kind. "Roles" does not, since people say that for both.
+			title := strings.ToLower(c.headings[len(c.headings)-1].plain)
+			if kindOf(strings.TrimSuffix(title, "s")) == "ClusterRole" {
+				found.kind = "ClusterRole"
+			}
 		}
 		if len(n.find(naming{name: found.name})) > 0 {
 			return found
-		} else if literal := n.literal(o.phrase); literal.name != "" {
+		}
+		if literal := n.literal(o.phrase); literal.name != "" {
 			return literal
-		} else if o.field != fieldName {
+		}
+		if o.field != fieldName {
 			return found
 		}
 	}
@@ -79,7 +86,8 @@ func (n *namer) of(c *claim) naming {
 // literal finds a name that is spelled out. With a kind it need not exist, so that a vanished role shows.
 func (n *namer) literal(p phrase) naming {
 	text := strings.TrimSuffix(p.plain, ":")
-	if match := kindPrefix.FindStringSubmatch(p.plain); match != nil && len(p.codes) > 0 && strings.HasPrefix(nameKey(match[2]), nameKey(p.codes[0])) {
+	match := kindPrefix.FindStringSubmatch(p.plain)
+	if match != nil && len(p.codes) > 0 && strings.HasPrefix(nameKey(match[2]), nameKey(p.codes[0])) {
 		found := naming{kind: kindOf(match[1]), name: nameKey(p.codes[0])}
 		if len(p.codes) > 1 {
 			found.namespace = nameKey(p.codes[1])
@@ -94,7 +102,8 @@ func (n *namer) literal(p phrase) naming {
 	}
 	candidates := append([]string{p.plain, text}, p.codes...)
 	for word := range strings.FieldsSeq(text) {
-		if word = strings.Trim(word, `"'“”(),.:`); strings.ContainsAny(word, "-:") {
+		word = strings.Trim(word, `"'“”(),.:`)
+		if strings.ContainsAny(word, "-:") {
 			candidates = append(candidates, word)
 		}
 	}
@@ -135,12 +144,15 @@ func (n *namer) find(wanted naming) []*holder {
 		func(h *holder) bool { return slices.Contains(h.keys, wanted.name) },
 		func(h *holder) bool { return skeleton(h.keys[0]) == skeleton(wanted.name) },
 	} {
-		found := list.Filter(n.holders, func(h *holder) bool { return (wanted.kind == "" || h.Kind == wanted.kind) && matches(h) })
+		found := list.Filter(n.holders, func(h *holder) bool {
+			return (wanted.kind == "" || h.Kind == wanted.kind) && matches(h)
+		})
 		// Namesakes are told apart by namespace only where the page states the kind, as a generated one does.
-		if narrowed := list.Filter(found, func(h *holder) bool { return nameKey(h.Namespace) == wanted.namespace }); len(narrowed) > 0 &&
-			(wanted.namespace != "" || wanted.kind != "" && !narrowed[0].isRole()) {
+		narrowed := list.Filter(found, func(h *holder) bool { return nameKey(h.Namespace) == wanted.namespace })
+		if len(narrowed) > 0 && (wanted.namespace != "" || wanted.kind != "" && narrowed[0].isSubject()) {
 			return narrowed
-		} else if len(found) > 0 {
+		}
+		if len(found) > 0 {
 			return found
 		}
 	}
@@ -152,12 +164,14 @@ func (n *namer) relatives(name string) []*holder {
 	words := keywords(name)
 	return list.Filter(n.holders, func(h *holder) bool {
 		own := keywords(h.Name)
-		return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(own, word) })
+		isMissing := func(word string) bool { return !slices.Contains(own, word) }
+		return len(words) > 0 && !slices.ContainsFunc(words, isMissing)
 	})
 }
 
 func keywords(text string) []string {
-	words := strings.FieldsFunc(strings.ToLower(skeleton(text)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	words := strings.FieldsFunc(strings.ToLower(skeleton(text)), isSeparator)
 	return slices.DeleteFunc(words, func(word string) bool { return slices.Contains(fillers, word) })
 }
 

@@ -60,10 +60,14 @@ func (p scopedPermission) unscoped() permission.Permission {
 }
 
 func (s scope) includes(other scope) bool {
-	if !s.known || !other.known || s.namespace == "" || other.namespace == "" {
-		return !s.known || !other.known || s.namespace == ""
+	if !s.known || !other.known || s.namespace == "" {
+		return true
 	}
-	return skeleton(s.namespace) == anything || skeleton(other.namespace) == anything || sameName(s.namespace, other.namespace)
+	if other.namespace == "" {
+		return false
+	}
+	isPlaceholder := skeleton(s.namespace) == anything || skeleton(other.namespace) == anything
+	return isPlaceholder || sameName(s.namespace, other.namespace)
 }
 
 // sameName lets "<release>-lock" stand for "demo-lock". A bare placeholder stands only for another, or it would hide every name.

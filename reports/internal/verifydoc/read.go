@@ -85,7 +85,9 @@ func read(lines []string) (*document, error) {
 	r := &reader{}
 	o := outlineOf(lines)
 	for i := 0; i < len(lines) && r.err == nil; i++ {
-		n, line, next := i+1, quoteSigns.ReplaceAllString(lines[i], ""), ""
+		n := i + 1
+		line := quoteSigns.ReplaceAllString(lines[i], "")
+		next := ""
 		if n < len(lines) {
 			next = lines[n]
 		}
@@ -120,7 +122,8 @@ func (r *reader) text(n int, line string) {
 	h := &heading{phrase: p, line: n}
 	switch {
 	case grantsNothing.MatchString(p.plain):
-		r.saysNone, r.ofRolesOnly = n, strings.Contains(strings.ToLower(p.plain), "defined")
+		r.saysNone = n
+		r.ofRolesOnly = strings.Contains(strings.ToLower(p.plain), "defined")
 		return
 	case isItem || isNumbered && indent > 0:
 		h.level = levelListItem + indent
@@ -145,18 +148,24 @@ func (r *reader) enter(h *heading) {
 	h.plain = strings.TrimSpace(numbering.ReplaceAllString(anchorSign.ReplaceAllString(h.plain, ""), ""))
 	// A new slice each time, since claims keep the old one.
 	r.open = append(list.Filter(r.open, func(open *heading) bool { return open.level < h.level }), h)
-	if r.headings = append(r.headings, h); len(r.headings) > maxHeadings {
+	r.headings = append(r.headings, h)
+	if len(r.headings) > maxHeadings {
 		r.err = &lineError{h.line, fmt.Errorf("the page is over the limit of %d headings and list labels", maxHeadings)}
 	}
 }
+
+// skip notes why a line that looks like permissions is not compared.
+func (r *reader) skip(line int, why string) { r.skipped = append(r.skipped, remark{line, r.open, why}) }
 
 // add expands a record into a claim. Names in a remark count only where the page has no field for them.
 func (r *reader) add(rec record, remarks string) {
 	f := rec.fields
 	verbs := verbsOf(f[fieldVerbs].plain)
-	targets := append(resourcesOf(f[fieldResources].plain, groupsOf(f[fieldGroups].plain)), urlsOf(f[fieldURLs].plain)...)
+	targets := resourcesOf(f[fieldResources].plain, groupsOf(f[fieldGroups].plain))
+	targets = append(targets, urlsOf(f[fieldURLs].plain)...)
 	if len(verbs) == 0 || len(targets) == 0 {
-		r.unreadable = append(r.unreadable, remark{rec.line, r.open, "expected verbs and a resource or URL, and found only one of them"})
+		const why = "expected verbs and a resource or URL, and found only one of them"
+		r.unreadable = append(r.unreadable, remark{rec.line, r.open, why})
 		return
 	}
 	names := namesOf(f[fieldNames].plain)
@@ -177,8 +186,10 @@ func (r *reader) add(rec record, remarks string) {
 		if t.names == nil {
 			t.names = names
 		}
-		if r.size += len(verbs) * max(1, len(t.groups)) * max(1, len(t.names)); r.size > maxPermissions {
-			r.err = &lineError{rec.line, fmt.Errorf("the page lists more than the limit of %d permissions", maxPermissions)}
+		r.size += len(verbs) * max(1, len(t.groups)) * max(1, len(t.names))
+		if r.size > maxPermissions {
+			err := fmt.Errorf("the page lists more than the limit of %d permissions", maxPermissions)
+			r.err = &lineError{rec.line, err}
 			return
 		}
 		c.permissions = append(c.permissions, t.expand(verbs, where)...)
@@ -197,7 +208,8 @@ func (t target) expand(verbs []string, where scope) []scopedPermission {
 	var permissions []scopedPermission
 	for _, p := range bases {
 		for _, p.verb = range verbs {
-			if p.named = !t.isURL && len(t.names) > 0; !p.named {
+			p.named = !t.isURL && len(t.names) > 0
+			if !p.named {
 				permissions = append(permissions, p)
 				continue
 			}

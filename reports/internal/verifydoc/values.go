@@ -16,6 +16,11 @@ var (
 	groupRemark = regexp.MustCompile(`^(?:core|apps|batch|policy|autoscaling|extensions|[a-z0-9-]+(?:\.[a-z0-9-]+)+)$`)
 )
 
+var (
+	nounsAfterAll = []string{"verb", "verbs", "resource", "resources", "api", "group", "groups", "name", "names"}
+	clusterWide   = []string{"cluster-wide", "cluster wide", "clusterwide", "cluster", "all", "all namespaces", "*"}
+)
+
 // token is one value of a list, in lower case. A quoted one means itself; "all" or "core" without quotes is a word.
 type token struct {
 	text           string
@@ -33,21 +38,28 @@ type target struct {
 func tokens(text string) []token {
 	var found []token
 	for _, match := range tokenSyntax.FindAllString(text, -1) {
-		t := token{text: match}
-		switch runes := []rune(match); {
-		case len(runes) > 1 && (runes[0] == '"' || runes[0] == '(' || strings.ContainsRune("'“‘", runes[0]) && strings.ContainsRune("'”’", runes[len(runes)-1])):
-			t = token{text: string(runes[1 : len(runes)-1]), quoted: runes[0] != '(', remark: runes[0] == '('}
-			if unquoted, err := strconv.Unquote(match); err == nil {
-				t.text = unquoted
-			}
-		default:
-			t.text = strings.TrimRight(match, ".")
-		}
-		if t.text = strings.ToLower(t.text); !t.is("", "and", "or", "&", "-", "–", "—", "n/a", "none") {
+		t := tokenOf(match)
+		t.text = strings.ToLower(t.text)
+		if !t.is("", "and", "or", "&", "-", "–", "—", "n/a", "none") {
 			found = append(found, t)
 		}
 	}
 	return found
+}
+
+// tokenOf takes off the quotes or parentheses, or else the dot that ends a sentence.
+func tokenOf(match string) token {
+	runes := []rune(match)
+	first, last := runes[0], runes[len(runes)-1]
+	quoted := first == '"' || strings.ContainsRune("'“‘", first) && strings.ContainsRune("'”’", last)
+	if len(runes) < 2 || !quoted && first != '(' {
+		return token{text: strings.TrimRight(match, ".")}
+	}
+	t := token{text: string(runes[1 : len(runes)-1]), quoted: quoted, remark: !quoted}
+	if unquoted, err := strconv.Unquote(match); err == nil {
+		t.text = unquoted
+	}
+	return t
 }
 
 func (t token) is(words ...string) bool {
@@ -60,7 +72,8 @@ func wildcarded(words []token) []token {
 	for i := 0; i < len(words); i++ {
 		t := words[i]
 		if t.is("all", "any") {
-			for t.text = "*"; i+1 < len(words) && words[i+1].is("verb", "verbs", "resource", "resources", "api", "group", "groups", "name", "names"); {
+			t.text = permission.All
+			for i+1 < len(words) && words[i+1].is(nounsAfterAll...) {
 				i++
 			}
 		}
@@ -105,7 +118,8 @@ func namesOf(text string) []string {
 	for _, t := range wildcarded(tokens(text)) {
 		if t.is("*") {
 			return nil
-		} else if !t.remark {
+		}
+		if !t.remark {
 			names = append(names, t.text)
 		}
 	}
@@ -137,7 +151,8 @@ func resourcesOf(text string, groups []string) []target {
 	for i := 0; i < len(words); i++ {
 		switch t := words[i]; {
 		case t.is("in") && i+1 < len(words):
-			if i++; words[i].is("the") && i+1 < len(words) {
+			i++
+			if words[i].is("the") && i+1 < len(words) {
 				i++
 			}
 			for ; ungrouped < len(targets); ungrouped++ {
@@ -148,7 +163,8 @@ func resourcesOf(text string, groups []string) []target {
 			}
 		case t.remark && len(targets) > 0:
 			if last := &targets[len(targets)-1]; groupRemark.MatchString(t.text) {
-				last.groups, ungrouped = groupsOf(t.text), len(targets)
+				last.groups = groupsOf(t.text)
+				ungrouped = len(targets)
 			} else {
 				last.names = namesInRemark(t.text)
 			}
@@ -177,7 +193,7 @@ func scopeOf(text string, bare bool) scope {
 	text = nameKey(text)
 	namespace, named := strings.CutPrefix(text, "namespace ")
 	switch {
-	case slices.Contains([]string{"cluster-wide", "cluster wide", "clusterwide", "cluster", "all", "all namespaces", "*"}, text):
+	case slices.Contains(clusterWide, text):
 		return scope{known: true}
 	case text == "namespace" || text == "namespaced" || text == "namespace only":
 		return scope{true, anything}

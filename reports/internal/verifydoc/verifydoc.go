@@ -49,7 +49,8 @@ func Verify(ctx context.Context, db *sql.DB, page io.Reader, o Options) (*Result
 	doc, err := parse(page)
 	if located, ok := errors.AsType[*lineError](err); ok {
 		return nil, fmt.Errorf("%s:%d: %w", o.File, located.line, err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", o.File, err)
 	}
 	holders, err := loadHolders(ctx, db, release, cmp.Or(o.Profile, doc.profile), doc.role)
@@ -66,9 +67,11 @@ func Verify(ctx context.Context, db *sql.DB, page io.Reader, o Options) (*Result
 	if doc.role != "" {
 		result.Notes = append(result.Notes, "compared only with the role "+doc.role+", as the page says")
 	}
-	gaps, err := ledger.Strings(ctx, db, `SELECT DISTINCT path FROM gaps`+ledger.InRelease+`AND counts ORDER BY 1`, release.Component, release.Tag)
+	const query = `SELECT DISTINCT path FROM gaps` + ledger.InRelease + `AND counts ORDER BY 1`
+	gaps, err := ledger.Strings(ctx, db, query, release.Component, release.Tag)
 	if len(gaps) > 0 {
-		result.Notes = append(result.Notes, "the release may grant more, since these were not read in full: "+ledger.SomeOf(gaps, namesShown))
+		result.Notes = append(result.Notes,
+			"the release may grant more, since these were not read in full: "+ledger.SomeOf(gaps, namesShown))
 	}
 	return result, err
 }
@@ -117,10 +120,12 @@ func check(doc *document, holders []*holder, o Options) (*Result, error) {
 		result.Notes = append(result.Notes, s.note())
 	}
 	if o.Section == "" && len(o.Roles) == 0 {
-		if missing := n.missing(doc, sections); o.AllRoles || doc.complete {
+		missing := n.missing(doc, sections)
+		if o.AllRoles || doc.complete {
 			result.Differences = append(result.Differences, fold(compare(nil, missing), &section{holders: missing})...)
 		} else if len(missing) > 0 {
-			result.Notes = append(result.Notes, "roles that the page does not mention are not compared: "+ledger.SomeOf(namesOfHolders(missing), namesShown))
+			names := ledger.SomeOf(namesOfHolders(missing), namesShown)
+			result.Notes = append(result.Notes, "roles that the page does not mention are not compared: "+names)
 		}
 	}
 	for _, r := range doc.unreadable {
@@ -143,12 +148,13 @@ func (n *namer) sections(doc *document, selected func([]*heading) bool, o Option
 	narrowed := len(o.Roles) > 0 && (len(o.Roles) > 1 || nameKey(o.Roles[0]) != nameKey(doc.role))
 	switch {
 	case len(doc.claims) == 0 && o.Section == "":
-		return []*section{{claims: []*claim{{line: doc.saysNone}}, holders: list.Filter(n.holders, func(h *holder) bool {
-			if !h.isRole() {
+		denied := list.Filter(n.holders, func(h *holder) bool {
+			if h.isSubject() {
 				return !doc.ofRolesOnly
 			}
 			return doc.includesRole(h)
-		})}}, nil
+		})
+		return []*section{{claims: []*claim{{line: doc.saysNone}}, holders: denied}}, nil
 	case len(claims) == 0:
 		return nil, fmt.Errorf("section %q: %w", o.Section, errNoPermissions)
 	case narrowed:
@@ -207,9 +213,8 @@ func (s *section) note() string {
 
 // dropChanges leaves out the section in which a page tells what changed, since that also names what is gone.
 func (d *document) dropChanges() {
-	tellsChanges := func(headings []*heading) bool {
-		return slices.ContainsFunc(headings, func(h *heading) bool { return strings.HasPrefix(h.plain, "Changes since ") })
-	}
+	isChanges := func(h *heading) bool { return strings.HasPrefix(h.plain, "Changes since ") }
+	tellsChanges := func(headings []*heading) bool { return slices.ContainsFunc(headings, isChanges) }
 	d.claims = slices.DeleteFunc(d.claims, func(c *claim) bool { return tellsChanges(c.headings) })
 	d.unreadable = slices.DeleteFunc(d.unreadable, func(r remark) bool { return tellsChanges(r.headings) })
 	d.skipped = slices.DeleteFunc(d.skipped, func(r remark) bool { return tellsChanges(r.headings) })

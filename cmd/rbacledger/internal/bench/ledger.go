@@ -84,7 +84,8 @@ func (l ledger) describe(ctx context.Context, repos []*repo) (releases int, err 
 	}
 	defer db.Close()
 	for _, r := range repos {
-		const query = `SELECT count(*), ifnull(max(iif(latest AND kind = 'tag', tag, NULL)), '') FROM releases WHERE component = ?`
+		const query = `SELECT count(*), ifnull(max(iif(latest AND kind = 'tag', tag, NULL)), '')
+			FROM releases WHERE component = ?`
 		if err := db.QueryRowContext(ctx, query, r.name).Scan(&r.releases, &r.latest); err != nil {
 			return 0, err
 		}
@@ -150,7 +151,9 @@ func lines(ctx context.Context, db *sql.DB, query string, spell func(string) str
 	if err != nil {
 		return nil, err
 	}
-	values, into, cells := make([]sql.NullString, len(columns)), make([]any, len(columns)), make([]string, len(columns))
+	values := make([]sql.NullString, len(columns))
+	into := make([]any, len(columns))
+	cells := make([]string, len(columns))
 	for i := range values {
 		into[i] = &values[i]
 	}
@@ -160,7 +163,8 @@ func lines(ctx context.Context, db *sql.DB, query string, spell func(string) str
 			return nil, err
 		}
 		for i, value := range values {
-			if cells[i] = "NULL"; value.Valid {
+			cells[i] = "NULL"
+			if value.Valid {
 				cells[i] = spell(value.String)
 			}
 		}

@@ -78,7 +78,8 @@ func parseFlags() (o options) {
 	flag.Uint64Var(&o.seed, "seed", 1, "the generated fleet's seed")
 	flag.StringVar(&o.dir, "dir", "", "a `folder` that keeps generated repositories for later runs")
 	flag.StringVar(&o.dump, "dump", "", "write the rows of all release views to this `file`, in a stable order")
-	flag.StringVar(&o.keep, "keep", "", "leave the config and the database of the first sync in this `folder`, to profile with")
+	flag.StringVar(&o.keep, "keep", "",
+		"leave the config and the database of the first sync in this `folder`, to profile with")
 	flag.IntVar(&o.slowest, "slowest", 5, "how many of the slowest reports and views to list")
 	flag.Func("skip", "`steps` to leave out, with commas between: "+strings.Join(names, ", "), func(list string) error {
 		for name := range strings.SplitSeq(list, ",") {
@@ -96,13 +97,15 @@ func parseFlags() (o options) {
 
 func run(ctx context.Context, o options, out io.Writer) (err error) {
 	b := &bench{options: o, table: table{out: out}}
-	if b.binary, err = filepath.Abs(o.binary); err != nil {
+	b.binary, err = filepath.Abs(o.binary)
+	if err != nil {
 		return err
 	}
 	if _, err := os.Stat(b.binary); err != nil {
 		return fmt.Errorf("-binary: %w", err)
 	}
-	if b.scratch, err = os.MkdirTemp("", "rbacledger-bench-"); err != nil {
+	b.scratch, err = os.MkdirTemp("", "rbacledger-bench-")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
@@ -135,7 +138,8 @@ func run(ctx context.Context, o options, out io.Writer) (err error) {
 func (b *bench) openRepos(ctx context.Context) (err error) {
 	arguments := b.given
 	if b.generated() {
-		if arguments, err = b.generate(ctx); err != nil {
+		arguments, err = b.generate(ctx)
+		if err != nil {
 			return err
 		}
 	}

@@ -71,10 +71,12 @@ func cause(stderr string) string {
 
 // plus returns the cost of one command after the other.
 func (c cost) plus(next cost) cost {
-	return cost{c.cpu + next.cpu, c.wall + next.wall, max(c.peak, next.peak), cmp.Or(c.code, next.code), cmp.Or(c.err, next.err)}
+	return cost{cpu: c.cpu + next.cpu, wall: c.wall + next.wall, peak: max(c.peak, next.peak),
+		code: cmp.Or(c.code, next.code), err: cmp.Or(c.err, next.err)}
 }
 
 func (c cost) times(factor float64) cost {
-	c.cpu, c.wall = time.Duration(float64(c.cpu)*factor), time.Duration(float64(c.wall)*factor)
+	c.cpu = time.Duration(float64(c.cpu) * factor)
+	c.wall = time.Duration(float64(c.wall) * factor)
 	return c
 }

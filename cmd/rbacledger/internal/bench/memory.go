@@ -16,7 +16,8 @@ const (
 // watchMemory samples the resident memory of a process and all its descendants, until peak is called.
 // The kernel's own figure is that of the largest single process. Without Linux's /proc the peak is 0.
 func watchMemory(pid int) (peak func() int64) {
-	stop, result := make(chan struct{}), make(chan int64)
+	stop := make(chan struct{})
+	result := make(chan int64)
 	go func() {
 		var most int64
 		tree := processTree{strconv.Itoa(pid): true}
@@ -46,7 +47,8 @@ func (t processTree) resident() int64 {
 	for _, entry := range entries {
 		if pid := entry.Name(); pid[0] >= '1' && pid[0] <= '9' && t.has(pid) {
 			status := readStatus(pid)
-			sum, highest = sum+kibibytes(status, "VmRSS"), max(highest, kibibytes(status, "VmHWM"))
+			sum += kibibytes(status, "VmRSS")
+			highest = max(highest, kibibytes(status, "VmHWM"))
 		}
 	}
 	return max(sum, highest) << 10

@@ -28,10 +28,14 @@ func (b *bench) floor(ctx context.Context) error {
 			cmd.Stdin = strings.NewReader(hashes)
 			return cmd
 		})
-		r.floor, r.bytes = c.cpu, bytes
-		total, blobs, size = total.plus(c), blobs+strings.Count(hashes, "\n"), size+bytes
+		r.floor = c.cpu
+		r.bytes = bytes
+		total = total.plus(c)
+		blobs += strings.Count(hashes, "\n")
+		size += bytes
 	}
-	b.table.add(row{"The floor: `git cat-file --batch`", total, total.cpu, fmt.Sprintf("%d distinct blobs, %d MiB", blobs, size/mebibyte)})
+	note := fmt.Sprintf("%d distinct blobs, %d MiB", blobs, size/mebibyte)
+	b.table.add(row{"The floor: `git cat-file --batch`", total, total.cpu, note})
 	return total.err
 }
 
@@ -61,7 +65,8 @@ func (b *bench) grep(ctx context.Context) error {
 	var total cost
 	for i := range samples {
 		t := targets[(2*i+1)*len(targets)/(2*samples)]
-		args := []string{"grep", "-l", "-F", "-e", "rbac.authorization.k8s.io", "-e", "kubebuilder:rbac", t.object, "--", ":(exclude,glob)**/vendor/**"}
+		args := []string{"grep", "-l", "-F", "-e", "rbac.authorization.k8s.io", "-e", "kubebuilder:rbac",
+			t.object, "--", ":(exclude,glob)**/vendor/**"}
 		for _, extension := range readExtensions {
 			args = append(args, "*"+extension)
 		}
@@ -97,7 +102,8 @@ func (b *bench) trivy(ctx context.Context) error {
 	if _, err := output(r.git(ctx, "--work-tree", files, "checkout-index", "--all")); err != nil {
 		note += ", and lacks some files"
 	}
-	scan := exec.CommandContext(ctx, "trivy", "config", "--skip-check-update", "--skip-version-check", "--disable-telemetry",
+	scan := exec.CommandContext(ctx, "trivy", "config",
+		"--skip-check-update", "--skip-version-check", "--disable-telemetry",
 		"--quiet", "--cache-dir", filepath.Join(b.scratch, "trivy"), "--skip-dirs", "**/vendor", files)
 	scan.Dir = b.scratch // away from any trivy.yaml
 	b.table.add(row{name, measure(scan), r.floor, note})

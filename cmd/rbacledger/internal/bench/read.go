@@ -29,7 +29,8 @@ func (b *bench) reports(ctx context.Context) error {
 	b.table.add(row{name: "Starting the program: `--version`", cost: b.read(ctx, "--version").cost})
 	var reports []report
 	list, err := output(b.all.command(ctx, "report", "--format", "json"))
-	if err = cmp.Or(err, json.Unmarshal([]byte(list), &reports)); err != nil {
+	err = cmp.Or(err, json.Unmarshal([]byte(list), &reports))
+	if err != nil {
 		b.table.add(row{name: "`report`", cost: cost{err: err}})
 	}
 	var wide, filtered []row
@@ -44,7 +45,8 @@ func (b *bench) reports(ctx context.Context) error {
 		if !report.takes("--component") {
 			continue
 		}
-		if args = append(args, "--component", r.name); report.takes("--tag") {
+		args = append(args, "--component", r.name)
+		if report.takes("--tag") {
 			args = append(args, "--tag", r.latest)
 		}
 		filtered = append(filtered, b.read(ctx, args...))
@@ -58,7 +60,8 @@ func (b *bench) reports(ctx context.Context) error {
 }
 
 func (b *bench) read(ctx context.Context, args ...string) row {
-	return row{name: "`" + strings.Join(args, " ") + "`", cost: measureBest(func() *exec.Cmd { return b.all.command(ctx, args...) })}
+	best := measureBest(func() *exec.Cmd { return b.all.command(ctx, args...) })
+	return row{name: "`" + strings.Join(args, " ") + "`", cost: best}
 }
 
 func (b *bench) views(ctx context.Context) error {
@@ -71,7 +74,8 @@ func (b *bench) views(ctx context.Context) error {
 	views, err := b.all.releaseViews(ctx)
 	var rows []row
 	for _, view := range views {
-		query := fmt.Sprintf("SELECT * FROM %s WHERE component = %s AND tag = %s", view, literal(r.name), literal(r.latest))
+		query := fmt.Sprintf("SELECT * FROM %s WHERE component = %s AND tag = %s",
+			view, literal(r.name), literal(r.latest))
 		rows = append(rows, row{name: "`" + view + "`", cost: measureBest(func() *exec.Cmd {
 			return exec.CommandContext(ctx, "sqlite3", "-init", os.DevNull, "-readonly", b.all.db(), query)
 		})})
@@ -90,7 +94,8 @@ func (b *bench) site(ctx context.Context) error {
 		}
 		info, err := entry.Info()
 		if err == nil {
-			files, size = files+1, size+info.Size()
+			files++
+			size += info.Size()
 		}
 		return err
 	}))

@@ -52,11 +52,13 @@ func openRepo(ctx context.Context, argument, scratch string) (*repo, error) {
 		name = nameOf(dir)
 	}
 	r := &repo{name: name, path: dir}
-	objects, err := output(exec.CommandContext(ctx, "git", "-C", dir, "rev-parse", "--path-format=absolute", "--git-path", "objects"))
+	objects, err := output(exec.CommandContext(ctx, "git", "-C", dir,
+		"rev-parse", "--path-format=absolute", "--git-path", "objects"))
 	if err != nil {
 		return nil, err
 	}
-	refs, err := output(exec.CommandContext(ctx, "git", "-C", dir, "for-each-ref", "--format=%(objectname) %(refname:strip=2)", "refs/tags"))
+	refs, err := output(exec.CommandContext(ctx, "git", "-C", dir,
+		"for-each-ref", "--format=%(objectname) %(refname:strip=2)", "refs/tags"))
 	if err != nil {
 		return nil, err
 	}
@@ -65,11 +67,16 @@ func openRepo(ctx context.Context, argument, scratch string) (*repo, error) {
 		r.tags = append(r.tags, tag{name, object})
 	}
 	r.objects = strings.TrimSpace(objects)
-	if r.shadow, err = os.MkdirTemp(scratch, "shadow-"); err != nil {
+	r.shadow, err = os.MkdirTemp(scratch, "shadow-")
+	if err != nil {
 		return nil, err
 	}
 	info := filepath.Join(r.shadow, "objects", "info")
-	return r, errors.Join(os.MkdirAll(info, 0o755), os.WriteFile(filepath.Join(info, "alternates"), []byte(objects), 0o644), r.writeRefs(r.shadow, ""))
+	return r, errors.Join(
+		os.MkdirAll(info, 0o755),
+		os.WriteFile(filepath.Join(info, "alternates"), []byte(objects), 0o644),
+		r.writeRefs(r.shadow, ""),
+	)
 }
 
 func nameOf(dir string) string {
@@ -123,7 +130,8 @@ func (r *repo) listBlobs(ctx context.Context) (hashes string, size int64, err er
 
 func (r *repo) git(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--git-dir", r.shadow}, args...)...)
-	cmd.Dir, cmd.Env = r.shadow, append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+	cmd.Dir = r.shadow
+	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
 	return cmd
 }
 

@@ -29,8 +29,10 @@ func (b *bench) syncAll(ctx context.Context) error {
 		return err
 	}
 	size := b.all.size()
-	b.table.add(row{name: "Unchanged sync", cost: measureBest(func() *exec.Cmd { return b.all.command(ctx, "sync") }), floor: b.totalFloor()})
-	b.table.note("Database", fmt.Sprintf("%.1f KiB per release: %.1f MiB for %d", perRelease(size, releases), float64(size)/mebibyte, releases))
+	unchanged := measureBest(func() *exec.Cmd { return b.all.command(ctx, "sync") })
+	b.table.add(row{name: "Unchanged sync", cost: unchanged, floor: b.totalFloor()})
+	b.table.note("Database", fmt.Sprintf("%.1f KiB per release: %.1f MiB for %d",
+		perRelease(size, releases), float64(size)/mebibyte, releases))
 	return nil
 }
 
@@ -44,7 +46,8 @@ func (b *bench) syncEachAlone(ctx context.Context) error {
 			return err
 		}
 		first := measure(alone.command(ctx, "sync"))
-		note := fmt.Sprintf("%d releases, %.1f KiB each; the floor is %.3f s", r.releases, perRelease(alone.size(), r.releases), r.floor.Seconds())
+		note := fmt.Sprintf("%d releases, %.1f KiB each; the floor is %.3f s",
+			r.releases, perRelease(alone.size(), r.releases), r.floor.Seconds())
 		b.table.add(row{"First sync of " + r.name, first, r.floor, note})
 	}
 	return nil
@@ -70,7 +73,8 @@ func (b *bench) syncNewTags(ctx context.Context) error {
 		return err
 	}
 	// A generated history ends in a stable release.
-	latest, err := output(newcomer.git(ctx, "for-each-ref", "--count=1", "--sort=-creatordate", "--format=%(refname:strip=2)", "refs/tags"))
+	latest, err := output(newcomer.git(ctx,
+		"for-each-ref", "--count=1", "--sort=-creatordate", "--format=%(refname:strip=2)", "refs/tags"))
 	if err != nil {
 		return err
 	}
@@ -91,7 +95,8 @@ func (b *bench) syncNewTag(ctx context.Context, in ledger, others []*repo, r *re
 	if err := os.CopyFS(filepath.Join(copied.path, "objects"), os.DirFS(r.objects)); err != nil {
 		return err
 	}
-	if err := cmp.Or(r.writeRefs(copied.path, r.latest), in.configure(append(slices.Clip(others), copied))); err != nil {
+	repos := append(slices.Clip(others), copied)
+	if err := cmp.Or(r.writeRefs(copied.path, r.latest), in.configure(repos)); err != nil {
 		return err
 	}
 	c := measure(in.command(ctx, "sync"))
@@ -103,7 +108,8 @@ func (b *bench) syncNewTag(ctx context.Context, in ledger, others []*repo, r *re
 	}
 	measured := row{name: fmt.Sprintf("Sync of one new tag: %s %s", r.name, r.latest), cost: c, floor: r.floor}
 	if len(others) > 0 {
-		measured.floor, measured.note = b.totalFloor(), fmt.Sprintf("beside %d unchanged components", len(others))
+		measured.floor = b.totalFloor()
+		measured.note = fmt.Sprintf("beside %d unchanged components", len(others))
 	}
 	b.table.add(measured)
 	return nil

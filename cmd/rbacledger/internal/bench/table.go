@@ -28,7 +28,8 @@ func (t table) begin(repos []*repo) {
 	for _, r := range repos {
 		tags += len(r.tags)
 	}
-	fmt.Fprintf(t.out, "Repositories: %d. Tags: %d. Machine: %s/%s, %d cores.\n\n", len(repos), tags, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	fmt.Fprintf(t.out, "Repositories: %d. Tags: %d. Machine: %s/%s, %d cores.\n\n",
+		len(repos), tags, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	fmt.Fprint(t.out, "| Measure | CPU s | × floor | Wall s | Peak MiB | Note |\n|---|--:|--:|--:|--:|---|\n")
 }
 
@@ -51,7 +52,8 @@ func (t table) add(r row) {
 func (t table) addSlowest(group string, rows []row, count int) {
 	var done []row
 	for _, r := range rows {
-		if r.name = group + ": " + r.name; r.err != nil {
+		r.name = group + ": " + r.name
+		if r.err != nil {
 			t.add(r)
 		} else {
 			done = append(done, r)

@@ -32,7 +32,8 @@ var skeleton = sync.OnceValue(func() map[string][]txtar.File {
 func (p *project) putSkeleton(folder string, pairs ...string) {
 	fill := strings.NewReplacer(append(pairs, "PROJECT", p.name)...)
 	for _, file := range skeleton()[folder] {
-		path, content := fill.Replace(file.Name), []byte(fill.Replace(string(file.Data)))
+		path := fill.Replace(file.Name)
+		content := []byte(fill.Replace(string(file.Data)))
 		if short, appends := strings.CutSuffix(path, " +"); appends {
 			old, _ := p.repo.Get(short)
 			path, content = short, slices.Concat(old, content)
@@ -44,7 +45,8 @@ func (p *project) putSkeleton(folder string, pairs ...string) {
 func (p *project) putRole(r role, chartToo bool) {
 	for _, f := range p.forms {
 		if f != chart || chartToo {
-			p.putSkeleton(string(f)+".rules", "ROLE", r.name, "RULES\n", r.yaml(""), "MARKERS\n", r.markers(), "LITERALS\n", r.goLiterals())
+			p.putSkeleton(string(f)+".rules", "ROLE", r.name,
+				"RULES\n", r.yaml(""), "MARKERS\n", r.markers(), "LITERALS\n", r.goLiterals())
 		}
 	}
 }
@@ -66,8 +68,12 @@ func (p *project) putBundle(version string) {
 func (p *project) putCSV(version string) {
 	var permissions, deployments strings.Builder
 	for _, r := range p.roles {
-		fmt.Fprintf(&permissions, "      - serviceAccountName: %s-%s\n        rules:\n%s", p.name, r.name, r.yaml("        "))
-		fmt.Fprintf(&deployments, "      - name: %s-%s\n        spec: {template: {spec: {serviceAccountName: %[1]s-%[2]s}}}\n", p.name, r.name)
+		fmt.Fprintf(&permissions, "      - serviceAccountName: %s-%s\n        rules:\n%s",
+			p.name, r.name, r.yaml("        "))
+		fmt.Fprintf(&deployments,
+			"      - name: %s-%s\n        spec: {template: {spec: {serviceAccountName: %[1]s-%[2]s}}}\n",
+			p.name, r.name)
 	}
-	p.putSkeleton("olm.csv", "VERSION", version, "PERMISSIONS\n", permissions.String(), "DEPLOYMENTS\n", deployments.String())
+	p.putSkeleton("olm.csv", "VERSION", version,
+		"PERMISSIONS\n", permissions.String(), "DEPLOYMENTS\n", deployments.String())
 }

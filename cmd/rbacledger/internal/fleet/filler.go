@@ -8,15 +8,16 @@ import (
 	"strings"
 )
 
-var nouns = strings.Fields(`anchor basin beacon bridge canal canyon cellar channel cistern comet compass crater delta dune
-	ember fjord forge garden glacier harbor island kiln lagoon ledge meadow mill nebula orbit pier planet prairie quarry
-	reef ridge river saddle summit tower tunnel valley well`)
+var nouns = strings.Fields(`anchor basin beacon bridge canal canyon cellar channel cistern comet compass crater
+	delta dune ember fjord forge garden glacier harbor island kiln lagoon ledge meadow mill nebula orbit pier planet
+	prairie quarry reef ridge river saddle summit tower tunnel valley well`)
 
 // fillerKind is a kind of file without RBAC. Its blocks take three nouns and a number, and end in an empty line.
 type fillerKind struct{ path, head, block string }
 
 var (
-	goFiller = fillerKind{"pkg/%s/%s/%s%d.go", "package core\n\nimport (\n\t\"context\"\n\t\"fmt\"\n)\n\n", `// sync_%[1]s%[4]d brings the %[2]s in line with its %[3]s.
+	goFiller = fillerKind{"pkg/%s/%s/%s%d.go", "package core\n\nimport (\n\t\"context\"\n\t\"fmt\"\n)\n\n",
+		`// sync_%[1]s%[4]d brings the %[2]s in line with its %[3]s.
 func (c *client) sync_%[1]s%[4]d(ctx context.Context, name string) error {
 	%[2]s, err := c.get(ctx, "%[2]s", name)
 	if err != nil {
@@ -39,7 +40,8 @@ data:
   %[2]s: %[3]s
 
 `}
-	docFiller = fillerKind{"docs/%s/%s/%s%d.md", "# Guide\n\n", "## The %s\n\nEach %s has a %s, which is retried %d times before it is reported.\n\n"}
+	docFiller = fillerKind{"docs/%s/%s/%s%d.md", "# Guide\n\n",
+		"## The %s\n\nEach %s has a %s, which is retried %d times before it is reported.\n\n"}
 
 	// fillerKinds repeats a kind to make it likelier.
 	fillerKinds = []fillerKind{goFiller, goFiller, goFiller, goFiller, testFiller, testFiller, yamlFiller, docFiller}
@@ -63,7 +65,8 @@ func (p *project) addFiller() {
 // editFiller adds a block. Some files change far more often than others.
 func (p *project) editFiller() {
 	name := p.filler[p.rand.IntN(1+p.rand.IntN(len(p.filler)))]
-	kind := fillerKinds[slices.IndexFunc(fillerKinds, func(k fillerKind) bool { return path.Ext(k.path) == path.Ext(name) })]
+	sameExtension := func(k fillerKind) bool { return path.Ext(k.path) == path.Ext(name) }
+	kind := fillerKinds[slices.IndexFunc(fillerKinds, sameExtension)]
 	old, _ := p.repo.Get(name)
 	rest := old[len(kind.head):]
 	if p.chance(70) && bytes.Count(rest, []byte("\n\n")) > 4 {

@@ -62,7 +62,8 @@ func newProject(seed uint64, number int) *project {
 
 // write takes the project by value, so that its repository's memory ends with the call.
 func (p project) write(dir string) (err error) {
-	if p.repo, err = gitpack.Create(dir, p.name); err != nil {
+	p.repo, err = gitpack.Create(dir, p.name)
+	if err != nil {
 		return err
 	}
 	p.begin()
@@ -102,7 +103,8 @@ func (p *project) releaseMinor(minor string) {
 	}
 	p.release(minor + ".0")
 
-	branch, head := *p, p.repo.Head()
+	branch := *p
+	head := p.repo.Head()
 	branch.roles = slices.Clone(p.roles)
 	for i := range min(p.between(0, 4), p.left) {
 		branch.fix()

@@ -21,12 +21,13 @@ var (
 	}
 
 	// builtIn is spelled as kubectl does.
-	builtIn = strings.Fields(`pods pods/log pods/exec services configmaps secrets events namespaces nodes serviceaccounts
-		persistentvolumeclaims persistentvolumes endpoints resourcequotas deployments.apps statefulsets.apps daemonsets.apps
-		replicasets.apps jobs.batch cronjobs.batch leases.coordination.k8s.io ingresses.networking.k8s.io
-		networkpolicies.networking.k8s.io horizontalpodautoscalers.autoscaling poddisruptionbudgets.policy
-		storageclasses.storage.k8s.io priorityclasses.scheduling.k8s.io endpointslices.discovery.k8s.io
-		roles.rbac.authorization.k8s.io rolebindings.rbac.authorization.k8s.io clusterrolebindings.rbac.authorization.k8s.io
+	builtIn = strings.Fields(`pods pods/log pods/exec services configmaps secrets events namespaces nodes
+		serviceaccounts persistentvolumeclaims persistentvolumes endpoints resourcequotas deployments.apps
+		statefulsets.apps daemonsets.apps replicasets.apps jobs.batch cronjobs.batch leases.coordination.k8s.io
+		ingresses.networking.k8s.io networkpolicies.networking.k8s.io horizontalpodautoscalers.autoscaling
+		poddisruptionbudgets.policy storageclasses.storage.k8s.io priorityclasses.scheduling.k8s.io
+		endpointslices.discovery.k8s.io roles.rbac.authorization.k8s.io rolebindings.rbac.authorization.k8s.io
+		clusterrolebindings.rbac.authorization.k8s.io
 		customresourcedefinitions.apiextensions.k8s.io validatingwebhookconfigurations.admissionregistration.k8s.io
 		mutatingwebhookconfigurations.admissionregistration.k8s.io tokenreviews.authentication.k8s.io`)
 )
@@ -80,11 +81,14 @@ func (p *project) newRule() rule {
 	case roll < 55:
 		r.resource, r.group, _ = strings.Cut(pick(p, builtIn), ".")
 	case roll < 80:
-		r.group, r.resource = p.name+".example", pick(p, nouns)+"s"+pick(p, []string{"", "", "/status", "/finalizers"})
+		r.group = p.name + ".example"
+		r.resource = pick(p, nouns) + "s" + pick(p, []string{"", "", "/status", "/finalizers"})
 	case roll < 99:
-		r.group, r.resource = pick(p, nouns)+".example", pick(p, nouns)+"s"
+		r.group = pick(p, nouns) + ".example"
+		r.resource = pick(p, nouns) + "s"
 	default:
-		r.group, r.resource = pick(p, nouns)+".example", "*"
+		r.group = pick(p, nouns) + ".example"
+		r.resource = "*"
 	}
 	if p.chance(3) {
 		r.verbs = []string{"*"}
@@ -96,7 +100,8 @@ func (p *project) newRule() rule {
 func (r role) yaml(indent string) string {
 	var text strings.Builder
 	for _, rule := range r.rules {
-		fmt.Fprintf(&text, "%s- apiGroups:\n%[1]s  - %[2]q\n%[1]s  resources:\n%[1]s  - %[3]q\n%[1]s  verbs:\n", indent, rule.group, rule.resource)
+		fmt.Fprintf(&text, "%s- apiGroups:\n%[1]s  - %[2]q\n%[1]s  resources:\n%[1]s  - %[3]q\n%[1]s  verbs:\n",
+			indent, rule.group, rule.resource)
 		for _, verb := range rule.verbs {
 			fmt.Fprintf(&text, "%s  - %q\n", indent, verb)
 		}
@@ -107,7 +112,8 @@ func (r role) yaml(indent string) string {
 func (r role) markers() string {
 	var text strings.Builder
 	for _, rule := range r.rules {
-		fmt.Fprintf(&text, "// +kubebuilder:rbac:groups=%q,resources=%s,verbs=%s\n", rule.group, rule.resource, strings.Join(rule.verbs, ";"))
+		fmt.Fprintf(&text, "// +kubebuilder:rbac:groups=%q,resources=%s,verbs=%s\n",
+			rule.group, rule.resource, strings.Join(rule.verbs, ";"))
 	}
 	return text.String()
 }
@@ -115,7 +121,8 @@ func (r role) markers() string {
 func (r role) goLiterals() string {
 	var text strings.Builder
 	for _, rule := range r.rules {
-		fmt.Fprintf(&text, "\t\t\t{APIGroups: []string{%q}, Resources: []string{%q}, Verbs: %#v},\n", rule.group, rule.resource, rule.verbs)
+		fmt.Fprintf(&text, "\t\t\t{APIGroups: []string{%q}, Resources: []string{%q}, Verbs: %#v},\n",
+			rule.group, rule.resource, rule.verbs)
 	}
 	return text.String()
 }

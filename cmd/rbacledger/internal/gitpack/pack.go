@@ -53,7 +53,8 @@ func (p *pack) add(kind plumbing.ObjectType, content []byte, base *packed) *pack
 		body := content
 		if base != nil && base.kind == kind && base.depth < maxDepth {
 			if delta := packfile.DiffDelta(base.content, content); len(delta) < len(content)/2 {
-				kind, body, object.depth = plumbing.OFSDeltaObject, delta, base.depth+1
+				kind, body = plumbing.OFSDeltaObject, delta
+				object.depth = base.depth + 1
 			}
 		}
 		p.header(kind, len(body))
@@ -95,7 +96,10 @@ func (p *pack) save(dir string) error {
 		return err
 	}
 	name := filepath.Join(dir, "pack-"+checksum.String())
-	return errors.Join(os.WriteFile(name+".pack", p.data.Bytes(), 0o644), os.WriteFile(name+".idx", encoded.Bytes(), 0o644))
+	return errors.Join(
+		os.WriteFile(name+".pack", p.data.Bytes(), 0o644),
+		os.WriteFile(name+".idx", encoded.Bytes(), 0o644),
+	)
 }
 
 // hashOf is plumbing.ComputeHash without the detection of collisions, which is several times slower.

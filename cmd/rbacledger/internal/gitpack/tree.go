@@ -29,7 +29,8 @@ func (n *node) with(path string, content []byte) *node {
 		n.children[name] = n.children[name].with(rest, content)
 	} else {
 		file := n.children[name].editable()
-		file.content, n.children[name] = content, file
+		file.content = content
+		n.children[name] = file
 	}
 	return n
 }
@@ -53,7 +54,8 @@ func (w *Writer) store(n *node) *packed {
 	if n.children != nil || n == w.head.root {
 		kind, content = plumbing.TreeObject, w.folder(n)
 	}
-	n.stored, n.base = w.pack.add(kind, content, n.base), nil
+	n.stored = w.pack.add(kind, content, n.base)
+	n.base = nil
 	return n.stored
 }
 

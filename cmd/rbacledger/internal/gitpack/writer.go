@@ -44,7 +44,8 @@ func Create(dir, project string) (*Writer, error) {
 		}
 	}
 	author := object.Signature{Name: project + " maintainers", Email: "dev@" + project + ".example"}
-	return &Writer{dir: dir, author: author, pack: newPack(), head: Head{root: &node{}}, refs: map[string]plumbing.Hash{}}, nil
+	head := Head{root: &node{}}
+	return &Writer{dir: dir, author: author, pack: newPack(), head: head, refs: map[string]plumbing.Hash{}}, nil
 }
 
 // Put sets a file for the next commit. The Writer keeps content, so the caller must not change it.
@@ -54,7 +55,8 @@ func (w *Writer) Put(path string, content []byte) { w.head.root = w.head.root.wi
 func (w *Writer) Get(path string) (content []byte, found bool) {
 	at := w.head.root
 	for name := range strings.SplitSeq(path, "/") {
-		if at = at.children[name]; at == nil {
+		at = at.children[name]
+		if at == nil {
 			return nil, false
 		}
 	}
@@ -64,7 +66,8 @@ func (w *Writer) Get(path string) (content []byte, found bool) {
 // Commit commits what was put.
 func (w *Writer) Commit(message string, when time.Time) {
 	w.author.When = when.UTC()
-	commit := object.Commit{Author: w.author, Committer: w.author, Message: message + "\n", TreeHash: w.store(w.head.root).hash}
+	tree := w.store(w.head.root)
+	commit := object.Commit{Author: w.author, Committer: w.author, Message: message + "\n", TreeHash: tree.hash}
 	if !w.head.commit.IsZero() {
 		commit.ParentHashes = []plumbing.Hash{w.head.commit}
 	}
@@ -73,7 +76,8 @@ func (w *Writer) Commit(message string, when time.Time) {
 
 // Tag gives the last commit an annotated tag.
 func (w *Writer) Tag(name string) {
-	tag := object.Tag{Name: name, Tagger: w.author, Message: name + "\n", TargetType: plumbing.CommitObject, Target: w.head.commit}
+	tag := object.Tag{Name: name, Tagger: w.author, Message: name + "\n",
+		TargetType: plumbing.CommitObject, Target: w.head.commit}
 	w.refs["refs/tags/"+name] = w.add(tag.Encode).hash
 }
 
@@ -93,11 +97,12 @@ func (w *Writer) Close() error {
 	for _, name := range slices.Sorted(maps.Keys(w.refs)) {
 		fmt.Fprintln(&refs, w.refs[name], name)
 	}
+	bare := filepath.Base(w.dir) != ".git"
 	write := func(name, text string) error { return os.WriteFile(filepath.Join(w.dir, name), []byte(text), 0o644) }
 	return errors.Join(
 		w.pack.save(filepath.Join(w.dir, "objects", "pack")),
 		write("packed-refs", refs.String()),
-		write("config", fmt.Sprintf("[core]\n\trepositoryformatversion = 0\n\tbare = %t\n", filepath.Base(w.dir) != ".git")),
+		write("config", fmt.Sprintf("[core]\n\trepositoryformatversion = 0\n\tbare = %t\n", bare)),
 		write("HEAD", "ref: "+mainBranch+"\n"),
 	)
 }

@@ -62,7 +62,8 @@ func claim(dir string) error {
 			return fmt.Errorf("%s %w", filepath.Join(dir, name), ErrTaken)
 		}
 	}
-	return os.WriteFile(filepath.Join(dir, stampName), []byte("`rbacledger demo` keeps its sample in this folder.\n"), 0o644)
+	const stamp = "`rbacledger demo` keeps its sample in this folder.\n"
+	return os.WriteFile(filepath.Join(dir, stampName), []byte(stamp), 0o644)
 }
 
 // create has write make dir/name unless that exists. It appears whole or not at all, so an interrupted demo can run again.

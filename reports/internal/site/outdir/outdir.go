@@ -67,7 +67,8 @@ func Replace(ctx context.Context, dir string, write func(*Stage) error) (err err
 	defer lock.Close()
 
 	stage := &Stage{root: root, files: map[string]stagedFile{}}
-	if stage.ours, err = readRecord(root); err != nil {
+	stage.ours, err = readRecord(root)
+	if err != nil {
 		return err
 	}
 	// A killed build leaves its staging folder behind.
@@ -88,7 +89,8 @@ func Replace(ctx context.Context, dir string, write func(*Stage) error) (err err
 func (s *Stage) Write(name string, content []byte) error {
 	file := stagedFile{digest: digestOf(content)}
 	var err error
-	if file.existing, err = s.replaceable(name, file.digest); err != nil {
+	file.existing, err = s.replaceable(name, file.digest)
+	if err != nil {
 		return err
 	}
 	s.mutex.Lock()
@@ -117,7 +119,8 @@ func (s *Stage) replaceable(name, digest string) (string, error) {
 	case err != nil:
 		return "", fmt.Errorf("%s: %w", s.root.Name(), err)
 	case existing != digest && !s.ours[entry{name, existing}]:
-		return "", fmt.Errorf("%s is in the way: rbacledger did not write it, or it was changed since; move it, or choose another folder",
+		return "", fmt.Errorf("%s is in the way: rbacledger did not write it, or it was changed since; "+
+			"move it, or choose another folder",
 			filepath.Join(s.root.Name(), name))
 	}
 	return existing, nil

@@ -26,12 +26,14 @@ func readRecord(root *os.Root) (record, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w", root.Name(), err)
 	}
-	files, number := record{}, 0
+	files := record{}
+	number := 0
 	for line := range strings.Lines(string(text)) {
 		number++
 		digest, name, _ := strings.Cut(strings.TrimSpace(line), "  ")
 		if len(digest) != hex.EncodedLen(sha256.Size) || !fs.ValidPath(name) {
-			return nil, fmt.Errorf("%s:%d: want a SHA-256 digest and a path inside the folder; restore the file, or choose an empty folder",
+			return nil, fmt.Errorf("%s:%d: want a SHA-256 digest and a path inside the folder; "+
+				"restore the file, or choose an empty folder",
 				filepath.Join(root.Name(), recordFile), number)
 		}
 		files[entry{name, digest}] = true

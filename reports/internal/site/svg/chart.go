@@ -59,7 +59,8 @@ func Chart(what string, points []Point) template.HTML {
 			d.add(`<path class="partial" d="M%.1f 123h%.1f"/>`, p.x(i), slot)
 		}
 		// The changelog offers the same links to the keyboard, without hundreds of stops in each chart.
-		d.add(`<a href="%s" tabindex="-1"><rect x="%.1f" y="%.0f" width="%.1f" height="%.0f"><title>%s: %d%s</title></rect></a>`,
+		d.add(`<a href="%s" tabindex="-1"><rect x="%.1f" y="%.0f" width="%.1f" height="%.0f">`+
+			`<title>%s: %d%s</title></rect></a>`,
 			point.Href, p.x(i), p.top, slot, p.height, point.Tag, point.Value, note)
 	}
 	return d.finish()
@@ -74,7 +75,8 @@ func (p plot) line(d *drawing) {
 		}
 	}
 	fmt.Fprintf(&steps, "H%.1f", p.x(len(p.points)))
-	d.add(`<path class="area" d="%sV%.1fH%.1fz"/><path class="line" d="%s"/>`, steps.String(), p.y(0), p.left, steps.String())
+	d.add(`<path class="area" d="%sV%.1fH%.1fz"/><path class="line" d="%s"/>`,
+		steps.String(), p.y(0), p.left, steps.String())
 }
 
 func (p plot) x(slot int) float64 { return p.left + p.width*float64(slot)/float64(len(p.points)) }
@@ -83,7 +85,8 @@ func (p plot) y(value int) float64 { return p.top + p.height*(1-float64(value)/f
 
 func describe(what string, points []Point) string {
 	first, last := points[0], points[len(points)-1]
-	return fmt.Sprintf("%s: from %d in %s to %d in %s, at most %d", what, first.Value, first.Tag, last.Value, last.Tag, highest(points))
+	return fmt.Sprintf("%s: from %d in %s to %d in %s, at most %d",
+		what, first.Value, first.Tag, last.Value, last.Tag, highest(points))
 }
 
 func highest(points []Point) (most int) {

@@ -55,7 +55,8 @@ func Graph(roles []Role, subjects []Subject) template.HTML {
 	bottom = unboundRoles(&body, roles, bound, bottom)
 
 	var d drawing
-	d.add(`<svg class="graph" viewBox="0 0 %d %d" role="group" aria-label="Subjects and the roles that they are bound to">`, graphWidth, bottom)
+	d.add(`<svg class="graph" viewBox="0 0 %d %d" role="group" `+
+		`aria-label="Subjects and the roles that they are bound to">`, graphWidth, bottom)
 	d.markup.WriteString(body.markup.String())
 	return d.finish()
 }
@@ -99,7 +100,9 @@ func placeSubjects(d *drawing, subjects []Subject, middles []int) (y int) {
 		y = max(y, min(wish(subject), floor-(len(subjects)-i)*subjectRow))
 		d.add(`<g class="subject">`)
 		for _, edge := range subject.Edges {
-			class, from, to := "edge", y+subjectHeight/2, middles[edge.Role]
+			class := "edge"
+			from := y + subjectHeight/2
+			to := middles[edge.Role]
 			if edge.Namespaced {
 				class = "edge namespaced"
 			}
@@ -107,7 +110,8 @@ func placeSubjects(d *drawing, subjects []Subject, middles []int) (y int) {
 			d.add(`<path class="%s" d="M%d %dC%d %d %d %d %d %d"><title>%s</title></path>`,
 				class, subjectWidth+1, from, bend, from, bend, to, roleLeft, to, edge.Detail)
 		}
-		d.add(`<title>%s (%s)</title><rect x="1" y="%d" width="%d" height="%d" rx="6"/>`, subject.Name, subject.Detail, y, subjectWidth, subjectHeight)
+		d.add(`<title>%s (%s)</title><rect x="1" y="%d" width="%d" height="%d" rx="6"/>`,
+			subject.Name, subject.Detail, y, subjectWidth, subjectHeight)
 		d.add(`<text x="11" y="%d">%s</text><text class="note" x="11" y="%d">%s</text></g>`,
 			y+16, shorten(subject.Name, 46), y+31, shorten(subject.Detail, 52))
 		y += subjectRow
@@ -126,7 +130,8 @@ func unboundRoles(d *drawing, roles []Role, bound []bool, y int) int {
 			group, column = role.Group, 0
 		}
 		roleBox(d, role, 1+column*(roleLeft-1), y)
-		y, column = y+column*roleRow, 1-column
+		y += column * roleRow
+		column = 1 - column
 	}
 	return y + column*roleRow
 }
@@ -142,7 +147,8 @@ func roleBox(d *drawing, role Role, x, y int) {
 	}
 	d.add(`<g class="%s" transform="translate(%d %d)"><title>%s</title><rect width="%d" height="%d" rx="5"/>`,
 		role.Class, x, y, role.Detail, roleWidth, roleHeight)
-	d.add(`<text x="10" y="16">%s</text><text class="size" x="%d" y="16">%s</text></g>`, shorten(role.Name, 56), roleWidth-10, role.Size)
+	d.add(`<text x="10" y="16">%s</text><text class="size" x="%d" y="16">%s</text></g>`,
+		shorten(role.Name, 56), roleWidth-10, role.Size)
 	if role.Href != "" {
 		d.add(`</a>`)
 	}
