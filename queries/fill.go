@@ -12,9 +12,9 @@ import (
 )
 
 var (
-	// placeholder also matches string literals, so that a colon inside one is passed over.
-	placeholder = regexp.MustCompile(`'[^']*'|:[a-z_]+`)
-	condition   = regexp.MustCompile(`\s*-- (if|unless) :([a-z_]+)$`)
+	// parameterOrString also matches string literals, so that a colon inside one is skipped.
+	parameterOrString = regexp.MustCompile(`'[^']*'|:[a-z_]+`)
+	condition         = regexp.MustCompile(`\s*-- (if|unless) :([a-z_]+)$`)
 )
 
 // SQL returns the query with the arguments filled in as literals. It runs as it is in sqlite3 3.37 or later.
@@ -67,7 +67,7 @@ func fillLine(line string, args Arguments) (filled string, keep bool) {
 		line = strings.TrimSuffix(line, match[0])
 	}
 	keep = true
-	filled = placeholder.ReplaceAllStringFunc(line, func(token string) string {
+	filled = parameterOrString.ReplaceAllStringFunc(line, func(token string) string {
 		name, ok := strings.CutPrefix(token, ":")
 		if !ok {
 			return token
@@ -78,7 +78,7 @@ func fillLine(line string, args Arguments) (filled string, keep bool) {
 	return filled, keep
 }
 
-// literal spells in hexadecimal any text that a terminal or the sqlite3 shell might act on.
+// literal quotes text for SQL. It uses hexadecimal for text that a terminal or the sqlite3 shell might act on.
 func literal(text string) string {
 	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return fmt.Sprintf("CAST(x'%x' AS TEXT)", text)

@@ -8,10 +8,10 @@ import (
 	"strings"
 )
 
-var declaration = regexp.MustCompile(`^:([a-z_]+)(?: \(([^)]*)\))?(?: +(.*))?$`)
+var parameterLine = regexp.MustCompile(`^:([a-z_]+)(?: \(([^)]*)\))?(?: +(.*))?$`)
 
-// usualHelp describes the parameters that mean the same in every report, so that headers need not.
-var usualHelp = map[string]string{
+// commonHelp describes the parameters that mean the same in every report, so that headers need not.
+var commonHelp = map[string]string{
 	"component":   "only this component",
 	"tag":         "this release instead of the latest",
 	"role":        "only the role of this name",
@@ -45,15 +45,15 @@ func parse(name, text string) (Report, error) {
 	}
 	r.Summary = prose[0]
 	r.Doc = strings.TrimSpace(strings.Join(prose[1:], "\n"))
-	return r, r.checkPlaceholders()
+	return r, r.checkParameters()
 }
 
 func parseParameter(line string) (Parameter, error) {
-	match := declaration.FindStringSubmatch(line)
+	match := parameterLine.FindStringSubmatch(line)
 	if match == nil {
 		return Parameter{}, errors.New("a parameter is written `:name (options) help`")
 	}
-	p := Parameter{Name: match[1], Help: cmp.Or(match[3], usualHelp[match[1]])}
+	p := Parameter{Name: match[1], Help: cmp.Or(match[3], commonHelp[match[1]])}
 	if p.Help == "" {
 		return p, fmt.Errorf(":%s has no help", p.Name)
 	}
@@ -72,11 +72,11 @@ func parseParameter(line string) (Parameter, error) {
 	return p, nil
 }
 
-// checkPlaceholders catches a mistyped parameter, whose line would otherwise vanish without a word.
-func (r Report) checkPlaceholders() error {
+// checkParameters catches a mistyped parameter, whose line would otherwise be dropped silently.
+func (r Report) checkParameters() error {
 	used := map[string]bool{}
 	for line := range strings.Lines(r.body) {
-		for _, token := range placeholder.FindAllString(line, -1) {
+		for _, token := range parameterOrString.FindAllString(line, -1) {
 			if name, ok := strings.CutPrefix(token, ":"); ok {
 				used[name] = true
 				if !r.Takes(name) {

@@ -41,7 +41,7 @@ type Report struct {
 	body string
 }
 
-// Parameter is something that a report can be asked.
+// Parameter is an argument that a report takes.
 type Parameter struct {
 	Name     string
 	Help     string

@@ -2,7 +2,7 @@ package reports
 
 import "github.com/rbacledger/rbacledger/reports/internal/diff"
 
-// Changes is a release held against an earlier one: its fields From (nil for a baseline) and To are the two sides, and
+// Changes compares a release with an earlier one. Its fields From (nil for a baseline) and To are the two sides, and
 // Findings, Subjects, Roles, Bindings, Doubts and Gaps hold what is new or different.
 type Changes diff.Diff
 

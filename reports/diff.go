@@ -11,11 +11,11 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/table"
 )
 
-// Diff names a release, to be held against its predecessor in the database.
+// Diff names a release, to be compared with its predecessor in the database.
 // For any other pair of releases, use the database that pipeline.Compare returns.
 type Diff struct {
 	Component, Tag string
-	// Itself says that the release was compared with itself, so that having no predecessor does not make it a baseline.
+	// Itself is set when the release was compared with itself. It then has no predecessor, but is not a baseline.
 	Itself bool
 	// ToolVersion is the version of rbacledger, for SARIF.
 	ToolVersion string
@@ -23,7 +23,8 @@ type Diff struct {
 
 // Verdict is what a gate needs to know of a diff.
 type Verdict struct {
-	// Findings counts those that are new, not accepted and severe enough. A wildcard stands for what it implies.
+	// Findings counts those that are new, not accepted and severe enough. A wildcard finding and those that it implies
+	// count as one.
 	Findings int
 	// Gaps counts the new ones.
 	Gaps int
@@ -31,7 +32,8 @@ type Verdict struct {
 	StaleAcceptances []string
 }
 
-// Predecessor returns the tag of a release, the latest if tag is empty, and that of the one before, which a baseline lacks.
+// Predecessor returns the tag of the release before the given one, and the given one's own tag. An empty tag means the
+// latest release. previous is empty for a baseline.
 func Predecessor(ctx context.Context, db *sql.DB, component, tag string) (previous, resolved string, err error) {
 	release, err := ledger.Resolve(ctx, db, component, tag)
 	return release.Previous, release.Tag, err
@@ -47,7 +49,7 @@ func (d Diff) Write(ctx context.Context, db *sql.DB, w io.Writer, format Format)
 		return model.Write(w, table.Format(format))
 	}
 	report := sarif.Report{ToolVersion: d.ToolVersion, Compared: model.From != nil}
-	report.Findings, report.Gaps, err = diff.Standing(ctx, db, model.To)
+	report.Findings, report.Gaps, err = diff.FindingsAndGaps(ctx, db, model.To)
 	if err != nil {
 		return err
 	}
@@ -70,7 +72,7 @@ func (d Diff) Judge(ctx context.Context, db *sql.DB, atLeast Severity) (Verdict,
 	return verdict, err
 }
 
-// Changes returns as values what Write writes as JSON.
+// Changes returns the values that Write writes as JSON.
 func (d Diff) Changes(ctx context.Context, db *sql.DB) (*Changes, error) {
 	model, err := d.load(ctx, db)
 	return (*Changes)(model), err

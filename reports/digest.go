@@ -18,8 +18,8 @@ type Digest struct {
 // Notice is a lasting condition, as a row of the view notices.
 type Notice = record.Notice
 
-// LoadDigest gathers the unreported events, and the conditions of the watched components that began or ended.
-// To tell what a moved tag changed it calls compare, which returns what pipeline.Compare does for two releases of a component.
+// LoadDigest gathers the unreported events, and the conditions of the watched components that began or ended. It calls
+// compare to find what a moved tag changed. compare returns what pipeline.Compare does for two releases of a component.
 func LoadDigest(ctx context.Context, db *sql.DB, watched []string,
 	compare func(ctx context.Context, component, from, to string) (*sql.DB, error)) (*Digest, error) {
 	d, err := digest.Load(ctx, db, watched, compare)
@@ -52,9 +52,9 @@ func (d *Digest) Judge(atLeast Severity) Verdict {
 	return verdict
 }
 
-// Covers returns what the next digest is to leave out: the events up to an event_id, and the conditions that hold now.
+// Covers returns what the next digest can leave out: the events up to lastEvent, and the conditions that hold now.
 func (d *Digest) Covers() (lastEvent int64, notices []Notice) {
-	for _, n := range d.digest.Lasting {
+	for _, n := range d.digest.Conditions {
 		notices = append(notices, Notice{Component: n.Component, Kind: n.Kind, Detail: n.Detail})
 	}
 	return d.digest.LastEvent, notices

@@ -18,22 +18,22 @@ import (
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
-// SQLite has one code for every mistake in a statement, so only its words tell an unknown name apart.
+// SQLite has one error code for every mistake in a statement, so an unknown name is recognized by the message.
 var (
-	driverWords = regexp.MustCompile(`^SQL logic error: | \(\d+\)$`)
+	driverNoise = regexp.MustCompile(`^SQL logic error: | \(\d+\)$`)
 	unknownName = regexp.MustCompile(`^no such (table|column): (?:\w+\.)*(\w+)$`)
 )
 
 // WriteQuery runs one statement that only reads, and returns how many rows it gave.
 // Any other text, and a mistake in the statement, is an ErrUsage.
 func WriteQuery(ctx context.Context, db *sql.DB, w io.Writer, query string, format Format) (rows int, err error) {
-	query, err = statement.Reading(query)
+	query, err = statement.ReadOnly(query)
 	if err != nil {
 		return 0, suggest.Usage(err)
 	}
 	result, err := table.Query(ctx, db, query)
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok && failure.Code() == sqlite3.SQLITE_ERROR {
-		return 0, suggest.Usage(explain(ctx, db, query, driverWords.ReplaceAllString(failure.Error(), "")))
+		return 0, suggest.Usage(explain(ctx, db, query, driverNoise.ReplaceAllString(failure.Error(), "")))
 	}
 	if err != nil {
 		return 0, err
@@ -54,7 +54,7 @@ func explain(ctx context.Context, db *sql.DB, query, message string) error {
 	var columns []string
 	for _, name := range statement.Names(query) {
 		if slices.Contains(views, name) {
-			// Without them the message only lacks its hint.
+			// On an error, the message only lacks its hint.
 			more, _ := ledger.Strings(ctx, db, `SELECT name FROM pragma_table_info(?)`, name)
 			columns = append(columns, more...)
 		}

@@ -36,7 +36,8 @@ func ListReports(w io.Writer, format Format) error {
 }
 
 // WriteReport runs a canned report and returns how many rows it has. Its errors are those of ReportSQL.
-// For the argument since, pass the database that pipeline.Compare returns for the two releases. Any other gives an estimate.
+// With the argument "since", pass the database that pipeline.Compare returns for the two releases. Any other database
+// gives an estimate.
 func WriteReport(ctx context.Context, db *sql.DB, w io.Writer, name string,
 	args queries.Arguments, format Format) (rows int, err error) {
 	report, err := queries.Find(name)
@@ -101,7 +102,7 @@ func checkRelease(ctx context.Context, db *sql.DB, report queries.Report, args q
 	return err
 }
 
-// checkRole knows the roles that the chosen releases ship, bind or name in a marker, and those that they dropped.
+// checkRole accepts a role that the chosen releases ship, bind, name in a marker or dropped.
 func checkRole(ctx context.Context, db *sql.DB, report queries.Report, args queries.Arguments) error {
 	if args["role"] == "" {
 		return nil

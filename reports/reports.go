@@ -19,5 +19,5 @@ const (
 	FormatSARIF    = Format("sarif")
 )
 
-// ErrUsage matches, with errors.Is, a request that cannot be met as it was put. An unknown name is a *suggest.UnknownError instead.
+// ErrUsage matches, with errors.Is, an error in the request itself. An unknown name is a *suggest.UnknownError instead.
 var ErrUsage = suggest.ErrUsage

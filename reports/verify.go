@@ -12,7 +12,7 @@ import (
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
-// VerifyOptions say what a page is held against. Only Component is required.
+// VerifyOptions say what a page is compared with. Only Component is required.
 type VerifyOptions struct {
 	File      string // the page's name in errors
 	Component string
@@ -30,7 +30,7 @@ type Verification struct {
 	Notes []string
 }
 
-// VerifyPage holds a published permission page against a release, and writes the differences to w.
+// VerifyPage compares a published permission page with a release, and writes the differences to w.
 // A page in which it finds no permissions is an error. An unknown name in the options is a *suggest.UnknownError,
 // and roles that no section of the page is about an ErrUsage.
 func VerifyPage(ctx context.Context, db *sql.DB, page io.Reader, w io.Writer,

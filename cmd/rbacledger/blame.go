@@ -53,7 +53,7 @@ func (a *app) blame(cmd *cobra.Command, query pipeline.BlameQuery, format report
 			return err
 		}
 		if len(found) == 0 {
-			// Of a component that was never read, nothing can be denied.
+			// A component that was never read is an error, not proof that no role has the permission.
 			if _, _, err := reports.Predecessor(cmd.Context(), db, query.Component, ""); err != nil {
 				return err
 			}

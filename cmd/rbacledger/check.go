@@ -11,7 +11,7 @@ import (
 
 func (a *app) checkCommand() *cobra.Command {
 	var options pipeline.CheckOptions
-	var r review
+	var r reviewOptions
 	cmd := &cobra.Command{
 		Use:   "check [DIR]",
 		Short: "Audit a work tree against its last release",
@@ -38,7 +38,7 @@ only component, of the one that is this repository, or of the one that --compone
 	return cmd
 }
 
-func (a *app) check(cmd *cobra.Command, options pipeline.CheckOptions, r review) error {
+func (a *app) check(cmd *cobra.Command, options pipeline.CheckOptions, r reviewOptions) error {
 	config, err := a.optionalConfig(cmd)
 	if err != nil {
 		return err

@@ -27,15 +27,15 @@ var (
 func (a *app) addCompletions(cmd *cobra.Command) {
 	words := strings.Fields(strings.NewReplacer("[", "", "]", "").Replace(cmd.Use))[1:]
 	for flag, query := range flagNames {
-		complete := func(cmd *cobra.Command, args []string, begun string) ([]string, cobra.ShellCompDirective) {
-			return a.storedNames(cmd, query, givenComponent(cmd, words, args), begun)
+		complete := func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+			return a.storedNames(cmd, query, givenComponent(cmd, words, args), typed)
 		}
 		completeFlag(cmd, flag, complete)
 	}
 	if cmd.ValidArgs != nil {
 		return
 	}
-	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, begun string) ([]string, cobra.ShellCompDirective) {
+	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 		switch word := wordAt(words, len(args)); word {
 		case "FILE":
 			return nil, cobra.ShellCompDirectiveDefault
@@ -44,7 +44,7 @@ func (a *app) addCompletions(cmd *cobra.Command) {
 		case "VERB":
 			return kubernetesVerbs, cobra.ShellCompDirectiveNoFileComp
 		default:
-			return a.storedNames(cmd, argumentNames[word], givenComponent(cmd, words, args), begun)
+			return a.storedNames(cmd, argumentNames[word], givenComponent(cmd, words, args), typed)
 		}
 	}
 }
@@ -54,7 +54,7 @@ func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc
 	_ = cmd.RegisterFlagCompletionFunc(flag, complete)
 }
 
-// wordAt repeats a last word that ends in dots.
+// wordAt returns the Use line's word for an argument. A last word that ends in "..." stands for all the rest.
 func wordAt(words []string, position int) string {
 	if position < len(words) || len(words) > 0 && strings.HasSuffix(words[len(words)-1], "...") {
 		return strings.TrimSuffix(words[min(position, len(words)-1)], "...")
@@ -74,8 +74,8 @@ func givenComponent(cmd *cobra.Command, words, args []string) string {
 	return ""
 }
 
-// storedNames offers nothing without a database. It leaves out names that a shell could take for more than a word.
-func (a *app) storedNames(cmd *cobra.Command, query, component, begun string) ([]string, cobra.ShellCompDirective) {
+// storedNames offers nothing without a database. It leaves out names that would need quoting in a shell.
+func (a *app) storedNames(cmd *cobra.Command, query, component, typed string) ([]string, cobra.ShellCompDirective) {
 	var stored, names []string
 	if query != "" {
 		_ = a.read(cmd.Context(), func(db *sql.DB) error {
@@ -83,7 +83,7 @@ func (a *app) storedNames(cmd *cobra.Command, query, component, begun string) ([
 		})
 	}
 	for _, name := range stored {
-		if strings.HasPrefix(name, begun) && plainWord.MatchString(name) {
+		if strings.HasPrefix(name, typed) && plainWord.MatchString(name) {
 			names = append(names, name)
 		}
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/rbacledger/rbacledger/reports"
 )
 
-// review is how diff and check show a comparison and judge it.
-type review struct {
+// reviewOptions holds the output and gate settings of diff and check.
+type reviewOptions struct {
 	format reports.Format
 	gate   gate
 }
@@ -22,12 +22,12 @@ type review struct {
 // sides are the two releases of a diff.
 type sides struct {
 	from, to pipeline.Release
-	// stored says that the database has this very comparison. For a baseline, from is then the same as to.
+	// stored is set when the database already has this comparison. For a baseline, from then equals to.
 	stored bool
 }
 
 func (a *app) diffCommand() *cobra.Command {
-	var r review
+	var r reviewOptions
 	cmd := &cobra.Command{
 		Use:   "diff COMPONENT [FROM [TO]]",
 		Short: "Show what changed between two releases",
@@ -60,12 +60,12 @@ apply as they are now; otherwise, and without a config, as they were at the last
 	return cmd
 }
 
-func reviewFlags(cmd *cobra.Command, r *review) {
+func reviewFlags(cmd *cobra.Command, r *reviewOptions) {
 	formatFlag(cmd, &r.format, reports.FormatSARIF)
 	gateFlags(cmd, &r.gate)
 }
 
-func (a *app) diff(ctx context.Context, db *sql.DB, config *pipeline.Config, args []string, r review) error {
+func (a *app) diff(ctx context.Context, db *sql.DB, config *pipeline.Config, args []string, r reviewOptions) error {
 	s, err := parseSides(args)
 	if err != nil {
 		return err
@@ -84,7 +84,7 @@ func (a *app) diff(ctx context.Context, db *sql.DB, config *pipeline.Config, arg
 	return a.review(ctx, db, diff, r)
 }
 
-func (a *app) review(ctx context.Context, db *sql.DB, diff reports.Diff, r review) error {
+func (a *app) review(ctx context.Context, db *sql.DB, diff reports.Diff, r reviewOptions) error {
 	diff.ToolVersion = currentVersion()
 	if err := diff.Write(ctx, db, a.stdout, r.format); err != nil {
 		return err

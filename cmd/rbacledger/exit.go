@@ -61,7 +61,7 @@ func exitCode(err error, stderr io.Writer) int {
 	return exitFailed
 }
 
-// printable keeps text from a repository or a server from steering the terminal.
+// printable replaces control characters, so that text from a repository or a server cannot control the terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {

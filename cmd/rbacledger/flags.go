@@ -17,11 +17,11 @@ type choice[T ~string] struct {
 	names []string
 }
 
-// formatFlag adds --format, with the four formats of every table and those in also. It starts as table.
-func formatFlag(cmd *cobra.Command, format *reports.Format, also ...reports.Format) {
+// formatFlag adds --format, with the four formats of every table and the extra ones. The default is table.
+func formatFlag(cmd *cobra.Command, format *reports.Format, extra ...reports.Format) {
 	*format = reports.FormatTable
 	formats := []reports.Format{reports.FormatTable, reports.FormatMarkdown, reports.FormatCSV, reports.FormatJSON}
-	choiceFlag(cmd, format, "format", "format", "the output format", append(formats, also...)...)
+	choiceFlag(cmd, format, "format", "format", "the output format", append(formats, extra...)...)
 }
 
 // choiceFlag adds a flag whose default is what value holds. Its help, its completion and its error list the choices.

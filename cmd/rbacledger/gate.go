@@ -27,7 +27,7 @@ func gateFlags(cmd *cobra.Command, g *gate) {
 
 func (g gate) requested() bool { return g.failOn != "" || g.onGaps }
 
-// enforce holds a release against its predecessor, and warns of stale acceptances. It does nothing when no gate was requested.
+// enforce applies the gate to a diff, and warns of stale acceptances. Without a gate it does nothing.
 func (a *app) enforce(ctx context.Context, g gate, db *sql.DB, diff reports.Diff) error {
 	if !g.requested() {
 		return nil

@@ -11,7 +11,8 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline"
 )
 
-// A sync makes much short-lived garbage on a small heap. Collecting late saves CPU, and the soft limit bounds what that costs.
+// A sync makes much short-lived garbage on a small heap. Collecting it late saves CPU, and the soft limit bounds the
+// memory that this takes.
 const (
 	gcPercent   = 300
 	memoryLimit = 256 << 20

@@ -12,10 +12,10 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline"
 )
 
-// showProgress makes a sync print a line for each component, below a bar on a terminal. It returns what takes the bar away.
+// showProgress makes a sync print a line for each component, and a progress bar on a terminal. finish clears the bar.
 func showProgress(w io.Writer, options *pipeline.SyncOptions) (finish func()) {
 	visible := isTerminal(w)
-	// The bar's total is one ahead, since a full bar would finish while later components have yet to be counted.
+	// The total is one too high, or the bar would fill up and end before later components are counted.
 	bar := progressbar.NewOptions(1, progressbar.OptionSetWriter(w), progressbar.OptionSetVisibility(visible),
 		progressbar.OptionSetDescription("Fetching"), progressbar.OptionSetRenderBlankState(true),
 		progressbar.OptionSetPredictTime(false), progressbar.OptionThrottle(80*time.Millisecond))

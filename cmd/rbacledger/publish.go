@@ -25,7 +25,8 @@ type publisher struct {
 	config *pipeline.Config
 }
 
-// checkPublishing refuses, before any work, a report that cannot run and a file that would replace the run's own.
+// checkPublishing runs before any work. It refuses a report that cannot run, and a file that would overwrite the
+// database or the config.
 func (a *app) checkPublishing(ctx context.Context, wanted pipeline.Publishing) error {
 	files := []string{wanted.Database}
 	for _, report := range wanted.Reports {
@@ -47,7 +48,7 @@ func (a *app) checkPublishing(ctx context.Context, wanted pipeline.Publishing) e
 	return nil
 }
 
-// publish tries every file, whichever fail.
+// publish tries every file, even after one fails.
 func (p publisher) publish(ctx context.Context) error {
 	wanted := p.config.Publishing()
 	var failed []error
@@ -117,7 +118,8 @@ func publishText(path string, write func(io.Writer) error) error {
 	}))
 }
 
-// replaceFile shows readers the old file or the whole new one. The draft's name is fixed, so the next run clears what a kill left.
+// replaceFile is atomic: readers see the old file or the whole new one. The draft has a fixed name, so the next run
+// removes one that a killed run left.
 func replaceFile(path string, fill func(draft *os.File) error) error {
 	name := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".draft")
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
@@ -137,7 +139,7 @@ func replaceFile(path string, fill func(draft *os.File) error) error {
 	return os.Rename(name, path)
 }
 
-// cannotPublish drops the cause's type: by now an unknown name is a failure, and no longer wrong usage.
+// cannotPublish does not wrap the cause, so that an unknown name exits as a failure and not as wrong usage.
 func cannotPublish(path string, cause error) error {
 	if cause == nil {
 		return nil
@@ -145,7 +147,7 @@ func cannotPublish(path string, cause error) error {
 	return fmt.Errorf("cannot publish %s: %s", path, cause.Error())
 }
 
-// sameFile also knows files that do not exist yet.
+// sameFile also works for files that do not exist yet.
 func sameFile(a, b string) bool {
 	dirA, errA := os.Stat(filepath.Dir(a))
 	dirB, errB := os.Stat(filepath.Dir(b))

@@ -19,7 +19,7 @@ import (
 func (a *app) reportCommand() *cobra.Command {
 	var format reports.Format
 	var printSQL bool
-	// A broken header fails this command when it runs, and no other.
+	// The error is dropped here, so that a broken report header fails only this command, when it runs.
 	all, _ := queries.All()
 	cmd := &cobra.Command{
 		Use:   "report [NAME]",
@@ -85,7 +85,7 @@ func givenArguments(cmd *cobra.Command, all []queries.Report) queries.Arguments 
 }
 
 func (a *app) report(ctx context.Context, name string, args queries.Arguments, format reports.Format) error {
-	// Wrong usage is told before a missing database.
+	// Wrong usage is reported before a missing database.
 	if _, err := reports.ReportSQL(ctx, nil, name, args); err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func writeReport(ctx context.Context, db *sql.DB, w io.Writer, name string,
 	if args["since"] == "" {
 		return reports.WriteReport(ctx, db, w, name, args, format)
 	}
-	// Mistakes in the arguments are told as for any report, by what the whole database has.
+	// Check the arguments against the whole database, as for any other report.
 	if _, err := reports.ReportSQL(ctx, db, name, args); err != nil {
 		return 0, err
 	}
@@ -122,7 +122,8 @@ func writeReport(ctx context.Context, db *sql.DB, w io.Writer, name string,
 	return reports.WriteReport(ctx, db, w, name, args, format)
 }
 
-// reportSARIF takes one whole release, since SARIF's paths are of one repository and code scanning closes what is left out.
+// reportSARIF writes all findings of one release. SARIF paths are relative to one repository, and code scanning closes
+// the alerts that a report leaves out.
 func (a *app) reportSARIF(ctx context.Context, args queries.Arguments) error {
 	for name := range args {
 		if name != "component" && name != "tag" {
@@ -138,11 +139,11 @@ func (a *app) reportSARIF(ctx context.Context, args queries.Arguments) error {
 			return err
 		}
 		diff := reports.Diff{Component: args["component"], Tag: tag}
-		return a.review(ctx, db, diff, review{format: reports.FormatSARIF})
+		return a.review(ctx, db, diff, reviewOptions{format: reports.FormatSARIF})
 	})
 }
 
-// printReportSQL needs no database, but holds the names against one that is there.
+// printReportSQL needs no database. If there is one, it checks the names in the arguments against it.
 func (a *app) printReportSQL(ctx context.Context, name string, args queries.Arguments) error {
 	printQuery := func(db *sql.DB) error {
 		query, err := reports.ReportSQL(ctx, db, name, args)

@@ -19,7 +19,7 @@ var (
 	verbSpelling = regexp.MustCompile(`^[^\s,;/]+$`)
 )
 
-// parseRequest rewrites the verb and the resource among a report's arguments.
+// parseRequest normalizes the verb and the resource in a report's arguments.
 func (a *app) parseRequest(args queries.Arguments) (err error) {
 	if args["verb"] != "" {
 		args["verb"], err = a.parseVerb(args["verb"])
@@ -30,8 +30,8 @@ func (a *app) parseRequest(args queries.Arguments) (err error) {
 	return err
 }
 
-// parseVerb refuses what no request could be, since an empty answer would read as "nobody can".
-// An unusual verb only gets a warning, because any program may check verbs of its own.
+// parseVerb refuses text that cannot be a verb, since an empty answer would read as "nobody can". An unusual verb only
+// gets a warning, because any program may check verbs of its own.
 func (a *app) parseVerb(text string) (string, error) {
 	if !verbSpelling.MatchString(text) {
 		return "", usageError("%q is not one verb; write it like get or list", text)

@@ -29,7 +29,7 @@ type app struct {
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := newRoot(&app{stdout: stdout, stderr: stderr})
 	root.SetArgs(args)
-	// Whatever fails before a command starts is cobra refusing the command line.
+	// An error before a command starts means that cobra refused the command line.
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		err := refuseEmpty(cmd, args)
@@ -102,8 +102,8 @@ func (a *app) read(ctx context.Context, use func(*sql.DB) error) error {
 	return use(db)
 }
 
-// readOrAbandon is read for work that leaves nothing to tidy up. It returns as soon as the context ends, which a blocked
-// pipe, or SQLite between two rows, does not notice.
+// readOrAbandon is read for work that needs no cleanup. It returns as soon as the context ends, even if use is stuck on
+// a blocked pipe or SQLite is between two rows.
 func (a *app) readOrAbandon(ctx context.Context, use func(*sql.DB) error) error {
 	done := make(chan error, 1)
 	go func() { done <- a.read(ctx, use) }()

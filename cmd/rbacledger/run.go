@@ -22,8 +22,8 @@ type runOptions struct {
 	format reports.Format
 	quiet  bool
 	gate   gate
-	// watch sets the callbacks of the sync, and returns what to call when it has ended.
-	watch func(*pipeline.SyncOptions) (finish func())
+	// progress sets the callbacks of the sync, and returns a function to call when it has ended.
+	progress func(*pipeline.SyncOptions) (finish func())
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -39,7 +39,7 @@ fires for a finding only on the night that tells of it), 4 (a component failed),
 		Example: "  rbacledger run\n  rbacledger run --quiet --fail-on high\n  rbacledger run --format json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			o.watch = func(options *pipeline.SyncOptions) func() { return a.watchRun(options, o.quiet) }
+			o.progress = func(options *pipeline.SyncOptions) func() { return a.showRunProgress(options, o.quiet) }
 			return a.run(cmd.Context(), o)
 		},
 	}
@@ -50,8 +50,9 @@ fires for a finding only on the night that tells of it), 4 (a component failed),
 	return cmd
 }
 
-// watchRun shows progress only on a terminal, so that a quiet night is one line in a mail too. Failures always show.
-func (a *app) watchRun(options *pipeline.SyncOptions, quiet bool) (finish func()) {
+// showRunProgress shows progress only on a terminal, so that cron's mail of a run without news is one line. Failures
+// always show.
+func (a *app) showRunProgress(options *pipeline.SyncOptions, quiet bool) (finish func()) {
 	if !quiet && isTerminal(a.stderr) {
 		return showProgress(a.stderr, options)
 	}
@@ -70,8 +71,8 @@ func (a *app) run(ctx context.Context, o runOptions) error {
 	}
 	return a.write(ctx, func(ledger *pipeline.Ledger) error {
 		options := pipeline.SyncOptions{Command: runCommandName}
-		finish := o.watch(&options)
-		// A sync that only failed to tidy up has outcomes, and must not hold back the news.
+		finish := o.progress(&options)
+		// A sync that only failed in its cleanup still has outcomes, and its digest must go out.
 		outcomes, syncErr := ledger.Sync(ctx, config, options)
 		finish()
 		if outcomes == nil {
@@ -83,15 +84,15 @@ func (a *app) run(ctx context.Context, o runOptions) error {
 				return errors.Join(failures(outcomes), syncErr, err)
 			}
 			verdict, verdictErr := digest.Verdict(o.gate.failOn)
-			// The first of these that has an exit code gives it.
+			// The exit code is that of the first error that has one.
 			return errors.Join(o.gate.judge("the digest", verdict), failures(outcomes), syncErr, verdictErr,
-				o.tell(ctx, a.stdout, digest, ledger, config), publisher{db, ledger, config}.publish(ctx),
+				o.reportDigest(ctx, a.stdout, digest, ledger, config), publisher{db, ledger, config}.publish(ctx),
 				ledger.Notify(ctx, config))
 		})
 	})
 }
 
-// nightlyConfig loads the config, and checks what only this side of the program knows about it.
+// nightlyConfig loads the config and checks its publish: section, which package pipeline cannot check alone.
 func (a *app) nightlyConfig(ctx context.Context) (*pipeline.Config, error) {
 	config, err := pipeline.LoadConfig(a.configPath)
 	if err != nil {
@@ -115,8 +116,9 @@ func loadDigest(ctx context.Context, db *sql.DB, outcomes []pipeline.Outcome) (*
 	return reports.LoadDigest(ctx, db, watched, compare)
 }
 
-// tell prints before it marks: a kill between the two repeats a digest, where the other order would lose it.
-func (o runOptions) tell(ctx context.Context, w io.Writer, digest *reports.Digest,
+// reportDigest prints the digest before it marks it as reported. A kill in between then repeats a digest, where the
+// other order would lose it.
+func (o runOptions) reportDigest(ctx context.Context, w io.Writer, digest *reports.Digest,
 	ledger *pipeline.Ledger, config *pipeline.Config) error {
 	lastEvent, notices := digest.Covers()
 	told := pipeline.Told{LastEvent: lastEvent, Notices: notices}

@@ -52,7 +52,7 @@ func (a *app) schedule(ctx context.Context, o runOptions, logger *slog.Logger) e
 		// A kill can leave a journal that only a writer may roll back.
 		logger.Warn("cannot tell whether a run was missed", "error", err)
 	}
-	o.watch = func(options *pipeline.SyncOptions) func() {
+	o.progress = func(options *pipeline.SyncOptions) func() {
 		options.Finished = func(outcome pipeline.Outcome) { logOutcome(logger, outcome) }
 		return func() {}
 	}

@@ -12,12 +12,13 @@ import (
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
-// refuseEmpty stops at what is most likely a script's unset variable, which must not widen a report or pick another release.
+// refuseEmpty rejects an empty argument or flag. It is most likely a script's unset variable, which must not widen a
+// report or pick another release.
 func refuseEmpty(cmd *cobra.Command, args []string) (err error) {
 	if cmd.Name() == cobra.ShellCompRequestCmd {
 		return nil
 	}
-	// query has words of its own for a statement that says nothing.
+	// query has its own message for an empty statement.
 	if slices.Contains(args, "") && cmd.Name() != "query" {
 		return errors.New("an argument is empty")
 	}

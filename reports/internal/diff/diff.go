@@ -18,10 +18,10 @@ const (
 	Changed = "changed"
 )
 
-// Severities lists those of findings by rank, the lowest first.
+// Severities lists the severities of findings, lowest first. The index is the rank.
 var Severities = []string{"info", "low", "medium", "high", "critical"}
 
-// Diff is a release held against an earlier one.
+// Diff compares a release with an earlier one.
 type Diff struct {
 	// From is nil for a baseline, which has no changes.
 	From *Release `json:"from"`
@@ -80,7 +80,7 @@ type Finding struct {
 	CIS      string `json:"cis,omitempty"`
 	IsNew    bool   `json:"-"`
 	Accepted bool   `json:"accepted"`
-	// Reason is the one that the config gives for accepting it.
+	// Reason is why the config accepts the finding.
 	Reason string `json:"accepted_because,omitempty"`
 	// Implied are the findings that only follow from this wildcard. Accepting it accepts them.
 	Implied []Finding `json:"implied,omitempty" db:"-"`
@@ -113,7 +113,7 @@ type Grant struct {
 	URL          string   `json:"url,omitempty"`
 	Verbs        []string `json:"verbs" db:"-"`
 	Place
-	// Source is empty when it is the one that the role's counts come from.
+	// Source is empty for the source of the role's counted declaration.
 	Source string `json:"source,omitempty"`
 	// Uncertain is why something unread could explain the change, or empty.
 	Uncertain string `json:"uncertain_because,omitempty"`
@@ -211,7 +211,8 @@ func (d *Diff) Permissions() (added, removed int) {
 	return added, removed
 }
 
-// Unaccepted returns the new findings of a rank or above that nobody accepted. A wildcard stands for what it implies.
+// Unaccepted returns the new findings of a rank or above that nobody accepted. A wildcard finding is also returned when
+// one that it implies qualifies.
 func (d *Diff) Unaccepted(rank int) []Finding {
 	counts := func(f Finding) bool { return !f.Accepted && f.Rank >= rank }
 	return list.Filter(d.Findings, func(f Finding) bool { return counts(f) || slices.ContainsFunc(f.Implied, counts) })
@@ -225,7 +226,7 @@ func (d *Diff) SideOf(change string) Release {
 	return d.To
 }
 
-// Grants returns the diff without its findings and gaps, and if role is not empty with only what concerns that role.
+// Grants returns the diff without its findings and gaps. If role is not empty, it keeps only that role's changes.
 func (d *Diff) Grants(role string) *Diff {
 	isWanted := func(name string) bool { return role == "" || name == role }
 	only := &Diff{From: d.From, To: d.To}

@@ -9,7 +9,7 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
-const wildcardRules = "wildcard-"
+const wildcardRulePrefix = "wildcard-"
 
 type findingRow struct {
 	Finding
@@ -27,24 +27,24 @@ func (r *reader) findings(of Release, onlyNew bool) []Finding {
 		query += `AND is_new`
 	}
 	found := rows[findingRow](r, of, query)
-	slices.SortFunc(found, func(a, b findingRow) int { return byUrgency(a.Finding, b.Finding) })
+	slices.SortFunc(found, func(a, b findingRow) int { return compareFindings(a.Finding, b.Finding) })
 	return foldImplied(found)
 }
 
-func byUrgency(a, b Finding) int {
-	return cmp.Or(b.Rank-a.Rank, a.prominence()-b.prominence(), strings.Compare(a.Rule, b.Rule),
+func compareFindings(a, b Finding) int {
+	return cmp.Or(b.Rank-a.Rank, a.tieBreak()-b.tieBreak(), strings.Compare(a.Rule, b.Rule),
 		strings.Compare(a.Name, b.Name), strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.RoleID, b.RoleID),
 		strings.Compare(a.Detail, b.Detail), strings.Compare(a.Message, b.Message))
 }
 
-// prominence orders findings of one severity, lowest first.
-func (f Finding) prominence() int {
+// tieBreak orders findings of one severity, lowest first.
+func (f Finding) tieBreak() int {
 	switch {
 	case f.Accepted:
 		return 3
 	case f.Rule == "wildcard-all":
 		return 0
-	case f.Rule == "secrets-list" || f.Rule == "secrets-get" || strings.HasPrefix(f.Rule, wildcardRules):
+	case f.Rule == "secrets-list" || f.Rule == "secrets-get" || strings.HasPrefix(f.Rule, wildcardRulePrefix):
 		return 1
 	}
 	return 2
@@ -57,7 +57,7 @@ func foldImplied(found []findingRow) []Finding {
 		if !f.IsImplied {
 			continue
 		}
-		if wildcard := implying(found, f.Finding); wildcard != nil {
+		if wildcard := findWildcard(found, f.Finding); wildcard != nil {
 			if wildcard.Accepted && !f.Accepted {
 				f.Accepted, f.Reason = true, wildcard.Reason
 			}
@@ -74,13 +74,13 @@ func foldImplied(found []findingRow) []Finding {
 	return findings
 }
 
-// implying prefers a wildcard that is not accepted, so that accepting one of two hides nothing that the other brings.
-// An old wildcard cannot stand for a new finding.
-func implying(found []findingRow, f Finding) (wildcard *Finding) {
+// findWildcard returns the wildcard finding that implies f, or nil. It prefers one that is not accepted, so that
+// accepting one of two wildcards does not hide what the other grants. A new finding never goes under an old wildcard.
+func findWildcard(found []findingRow, f Finding) (wildcard *Finding) {
 	for i := range found {
 		other := &found[i]
 		sameHolder := other.Account == f.Account && other.RoleID == f.RoleID
-		if other.IsImplied || !isSweeping(other.Rule) || !sameHolder || f.IsNew && !other.IsNew {
+		if other.IsImplied || !isBroadWildcard(other.Rule) || !sameHolder || f.IsNew && !other.IsNew {
 			continue
 		}
 		if wildcard == nil || wildcard.Accepted && !other.Accepted {
@@ -90,8 +90,8 @@ func implying(found []findingRow, f Finding) (wildcard *Finding) {
 	return wildcard
 }
 
-// isSweeping reports whether a rule is about a wildcard broad enough to imply other findings.
-func isSweeping(rule string) bool {
+// isBroadWildcard reports whether a rule is about a wildcard broad enough to imply other findings.
+func isBroadWildcard(rule string) bool {
 	return slices.Contains([]string{"wildcard-all", "wildcard-core", "wildcard-read", "wildcard-write"}, rule)
 }
 

@@ -10,14 +10,14 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 )
 
-// reader runs queries until one fails. Each ends before the next begins, since a scratch database has one connection.
+// reader runs queries until one fails. They never overlap, since a scratch database has only one connection.
 type reader struct {
 	ctx context.Context
 	db  ledger.Querier
 	err error
 }
 
-// Load returns a stored release against its predecessor.
+// Load compares a stored release with its predecessor.
 func Load(ctx context.Context, db ledger.Querier, component, tag string) (*Diff, error) {
 	r := &reader{ctx: ctx, db: db}
 	d, err := r.sides(component, tag)
@@ -34,8 +34,8 @@ func Load(ctx context.Context, db ledger.Querier, component, tag string) (*Diff,
 	return d, r.err
 }
 
-// Standing returns every finding and every gap that counts in a release, new or not.
-func Standing(ctx context.Context, db ledger.Querier, of Release) ([]Finding, []Gap, error) {
+// FindingsAndGaps returns every finding and every gap that counts in a release, new or not.
+func FindingsAndGaps(ctx context.Context, db ledger.Querier, of Release) ([]Finding, []Gap, error) {
 	r := &reader{ctx: ctx, db: db}
 	findings := r.findings(of, false)
 	gaps := r.gaps(of)
@@ -62,16 +62,16 @@ func (r *reader) sides(component, tag string) (*Diff, error) {
 	return d, r.err
 }
 
-const doubtColumn = ` ifnull(uncertain_because, '') AS uncertain `
+const uncertainColumn = ` ifnull(uncertain_because, '') AS uncertain `
 
 func (r *reader) bindings(to Release) []Binding {
 	return rows[Binding](r, to, `SELECT change, binding, kind, ifnull(namespace, '') AS innamespace,
 		ifnull(role, '') AS role, ifnull(role_id, '') AS roleid, ifnull(role_kind, '') AS rolekind,`+
-		ledger.SubjectColumns+`,`+ledger.PlaceColumns+`,`+doubtColumn+`
+		ledger.SubjectColumns+`,`+ledger.PlaceColumns+`,`+uncertainColumn+`
 		FROM binding_changes`+ledger.InRelease+`ORDER BY change, subject, role, namespace, binding`)
 }
 
-// gaps gives a gap once, however many sources run into it.
+// gaps returns each gap once, even if several sources have it.
 func (r *reader) gaps(of Release) []Gap {
 	return rows[Gap](r, of, `SELECT`+ledger.PlaceColumns+`, channel, ifnull(min(source), '') AS source,
 		reason, max(is_new) AS isnew FROM gaps`+ledger.InRelease+`AND counts
@@ -122,6 +122,6 @@ func (d *Diff) doubts() []Doubt {
 const (
 	grantColumns = ` change,` + ledger.ResourceColumns + `, ifnull(resource_name, '') AS resourcename,
 		ifnull(url, '') AS url, json_group_array(DISTINCT verb) AS verblist, ifnull(source, '') AS source,` +
-		ledger.PlaceColumns + `,` + doubtColumn
+		ledger.PlaceColumns + `,` + uncertainColumn
 	grantGroups = ` change, url, api_group, resource, resource_name, source, uncertain_because, path, line `
 )

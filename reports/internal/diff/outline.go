@@ -11,8 +11,9 @@ import (
 	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
-// listed is how many implied findings, duplicates or gaps of one kind are named. Permissions are never cut short.
-const listed = 5
+// maxListed is how many implied findings, duplicates or gaps of one kind are named. Permissions are always listed in
+// full.
+const maxListed = 5
 
 // Outline is a diff in words. The terminal, Markdown, the pages, the site and the digest only lay it out.
 // Nothing in it is escaped.
@@ -28,21 +29,21 @@ type Entry struct {
 	RoleID string
 }
 
-// Line reads Label, Code, Text; or without a label Text, Code. Any part may be empty.
+// Line is shown as Label, Code, Text. Without a label it is shown as Text, Code. Any part may be empty.
 type Line struct {
-	// Change is Added, Removed or Renamed for something that came, went or was renamed.
+	// Change is Added, Removed, Renamed or empty.
 	Change string
-	// Label stands out.
+	// Label is emphasized.
 	Label, Code, Text string
 	At                Place
 	Notes             []string
 	// Uncertain is why something unread could explain the change.
 	Uncertain string
-	// Caption introduces the lines in a row that share it.
+	// Caption is shown once, above consecutive lines that share it.
 	Caption string
-	// Remark marks a change that grants and takes nothing.
+	// Remark marks a change that neither adds nor removes a permission.
 	Remark bool
-	// Sentence tells a change in full, where there is no heading above it.
+	// Sentence states the change in full, for output without headings.
 	Sentence Sentence
 }
 
@@ -52,7 +53,7 @@ type Sentence struct {
 	At   Place
 }
 
-// Outline words the diff.
+// Outline puts the diff into words.
 func (d *Diff) Outline() Outline {
 	return Outline{
 		Findings: d.findingEntries(),
@@ -73,7 +74,7 @@ func (d *Diff) findingEntries() []Entry {
 	}
 	return list.Map(d.Findings, func(f Finding) Entry {
 		e := Entry{Head: Line{Label: f.Severity, Code: f.Rule, Text: f.Message}}
-		say := func(label, text string) {
+		addLine := func(label, text string) {
 			if text != "" {
 				e.Lines = append(e.Lines, Line{Label: label, Text: text})
 			}
@@ -83,18 +84,18 @@ func (d *Diff) findingEntries() []Entry {
 		} else if f.Path != "" {
 			e.Lines = append(e.Lines, Line{Label: "At:", At: f.Place})
 		}
-		say("Used by:", strings.Join(workloads[f.Account], ", "))
-		say("Implies:", ledger.SomeOf(ImpliedRules(f), listed))
+		addLine("Used by:", strings.Join(workloads[f.Account], ", "))
+		addLine("Implies:", ledger.SomeOf(ImpliedRules(f), maxListed))
 		if f.Accepted {
 			e.Head.Label += " (accepted)"
-			say("Accepted:", f.Reason)
+			addLine("Accepted:", f.Reason)
 		} else if !explained[f.Rule] {
 			explained[f.Rule] = true
 			if f.CIS != "" {
 				f.Why += " (CIS " + f.CIS + ")"
 			}
-			say("Why:", f.Why)
-			say("To do:", f.Advice)
+			addLine("Why:", f.Why)
+			addLine("To do:", f.Advice)
 		}
 		return e
 	})
@@ -155,7 +156,7 @@ func roleEntry(r Role) Entry {
 	for _, same := range list.GroupBy(r.Duplicates, func(d Duplicate) string { return d.Change + d.Reason }) {
 		resources := list.Distinct(same, func(d Duplicate) string { return permission.Spell(d.APIGroup, d.Resource) })
 		e.Lines = append(e.Lines, Line{Change: same[0].Change, Text: "duplicates (" + same[0].Reason + ")",
-			Code: ledger.SomeOf(resources, listed), At: same[0].Place, Remark: true})
+			Code: ledger.SomeOf(resources, maxListed), At: same[0].Place, Remark: true})
 	}
 	return e
 }
@@ -192,12 +193,12 @@ func (d *Diff) doubtNumber(because string) string {
 	return fmt.Sprintf("[%d]", 1+slices.IndexFunc(d.Doubts, func(doubt Doubt) bool { return doubt.Because == because }))
 }
 
-// gapEntry takes gaps that have one reason.
+// gapEntry takes gaps that have the same reason.
 func gapEntry(gaps []Gap) Entry {
 	e := Entry{Head: Line{Label: gaps[0].Channel + ":", Text: gaps[0].Reason}}
 	for i, g := range gaps {
-		if i == listed && len(gaps) > listed+1 {
-			e.Lines = append(e.Lines, Line{Text: fmt.Sprintf("and %d more", len(gaps)-listed)})
+		if i == maxListed && len(gaps) > maxListed+1 {
+			e.Lines = append(e.Lines, Line{Text: fmt.Sprintf("and %d more", len(gaps)-maxListed)})
 			break
 		}
 		e.Lines = append(e.Lines, Line{At: g.Place})

@@ -8,8 +8,8 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 )
 
-// shipped is a role as one release has it.
-type shipped struct {
+// shippedRole is a role as one release has it.
+type shippedRole struct {
 	ID, Name, Kind, Source string
 	Place
 	Size
@@ -36,7 +36,7 @@ func (r *reader) roles(from, to Release) []Role {
 		found.Place = cmp.Or(found.Place, s.Place)
 		found.Before = &s.Size
 	}
-	r.addEvents(to, role)
+	r.addRoleChanges(to, role)
 	r.addGrants(from, to, role)
 	r.addDuplicates(from, to, byID)
 
@@ -62,18 +62,18 @@ func (r Role) resized() bool {
 	return r.Before.Resources != r.After.Resources || r.Before.Width != r.After.Width
 }
 
-func (r *reader) shipped(in Release) []shipped {
-	return rows[shipped](r, in, `SELECT role_id AS id, role AS name, kind, source,`+ledger.PlaceColumns+`,
+func (r *reader) shipped(in Release) []shippedRole {
+	return rows[shippedRole](r, in, `SELECT role_id AS id, role AS name, kind, source,`+ledger.PlaceColumns+`,
 		resources, permissions, width FROM roles`+ledger.InRelease)
 }
 
-func (r *reader) addEvents(to Release, role func(id, name, kind string) *Role) {
+func (r *reader) addRoleChanges(to Release, role func(id, name, kind string) *Role) {
 	type row struct {
 		ID, Name, Kind, Change, OtherName, OtherKind, Uncertain string
 		Place
 	}
 	const query = `SELECT ifnull(role_id, role) AS id, role AS name, kind, change,
-		ifnull(other_role, '') AS othername, ifnull(other_kind, '') AS otherkind,` + doubtColumn + `,` +
+		ifnull(other_role, '') AS othername, ifnull(other_kind, '') AS otherkind,` + uncertainColumn + `,` +
 		ledger.PlaceColumns + `FROM role_changes` + ledger.InRelease + `ORDER BY change, other_role`
 	for _, e := range rows[row](r, to, query) {
 		found := role(e.ID, e.Name, e.Kind)
@@ -101,7 +101,7 @@ func (r *reader) addGrants(from, to Release, role func(id, name, kind string) *R
 		`GROUP BY role_id,` + grantGroups + `ORDER BY role_id,` + grantGroups
 	for _, row := range rows[row](r, to, query) {
 		row.Verbs = ledger.FoldVerbs(row.VerbList)
-		row.Source = counted.other(row.ID, row.Grant)
+		row.Source = counted.unlessCounted(row.ID, row.Grant)
 		found := role(row.ID, row.Name, row.Kind)
 		found.Grants = append(found.Grants, row.Grant)
 	}
@@ -145,8 +145,8 @@ func (r *reader) countedSources(from, to Release) countedSources {
 	return counted
 }
 
-// other returns the source of a grant unless it is the counted one.
-func (c countedSources) other(roleID string, g Grant) string {
+// unlessCounted returns the source of a grant, or "" if that is the counted one.
+func (c countedSources) unlessCounted(roleID string, g Grant) string {
 	if g.Source == c[g.Change][roleID] {
 		return ""
 	}

@@ -31,7 +31,7 @@ func (r *reader) subjects(from, to Release) []Subject {
 		}
 		for _, row := range same {
 			row.Verbs = ledger.FoldVerbs(row.VerbList)
-			row.Source = counted.other(row.RoleID, row.Grant)
+			row.Source = counted.unlessCounted(row.RoleID, row.Grant)
 			s.Access = append(s.Access, row.Access)
 		}
 		subjects = append(subjects, s)
@@ -55,6 +55,7 @@ func (r *reader) workloads(of Release) map[Account][]string {
 
 // worstFirst puts the subjects and roles of the worst new findings before the rest.
 func (d *Diff) worstFirst() {
+	// As a uint, the -1 of no match sorts last.
 	position := func(matches func(Finding) bool) uint { return uint(slices.IndexFunc(d.Findings, matches)) }
 	ofSubject := func(s Subject) uint { return position(func(f Finding) bool { return f.Account == s.Account }) }
 	ofRole := func(r Role) uint { return position(func(f Finding) bool { return f.RoleID == r.ID }) }

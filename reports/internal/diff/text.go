@@ -10,8 +10,8 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/table"
 )
 
-// verbColumn is as far as verbs are padded, so that one long list does not push every resource to the right.
-const verbColumn = 24
+// maxVerbWidth limits the padding of verbs, so that one long list does not push every resource to the right.
+const maxVerbWidth = 24
 
 func (d *Diff) text(width int) string {
 	var out strings.Builder
@@ -32,7 +32,7 @@ func (d *Diff) writeEntry(out *strings.Builder, e Entry, width int) {
 	writeWrapped(out, "  ", d.pieces(e.Head, 0), width)
 	verbWidth := 0
 	for _, l := range e.Lines {
-		if l.Change != "" && len(l.Text) <= verbColumn {
+		if l.Change != "" && len(l.Text) <= maxVerbWidth {
 			verbWidth = max(verbWidth, len(l.Text))
 		}
 	}

@@ -35,7 +35,7 @@ func (d *Diff) Summary() string {
 	case d.Empty():
 		parts = append(parts, "no change")
 	default:
-		count(len(d.Findings), "new finding", d.acceptedShare())
+		count(len(d.Findings), "new finding", d.acceptedNote())
 		count(added, "permission", " added")
 		count(removed, "permission", " removed")
 		count(len(d.Roles), "role", " changed")
@@ -65,8 +65,8 @@ func (g Grant) Target() string {
 	return permission.Spell(g.APIGroup, g.Resource)
 }
 
-// note tells of a role's earlier name, and of its size where that is news.
-func (r Role) note() string {
+// details gives a role's earlier name, and its size if that is new or changed.
+func (r Role) details() string {
 	var parts []string
 	if r.Change == Renamed {
 		parts = append(parts, "was "+r.OldKind+" "+r.OldName)
@@ -85,7 +85,7 @@ func (r Role) note() string {
 	return strings.Join(parts, ", ")
 }
 
-func (d *Diff) acceptedShare() string {
+func (d *Diff) acceptedNote() string {
 	if accepted := len(d.Findings) - len(d.Unaccepted(0)); accepted > 0 {
 		return fmt.Sprintf(" (%d accepted)", accepted)
 	}
@@ -99,10 +99,10 @@ func (a Account) qualifiedName() string {
 	return a.Namespace + "/" + a.Name
 }
 
-// summary tells what became of the role as a whole.
+// summary describes the change to the role as a whole.
 func (r Role) summary() string {
 	if r.Change == Changed || r.Change == Renamed {
-		return r.note()
+		return r.details()
 	}
-	return strings.TrimSuffix(r.Change+", "+r.note(), ", ")
+	return strings.TrimSuffix(r.Change+", "+r.details(), ", ")
 }

@@ -47,7 +47,7 @@ func (e Entry) startsCaption(line int) bool {
 	return e.Lines[line].Caption != "" && (line == 0 || e.Lines[line].Caption != e.Lines[line-1].Caption)
 }
 
-// notes leads with the number under which a line's doubt is explained.
+// notes returns a line's notes. An uncertain line first gets the number under which the reason is listed.
 func (d *Diff) notes(l Line) []string {
 	if l.Uncertain == "" {
 		return l.Notes

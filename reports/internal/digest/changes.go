@@ -6,7 +6,7 @@ import "github.com/rbacledger/rbacledger/reports/internal/diff"
 func (e *Event) changes() []line {
 	outline := e.Diff.Outline()
 	lines := e.sentences(append(outline.Roles, outline.Bindings...))
-	// Otherwise what the subjects hold only repeats those.
+	// The subjects' changes mostly repeat those of roles and bindings, so they are listed only when there are none.
 	if len(lines) == 0 {
 		return e.sentences(outline.Subjects)
 	}
@@ -20,11 +20,12 @@ func (e *Event) sentences(entries []diff.Entry) []line {
 			if change.Sentence.Text == "" {
 				continue
 			}
-			l := line{text: change.Sentence.Text, location: e.at(change.Sentence.At, change.Change == diff.Removed)}
+			removed := change.Change == diff.Removed
+			l := line{text: change.Sentence.Text, location: e.locationOf(change.Sentence.At, removed)}
 			if change.Uncertain != "" {
 				l.text += ", uncertain: " + change.Uncertain
 			}
-			if change.Change == diff.Removed {
+			if removed {
 				losses = append(losses, l)
 			} else {
 				gains = append(gains, l)

@@ -1,4 +1,5 @@
-// Package digest tells what has happened since the last digest: findings first, then failures, releases, gaps and acceptances.
+// Package digest reports what has happened since the last digest: findings first, then failures, releases, gaps and
+// acceptances.
 //
 // The JSON form of these types is what `run --format json` prints and what a webhook gets.
 package digest
@@ -12,7 +13,8 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 )
 
-// The kinds of Event. Republished is a move of a chart's version, and Dropped a release that still exists and no longer counts.
+// The kinds of Event. Republished is Moved for a chart's version. Dropped is for a release that still exists but no
+// longer counts.
 const (
 	Baseline    = "baseline"
 	Added       = "added"
@@ -30,7 +32,7 @@ const (
 	Unused    = "unused"
 )
 
-// Digest is all that no digest has told of.
+// Digest holds everything that no earlier digest reported.
 type Digest struct {
 	Title  string `json:"title"`
 	MadeAt string `json:"made_at"`
@@ -38,19 +40,19 @@ type Digest struct {
 	Findings []Finding `json:"findings"`
 	Events   []Event   `json:"events"`
 	Notices  []Notice  `json:"notices"`
-	// StillFailing names the components whose failure an earlier digest told of.
+	// StillFailing names the components whose failure an earlier digest reported.
 	StillFailing []string `json:"still_failing"`
 
-	// LastEvent is the highest event id covered, and Lasting every condition that holds now, told of or not.
-	LastEvent int64    `json:"-"`
-	Lasting   []Notice `json:"-"`
+	// LastEvent is the highest event id covered. Conditions are all that hold now, reported before or not.
+	LastEvent  int64    `json:"-"`
+	Conditions []Notice `json:"-"`
 }
 
 // Finding is a finding with the release that brought it.
 type Finding struct {
 	Component string `json:"component"`
 	Tag       string `json:"tag"`
-	// Revision is a commit, or the digest of a chart that has none.
+	// Revision is a commit, or the hash of a chart that has none.
 	Revision string `json:"revision"`
 	Link     string `json:"link,omitempty"`
 	diff.Finding
@@ -68,15 +70,15 @@ type Event struct {
 	// Kind is tag, branch or chart.
 	Kind string `json:"kind"`
 	Gone bool   `json:"-"`
-	// Diff holds a new release against its predecessor, and a moved one against what it was.
+	// Diff compares a new release with its predecessor, and a moved one with what it was.
 	Diff *diff.Diff `json:"diff,omitempty" db:"-"`
-	// Summary describes a release that has nothing to be held against.
+	// Summary describes a release that has no predecessor.
 	Summary *Summary `json:"summary,omitempty" db:"-"`
 	// Note says why there is no Diff, or why it is not of Revision.
 	Note string `json:"note,omitempty"`
 }
 
-// Summary is where a baseline stands.
+// Summary holds the totals of a baseline.
 type Summary struct {
 	Releases int `json:"releases"`
 	// Severities counts the findings that nobody accepted, and Worst has the first few.
@@ -106,7 +108,7 @@ func Load(ctx context.Context, db *sql.DB, watched []string, compare Comparer) (
 	if err := d.addNotices(ctx, db, watched); err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(d.Findings, func(a, b Finding) int { return urgency(b) - urgency(a) })
+	slices.SortStableFunc(d.Findings, func(a, b Finding) int { return sortRank(b) - sortRank(a) })
 	d.Title = d.title(len(watched))
 	return d, nil
 }
@@ -133,7 +135,8 @@ func (d *Digest) Gaps() (n int) {
 	return n
 }
 
-func urgency(f Finding) int {
+// sortRank puts accepted findings below every severity.
+func sortRank(f Finding) int {
 	if f.Accepted {
 		return -1
 	}

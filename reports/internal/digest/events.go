@@ -11,10 +11,10 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 )
 
-// worstShown is how many findings, each of another rule, stand for a baseline's.
+// worstShown is how many findings of a baseline are listed, each of a different rule.
 const worstShown = 3
 
-// findingKey is the same for a finding that two events of one tag bring.
+// findingKey identifies a finding across the events of one tag, so that it is listed once.
 type findingKey struct {
 	component, tag, rule, role, detail string
 	diff.Account
@@ -34,7 +34,7 @@ func (d *Digest) addEvents(ctx context.Context, db *sql.DB, compare Comparer) er
 	if err := ledger.Select(ctx, db, &events, unreportedQuery); err != nil {
 		return err
 	}
-	broughtBy := map[findingKey]int64{}
+	firstEvent := map[findingKey]int64{}
 	for i, e := range events {
 		d.LastEvent = max(d.LastEvent, e.ID)
 		if err := e.describe(ctx, db, compare, events[i+1:]); err != nil {
@@ -49,21 +49,23 @@ func (d *Digest) addEvents(ctx context.Context, db *sql.DB, compare Comparer) er
 		}
 		for _, f := range e.Diff.Findings {
 			key := findingKey{e.Component, e.Tag, f.Rule, f.RoleID, f.Detail, f.Account}
-			broughtBy[key] = cmp.Or(broughtBy[key], e.ID)
-			if broughtBy[key] == e.ID {
-				d.Findings = append(d.Findings, e.locate(f))
+			firstEvent[key] = cmp.Or(firstEvent[key], e.ID)
+			if firstEvent[key] == e.ID {
+				d.Findings = append(d.Findings, e.finding(f))
 			}
 		}
 	}
 	return nil
 }
 
-// describe finds out what an event changed. Plain syncs may have seen later ones happen to the same tag.
+// describe finds out what an event changed. later holds the events after it: syncs since the last digest may have
+// recorded more for the same tag.
 func (e *Event) describe(ctx context.Context, db *sql.DB, compare Comparer, later []Event) (err error) {
 	switch {
 	case e.Event == Deleted:
 		if e.Kind == "branch" {
-			e.Note = "it is not under branches: in the config" // one that is, and is missing, fails the component
+			// A configured branch that is missing fails the component, so this one was taken out of the config.
+			e.Note = "it is not under branches: in the config"
 		}
 		if e.Note != "" {
 			e.Event = Dropped
@@ -73,7 +75,7 @@ func (e *Event) describe(ctx context.Context, db *sql.DB, compare Comparer, late
 		if e.Kind == "chart" {
 			e.Event = Republished
 		}
-		// One move that cannot be compared must not hold back every digest from now on.
+		// A move that cannot be compared must not block every later digest.
 		if err := e.compareMove(ctx, compare); err != nil {
 			e.Note = "what that changed is not known: " + err.Error()
 		}
@@ -92,7 +94,7 @@ func (e *Event) describe(ctx context.Context, db *sql.DB, compare Comparer, late
 		e.Diff = &diff.Diff{To: e.Diff.To}
 	}
 	if e.Diff.From == nil {
-		return e.summarise(ctx, db)
+		return e.summarize(ctx, db)
 	}
 	return nil
 }
@@ -115,8 +117,8 @@ func (e *Event) compareMove(ctx context.Context, compare Comparer) error {
 	return err
 }
 
-func (e *Event) summarise(ctx context.Context, db *sql.DB) error {
-	findings, _, err := diff.Standing(ctx, db, e.Diff.To)
+func (e *Event) summarize(ctx context.Context, db *sql.DB) error {
+	findings, _, err := diff.FindingsAndGaps(ctx, db, e.Diff.To)
 	if err != nil {
 		return err
 	}
@@ -128,20 +130,20 @@ func (e *Event) summarise(ctx context.Context, db *sql.DB) error {
 		e.Summary.Severities[f.Severity]++
 		sameRule := func(shown Finding) bool { return shown.Rule == f.Rule }
 		if len(e.Summary.Worst) < worstShown && !slices.ContainsFunc(e.Summary.Worst, sameRule) {
-			e.Summary.Worst = append(e.Summary.Worst, e.locate(f))
+			e.Summary.Worst = append(e.Summary.Worst, e.finding(f))
 		}
 	}
 	const query = "SELECT count(*) FROM releases WHERE component = ?"
 	return db.QueryRowContext(ctx, query, e.Component).Scan(&e.Summary.Releases)
 }
 
-func (e *Event) locate(f diff.Finding) Finding {
-	at := e.at(f.Place, false)
+func (e *Event) finding(f diff.Finding) Finding {
+	at := e.locationOf(f.Place, false)
 	return Finding{e.Component, e.Tag, at.revision, at.link, f}
 }
 
-// at completes a place in the release, or in the one before it.
-func (e *Event) at(place diff.Place, before bool) location {
+// locationOf adds the revision and the link to a place in the release, or in the one before it.
+func (e *Event) locationOf(place diff.Place, before bool) location {
 	release, revision := e.Diff.To, e.Revision
 	if before && e.Diff.From != nil {
 		release, revision = *e.Diff.From, e.OldRevision

@@ -20,7 +20,7 @@ var titleParts = []struct{ kind, noun string }{
 	{Recovered, "recovered component"}, {Expired, "expired acceptance"}, {Unused, "unused acceptance"},
 }
 
-// section is a heading with its lines, in plain words that each format has yet to escape.
+// section is a heading with its lines. The text is not escaped yet.
 type section struct {
 	heading string
 	lines   []line
@@ -30,7 +30,7 @@ type line struct {
 	component, tag, severity string
 	text                     string
 	location
-	// nested lines belong to the last one that is not.
+	// A nested line belongs to the last line above it that is not nested.
 	nested bool
 }
 
@@ -80,7 +80,7 @@ func (d *Digest) sections() []section {
 		if e.Diff != nil {
 			for _, gap := range e.Diff.Gaps {
 				gaps = append(gaps, line{component: e.Component, tag: e.Tag,
-					text: e.Component + " " + e.Tag + ": " + gap.Reason, location: e.at(gap.Place, false)})
+					text: e.Component + " " + e.Tag + ": " + gap.Reason, location: e.locationOf(gap.Place, false)})
 			}
 		}
 	}

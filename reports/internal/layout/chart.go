@@ -15,7 +15,7 @@ const (
 
 var bars = []rune("▁▂▃▄▅▆▇█")
 
-// writeCharts draws the resources and the permissions of a table that has their deltas, which makes it a series.
+// writeCharts draws a sparkline of the resources and of the permissions. A table is a series if it has their deltas.
 func writeCharts(w io.Writer, t *table.Table) {
 	gap := "\n"
 	for _, name := range []string{"resources", "permissions"} {

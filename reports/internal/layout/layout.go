@@ -60,7 +60,7 @@ func split(rows [][]any, leading int) [][][]any {
 	return runs
 }
 
-// heading reads "orchard v0.2.0, previous v0.1.0".
+// heading spells the one row of t, as in "orchard v0.2.0, previous v0.1.0".
 func heading(t *table.Table, width int) string {
 	t = withoutEmptyColumns(readable(t))
 	var text, line string

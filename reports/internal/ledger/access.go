@@ -9,7 +9,7 @@ import (
 // defaultProfile stands for a chart's own values.
 const defaultProfile = "default"
 
-// AccessOf returns what to select from for the access of a release: every install's when profile is empty,
+// AccessOf returns the view or subquery with the access of a release: that of every install when profile is empty,
 // otherwise that of its charts under one Helm profile. An unknown profile is a *suggest.UnknownError.
 func AccessOf(ctx context.Context, db *sql.DB, r Release, profile string) (string, error) {
 	if profile == "" {

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// forge is how a kind of server spells its addresses.
+// forge holds the URL patterns of a kind of git host.
 type forge struct {
 	file, commit, line string
 }
@@ -49,7 +49,7 @@ func CommitURL(webURL, commit string) string {
 	return base + f.commit + url.PathEscape(commit)
 }
 
-// forgeOf goes by the host's name. Any other is taken for GitHub, whose addresses GitLab and Gitea also answer.
+// forgeOf goes by the host's name. An unknown host gets GitHub's patterns, which GitLab and Gitea also accept.
 func forgeOf(webURL string) (base string, f forge) {
 	u, err := url.Parse(webURL)
 	if err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" {

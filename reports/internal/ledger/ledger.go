@@ -1,4 +1,5 @@
-// Package ledger holds what all reports share: finding a component and a release, and spelling verbs and places.
+// Package ledger holds what all reports share: finding a component and a release, running queries, and spelling verbs,
+// places and links.
 package ledger
 
 import (

@@ -68,7 +68,7 @@ func (s *Statements) QueryContext(ctx context.Context, query string, args ...any
 // Close leaves the database open.
 func (s *Statements) Close() {
 	for _, statement := range s.prepared {
-		// Nothing was written through it, so nothing can be lost.
+		// The statements only read, so an error here loses nothing.
 		_ = statement.Close()
 	}
 }

@@ -38,7 +38,7 @@ func Place(path string, line int) string {
 	return path + ":" + strconv.Itoa(line)
 }
 
-// ShortSHA abbreviates a commit or a chart's digest.
+// ShortSHA abbreviates a commit or a chart's hash.
 func ShortSHA(sha string) string {
 	const length = 9
 	sha = strings.TrimPrefix(sha, "sha256:")
@@ -56,7 +56,7 @@ func Count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
-// SomeOf names the first few, and counts the rest if they are more than one.
+// SomeOf lists the first few names and counts the rest. It lists a single extra name instead of saying "and 1 more".
 func SomeOf(names []string, most int) string {
 	if len(names) > most+1 {
 		return strings.Join(names[:most], ", ") + " and " + strconv.Itoa(len(names)-most) + " more"

@@ -9,12 +9,13 @@ import (
 	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
-// describeResource returns what the config, the rule's comment or else the role's markers say. It never makes anything up.
+// describeResource returns the description from the config, else the rule's comment, else those of the role's markers.
+// It never makes one up.
 func (p *page) describeResource(r rule, resource string) string {
 	var texts []string
 	for _, group := range r.Groups {
 		texts = append(texts, cmp.Or(
-			p.configured(r.Role, func(spelled string) bool { return p.spells(spelled, group, resource) }),
+			p.configured(r.Role, func(spelled string) bool { return p.refersTo(spelled, group, resource) }),
 			r.Comment,
 			p.markerComments(r, func(m rule) bool { return m.hasResource(group, resource) }),
 		))
@@ -42,8 +43,9 @@ func (p *page) configured(role string, matches func(spelled string) bool) string
 	return ""
 }
 
-// spells lets a config leave out the group, as kubectl does, unless the release has that resource in several.
-func (p *page) spells(spelled, group, resource string) bool {
+// refersTo reports whether a resource as the config spells it is this one. As in kubectl the group may be left out,
+// unless the release has that resource in several groups.
+func (p *page) refersTo(spelled, group, resource string) bool {
 	named, hasGroup := permission.Parse(spelled)
 	if named.Resource != resource || hasGroup || group == "" {
 		return named.Resource == resource && named.Group == group

@@ -16,7 +16,7 @@ const (
 	maxLabel = 80
 )
 
-// classes are in drawing order. Each has a title too, so that nothing is told by colour alone.
+// classes are in drawing order. Each has a title too, so that colour is never the only sign.
 var classes = []struct{ name, title, style string }{
 	{"wide", "Wide scope (over 30 resources, or a wildcard)", "fill:#c62828,stroke:#8e0000,color:#fff"},
 	{"medium", "Medium scope (10 to 30 resources)", "fill:#ffa726,stroke:#b26a00,color:#000"},
@@ -131,7 +131,8 @@ func (g *graph) mermaid() string {
 	return out.String()
 }
 
-// label turns all but letters and digits into entities. Even inside quotes, Mermaid acts on "direction TB" and "fa:fa-x".
+// label turns all but letters and digits into entities, since Mermaid acts on "direction TB" and "fa:fa-x" even inside
+// quotes.
 func label(text string) string {
 	runes := []rune(table.Terminal(text))
 	if len(runes) > maxLabel {

@@ -18,7 +18,7 @@ type contents struct {
 	markers     []rule
 	aggregation []ledger.Aggregation
 	gaps        []gap
-	holdings    []holding  // StylePurpose only
+	accesses    []access   // StylePurpose only
 	changes     *diff.Diff // StyleRoles only
 }
 
@@ -49,8 +49,8 @@ type gap struct {
 	diff.Place
 }
 
-// holding is the verbs that a subject has on one resource or URL through one role.
-type holding struct {
+// access is the verbs that a subject has on one resource or URL through one role.
+type access struct {
 	diff.Account
 	InNamespace, RoleID, Role, ViaRole, ViaGroup string
 	APIGroup, Resource                           string
@@ -97,15 +97,15 @@ func load(ctx context.Context, db *sql.DB, o Options) (*contents, error) {
 		c.rules[r.RoleID] = append(c.rules[r.RoleID], r)
 	}
 	if o.Style == StylePurpose && err == nil {
-		var access string
-		access, err = ledger.AccessOf(ctx, db, release, o.Profile)
+		var view string
+		view, err = ledger.AccessOf(ctx, db, release, o.Profile)
 		const key = ` subject, subject_kind, subject_namespace, in_namespace, role, role_id, via_role, via_group,
 			api_group, resource, resource_name, url, path `
-		read(&c.holdings, `SELECT`+ledger.SubjectColumns+`, ifnull(in_namespace, '') AS innamespace,
+		read(&c.accesses, `SELECT`+ledger.SubjectColumns+`, ifnull(in_namespace, '') AS innamespace,
 			ifnull(role_id, '') AS roleid, role, ifnull(via_role, '') AS viarole, ifnull(via_group, '') AS viagroup,`+
 			ledger.ResourceColumns+`, resource_name AS resourcename, url, json_group_array(DISTINCT verb) AS verbs,
 			ifnull(path, '') AS path, ifnull(min(line), 0) AS line
-			FROM `+access+ledger.InRelease+ofRole+`GROUP BY`+key+`ORDER BY`+key)
+			FROM `+view+ledger.InRelease+ofRole+`GROUP BY`+key+`ORDER BY`+key)
 	}
 	if o.Style == StyleRoles && err == nil {
 		c.changes, err = diff.Load(ctx, db, release.Component, release.Tag)
@@ -126,7 +126,7 @@ func (r rule) hasResource(group, resource string) bool {
 
 func (p *page) grantsNothing() bool {
 	if p.options.Profile != "" {
-		return len(p.holdings) == 0
+		return len(p.accesses) == 0
 	}
-	return len(p.holdings) == 0 && !slices.ContainsFunc(p.roles, func(r role) bool { return r.Permissions > 0 })
+	return len(p.accesses) == 0 && !slices.ContainsFunc(p.roles, func(r role) bool { return r.Permissions > 0 })
 }

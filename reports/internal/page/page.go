@@ -1,6 +1,7 @@
 // Package page writes the permissions of one release as a Markdown page.
 //
-// Package verifydoc reads these pages back, so column titles, field names and the kinds in headings are part of the format.
+// Package verifydoc reads these pages back, so column titles, field names and the kinds in headings are part of the
+// format.
 package page
 
 import (
@@ -24,7 +25,7 @@ const (
 	StylePurpose = "purpose"
 )
 
-// Options choose a page. Only Component is required, and only StylePurpose heeds Profile.
+// Options choose a page. Only Component is required, and only StylePurpose uses Profile.
 type Options struct {
 	Component, Tag string
 	Style          string
@@ -127,7 +128,7 @@ func (p *page) table(titles []string, rows [][]string) {
 	}
 }
 
-// source spells a place of this release with span, linked to the forge where that is known.
+// source formats a place of this release with span, and links it if the forge is known.
 func (p *page) source(at diff.Place, span func(string) string) string {
 	return table.MarkdownLink(span(ledger.Place(at.Path, at.Line)), p.release.FileURL(at.Path, at.Line))
 }

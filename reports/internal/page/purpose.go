@@ -13,15 +13,15 @@ import (
 	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
-// entry is one item of a topic: resources or URLs that are held alike.
+// entry is one item of a topic: resources or URLs with the same access.
 type entry struct {
-	alike
+	entryKey
 	targets, names, verbs []string
 	at                    diff.Place
 }
 
-// alike is what holdings must share to be one entry, beside their verbs and names.
-type alike struct {
+// entryKey is what access rows must share, beside their verbs and names, to be one entry.
+type entryKey struct {
 	topic, group, scope, through, description string
 	isURL                                     bool
 }
@@ -31,7 +31,7 @@ func (p *page) writePurposes() {
 		p.block("Each section lists what one identity may do, grouped by the part of the cluster that it concerns.")
 	}
 	held := map[string]bool{}
-	for _, same := range list.GroupBy(p.holdings, func(h holding) diff.Account { return h.Account }) {
+	for _, same := range list.GroupBy(p.accesses, func(h access) diff.Account { return h.Account }) {
 		p.block("## %s", named(same[0].Kind, same[0].Name, same[0].Namespace))
 		p.writeTopics(same)
 		for _, h := range same {
@@ -43,42 +43,42 @@ func (p *page) writePurposes() {
 			p.block("## %s", named(r.Kind, r.Name, r.Namespace))
 			p.block("No subject of this release holds this role directly.")
 			p.writeRoleFacts(r)
-			p.writeTopics(p.ownHoldings(r))
+			p.writeTopics(p.rulesAsAccess(r))
 		}
 	}
 	p.writeGaps()
 }
 
-// ownHoldings states the rules of a role as holdings without a subject.
-func (p *page) ownHoldings(r role) []holding {
-	var holdings []holding
+// rulesAsAccess turns the rules of a role into access rows without a subject.
+func (p *page) rulesAsAccess(r role) []access {
+	var accesses []access
 	for _, rule := range p.rules[r.ID] {
-		h := holding{RoleID: r.ID, Role: r.Name, Verbs: rule.Verbs, Place: rule.Place}
+		h := access{RoleID: r.ID, Role: r.Name, Verbs: rule.Verbs, Place: rule.Place}
 		if len(rule.Verbs) == 0 {
 			continue
 		}
 		for _, url := range rule.URLs {
 			onURL := h
 			onURL.URL = sql.NullString{String: url, Valid: true}
-			holdings = append(holdings, onURL)
+			accesses = append(accesses, onURL)
 		}
 		for _, h.APIGroup = range rule.Groups {
 			for _, h.Resource = range rule.Resources {
 				for _, name := range rule.Names {
 					h.ResourceName = sql.NullString{String: name, Valid: true}
-					holdings = append(holdings, h)
+					accesses = append(accesses, h)
 				}
 				if len(rule.Names) == 0 {
-					holdings = append(holdings, h)
+					accesses = append(accesses, h)
 				}
 			}
 		}
 	}
-	return holdings
+	return accesses
 }
 
-func (p *page) writeTopics(holdings []holding) {
-	entries := p.fold(holdings)
+func (p *page) writeTopics(accesses []access) {
+	entries := p.fold(accesses)
 	for _, t := range topics {
 		var items []string
 		for _, e := range entries {
@@ -93,13 +93,14 @@ func (p *page) writeTopics(holdings []holding) {
 	}
 }
 
-// fold joins the names of a resource, then the resources, wherever that implies no other permission.
-func (p *page) fold(holdings []holding) []entry {
+// fold merges entries that differ only in the name, then those that differ only in the resource. A merged entry thus
+// never implies a permission that is not held.
+func (p *page) fold(accesses []access) []entry {
 	var byName, byTarget []entry
-	for _, h := range holdings {
+	for _, h := range accesses {
 		e := p.entryOf(h)
 		i := slices.IndexFunc(byName, func(o entry) bool {
-			return len(o.names) > 0 && len(e.names) > 0 && o.heldLike(e) && slices.Equal(o.targets, e.targets)
+			return len(o.names) > 0 && len(e.names) > 0 && o.sameAccess(e) && slices.Equal(o.targets, e.targets)
 		})
 		if i < 0 {
 			byName = append(byName, e)
@@ -108,7 +109,7 @@ func (p *page) fold(holdings []holding) []entry {
 		}
 	}
 	for _, e := range byName {
-		i := slices.IndexFunc(byTarget, func(o entry) bool { return o.heldLike(e) && slices.Equal(o.names, e.names) })
+		i := slices.IndexFunc(byTarget, func(o entry) bool { return o.sameAccess(e) && slices.Equal(o.names, e.names) })
 		if i < 0 {
 			byTarget = append(byTarget, e)
 		} else if !slices.Contains(byTarget[i].targets, e.targets[0]) {
@@ -118,13 +119,13 @@ func (p *page) fold(holdings []holding) []entry {
 	return byTarget
 }
 
-func (e entry) heldLike(other entry) bool {
-	return e.alike == other.alike && e.at.Path == other.at.Path && slices.Equal(e.verbs, other.verbs)
+func (e entry) sameAccess(other entry) bool {
+	return e.entryKey == other.entryKey && e.at.Path == other.at.Path && slices.Equal(e.verbs, other.verbs)
 }
 
-func (p *page) entryOf(h holding) entry {
-	key := alike{topic: topicOf(h), group: h.APIGroup, isURL: h.URL.Valid}
-	e := entry{alike: key, verbs: ledger.FoldVerbs(h.Verbs), at: h.Place}
+func (p *page) entryOf(h access) entry {
+	key := entryKey{topic: topicOf(h), group: h.APIGroup, isURL: h.URL.Valid}
+	e := entry{entryKey: key, verbs: ledger.FoldVerbs(h.Verbs), at: h.Place}
 	if h.ResourceName.Valid {
 		e.names = []string{h.ResourceName.String}
 	}
@@ -150,8 +151,8 @@ func (p *page) entryOf(h holding) entry {
 	return e
 }
 
-// commentOn returns the comments of the rules that state a holding.
-func (p *page) commentOn(h holding) string {
+// commentOn returns the comments of the rules that grant an access row.
+func (p *page) commentOn(h access) string {
 	id := h.RoleID
 	if i := slices.IndexFunc(p.aggregation, func(a ledger.Aggregation) bool { return a.Role == h.ViaRole }); i >= 0 {
 		id = p.aggregation[i].RoleID
@@ -166,7 +167,7 @@ func (p *page) commentOn(h holding) string {
 }
 
 // namesTargetOf reports whether the rule lists the URL, or the resource and name, exactly as h has them.
-func (r rule) namesTargetOf(h holding) bool {
+func (r rule) namesTargetOf(h access) bool {
 	switch {
 	case h.URL.Valid:
 		return slices.Contains(r.URLs, h.URL.String)

@@ -74,7 +74,7 @@ func (p *page) writeDetails() {
 	}
 }
 
-// writeRoleFacts says what the rules of a role do not: where it is from, and what it is aggregated with.
+// writeRoleFacts says where a role is defined and what it is aggregated with.
 func (p *page) writeRoleFacts(r role) {
 	sentences := []string{"Defined in " + p.source(r.Place, code) + "."}
 	if r.Permissions == 0 {
@@ -119,13 +119,13 @@ func (p *page) writeMarkers() {
 	for _, m := range p.markers {
 		file := table.MarkdownLink(codeCell(m.Path), p.release.FileURL(m.Path, m.Line))
 		rows = append(rows, []string{file, strconv.Itoa(m.Line), groups(m.Groups),
-			urls(slices.Concat(m.Resources, m.URLs)), names(m.Names), verbs(m.Verbs), m.fate()})
+			urls(slices.Concat(m.Resources, m.URLs)), names(m.Names), verbs(m.Verbs), m.generates()})
 	}
 	p.table([]string{"File", "Line", "Groups", "Resources or URLs", "Resource Names", "Verbs", "Generates"}, rows)
 }
 
-// fate says which role a marker goes into, or why it goes into none.
-func (r rule) fate() string {
+// generates says which role a marker goes into, or why it goes into none.
+func (r rule) generates() string {
 	switch {
 	case r.Ignored != "":
 		return "nothing: " + table.MarkdownCell(r.Ignored)

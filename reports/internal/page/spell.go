@@ -15,7 +15,7 @@ var (
 	// A reader would take these for words of the sentence, not for values.
 	ordinaryWord = regexp.MustCompile(`^(?i:core|all|any|none|empty|and|or|in|n/a)$`)
 	versioned    = regexp.MustCompile(`(?i)(?:^|/)v\d`)
-	// Quoted values spell these out, since Markdown parsers disagree about them in a table.
+	// Quoted values escape these, since Markdown parsers disagree about them in a table.
 	markdownSigns = strings.NewReplacer("|", `\x7c`, "`", `\x60`)
 )
 
@@ -48,11 +48,12 @@ func groups(items []string) string {
 	return strings.Join(spelled, ", ")
 }
 
-// values spells a list of a rule. What could be misread is quoted: the mistaken verb "get, list" is not two verbs.
-func values(items []string, misleads func(string) bool) string {
+// values spells one of a rule's lists. A value that could be misread is quoted, so that the mistaken verb "get, list"
+// does not look like two verbs.
+func values(items []string, isMisleading func(string) bool) string {
 	spelled := make([]string, len(items))
 	for i, value := range items {
-		if !plainValue.MatchString(value) || ordinaryWord.MatchString(value) || misleads(value) {
+		if !plainValue.MatchString(value) || ordinaryWord.MatchString(value) || isMisleading(value) {
 			value = markdownSigns.Replace(strconv.Quote(value))
 		}
 		spelled[i] = code(value)

@@ -7,7 +7,7 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/table"
 )
 
-// described is those resources or URLs of a rule that share a description.
+// described holds the resources or URLs of a rule that share a description.
 type described struct {
 	items []string
 	text  string
@@ -55,7 +55,7 @@ func (p *page) writeForeignRoles() {
 	}
 }
 
-// splitByDescription keeps a description from standing beside a resource that it was not written for.
+// splitByDescription groups items by description, so that none is shown beside a resource that it was not written for.
 func splitByDescription(items []string, describe func(string) string) []described {
 	text := func(item string) string { return strings.TrimSpace(describe(item)) }
 	return list.Map(list.GroupBy(items, text), func(same []string) described { return described{same, text(same[0])} })

@@ -14,7 +14,7 @@ type topic struct {
 	members string
 }
 
-// Three topics are found by a test and not by their members.
+// topicOf also chooses these topics by rules of its own.
 const (
 	topicEverything = "Every resource"
 	topicAPI        = "API access"
@@ -48,7 +48,7 @@ var topics = []topic{
 	{topicOther, ""},
 }
 
-func topicOf(h holding) string {
+func topicOf(h access) string {
 	switch {
 	case h.URL.Valid:
 		return topicAPI

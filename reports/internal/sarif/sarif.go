@@ -1,7 +1,7 @@
 // Package sarif writes the findings of a release as SARIF 2.1.0.
 //
 // Every finding is a result, since a code scanning service closes the alerts that a report leaves out;
-// baselineState tells the new ones. An accepted finding is suppressed, an implied one is named in the result of its
+// baselineState marks the new ones. An accepted finding is suppressed, an implied one is named in the result of its
 // wildcard, and a gap is a notification.
 package sarif
 
@@ -24,7 +24,7 @@ const (
 	fingerprintKey = "rbacledgerFinding/v1"
 )
 
-// By a finding's rank. The scores fall in the bands that GitHub shows as low to critical.
+// Both are indexed by a finding's rank. The scores fall in the bands that GitHub shows as low to critical.
 var (
 	levels = []string{"note", "note", "warning", "error", "error"}
 	scores = []string{"0.0", "2.0", "5.5", "8.0", "9.5"}
@@ -45,13 +45,13 @@ type Report struct {
 
 // Write writes the log.
 func (r Report) Write(w io.Writer) error {
-	tools := driver{Name: "rbacledger", Version: r.ToolVersion, InformationURI: informationURI, Rules: []rule{}}
+	program := driver{Name: "rbacledger", Version: r.ToolVersion, InformationURI: informationURI, Rules: []rule{}}
 	results := []result{}
 	for _, f := range r.Findings {
-		index := slices.IndexFunc(tools.Rules, func(known rule) bool { return known.ID == f.Rule })
+		index := slices.IndexFunc(program.Rules, func(known rule) bool { return known.ID == f.Rule })
 		if index < 0 {
-			index = len(tools.Rules)
-			tools.Rules = append(tools.Rules, ruleOf(f))
+			index = len(program.Rules)
+			program.Rules = append(program.Rules, ruleOf(f))
 		}
 		results = append(results, r.resultOf(f, index))
 	}
@@ -63,7 +63,7 @@ func (r Report) Write(w io.Writer) error {
 		}
 		ran.Notifications = append(ran.Notifications, notification{"warning", plain(text + g.Reason), locate(g.Place)})
 	}
-	return table.WriteJSON(w, log{schemaURI, "2.1.0", []run{{tool{tools}, []invocation{ran}, results}}})
+	return table.WriteJSON(w, log{schemaURI, "2.1.0", []run{{tool{program}, []invocation{ran}, results}}})
 }
 
 // ruleOf takes the rule's worst finding, since a service shows one severity for all results of a rule.

@@ -13,9 +13,9 @@ type changeRow struct {
 	Heading bool
 	// Change is added, removed, renamed or empty.
 	Change string
-	// Label stands in for Change in a line that grants and takes nothing.
+	// Label replaces Change in a line that neither adds nor removes a permission.
 	Label string
-	// A line reads Text, Code, Note.
+	// A line is shown as Text, Code, Note.
 	Text, Code, Note string
 	// Href leads to the role.
 	Href      string

@@ -52,15 +52,16 @@ func driftList(r *release, drift []driftRow) folded[changeRow] {
 	return foldChanges(items, 12)
 }
 
-// disagreements groups the rows by pair of sources, and then the pairs in which one source has the same surplus.
+// disagreements groups the rows by pair of sources. It then groups the pairs in which the same source has the same
+// extra permissions.
 func disagreements(drift []driftRow) [][][]driftRow {
 	type pair struct{ roleID, present, absent string }
 	pairs := list.GroupBy(drift, func(d driftRow) pair { return pair{d.RoleID, d.PresentSource, d.AbsentSource} })
 	return list.GroupBy(pairs, func(rows []driftRow) string {
-		var surplus strings.Builder
+		var extra strings.Builder
 		for _, d := range rows {
-			fmt.Fprintf(&surplus, "%q %q %q\n", d.PresentSource, d.grant, d.Since)
+			fmt.Fprintf(&extra, "%q %q %q\n", d.PresentSource, d.grant, d.Since)
 		}
-		return surplus.String()
+		return extra.String()
 	})
 }

@@ -11,7 +11,7 @@ import (
 type findingRow struct {
 	diff.Finding
 	At place
-	// RuleHref explains the rule, from the page that shows the row.
+	// RuleHref links to the rule's explanation, relative to the page that shows the row.
 	RuleHref string
 	// Implies names the rules of the findings that only follow from this one.
 	Implies string
@@ -29,7 +29,7 @@ type severityCount struct {
 	Count    int
 }
 
-// newFindingRows is for a list of new findings alone, in which a mark on each would say nothing.
+// newFindingRows is for a list of only new findings, so it leaves out the "new" badge.
 func newFindingRows(r *release, findings []diff.Finding) []findingRow {
 	items := findingRows(r, findings)
 	for i := range items {

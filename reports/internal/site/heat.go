@@ -5,10 +5,11 @@ import (
 	"strconv"
 )
 
-// heatMap has the number of resources of each role in each release in which one of those numbers changed.
+// heatMap shows how many resources each role has, with a column for each release that changed one of the numbers.
 type heatMap struct {
 	Columns []*release
-	// Current has the roles of the last release, widest first. Former has the others, the last to go first.
+	// Current has the roles of the last release, widest first. Former has the removed ones, most recently removed
+	// first.
 	Current, Former heatTable
 }
 

@@ -43,7 +43,7 @@ type matrixRow struct {
 	Verbs map[string]mark
 }
 
-// fillMatrix adds what only other sources of the role grant, in rows of their own.
+// fillMatrix makes the role's rows. What only its other sources grant gets rows of its own.
 func (r *role) fillMatrix(counted []grant, drift []driftRow, d *diff.Diff) {
 	type key struct {
 		target
@@ -106,7 +106,7 @@ func (r *role) additions(d *diff.Diff) map[grant]mark {
 	return marks
 }
 
-// addRow joins named objects that have the same verbs.
+// addRow merges the rows of named objects that have the same verbs.
 func (r *role) addRow(row matrixRow, name string) {
 	if name != "" {
 		row.Names = []string{name}
@@ -127,7 +127,7 @@ func compareTargets(a, b target) int {
 		strings.Compare(a.APIGroup, b.APIGroup), strings.Compare(a.Resource, b.Resource))
 }
 
-// HTML is written by hand and leaves out optional end tags: these rows are most of a site.
+// HTML avoids a template and leaves out optional end tags, since these rows are most of a site.
 func (m matrixRow) HTML() template.HTML {
 	var b strings.Builder
 	group := cmp.Or(m.APIGroup, "core")

@@ -31,14 +31,14 @@ type gapRow struct {
 	At place
 }
 
-// noteRow is something that was assumed to read a source, or that its defaults hide.
+// noteRow is an assumption made in reading a source, or something that the source's defaults hide.
 type noteRow struct {
 	Kind, Note string
 	diff.Place
 	At place
 }
 
-// reader runs queries about one release until one fails. Each ends before the next begins.
+// reader runs queries about one release until one fails. They never overlap.
 type reader struct {
 	ctx context.Context
 	db  ledger.Querier
@@ -54,7 +54,7 @@ func loadReleasePage(ctx context.Context, db ledger.Querier, c *component, rel *
 	if err != nil {
 		return nil, err
 	}
-	findings, gaps, err := diff.Standing(ctx, db, d.To)
+	findings, gaps, err := diff.FindingsAndGaps(ctx, db, d.To)
 	if err != nil {
 		return nil, err
 	}

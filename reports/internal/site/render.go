@@ -19,8 +19,8 @@ import (
 //go:embed assets templates
 var files embed.FS
 
-// layoutOnly is the white space that makes a template readable. Where a space matters, it is written within a line.
-var layoutOnly = regexp.MustCompile(`\r?\n *`)
+// indentation is the white space that only makes a template readable. A space that matters is written within a line.
+var indentation = regexp.MustCompile(`\r?\n *`)
 
 type renderer struct {
 	stage     *outdir.Stage
@@ -75,7 +75,7 @@ func parseTemplates() (*template.Template, error) {
 		if err != nil {
 			return nil, err
 		}
-		if _, err := templates.New(name).Parse(string(layoutOnly.ReplaceAll(text, nil))); err != nil {
+		if _, err := templates.New(name).Parse(string(indentation.ReplaceAll(text, nil))); err != nil {
 			return nil, err
 		}
 	}
@@ -89,11 +89,11 @@ func (r *renderer) write(file, templateName string, f frame) error {
 	if err := r.templates.ExecuteTemplate(&page, templateName, f); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
-	// The markup has no control character of its own. Those in names could hide or reorder text, so they are spelled out.
+	// Control characters can only come from names, where they could hide or reorder text, so they are escaped.
 	return r.stage.Write(file, []byte(table.Terminal(page.String())+"\n"))
 }
 
-// fold shows the first items, and all of them rather than hide a few.
+// fold shows the first items and hides the rest, unless it would hide only a few.
 func fold[T any](items []T, shown int) folded[T] {
 	if len(items) <= shown+shown/3 {
 		return folded[T]{Shown: items}

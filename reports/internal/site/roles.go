@@ -24,7 +24,7 @@ type role struct {
 	At place
 	// Holders are its subjects, each with its scope.
 	Holders []string
-	// Into and From name the roles that take in its rules, and whose rules it takes in.
+	// Into names the roles that it is aggregated into, and From those that it aggregates.
 	Into, From []string
 	// Wildcard is set by a wildcard group or resource, and Everything by both at once.
 	Wildcard, Everything bool
@@ -80,7 +80,8 @@ const (
 	unshippedID     = `'` + unshippedPrefix + `' || role_kind || '/' || role`
 )
 
-// unshippedRoles adds what the built-in ones allow to grants: a binding to cluster-admin must not look like nothing.
+// unshippedRoles returns the roles that are bound but not shipped. It adds the permissions of built-in ones to grants,
+// so that a binding to cluster-admin does not look empty.
 func (r *reader) unshippedRoles(bindings []binding, grants map[string][]grant) (roles []*role) {
 	unshipped := list.Filter(bindings, func(b binding) bool { return strings.HasPrefix(b.RoleID, unshippedPrefix) })
 	if len(unshipped) == 0 {
@@ -140,7 +141,7 @@ func (r *role) Size() string {
 	return ledger.Count(r.Resources, "resource")
 }
 
-// Takes names the first few roles whose rules it takes in.
-func (r *role) Takes() string { return ledger.SomeOf(r.From, 5) }
+// Aggregates names the first few roles that it aggregates.
+func (r *role) Aggregates() string { return ledger.SomeOf(r.From, 5) }
 
 func (b binding) holder() string { return b.String() + " " + ledger.Scope(b.InNamespace) }

@@ -12,7 +12,7 @@ import (
 type summary struct {
 	Changed, Uncertain bool
 	Added, Removed     int
-	// Gained and Lost name a few of the resources; Otherwise tells of a change without them.
+	// Gained and Lost name a few of the resources. Otherwise summarizes a change that adds and removes no permission.
 	Gained, Lost, Otherwise string
 	New                     tally
 	sizes                   []roleSize

@@ -1,7 +1,7 @@
-// Package statement admits one SQL statement that only reads.
+// Package statement checks that a text is one SQL statement that only reads.
 //
-// A read-only connection is not enough: it still lets ATTACH and VACUUM INTO create files and a PRAGMA lift query_only,
-// and the driver runs every statement of a text.
+// A read-only connection is not enough. ATTACH and VACUUM INTO can still create files, a PRAGMA can turn off
+// query_only, and the driver runs every statement of a text.
 package statement
 
 import (
@@ -23,14 +23,14 @@ var (
 	others  = []string{"ALTER", "ANALYZE", "ATTACH", "BEGIN", "COMMIT", "CREATE", "DETACH",
 		"DROP", "END", "REINDEX", "RELEASE", "ROLLBACK", "SAVEPOINT", "VACUUM"}
 
-	// inspecting pragmas take an argument and set nothing. Acting ones do something even without one.
-	inspecting = []string{"TABLE_INFO", "TABLE_XINFO", "TABLE_LIST", "INDEX_LIST", "INDEX_INFO", "INDEX_XINFO",
+	// readingPragmas take an argument but set nothing. actingPragmas do something even without an argument.
+	readingPragmas = []string{"TABLE_INFO", "TABLE_XINFO", "TABLE_LIST", "INDEX_LIST", "INDEX_INFO", "INDEX_XINFO",
 		"FOREIGN_KEY_LIST", "FOREIGN_KEY_CHECK", "INTEGRITY_CHECK", "QUICK_CHECK"}
-	acting = []string{"OPTIMIZE", "WAL_CHECKPOINT", "INCREMENTAL_VACUUM", "SHRINK_MEMORY"}
+	actingPragmas = []string{"OPTIMIZE", "WAL_CHECKPOINT", "INCREMENTAL_VACUUM", "SHRINK_MEMORY"}
 )
 
-// Reading returns the one statement in text, without its semicolon, or says why it may not run.
-func Reading(text string) (string, error) {
+// ReadOnly returns the one statement in text, without its semicolon, or says why it may not run.
+func ReadOnly(text string) (string, error) {
 	if strings.ContainsRune(text, 0) {
 		return "", errors.New("the query holds a NUL character")
 	}
@@ -102,7 +102,7 @@ func checkPragma(words []string) error {
 		return nil
 	}
 	name := unquote(words[0])
-	if slices.Contains(acting, name) || len(words) > 1 && !slices.Contains(inspecting, name) {
+	if slices.Contains(actingPragmas, name) || len(words) > 1 && !slices.Contains(readingPragmas, name) {
 		return refuse("this PRAGMA")
 	}
 	return nil

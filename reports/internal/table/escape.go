@@ -16,7 +16,7 @@ var (
 	lineBreaks  = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ")
 )
 
-// Terminal makes text one line that cannot steer a terminal: control, bidi and invisible characters are spelled out, as in \x1b.
+// Terminal makes text one line that is safe to print. Control, bidi and invisible characters are escaped, as in \x1b.
 func Terminal(text string) string {
 	return replaceUnsafe(text, spellOut)
 }

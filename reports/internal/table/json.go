@@ -10,7 +10,7 @@ import (
 	"unicode/utf16"
 )
 
-// WriteJSON writes any value as indented JSON that cannot steer a terminal.
+// WriteJSON writes any value as indented JSON that is safe to print on a terminal.
 func WriteJSON(w io.Writer, value any) error {
 	text, err := marshal(value)
 	if err == nil {

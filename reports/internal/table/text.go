@@ -54,7 +54,7 @@ func (t *Table) writeText(w io.Writer) error {
 	return out.Flush()
 }
 
-// writeRow writes as many lines as the longest cell needs, and uses the cells up. Errors wait for Flush.
+// writeRow writes as many lines as the longest cell needs, and empties cells. Flush reports any error.
 func writeRow(out *bufio.Writer, cells []string, widths []int, rightAligned []bool) {
 	for more := true; more; {
 		more = false
@@ -120,7 +120,7 @@ func cutLine(cell string, width int) (line, rest string) {
 	return strings.TrimSuffix(cell[:end], " "), strings.TrimPrefix(cell[end:], " ")
 }
 
-// displayWidth spares ASCII, which nearly every cell is, the search for characters.
+// displayWidth skips grapheme segmentation for ASCII, which nearly every cell is.
 func displayWidth(s string) int {
 	for i := range len(s) {
 		if s[i] >= utf8.RuneSelf {

@@ -10,26 +10,28 @@ import (
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
-// ErrAmbiguous says that the page does not tell which of its parts is about the role that was asked for.
+// ErrAmbiguous means that no part of the page can be matched with the role that was asked for.
 var ErrAmbiguous = errors.New("no heading names that role")
 
-// section is claims with what they are held against. It has no holders when it names one that the release lacks.
+// section is claims and the holders that they are compared with. It has no holders if it names one that the release
+// lacks.
 type section struct {
-	naming
+	holderName
 	claims  []*claim
 	holders []*holder
 }
 
-// assign divides a page by the roles and subjects that it names. What names none is held against all other roles.
-func (n *namer) assign(claims []*claim) []*section {
+// assign divides a page by the roles and subjects that it names. Claims that name none are compared with all other
+// roles.
+func (r *resolver) assign(claims []*claim) []*section {
 	var sections []*section
 	var rest *section
-	for _, s := range n.group(claims) {
+	for _, s := range r.group(claims) {
 		if s.name == "" {
 			rest = s
 			continue
 		}
-		s.holders = n.choose(s)
+		s.holders = r.choose(s)
 		same := slices.IndexFunc(sections, func(o *section) bool {
 			return len(s.holders) > 0 && slices.Equal(o.holders, s.holders)
 		})
@@ -41,31 +43,32 @@ func (n *namer) assign(claims []*claim) []*section {
 	}
 	for _, s := range slices.Clone(sections) {
 		if s.prose && len(s.holders) > 0 && s.holders[0].isRole() {
-			// "Scheduler permissions" may take in the scheduler's controller too.
-			s.holders = append(s.holders, list.Filter(n.relatives(s.name), func(h *holder) bool {
-				return slices.Contains(n.unmentioned(sections), h) && 2*shared(s.claims, h) > len(h.grants)
+			// "Scheduler permissions" may include the scheduler's controller too.
+			s.holders = append(s.holders, list.Filter(r.withKeywordsOf(s.name), func(h *holder) bool {
+				return slices.Contains(r.unmentioned(sections), h) && 2*countShared(s.claims, h) > len(h.grants)
 			})...)
-		} else if twin := n.lookalike(s); twin != nil {
-			sections = append(sections, &section{s.naming, s.claims, []*holder{twin}})
+		} else if similar := r.similarHolder(s); similar != nil {
+			sections = append(sections, &section{s.holderName, s.claims, []*holder{similar}})
 		}
 	}
 	if rest != nil {
-		rest.holders = n.unmentioned(sections)
+		rest.holders = r.unmentioned(sections)
 		if len(rest.holders) == 0 {
-			rest.holders = list.Filter(n.holders, (*holder).isRole)
+			rest.holders = list.Filter(r.holders, (*holder).isRole)
 		}
 		sections = append(sections, rest)
 	}
 	return sections
 }
 
-// assignTo holds against the given names the parts that name them or nothing. With all set, headings do not count.
-func (n *namer) assignTo(claims []*claim, names []string, all bool) ([]*section, error) {
+// assignTo compares the given roles or subjects with the parts of the page that name them, or else with those that name
+// nobody. With ignoreHeadings, every part counts unless a column names its owner.
+func (r *resolver) assignTo(claims []*claim, names []string, ignoreHeadings bool) ([]*section, error) {
 	var wanted []*holder
 	for _, name := range names {
-		found := n.find(naming{name: nameKey(name)})
+		found := r.find(holderName{name: nameKey(name)})
 		if len(found) == 0 {
-			return nil, suggest.Unknown("role or subject", name, namesOfHolders(n.holders))
+			return nil, suggest.Unknown("role or subject", name, namesOfHolders(r.holders))
 		}
 		if roles := list.Filter(found, (*holder).isRole); len(roles) > 0 {
 			found = roles
@@ -73,12 +76,12 @@ func (n *namer) assignTo(claims []*claim, names []string, all bool) ([]*section,
 		wanted = append(wanted, found...)
 	}
 	isWanted := func(h *holder) bool { return slices.Contains(wanted, h) }
-	groups := n.group(claims)
+	groups := r.group(claims)
 	var named, unnamed []*claim
 	for _, s := range groups {
 		switch {
-		case slices.ContainsFunc(n.find(s.naming), isWanted),
-			s.claims[0].owner.plain == "" && (all || len(groups) == 1):
+		case slices.ContainsFunc(r.find(s.holderName), isWanted),
+			s.claims[0].owner.plain == "" && (ignoreHeadings || len(groups) == 1):
 			named = append(named, s.claims...)
 		case s.name == "":
 			unnamed = s.claims
@@ -88,7 +91,7 @@ func (n *namer) assignTo(claims []*claim, names []string, all bool) ([]*section,
 		named = unnamed
 	}
 	for _, s := range groups {
-		if len(named) == 0 && isWanted(n.lookalike(&section{s.naming, s.claims, n.find(s.naming)})) {
+		if len(named) == 0 && isWanted(r.similarHolder(&section{s.holderName, s.claims, r.find(s.holderName)})) {
 			named = s.claims
 		}
 	}
@@ -98,13 +101,13 @@ func (n *namer) assignTo(claims []*claim, names []string, all bool) ([]*section,
 	return []*section{{claims: named, holders: wanted}}, nil
 }
 
-func (n *namer) group(claims []*claim) []*section {
+func (r *resolver) group(claims []*claim) []*section {
 	var sections []*section
-	byNaming := map[naming]*section{}
+	byNaming := map[holderName]*section{}
 	for _, c := range claims {
-		found := n.of(c)
+		found := r.nameOf(c)
 		if byNaming[found] == nil {
-			byNaming[found] = &section{naming: found}
+			byNaming[found] = &section{holderName: found}
 			sections = append(sections, byNaming[found])
 		}
 		byNaming[found].claims = append(byNaming[found].claims, c)
@@ -112,16 +115,16 @@ func (n *namer) group(claims []*claim) []*section {
 	return sections
 }
 
-// choose takes whichever fits best of a role, a subject and the whole component of one name.
-func (n *namer) choose(s *section) []*holder {
-	found := n.find(s.naming)
+// choose picks the best fit when a name could mean a role, a subject or the whole component.
+func (r *resolver) choose(s *section) []*holder {
+	found := r.find(s.holderName)
 	roles := list.Filter(found, (*holder).isRole)
 	if s.claims[0].owner.field == fieldRole {
 		return roles
 	}
 	choices := [][]*holder{roles, list.Filter(found, (*holder).isSubject)}
-	if s.kind == "" && s.name == nameKey(n.component) {
-		choices = append(choices, list.Filter(n.holders, (*holder).isRole))
+	if s.kind == "" && s.name == nameKey(r.component) {
+		choices = append(choices, list.Filter(r.holders, (*holder).isRole))
 	}
 	choices = slices.DeleteFunc(choices, func(holders []*holder) bool { return len(holders) == 0 })
 	if len(choices) == 0 {
@@ -131,9 +134,10 @@ func (n *namer) choose(s *section) []*holder {
 	return slices.MinFunc(choices, func(a, b []*holder) int { return differences(a) - differences(b) })
 }
 
-// lookalike returns the holder of a similar name that a section seems to describe, when it shares nothing with its namesake.
-func (n *namer) lookalike(s *section) *holder {
-	sharesAny := func(h *holder) bool { return shared(s.claims, h) > 0 }
+// similarHolder is for a section that shares no permission with the holder that it names. It returns a holder with a
+// similar name that has over half of the section's permissions, or nil.
+func (r *resolver) similarHolder(s *section) *holder {
+	sharesAny := func(h *holder) bool { return countShared(s.claims, h) > 0 }
 	if s.kind != "" || len(s.holders) == 0 || slices.ContainsFunc(s.holders, sharesAny) {
 		return nil
 	}
@@ -143,8 +147,8 @@ func (n *namer) lookalike(s *section) *holder {
 		most += len(c.permissions)
 	}
 	most /= 2
-	for _, h := range n.relatives(s.name) {
-		if count := shared(s.claims, h); count > most {
+	for _, h := range r.withKeywordsOf(s.name) {
+		if count := countShared(s.claims, h); count > most {
 			best, most = h, count
 		}
 	}
@@ -152,7 +156,7 @@ func (n *namer) lookalike(s *section) *holder {
 }
 
 // unmentioned returns the roles that grant something and are in no section, on their own or through a subject.
-func (n *namer) unmentioned(sections []*section) []*holder {
+func (r *resolver) unmentioned(sections []*section) []*holder {
 	mentioned := map[*holder]bool{}
 	held := map[string]bool{}
 	for _, s := range sections {
@@ -163,12 +167,12 @@ func (n *namer) unmentioned(sections []*section) []*holder {
 			}
 		}
 	}
-	return list.Filter(n.holders, func(h *holder) bool {
+	return list.Filter(r.holders, func(h *holder) bool {
 		return h.isRole() && len(h.grants) > 0 && !mentioned[h] && !held[h.Name]
 	})
 }
 
-// title names what a section is held against.
+// title names the holders of a section.
 func (s *section) title() string {
 	names := namesOfHolders(s.holders)
 	switch {

@@ -24,15 +24,15 @@ type mismatch struct {
 	detail string
 }
 
-// stated is a permission on a page.
-type stated struct {
+// pagePermission is a permission on a page.
+type pagePermission struct {
 	scopedPermission
 	claim *claim
 }
 
 // sides are the permissions of a page and of a release.
 type sides struct {
-	page            []stated
+	page            []pagePermission
 	release         []grant
 	onPage, granted index
 }
@@ -41,8 +41,8 @@ func compare(claims []*claim, holders []*holder) []mismatch {
 	s := newSides(claims, holders)
 	var found []mismatch
 	restricted := map[mismatch]bool{}
-	// Both directions can see the same restriction, and each name or namespace would repeat it.
-	restrict := func(p stated, g *grant) {
+	// Report a restriction once. Both loops below can find it, and each name or namespace would repeat it.
+	restrict := func(p pagePermission, g *grant) {
 		m := mismatch{kind: Restricted, scopedPermission: g.scopedPermission, claim: p.claim}
 		if g.verb == permission.All {
 			m.verb = p.verb
@@ -56,10 +56,10 @@ func compare(claims []*claim, holders []*holder) []mismatch {
 		}
 	}
 	for _, p := range s.page {
-		if s.granting(p.scopedPermission, scopedPermission.covers) != nil {
+		if s.findGrant(p.scopedPermission, scopedPermission.covers) != nil {
 			continue
 		}
-		if g := s.granting(p.scopedPermission, sameBut); g != nil {
+		if g := s.findGrant(p.scopedPermission, sameIgnoringLimits); g != nil {
 			restrict(p, g)
 		} else {
 			found = append(found, mismatch{kind: NotGranted, scopedPermission: p.scopedPermission, claim: p.claim})
@@ -67,13 +67,13 @@ func compare(claims []*claim, holders []*holder) []mismatch {
 	}
 	for i := range s.release {
 		g := &s.release[i]
-		if s.stating(g.scopedPermission, scopedPermission.covers).claim != nil {
+		if s.findOnPage(g.scopedPermission, scopedPermission.covers).claim != nil {
 			continue
 		}
-		if p := s.stating(g.scopedPermission, scopedPermission.reaches); p.claim != nil {
+		if p := s.findOnPage(g.scopedPermission, scopedPermission.coversIgnoringLimits); p.claim != nil {
 			restrict(p, g)
 		} else {
-			row := s.stating(g.scopedPermission, scopedPermission.concerns).claim
+			row := s.findOnPage(g.scopedPermission, scopedPermission.coversTarget).claim
 			found = append(found, mismatch{kind: Undocumented, scopedPermission: g.scopedPermission,
 				claim: row, grant: g})
 		}
@@ -81,15 +81,18 @@ func compare(claims []*claim, holders []*holder) []mismatch {
 	return found
 }
 
-// sameBut reports whether two permissions differ at most in names and namespaces.
-func sameBut(p, q scopedPermission) bool { return p.reaches(q) && q.reaches(p) }
+// sameIgnoringLimits reports whether two permissions differ at most in names and namespaces.
+func sameIgnoringLimits(p, q scopedPermission) bool {
+	return p.coversIgnoringLimits(q) && q.coversIgnoringLimits(p)
+}
 
-// shared counts the grants of a holder that the claims spell out. A wildcard on one side alone is no likeness.
-func shared(claims []*claim, h *holder) int {
+// countShared counts the grants of a holder that the claims state. A match through a wildcard on only one side does not
+// count.
+func countShared(claims []*claim, h *holder) int {
 	s := newSides(claims, []*holder{h})
 	count := 0
 	for _, g := range s.release {
-		if s.stating(g.scopedPermission, sameBut).claim != nil {
+		if s.findOnPage(g.scopedPermission, sameIgnoringLimits).claim != nil {
 			count++
 		}
 	}
@@ -108,23 +111,24 @@ func newSides(claims []*claim, holders []*holder) *sides {
 		for _, written := range c.permissions {
 			for _, p := range s.withGroups(written) {
 				s.onPage.add(len(s.page), p)
-				s.page = append(s.page, stated{p, c})
+				s.page = append(s.page, pagePermission{p, c})
 			}
 		}
 	}
 	return s
 }
 
-// withGroups confines a "*" without a group to the groups that have one, or it would pass for every other grant.
+// withGroups limits a resource "*" that has no group to the groups in which the release grants "*". Otherwise it would
+// cover every other grant.
 func (s *sides) withGroups(p scopedPermission) []scopedPermission {
 	if !p.anyGroup || p.target != permission.All {
 		return []scopedPermission{p}
 	}
 	var confined []scopedPermission
-	for _, i := range s.granted.loose {
+	for _, i := range s.granted.patterns {
 		q := p
 		q.anyGroup, q.group = false, s.release[i].group
-		if s.release[i].reaches(q) && !slices.Contains(confined, q) {
+		if s.release[i].coversIgnoringLimits(q) && !slices.Contains(confined, q) {
 			confined = append(confined, q)
 		}
 	}
@@ -134,7 +138,7 @@ func (s *sides) withGroups(p scopedPermission) []scopedPermission {
 	return confined
 }
 
-func (s *sides) granting(p scopedPermission, matches func(holding, wanted scopedPermission) bool) *grant {
+func (s *sides) findGrant(p scopedPermission, matches func(holding, wanted scopedPermission) bool) *grant {
 	for _, i := range s.granted.candidates(p) {
 		if matches(s.release[i].scopedPermission, p) {
 			return &s.release[i]
@@ -143,13 +147,13 @@ func (s *sides) granting(p scopedPermission, matches func(holding, wanted scoped
 	return nil
 }
 
-func (s *sides) stating(p scopedPermission, matches func(holding, wanted scopedPermission) bool) stated {
+func (s *sides) findOnPage(p scopedPermission, matches func(holding, wanted scopedPermission) bool) pagePermission {
 	for _, i := range s.onPage.candidates(p) {
 		if matches(s.page[i].scopedPermission, p) {
 			return s.page[i]
 		}
 	}
-	return stated{}
+	return pagePermission{}
 }
 
 // restrictions spells the names and namespaces to which each side limits p.
@@ -157,13 +161,13 @@ func (s *sides) restrictions(p scopedPermission) string {
 	var page, release []string
 	withScope := false
 	for _, i := range s.onPage.candidates(p) {
-		if q := s.page[i]; q.reaches(p) {
+		if q := s.page[i]; q.coversIgnoringLimits(p) {
 			page = append(page, limit(q.named, q.name, q.scope))
 			withScope = withScope || q.known
 		}
 	}
 	for _, i := range s.granted.candidates(p) {
-		if g := s.release[i]; g.reaches(p) {
+		if g := s.release[i]; g.coversIgnoringLimits(p) {
 			where := scope{g.known && withScope, g.row.InNamespace.String}
 			release = append(release, limit(g.named, g.row.ResourceName.String, where))
 		}
@@ -183,7 +187,7 @@ func limit(named bool, name string, where scope) string {
 		return name
 	case where.namespace == "":
 		return name + " cluster-wide"
-	case where.namespace == anything:
+	case where.namespace == anyPlaceholder:
 		return name + " in one namespace"
 	}
 	return name + " in " + where.namespace

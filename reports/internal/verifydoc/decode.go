@@ -32,7 +32,7 @@ var nestingSign = regexp.MustCompile(`^(?:\s{4}|\s*(?:>|[-*+]\s|\d+[.)]\s))`)
 // colourCode comes with text that was saved from a terminal.
 var colourCode = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 
-// lineError is a reason to refuse a page, at a line or with line 0 as a whole.
+// lineError is a reason to refuse a page, with the line that caused it.
 type lineError struct {
 	line int
 	error
@@ -55,7 +55,7 @@ func decode(page io.Reader) ([]string, error) {
 		return nil, errors.New("the page is not text, or is UTF-16 without a byte order mark; " +
 			"save it as Markdown or plain text in UTF-8")
 	}
-	// What a Windows code page adds to ASCII, such as bullets and no-break spaces, only separates words here.
+	// Invalid UTF-8 is most likely a bullet or a no-break space in a Windows code page, so it becomes a space.
 	lines := strings.Split(invisible.Replace(strings.ToValidUTF8(string(content), " ")), "\n")
 	for i, line := range lines {
 		if len(line) > maxLineSize {

@@ -10,7 +10,8 @@ import (
 
 // Difference is the verbs in which a page and a release differ on one resource or URL.
 type Difference struct {
-	// Line is that of the row, or of the section's first where the page has none. It is 0 for a role that the page lacks.
+	// Line is the line of the row, or of the section's first row if there is none for the resource. It is 0 for a role
+	// that the page lacks.
 	Line int
 	Kind string
 	Role string
@@ -32,7 +33,7 @@ func (r *Result) Table() *table.Table {
 	return t
 }
 
-func fold(found []mismatch, s *section) []Difference {
+func toDifferences(found []mismatch, s *section) []Difference {
 	var differences []Difference
 	verbs := map[Difference][]string{}
 	title := s.title()

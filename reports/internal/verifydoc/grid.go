@@ -24,11 +24,11 @@ var (
 // grid is the table that is being read.
 type grid struct {
 	separator
-	columns []field
-	verbs   map[int]string // the columns that are named for a verb and hold ticks
-	counts  bool           // whether its rows are permissions
-	above   map[field]phrase
-	paused  bool // by a blank line
+	columns  []field
+	verbs    map[int]string // the columns that are named for a verb and hold ticks
+	compared bool           // whether its rows state permissions
+	above    map[field]phrase
+	paused   bool // by a blank line
 }
 
 // row reads a line if it is a header or a row of a table. A header may follow another table's rows directly.
@@ -56,7 +56,7 @@ func (r *reader) row(n int, line, next string) bool {
 		return false
 	}
 	r.table.paused = false
-	if r.table.counts {
+	if r.table.compared {
 		r.cells(n, cells)
 	}
 	return true
@@ -91,8 +91,8 @@ func header(sep separator, cells []string, underlined bool) *grid {
 	if !g.has(fieldResources) && !g.has(fieldURLs) && g.has(fieldNames) && g.has(fieldVerbs) {
 		g.columns[slices.Index(g.columns, fieldNames)] = fieldResources
 	}
-	g.counts = (g.has(fieldVerbs) || len(g.verbs) > 0) && (g.has(fieldResources) || g.has(fieldURLs))
-	if g.counts || underlined && sep == byPipe && len(cells) > 0 {
+	g.compared = (g.has(fieldVerbs) || len(g.verbs) > 0) && (g.has(fieldResources) || g.has(fieldURLs))
+	if g.compared || underlined && sep == byPipe && len(cells) > 0 {
 		return g
 	}
 	return nil
@@ -105,11 +105,11 @@ func (r *reader) begin(n int, g *grid) {
 	case len(g.columns) > maxColumns:
 		r.err = &lineError{n, fmt.Errorf("the table is over the limit of %d columns", maxColumns)}
 	case g.has(fieldChange):
-		g.counts = false
-	case g.counts && g.has(fieldLine) && !g.has(fieldRole):
-		g.counts = false
+		g.compared = false
+	case g.compared && g.has(fieldLine) && !g.has(fieldRole):
+		g.compared = false
 		r.skip(n, "a table of markers states no role's permissions and is not compared")
-	case !g.counts && g.has(fieldVerbs) != (g.has(fieldResources) || g.has(fieldURLs)):
+	case !g.compared && g.has(fieldVerbs) != (g.has(fieldResources) || g.has(fieldURLs)):
 		r.skip(n, `a table without both a "Resources" and a "Verbs" column is not compared`)
 	}
 }
@@ -163,7 +163,7 @@ func (s separator) split(line string) []string {
 	case bySpaces:
 		cells = wideGap.Split(strings.TrimSpace(line), -1)
 	case byPipe:
-		// An escaped pipe waits as a NUL, which no page holds.
+		// A NUL, which no page holds, stands in for an escaped pipe during the split.
 		line = strings.ReplaceAll(strings.TrimSpace(line), `\|`, "\x00")
 		if !strings.Contains(line, "|") {
 			return nil

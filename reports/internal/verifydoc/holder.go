@@ -55,7 +55,7 @@ func loadHolders(ctx context.Context, db *sql.DB, release ledger.Release, profil
 		FROM declarations`+ledger.InRelease+`AND role_id IS NOT NULL ORDER BY 1, 2`)
 	if profile == "" {
 		read(&stated, `SELECT role_id AS id, kind, role AS name,
-			iif(kind = 'Role', '`+anything+`', NULL) AS innamespace,`+grantColumns+`
+			iif(kind = 'Role', '`+anyPlaceholder+`', NULL) AS innamespace,`+grantColumns+`
 			FROM permissions`+ledger.InRelease+grantOrder)
 	} else {
 		read(&stated, `SELECT DISTINCT role_id AS id, '' AS kind, role AS name,`+grantColumns+

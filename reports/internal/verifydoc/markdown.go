@@ -21,13 +21,13 @@ var (
 
 	breakTag = regexp.MustCompile(`(?i)^</?(?:br|li|p)\b`)
 	// Any other tag is a placeholder, as in <cluster-name>.
-	styleTag  = regexp.MustCompile(`(?i)^<(?:!--|/?(?:a|b|i|u|em|strong|code|tt|kbd|span|div|ul|ol|sup|sub|small|details|summary|h[1-6])[\s/>])`)
-	reference = regexp.MustCompile(`\[\^\w+\]|\]\[[\w -]*\]`)
+	styleTag      = regexp.MustCompile(`(?i)^<(?:!--|/?(?:a|b|i|u|em|strong|code|tt|kbd|span|div|ul|ol|sup|sub|small|details|summary|h[1-6])[\s/>])`)
+	linkReference = regexp.MustCompile(`\[\^\w+\]|\]\[[\w -]*\]`)
 )
 
-// outline is what Markdown says about lines, by their number. Tables and lists are read line by line instead,
-// since pages that were copied from a browser or joined by hand have ones that Markdown does not accept.
-type outline struct {
+// blocks holds the headings and hidden lines that a Markdown parser finds, by line number. Tables and lists are read
+// line by line instead, since those copied from a browser or joined by hand are often not valid Markdown.
+type blocks struct {
 	headings map[int]*heading
 	hidden   map[int]bool // fenced code and comments
 }
@@ -38,7 +38,7 @@ type phrase struct {
 	codes []string // the code spans, which are in plain too
 }
 
-func outlineOf(lines []string) outline {
+func parseBlocks(lines []string) blocks {
 	source := []byte(strings.Join(lines, "\n"))
 	starts := make([]int, len(lines))
 	for i := 1; i < len(lines); i++ {
@@ -48,7 +48,7 @@ func outlineOf(lines []string) outline {
 		i, _ := slices.BinarySearch(starts, offset+1)
 		return i
 	}
-	o := outline{map[int]*heading{}, map[int]bool{}}
+	o := blocks{map[int]*heading{}, map[int]bool{}}
 	hide := func(segments ...text.Segment) {
 		for _, segment := range segments {
 			o.hidden[lineAt(segment.Start)] = true
@@ -61,7 +61,7 @@ func outlineOf(lines []string) outline {
 		segments := node.Lines().Sliced(0, node.Lines().Len())
 		switch n := node.(type) {
 		case *ast.Heading:
-			// More lines are a table or a list that happens to stand over a rule.
+			// A heading of several lines is really a table or a list above a horizontal rule.
 			if len(segments) == 1 {
 				line := lineAt(segments[0].Start)
 				title := inline(string(segments[0].Value(source)))
@@ -125,7 +125,7 @@ func inline(markdown string) phrase {
 	})
 	result := plain.String()
 	if !strings.Contains(result, `"`) && len(codes) == 0 {
-		result = reference.ReplaceAllString(result, "")
+		result = linkReference.ReplaceAllString(result, "")
 	}
 	return phrase{strings.TrimSpace(result), codes}
 }

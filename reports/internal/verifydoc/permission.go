@@ -9,8 +9,9 @@ import (
 	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
-// anything is how every placeholder is compared, since a page and a repository name the same one differently.
-const anything = "{{…}}"
+// anyPlaceholder replaces every placeholder before a comparison, since a page and a repository may give the same one
+// different names.
+const anyPlaceholder = "{{…}}"
 
 // scopedPermission is one verb on one resource or URL, in lower case, with where it holds.
 type scopedPermission struct {
@@ -29,7 +30,7 @@ type scope struct {
 // index finds the permissions that may cover another without trying all.
 type index struct {
 	byTarget map[string][]int
-	loose    []int // with a wildcard or a placeholder in the target
+	patterns []int // with a wildcard or a placeholder in the target
 }
 
 // covers reports whether p allows all that q allows.
@@ -40,16 +41,16 @@ func (p scopedPermission) covers(q scopedPermission) bool {
 	return p.unscoped().CoversBy(q.unscoped(), sameName) && p.includes(q.scope)
 }
 
-// reaches is covers without regard to names and namespaces.
-func (p scopedPermission) reaches(q scopedPermission) bool {
+// coversIgnoringLimits is covers without regard to names and namespaces.
+func (p scopedPermission) coversIgnoringLimits(q scopedPermission) bool {
 	p.named, p.scope = false, scope{}
 	return p.covers(q)
 }
 
-// concerns is reaches without regard to the verb.
-func (p scopedPermission) concerns(q scopedPermission) bool {
+// coversTarget also ignores the verb.
+func (p scopedPermission) coversTarget(q scopedPermission) bool {
 	p.verb = permission.All
-	return p.reaches(q)
+	return p.coversIgnoringLimits(q)
 }
 
 func (p scopedPermission) unscoped() permission.Permission {
@@ -66,28 +67,29 @@ func (s scope) includes(other scope) bool {
 	if other.namespace == "" {
 		return false
 	}
-	isPlaceholder := skeleton(s.namespace) == anything || skeleton(other.namespace) == anything
-	return isPlaceholder || sameName(s.namespace, other.namespace)
+	isPlaceholder := func(name string) bool { return maskPlaceholders(name) == anyPlaceholder }
+	return isPlaceholder(s.namespace) || isPlaceholder(other.namespace) || sameName(s.namespace, other.namespace)
 }
 
-// sameName lets "<release>-lock" stand for "demo-lock". A bare placeholder stands only for another, or it would hide every name.
+// sameName lets "<release>-lock" match "demo-lock". A bare placeholder matches only another placeholder, or it would
+// match every name.
 func sameName(a, b string) bool {
 	if a == b {
 		return true
 	}
-	a, b = skeleton(a), skeleton(b)
-	if strings.Contains(b, anything) {
+	a, b = maskPlaceholders(a), maskPlaceholders(b)
+	if strings.Contains(b, anyPlaceholder) {
 		a, b = b, a
 	}
-	if a == b || a == anything || strings.Contains(b, anything) {
+	if a == b || a == anyPlaceholder || strings.Contains(b, anyPlaceholder) {
 		return a == b
 	}
-	prefix, _, found := strings.Cut(a, anything)
+	prefix, _, found := strings.Cut(a, anyPlaceholder)
 	if !found {
 		return false
 	}
 	rest, found := strings.CutPrefix(b, prefix)
-	parts := strings.Split(a, anything)
+	parts := strings.Split(a, anyPlaceholder)
 	for _, part := range parts[1 : len(parts)-1] {
 		if found {
 			_, rest, found = strings.Cut(rest, part)
@@ -96,7 +98,7 @@ func sameName(a, b string) bool {
 	return found && strings.HasSuffix(rest, parts[len(parts)-1])
 }
 
-func skeleton(name string) string { return placeholder.ReplaceAll(name, anything) }
+func maskPlaceholders(name string) string { return placeholder.ReplaceAll(name, anyPlaceholder) }
 
 // nameKey is a name as it looks on a page, without regard to letter case and spacing.
 func nameKey(name string) string {
@@ -105,7 +107,7 @@ func nameKey(name string) string {
 
 func (x *index) add(i int, p scopedPermission) {
 	if strings.Contains(p.target, permission.All) || placeholder.In(p.target) {
-		x.loose = append(x.loose, i)
+		x.patterns = append(x.patterns, i)
 		return
 	}
 	if x.byTarget == nil {
@@ -115,5 +117,5 @@ func (x *index) add(i int, p scopedPermission) {
 }
 
 func (x *index) candidates(p scopedPermission) []int {
-	return slices.Concat(x.byTarget[p.target], x.loose)
+	return slices.Concat(x.byTarget[p.target], x.patterns)
 }

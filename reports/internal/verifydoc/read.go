@@ -32,8 +32,8 @@ var (
 type document struct {
 	claims        []*claim
 	headings      []*heading
-	unreadable    []remark // rows and items that look like permissions and lack a part
-	skipped       []remark
+	unreadable    []lineNote // rows and items that look like permissions and lack a part
+	skipped       []lineNote
 	profile, role string // to which the page says that it is narrowed
 	complete      bool   // it says that it covers every role
 	saysNone      int    // the line that says that nothing is granted
@@ -60,7 +60,7 @@ type owner struct {
 	kind  string
 }
 
-type remark struct {
+type lineNote struct {
 	line     int
 	headings []*heading
 	text     string
@@ -83,7 +83,7 @@ type reader struct {
 
 func read(lines []string) (*document, error) {
 	r := &reader{}
-	o := outlineOf(lines)
+	o := parseBlocks(lines)
 	for i := 0; i < len(lines) && r.err == nil; i++ {
 		n := i + 1
 		line := quoteSigns.ReplaceAllString(lines[i], "")
@@ -155,9 +155,11 @@ func (r *reader) enter(h *heading) {
 }
 
 // skip notes why a line that looks like permissions is not compared.
-func (r *reader) skip(line int, why string) { r.skipped = append(r.skipped, remark{line, r.open, why}) }
+func (r *reader) skip(line int, why string) {
+	r.skipped = append(r.skipped, lineNote{line, r.open, why})
+}
 
-// add expands a record into a claim. Names in a remark count only where the page has no field for them.
+// add expands a record into a claim. Resource names in a remark count only if the page has no field for them.
 func (r *reader) add(rec record, remarks string) {
 	f := rec.fields
 	verbs := verbsOf(f[fieldVerbs].plain)
@@ -165,7 +167,7 @@ func (r *reader) add(rec record, remarks string) {
 	targets = append(targets, urlsOf(f[fieldURLs].plain)...)
 	if len(verbs) == 0 || len(targets) == 0 {
 		const why = "expected verbs and a resource or URL, and found only one of them"
-		r.unreadable = append(r.unreadable, remark{rec.line, r.open, why})
+		r.unreadable = append(r.unreadable, lineNote{rec.line, r.open, why})
 		return
 	}
 	names := namesOf(f[fieldNames].plain)

@@ -21,10 +21,11 @@ var (
 	clusterWide   = []string{"cluster-wide", "cluster wide", "clusterwide", "cluster", "all", "all namespaces", "*"}
 )
 
-// token is one value of a list, in lower case. A quoted one means itself; "all" or "core" without quotes is a word.
+// token is one value of a list, in lower case. A quoted one is taken literally. Without quotes, "all" and "core" have
+// their English meaning.
 type token struct {
-	text           string
-	quoted, remark bool
+	text             string
+	quoted, inParens bool
 }
 
 // target is a resource or a URL as a page spells it.
@@ -55,7 +56,7 @@ func tokenOf(match string) token {
 	if len(runes) < 2 || !quoted && first != '(' {
 		return token{text: strings.TrimRight(match, ".")}
 	}
-	t := token{text: string(runes[1 : len(runes)-1]), quoted: quoted, remark: !quoted}
+	t := token{text: string(runes[1 : len(runes)-1]), quoted: quoted, inParens: !quoted}
 	if unquoted, err := strconv.Unquote(match); err == nil {
 		t.text = unquoted
 	}
@@ -63,11 +64,11 @@ func tokenOf(match string) token {
 }
 
 func (t token) is(words ...string) bool {
-	return !t.quoted && !t.remark && slices.Contains(words, t.text)
+	return !t.quoted && !t.inParens && slices.Contains(words, t.text)
 }
 
-// wildcarded reads "all", "all verbs" and "any resource" as a star.
-func wildcarded(words []token) []token {
+// withWildcards reads "all", "all verbs" and "any resource" as a star.
+func withWildcards(words []token) []token {
 	var out []token
 	for i := 0; i < len(words); i++ {
 		t := words[i]
@@ -84,11 +85,11 @@ func wildcarded(words []token) []token {
 
 func verbsOf(text string) []string {
 	var verbs []string
-	for _, t := range wildcarded(tokens(text)) {
+	for _, t := range withWildcards(tokens(text)) {
 		switch {
 		case t.quoted:
 			verbs = append(verbs, t.text)
-		case !t.remark:
+		case !t.inParens:
 			verbs = append(verbs, strings.FieldsFunc(t.text, func(r rune) bool { return r == '/' })...)
 		}
 	}
@@ -97,7 +98,7 @@ func verbsOf(text string) []string {
 
 func groupsOf(text string) []string {
 	var groups []string
-	for _, t := range wildcarded(tokens(text)) {
+	for _, t := range withWildcards(tokens(text)) {
 		group := t.text
 		if !t.quoted {
 			group = apiVersion.ReplaceAllString(group, "")
@@ -105,7 +106,7 @@ func groupsOf(text string) []string {
 		switch {
 		case !t.quoted && (group == "core" || group == "empty" || group == ""):
 			groups = append(groups, "")
-		case !t.remark && (len(groups) == 0 || groups[len(groups)-1] != "" || !t.is("api", "group")):
+		case !t.inParens && (len(groups) == 0 || groups[len(groups)-1] != "" || !t.is("api", "group")):
 			groups = append(groups, group)
 		}
 	}
@@ -115,11 +116,11 @@ func groupsOf(text string) []string {
 // namesOf returns nil for any name.
 func namesOf(text string) []string {
 	var names []string
-	for _, t := range wildcarded(tokens(text)) {
+	for _, t := range withWildcards(tokens(text)) {
 		if t.is("*") {
 			return nil
 		}
-		if !t.remark {
+		if !t.inParens {
 			names = append(names, t.text)
 		}
 	}
@@ -135,8 +136,8 @@ func namesInRemark(text string) []string {
 
 func urlsOf(text string) []target {
 	var urls []target
-	for _, t := range wildcarded(tokens(text)) {
-		if !t.remark {
+	for _, t := range withWildcards(tokens(text)) {
+		if !t.inParens {
 			urls = append(urls, target{text: t.text, isURL: true})
 		}
 	}
@@ -147,7 +148,7 @@ func urlsOf(text string) []target {
 func resourcesOf(text string, groups []string) []target {
 	var targets []target
 	ungrouped := 0
-	words := wildcarded(tokens(text))
+	words := withWildcards(tokens(text))
 	for i := 0; i < len(words); i++ {
 		switch t := words[i]; {
 		case t.is("in") && i+1 < len(words):
@@ -161,14 +162,14 @@ func resourcesOf(text string, groups []string) []target {
 			for i+1 < len(words) && words[i+1].is("api", "group") {
 				i++
 			}
-		case t.remark && len(targets) > 0:
+		case t.inParens && len(targets) > 0:
 			if last := &targets[len(targets)-1]; groupRemark.MatchString(t.text) {
 				last.groups = groupsOf(t.text)
 				ungrouped = len(targets)
 			} else {
 				last.names = namesInRemark(t.text)
 			}
-		case t.remark:
+		case t.inParens:
 		case strings.HasPrefix(t.text, "/") && (!t.quoted || groups == nil):
 			targets = append(targets, target{text: t.text, isURL: true})
 		case groups == nil && strings.Contains(t.text, "."):
@@ -188,7 +189,7 @@ func (t token) spelled() string {
 	return t.text
 }
 
-// scopeOf reads "cluster-wide" and "namespace x", and in a field that is named for it a bare namespace.
+// scopeOf reads "cluster-wide" and "namespace x". With bare, for a Namespace field, it also reads "x" alone.
 func scopeOf(text string, bare bool) scope {
 	text = nameKey(text)
 	namespace, named := strings.CutPrefix(text, "namespace ")
@@ -196,7 +197,7 @@ func scopeOf(text string, bare bool) scope {
 	case slices.Contains(clusterWide, text):
 		return scope{known: true}
 	case text == "namespace" || text == "namespaced" || text == "namespace only":
-		return scope{true, anything}
+		return scope{true, anyPlaceholder}
 	case named || bare && len(tokens(text)) == 1:
 		return scope{true, namespace}
 	}

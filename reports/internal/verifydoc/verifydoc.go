@@ -1,4 +1,4 @@
-// Package verifydoc holds a published permission page against what a release ships.
+// Package verifydoc compares a published permission page with what a release ships.
 //
 // It reads the page into claims, finds the role or subject that each is about, and compares the two by meaning.
 package verifydoc
@@ -24,7 +24,7 @@ const namesShown = 5
 var errNoPermissions = errors.New(`found no permissions; expected a table with "Resources" and "Verbs" columns, ` +
 	`or list items that begin with "Resources:" and "Permissions:", outside code blocks`)
 
-// Options say what a page is held against. File is its name in messages.
+// Options say what a page is compared with. File is its name in messages.
 type Options struct {
 	File             string
 	Component, Tag   string
@@ -100,8 +100,8 @@ func check(doc *document, holders []*holder, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := newNamer(holders, o.Component, doc.claims)
-	sections, err := n.sections(doc, selected, o)
+	r := newResolver(holders, o.Component, doc.claims)
+	sections, err := r.sections(doc, selected, o)
 	if err != nil {
 		return nil, err
 	}
@@ -111,44 +111,45 @@ func check(doc *document, holders []*holder, o Options) (*Result, error) {
 		if !slices.ContainsFunc(s.claims, isSelected) {
 			continue
 		}
-		// What has no row of its own is missing from the whole section, and from no one part of it.
+		// A grant without a row belongs to no part of the section, so it is reported only if all of it is selected.
 		whole := !slices.ContainsFunc(s.claims, func(c *claim) bool { return !isSelected(c) })
 		found := slices.DeleteFunc(compare(s.claims, s.holders), func(m mismatch) bool {
 			return m.claim == nil && !whole || m.claim != nil && !isSelected(m.claim)
 		})
-		result.Differences = append(result.Differences, fold(found, s)...)
+		result.Differences = append(result.Differences, toDifferences(found, s)...)
 		result.Notes = append(result.Notes, s.note())
 	}
 	if o.Section == "" && len(o.Roles) == 0 {
-		missing := n.missing(doc, sections)
+		missing := r.missing(doc, sections)
 		if o.AllRoles || doc.complete {
-			result.Differences = append(result.Differences, fold(compare(nil, missing), &section{holders: missing})...)
+			undocumented := toDifferences(compare(nil, missing), &section{holders: missing})
+			result.Differences = append(result.Differences, undocumented...)
 		} else if len(missing) > 0 {
 			names := ledger.SomeOf(namesOfHolders(missing), namesShown)
 			result.Notes = append(result.Notes, "roles that the page does not mention are not compared: "+names)
 		}
 	}
-	for _, r := range doc.unreadable {
-		if selected(r.headings) {
-			result.Differences = append(result.Differences, Difference{Line: r.line, Kind: Unreadable, Detail: r.text})
+	for _, note := range doc.unreadable {
+		if selected(note.headings) {
+			result.Differences = append(result.Differences, Difference{Line: note.line, Kind: Unreadable, Detail: note.text})
 		}
 	}
-	for _, r := range doc.skipped {
-		if selected(r.headings) {
-			result.Notes = append(result.Notes, fmt.Sprintf("line %d: %s", r.line, r.text))
+	for _, note := range doc.skipped {
+		if selected(note.headings) {
+			result.Notes = append(result.Notes, fmt.Sprintf("line %d: %s", note.line, note.text))
 		}
 	}
 	slices.SortStableFunc(result.Differences, func(a, b Difference) int { return a.Line - b.Line })
 	return result, nil
 }
 
-func (n *namer) sections(doc *document, selected func([]*heading) bool, o Options) ([]*section, error) {
+func (r *resolver) sections(doc *document, selected func([]*heading) bool, o Options) ([]*section, error) {
 	claims := list.Filter(doc.claims, func(c *claim) bool { return selected(c.headings) })
 	// A page that was written for one role needs no narrowing to it.
 	narrowed := len(o.Roles) > 0 && (len(o.Roles) > 1 || nameKey(o.Roles[0]) != nameKey(doc.role))
 	switch {
 	case len(doc.claims) == 0 && o.Section == "":
-		denied := list.Filter(n.holders, func(h *holder) bool {
+		denied := list.Filter(r.holders, func(h *holder) bool {
 			if h.isSubject() {
 				return !doc.ofRolesOnly
 			}
@@ -158,21 +159,21 @@ func (n *namer) sections(doc *document, selected func([]*heading) bool, o Option
 	case len(claims) == 0:
 		return nil, fmt.Errorf("section %q: %w", o.Section, errNoPermissions)
 	case narrowed:
-		return n.assignTo(claims, o.Roles, o.Section != "")
+		return r.assignTo(claims, o.Roles, o.Section != "")
 	}
-	return n.assign(doc.claims), nil
+	return r.assign(doc.claims), nil
 }
 
 // missing returns the roles that no section is about. A complete page of subjects must have every subject too.
-func (n *namer) missing(doc *document, sections []*section) []*holder {
+func (r *resolver) missing(doc *document, sections []*section) []*holder {
 	var mentioned, subjects []*holder
 	for _, s := range sections {
 		mentioned = append(mentioned, s.holders...)
 	}
 	if doc.complete && slices.ContainsFunc(mentioned, (*holder).isSubject) {
-		subjects = list.Filter(n.holders, func(h *holder) bool { return !h.isRole() && !slices.Contains(mentioned, h) })
+		subjects = list.Filter(r.holders, func(h *holder) bool { return !h.isRole() && !slices.Contains(mentioned, h) })
 	}
-	roles := n.unmentioned([]*section{{holders: slices.Concat(mentioned, subjects)}})
+	roles := r.unmentioned([]*section{{holders: slices.Concat(mentioned, subjects)}})
 	return append(subjects, list.Filter(roles, doc.includesRole)...)
 }
 
@@ -211,11 +212,11 @@ func (s *section) note() string {
 	return what + " held against " + cmp.Or(ledger.SomeOf(names, namesShown), "a release without roles")
 }
 
-// dropChanges leaves out the section in which a page tells what changed, since that also names what is gone.
+// dropChanges removes the section "Changes since …", since it also names permissions that are gone.
 func (d *document) dropChanges() {
 	isChanges := func(h *heading) bool { return strings.HasPrefix(h.plain, "Changes since ") }
-	tellsChanges := func(headings []*heading) bool { return slices.ContainsFunc(headings, isChanges) }
-	d.claims = slices.DeleteFunc(d.claims, func(c *claim) bool { return tellsChanges(c.headings) })
-	d.unreadable = slices.DeleteFunc(d.unreadable, func(r remark) bool { return tellsChanges(r.headings) })
-	d.skipped = slices.DeleteFunc(d.skipped, func(r remark) bool { return tellsChanges(r.headings) })
+	underChanges := func(headings []*heading) bool { return slices.ContainsFunc(headings, isChanges) }
+	d.claims = slices.DeleteFunc(d.claims, func(c *claim) bool { return underChanges(c.headings) })
+	d.unreadable = slices.DeleteFunc(d.unreadable, func(r lineNote) bool { return underChanges(r.headings) })
+	d.skipped = slices.DeleteFunc(d.skipped, func(r lineNote) bool { return underChanges(r.headings) })
 }

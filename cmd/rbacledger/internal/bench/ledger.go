@@ -17,7 +17,7 @@ import (
 	"github.com/rbacledger/rbacledger/schema"
 )
 
-// runViews tell of syncs, with their times and paths, and so differ between runs that agree.
+// runViews hold the times and paths of syncs, so they differ even between runs with the same results.
 var runViews = []string{"components", "events", "retired_releases"}
 
 // ledger is a folder with a config and a database, and the program to run on them.

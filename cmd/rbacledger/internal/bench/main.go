@@ -41,7 +41,8 @@ type bench struct {
 	all ledger
 }
 
-// step is a group of rows after the floor and the first sync. A command that fails is a row, and no error.
+// step measures a group of rows after the floor and the first sync. A failed command is shown as a row, and is not an
+// error.
 type step struct {
 	name string
 	run  func(*bench, context.Context) error

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// A run shorter than quick is mostly noise, so the best of several counts.
+// The time of a run shorter than quick is mostly noise, so it is repeated and the best time counts.
 const (
 	quick   = 300 * time.Millisecond
 	repeats = 3

@@ -24,8 +24,8 @@ var (
 // repo is a repository to measure on.
 type repo struct {
 	name, path, objects string
-	// shadow is where git runs: it borrows the objects, takes any writes, and has no remote from which to fetch what
-	// a partial clone lacks.
+	// shadow is the repository in which git runs. It borrows the objects and takes any writes. It has no remote, so git
+	// cannot fetch what a partial clone lacks.
 	shadow string
 	tags   []tag
 	// bytes is the size of the blobs that the floor reads.

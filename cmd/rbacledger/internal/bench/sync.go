@@ -53,8 +53,8 @@ func (b *bench) syncEachAlone(ctx context.Context) error {
 	return nil
 }
 
-// syncNewTags measures the night on which a latest release appears. A ledger that ever held the tag would remember
-// its content, so a given repository gets a ledger of its own, and a copy of the fleet's gets one more component.
+// syncNewTags measures a sync that finds one new release. A ledger that ever held the tag would have its content
+// cached. So each given repository gets a fresh ledger, and a copy of the fleet's ledger gets one more component.
 func (b *bench) syncNewTags(ctx context.Context) error {
 	if !b.generated() {
 		for _, r := range b.repos {

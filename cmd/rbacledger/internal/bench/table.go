@@ -18,7 +18,7 @@ type table struct{ out io.Writer }
 type row struct {
 	name string
 	cost
-	// floor is what the row's CPU time is held against, if anything.
+	// floor is the CPU time that the row's is divided by, or zero for no ratio.
 	floor time.Duration
 	note  string
 }

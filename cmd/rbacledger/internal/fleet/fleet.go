@@ -14,10 +14,11 @@ import (
 // UsualSize is the number of components of the usual fleet, which has 2,500 releases.
 const UsualSize = 40
 
-// edition is part of every folder's name. Raise it when a seed starts to give other commits, so that no cache hides that.
+// edition is part of every folder's name. Raise it when a seed starts to give other commits, so that cached
+// repositories are not reused.
 const edition = 1
 
-// releaseCounts is dealt out in turn. Each row adds up to 250, so releases grow in step with components.
+// releaseCounts is used round-robin. Each row adds up to 250, so releases grow in step with components.
 var releaseCounts = []int{
 	25, 45, 70, 110,
 	150, 58, 30, 12,
@@ -44,14 +45,14 @@ func Write(ctx context.Context, dir string, seed uint64, size int) ([]string, er
 			if _, err := os.Stat(repo); err == nil || ctx.Err() != nil {
 				return ctx.Err()
 			}
-			return writeWhole(p, repo)
+			return writeAtomically(p, repo)
 		})
 	}
 	return repos, group.Wait()
 }
 
-// writeWhole leaves no half of a repository for a later run to take as done.
-func writeWhole(p *project, repo string) error {
+// writeAtomically never leaves a partial repository, which a later run would take as complete.
+func writeAtomically(p *project, repo string) error {
 	scratch, err := os.MkdirTemp(filepath.Dir(repo), "unfinished-")
 	if err != nil {
 		return err

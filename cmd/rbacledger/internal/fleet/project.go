@@ -22,7 +22,7 @@ const (
 	goCode      form = "go"
 )
 
-// styles is dealt out in turn.
+// styles is used round-robin.
 var styles = [][]form{
 	{kubebuilder, chart, olm},
 	{chart},
@@ -60,7 +60,7 @@ func newProject(seed uint64, number int) *project {
 	}
 }
 
-// write takes the project by value, so that its repository's memory ends with the call.
+// write takes the project by value, so that the repository's memory is freed when it returns.
 func (p project) write(dir string) (err error) {
 	p.repo, err = gitpack.Create(dir, p.name)
 	if err != nil {

@@ -19,7 +19,7 @@ const (
 	DatabaseName = "rbacledger.db"
 )
 
-// stampName marks a folder in which the demo's names are the demo's own.
+// stampName marks a folder that the demo has written to, so files with the demo's names there are its own.
 const stampName = ".rbacledger-demo"
 
 // ErrTaken says that a folder has something else under one of the demo's names.
@@ -66,7 +66,8 @@ func claim(dir string) error {
 	return os.WriteFile(filepath.Join(dir, stampName), []byte(stamp), 0o644)
 }
 
-// create has write make dir/name unless that exists. It appears whole or not at all, so an interrupted demo can run again.
+// create calls write to make dir/name, unless that exists. The result appears whole or not at all, so an interrupted
+// demo can run again.
 func create(dir, name string, write func(path string) error) error {
 	if _, err := os.Lstat(filepath.Join(dir, name)); !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -82,7 +83,7 @@ func create(dir, name string, write func(path string) error) error {
 	return os.Rename(filepath.Join(scratch, name), filepath.Join(dir, name))
 }
 
-// writeRepository also checks the last commit out, to be read and to be edited for `rbacledger check`.
+// writeRepository also checks out the last commit, for the user to read and to edit for `rbacledger check`.
 func writeRepository(dir, name string) error {
 	history, err := data.ReadFile(name + ".txtar")
 	if err != nil {

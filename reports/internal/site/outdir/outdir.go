@@ -1,7 +1,7 @@
 // Package outdir replaces a set of generated files in a folder that may also hold other people's files.
 //
-// New files are staged first, so nothing changes until all of them exist. A record of names and digests tells
-// which files are ours: one that is not in it, or whose content differs, is never overwritten or deleted.
+// New files are staged first, so nothing changes until all of them exist. A record of names and hashes says which files
+// are ours. A file that is not in it, or whose content differs, is never overwritten or deleted.
 package outdir
 
 import (
@@ -41,8 +41,8 @@ type Stage struct {
 }
 
 type stagedFile struct {
-	digest string
-	// existing is the digest of the file that has the name now, or empty.
+	hash string
+	// existing is the hash of the file that has the name now, or empty.
 	existing string
 }
 
@@ -87,9 +87,9 @@ func Replace(ctx context.Context, dir string, write func(*Stage) error) (err err
 
 // Write stages a file under a slash-separated name. It is safe for concurrent use.
 func (s *Stage) Write(name string, content []byte) error {
-	file := stagedFile{digest: digestOf(content)}
+	file := stagedFile{hash: hashOf(content)}
 	var err error
-	file.existing, err = s.replaceable(name, file.digest)
+	file.existing, err = s.replaceable(name, file.hash)
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (s *Stage) Write(name string, content []byte) error {
 	switch {
 	case twice:
 		return fmt.Errorf("two pages have the name %s", name)
-	case file.existing == file.digest:
+	case file.existing == file.hash:
 		return nil
 	}
 	staged := path.Join(stagingDir, name)
@@ -110,15 +110,15 @@ func (s *Stage) Write(name string, content []byte) error {
 	return s.root.WriteFile(staged, content, 0o644)
 }
 
-// replaceable returns the digest of what has the name now, or an error if that is someone else's.
-func (s *Stage) replaceable(name, digest string) (string, error) {
-	existing, err := digestOfFile(s.root, name)
+// replaceable returns the hash of the file that has the name now, or an error if that file is someone else's.
+func (s *Stage) replaceable(name, hash string) (string, error) {
+	existing, err := hashOfFile(s.root, name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return "", nil
 	case err != nil:
 		return "", fmt.Errorf("%s: %w", s.root.Name(), err)
-	case existing != digest && !s.ours[entry{name, existing}]:
+	case existing != hash && !s.ours[entry{name, existing}]:
 		return "", fmt.Errorf("%s is in the way: rbacledger did not write it, or it was changed since; "+
 			"move it, or choose another folder",
 			filepath.Join(s.root.Name(), name))
@@ -126,18 +126,18 @@ func (s *Stage) replaceable(name, digest string) (string, error) {
 	return existing, nil
 }
 
-// publish orders its steps so that every link works, and the record is true, wherever it is killed.
+// publish orders its steps so that a kill at any point leaves working links and a correct record.
 func (s *Stage) publish() error {
 	var added, replaced []string
 	current := record{}
 	for _, name := range slices.SortedFunc(maps.Keys(s.files), deepestFirst) {
 		file := s.files[name]
-		current[entry{name, file.digest}] = true
-		if file.existing == file.digest {
+		current[entry{name, file.hash}] = true
+		if file.existing == file.hash {
 			continue
 		}
 		// Staging takes a while, in which someone may have put a file there.
-		if _, err := s.replaceable(name, file.digest); err != nil {
+		if _, err := s.replaceable(name, file.hash); err != nil {
 			return err
 		}
 		if file.existing == "" {
@@ -170,7 +170,7 @@ func (s *Stage) removeStale() error {
 		if _, kept := s.files[old.name]; kept {
 			continue
 		}
-		if digest, err := digestOfFile(s.root, old.name); err != nil || digest != old.digest {
+		if hash, err := hashOfFile(s.root, old.name); err != nil || hash != old.hash {
 			continue
 		}
 		if err := s.root.Remove(old.name); err != nil {

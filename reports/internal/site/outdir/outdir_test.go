@@ -156,7 +156,7 @@ func TestRecoversFromStoppingBetweenTwoRenames(t *testing.T) {
 
 func TestADamagedRecordIsNamed(t *testing.T) {
 	dir := t.TempDir()
-	put(t, dir, contents{recordFile: digestOf(nil) + "  ok.html\n" + digestOf(nil) + "  ../outside\n"})
+	put(t, dir, contents{recordFile: hashOf(nil) + "  ok.html\n" + hashOf(nil) + "  ../outside\n"})
 	if err := replace(t, dir, contents{}); err == nil || !strings.Contains(err.Error(), "files:2:") {
 		t.Errorf("got %v, want an error at line 2", err)
 	}

@@ -12,13 +12,13 @@ import (
 	"strings"
 )
 
-// record holds the files that we wrote. While they are being replaced, a name is in it with both digests.
+// record holds the files that we wrote. While they are being replaced, a name is in it with both hashes.
 // On disk it has the format of sha256sum.
 type record map[entry]bool
 
-type entry struct{ name, digest string }
+type entry struct{ name, hash string }
 
-// notAFile stands for the digest of a folder or a link, and is in no record.
+// notAFile stands for the hash of a folder or a link, and is in no record.
 const notAFile = "-"
 
 func readRecord(root *os.Root) (record, error) {
@@ -30,13 +30,13 @@ func readRecord(root *os.Root) (record, error) {
 	number := 0
 	for line := range strings.Lines(string(text)) {
 		number++
-		digest, name, _ := strings.Cut(strings.TrimSpace(line), "  ")
-		if len(digest) != hex.EncodedLen(sha256.Size) || !fs.ValidPath(name) {
+		hash, name, _ := strings.Cut(strings.TrimSpace(line), "  ")
+		if len(hash) != hex.EncodedLen(sha256.Size) || !fs.ValidPath(name) {
 			return nil, fmt.Errorf("%s:%d: want a SHA-256 digest and a path inside the folder; "+
 				"restore the file, or choose an empty folder",
 				filepath.Join(root.Name(), recordFile), number)
 		}
-		files[entry{name, digest}] = true
+		files[entry{name, hash}] = true
 	}
 	return files, nil
 }
@@ -44,7 +44,7 @@ func readRecord(root *os.Root) (record, error) {
 func (r record) write(root *os.Root) error {
 	lines := make([]string, 0, len(r))
 	for file := range r {
-		lines = append(lines, file.digest+"  "+file.name+"\n")
+		lines = append(lines, file.hash+"  "+file.name+"\n")
 	}
 	slices.Sort(lines)
 	const next = recordFile + ".next"
@@ -54,15 +54,15 @@ func (r record) write(root *os.Root) error {
 	return root.Rename(next, recordFile)
 }
 
-func digestOfFile(root *os.Root, name string) (string, error) {
+func hashOfFile(root *os.Root, name string) (string, error) {
 	if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() {
 		return notAFile, err
 	}
 	content, err := root.ReadFile(name)
-	return digestOf(content), err
+	return hashOf(content), err
 }
 
-func digestOf(content []byte) string {
+func hashOf(content []byte) string {
 	sum := sha256.Sum256(content)
 	return hex.EncodeToString(sum[:])
 }

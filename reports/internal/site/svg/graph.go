@@ -11,7 +11,7 @@ type Role struct {
 	Name, Href string
 	// Group is the heading that it stands under, and Class gives it its colour.
 	Group, Class string
-	// Size is shown in the box, as in "12 resources". Detail is shown under the pointer.
+	// Size is shown in the box, as in "12 resources". Detail is the tooltip.
 	Size, Detail string
 }
 
@@ -85,7 +85,7 @@ func placeSubjects(d *drawing, subjects []Subject, middles []int) (y int) {
 	if len(subjects) == 0 {
 		return 0
 	}
-	wish := func(subject Subject) int {
+	idealY := func(subject Subject) int {
 		sum := 0
 		for _, edge := range subject.Edges {
 			sum += middles[edge.Role]
@@ -93,11 +93,11 @@ func placeSubjects(d *drawing, subjects []Subject, middles []int) (y int) {
 		return sum/max(len(subject.Edges), 1) - subjectHeight/2
 	}
 	subjects = slices.Clone(subjects)
-	slices.SortStableFunc(subjects, func(a, b Subject) int { return cmp.Compare(wish(a), wish(b)) })
+	slices.SortStableFunc(subjects, func(a, b Subject) int { return cmp.Compare(idealY(a), idealY(b)) })
 	y = heading(d, 1, 0, "Subjects")
-	floor := slices.Max(middles) + subjectRow/2
+	bottom := slices.Max(middles) + subjectRow/2
 	for i, subject := range subjects {
-		y = max(y, min(wish(subject), floor-(len(subjects)-i)*subjectRow))
+		y = max(y, min(idealY(subject), bottom-(len(subjects)-i)*subjectRow))
 		d.add(`<g class="subject">`)
 		for _, edge := range subject.Edges {
 			class := "edge"

@@ -13,47 +13,48 @@ var (
 	kindPrefix = regexp.MustCompile(`(?i)^(cluster ?role|role|service ?account|user|group)(?::\s*|\s+|/)(.+)$`)
 	kindSuffix = regexp.MustCompile(`(?i)^(.+?)\s+\(?(cluster ?role|role|service ?account)\)?$`)
 	kinds      = []string{"ClusterRole", "Role", "ServiceAccount", "User", "Group"}
-	// fillers tell no role from another.
-	fillers = strings.Fields(`a an the for of and to by in on with required needed granted following rbac
+	// stopWords do not help to tell one role from another.
+	stopWords = strings.Fields(`a an the for of and to by in on with required needed granted following rbac
 		kubernetes k8s permission permissions privileges access role roles clusterrole clusterroles cluster wide scoped
 		namespace namespaced service account serviceaccount sa rules verbs resource resources non nonresourceurls
 		url urls`)
 )
 
-// naming is the role or subject that a heading or a cell names. The zero value names none.
-type naming struct {
+// holderName is the role or subject that a heading or a cell names. The zero value names none.
+type holderName struct {
 	kind, namespace, name string
 	prose                 bool // in words, as "Leader election" names leader-election-role
 }
 
-// namer finds the roles and subjects that a page means.
-type namer struct {
+// resolver finds the roles and subjects that a page means.
+type resolver struct {
 	holders   []*holder
 	component string
 	under     map[*heading][]*claim
-	named     map[*heading]naming
+	named     map[*heading]holderName
 }
 
-func newNamer(holders []*holder, component string, claims []*claim) *namer {
-	n := &namer{holders, component, map[*heading][]*claim{}, map[*heading]naming{}}
+func newResolver(holders []*holder, component string, claims []*claim) *resolver {
+	r := &resolver{holders, component, map[*heading][]*claim{}, map[*heading]holderName{}}
 	for _, c := range claims {
 		for _, h := range c.headings {
-			n.under[h] = append(n.under[h], c)
+			r.under[h] = append(r.under[h], c)
 		}
 	}
-	for h, under := range n.under {
-		n.named[h] = n.literal(h.phrase)
-		if n.named[h].name == "" && h.level < levelListItem {
-			n.named[h] = n.inWords(h.plain, under)
+	for h, under := range r.under {
+		r.named[h] = r.literal(h.phrase)
+		if r.named[h].name == "" && h.level < levelListItem {
+			r.named[h] = r.byKeywords(h.plain, under)
 		}
 	}
-	return n
+	return r
 }
 
-// of goes by the claim's own cell, then the nearest heading that states a kind, then the nearest with a name.
-func (n *namer) of(c *claim) naming {
+// nameOf returns whom a claim is about. It tries the claim's own cell, then the nearest heading that states a kind,
+// then the nearest heading with a name.
+func (r *resolver) nameOf(c *claim) holderName {
 	if o := c.owner; o.plain != "" {
-		found := naming{kind: o.kind, name: nameKey(o.plain)}
+		found := holderName{kind: o.kind, name: nameKey(o.plain)}
 		if o.field == fieldSubject {
 			found.kind = ""
 		}
@@ -64,31 +65,32 @@ func (n *namer) of(c *claim) naming {
 				found.kind = "ClusterRole"
 			}
 		}
-		if len(n.find(naming{name: found.name})) > 0 {
+		if len(r.find(holderName{name: found.name})) > 0 {
 			return found
 		}
-		if literal := n.literal(o.phrase); literal.name != "" {
+		if literal := r.literal(o.phrase); literal.name != "" {
 			return literal
 		}
 		if o.field != fieldName {
 			return found
 		}
 	}
-	var nearest naming
+	var nearest holderName
 	for _, h := range c.headings {
-		if found := n.named[h]; found.kind != "" || found.name != "" && nearest.kind == "" {
+		if found := r.named[h]; found.kind != "" || found.name != "" && nearest.kind == "" {
 			nearest = found
 		}
 	}
 	return nearest
 }
 
-// literal finds a name that is spelled out. With a kind it need not exist, so that a vanished role shows.
-func (n *namer) literal(p phrase) naming {
+// literal finds a name that is written out. One with a kind need not exist, so that a removed role shows as a
+// difference.
+func (r *resolver) literal(p phrase) holderName {
 	text := strings.TrimSuffix(p.plain, ":")
 	match := kindPrefix.FindStringSubmatch(p.plain)
 	if match != nil && len(p.codes) > 0 && strings.HasPrefix(nameKey(match[2]), nameKey(p.codes[0])) {
-		found := naming{kind: kindOf(match[1]), name: nameKey(p.codes[0])}
+		found := holderName{kind: kindOf(match[1]), name: nameKey(p.codes[0])}
 		if len(p.codes) > 1 {
 			found.namespace = nameKey(p.codes[1])
 		}
@@ -109,45 +111,47 @@ func (n *namer) literal(p phrase) naming {
 	}
 	for _, candidate := range candidates {
 		// People say "role" for both kinds.
-		for _, found := range []naming{{kind: kind, name: nameKey(candidate)}, {name: nameKey(candidate)}} {
-			if len(n.find(found)) > 0 {
+		for _, found := range []holderName{{kind: kind, name: nameKey(candidate)}, {name: nameKey(candidate)}} {
+			if len(r.find(found)) > 0 {
 				return found
 			}
 		}
 	}
 	if kind != "" && !strings.Contains(text, " ") && strings.ContainsAny(text, "-:") {
-		return naming{kind: kind, name: nameKey(text)}
+		return holderName{kind: kind, name: nameKey(text)}
 	}
-	return naming{}
+	return holderName{}
 }
 
-// inWords needs a shared permission too, since "Metrics" may be a topic and not the role of that name.
-func (n *namer) inWords(text string, under []*claim) naming {
-	for _, drop := range [][]string{nil, keywords(n.component)} {
+// byKeywords finds a holder whose name has the same keywords as text. It must also share a permission, since "Metrics"
+// may be a topic and not the role of that name.
+func (r *resolver) byKeywords(text string, under []*claim) holderName {
+	for _, drop := range [][]string{nil, keywords(r.component)} {
 		without := func(text string) []string {
 			return slices.DeleteFunc(keywords(text), func(word string) bool { return slices.Contains(drop, word) })
 		}
 		words := without(text)
-		for _, h := range n.holders {
-			if len(words) > 0 && slices.Equal(words, without(h.Name)) && shared(under, h) > 0 {
-				return naming{name: h.keys[0], prose: true}
+		for _, h := range r.holders {
+			if len(words) > 0 && slices.Equal(words, without(h.Name)) && countShared(under, h) > 0 {
+				return holderName{name: h.keys[0], prose: true}
 			}
 		}
 	}
-	return naming{}
+	return holderName{}
 }
 
 // find prefers authored names to installed ones, and those to names that differ in a placeholder.
-func (n *namer) find(wanted naming) []*holder {
+func (r *resolver) find(wanted holderName) []*holder {
 	for _, matches := range []func(*holder) bool{
 		func(h *holder) bool { return h.keys[0] == wanted.name },
 		func(h *holder) bool { return slices.Contains(h.keys, wanted.name) },
-		func(h *holder) bool { return skeleton(h.keys[0]) == skeleton(wanted.name) },
+		func(h *holder) bool { return maskPlaceholders(h.keys[0]) == maskPlaceholders(wanted.name) },
 	} {
-		found := list.Filter(n.holders, func(h *holder) bool {
+		found := list.Filter(r.holders, func(h *holder) bool {
 			return (wanted.kind == "" || h.Kind == wanted.kind) && matches(h)
 		})
-		// Namesakes are told apart by namespace only where the page states the kind, as a generated one does.
+		// Holders of the same name are told apart by namespace only if the page states the kind, as a generated one
+		// does.
 		narrowed := list.Filter(found, func(h *holder) bool { return nameKey(h.Namespace) == wanted.namespace })
 		if len(narrowed) > 0 && (wanted.namespace != "" || wanted.kind != "" && narrowed[0].isSubject()) {
 			return narrowed
@@ -159,10 +163,10 @@ func (n *namer) find(wanted naming) []*holder {
 	return nil
 }
 
-// relatives are the holders whose names have all the words of name.
-func (n *namer) relatives(name string) []*holder {
+// withKeywordsOf returns the holders whose names have all the keywords of name.
+func (r *resolver) withKeywordsOf(name string) []*holder {
 	words := keywords(name)
-	return list.Filter(n.holders, func(h *holder) bool {
+	return list.Filter(r.holders, func(h *holder) bool {
 		own := keywords(h.Name)
 		isMissing := func(word string) bool { return !slices.Contains(own, word) }
 		return len(words) > 0 && !slices.ContainsFunc(words, isMissing)
@@ -171,8 +175,8 @@ func (n *namer) relatives(name string) []*holder {
 
 func keywords(text string) []string {
 	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	words := strings.FieldsFunc(strings.ToLower(skeleton(text)), isSeparator)
-	return slices.DeleteFunc(words, func(word string) bool { return slices.Contains(fillers, word) })
+	words := strings.FieldsFunc(strings.ToLower(maskPlaceholders(text)), isSeparator)
+	return slices.DeleteFunc(words, func(word string) bool { return slices.Contains(stopWords, word) })
 }
 
 func kindOf(text string) string {
