@@ -81,6 +81,42 @@ func TestReadsPagesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestIgnoresTheSectionOfChanges(t *testing.T) {
+	const page = `## Role
+- pods: get
+## Changes since v1.0.0
+- secrets: get
+### By role
+| Resource | Verbs |
+|-|-|
+| nodes | |
+
+| Resource | Why |
+|-|-|
+## Changes that the operator makes
+- jobs: create
+`
+	if got, want := claimsOf(t, page), "2: get pods?; 13: create jobs?"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if doc, err := parse(strings.NewReader(page)); err != nil || len(doc.skipped) > 0 {
+		t.Errorf("got %+v, %v; want no note about a skipped table", doc, err)
+	}
+}
+
+func TestRefusesUTF16WithoutAByteOrderMark(t *testing.T) {
+	littleEndian := strings.Join(strings.Split("- pods: get\n", ""), "\x00") + "\x00"
+	bigEndian := "\x00" + strings.TrimSuffix(littleEndian, "\x00")
+	for mark, page := range map[string]string{"\xff\xfe": littleEndian, "\xfe\xff": bigEndian} {
+		if got := claimsOf(t, page); !strings.Contains(got, "UTF-16 without a byte order mark") {
+			t.Errorf("%q: got %s", page, got)
+		}
+		if got := claimsOf(t, mark+page); got != "1: get pods?" {
+			t.Errorf("%q: got %s", mark+page, got)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	many := strings.Repeat("a, ", 1000)
 	for page, want := range map[string]string{
