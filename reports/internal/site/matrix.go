@@ -67,7 +67,9 @@ func (r *role) fillMatrix(counted []grant, drift []driftRow, d *diff.Diff) {
 	for _, g := range counted {
 		put(g, "")
 		anyGroup, anyResource := g.APIGroup == permission.All, g.Resource == permission.All
-		r.Wildcard = r.Wildcard || anyGroup || anyResource || strings.HasPrefix(g.Resource, "*/")
+		// Kubernetes has no wildcard for subresources, so "*/*" covers nothing and does not make a role wide.
+		anyParent := strings.HasPrefix(g.Resource, "*/") && g.Resource != "*/*"
+		r.Wildcard = r.Wildcard || anyGroup || anyResource || anyParent
 		r.Everything = r.Everything || anyGroup && anyResource && g.ResourceName == ""
 	}
 	for _, row := range drift {
