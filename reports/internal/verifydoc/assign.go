@@ -13,16 +13,14 @@ import (
 // ErrAmbiguous means that no part of the page can be matched with the role that was asked for.
 var ErrAmbiguous = errors.New("no heading names that role")
 
-// section is claims and the holders that they are compared with. It has no holders if it names one that the release
-// lacks.
+// section is claims with the holders to compare them with. It has none if it names one that the release lacks.
 type section struct {
 	holderName
 	claims  []*claim
 	holders []*holder
 }
 
-// assign divides a page by the roles and subjects that it names. Claims that name none are compared with all other
-// roles.
+// assign divides a page by the roles and subjects that it names. The rest is compared with all other roles.
 func (r *resolver) assign(claims []*claim) []*section {
 	var sections []*section
 	var rest *section
@@ -103,14 +101,14 @@ func (r *resolver) assignTo(claims []*claim, names []string, ignoreHeadings bool
 
 func (r *resolver) group(claims []*claim) []*section {
 	var sections []*section
-	byNaming := map[holderName]*section{}
+	byName := map[holderName]*section{}
 	for _, c := range claims {
 		found := r.nameOf(c)
-		if byNaming[found] == nil {
-			byNaming[found] = &section{holderName: found}
-			sections = append(sections, byNaming[found])
+		if byName[found] == nil {
+			byName[found] = &section{holderName: found}
+			sections = append(sections, byName[found])
 		}
-		byNaming[found].claims = append(byNaming[found].claims, c)
+		byName[found].claims = append(byName[found].claims, c)
 	}
 	return sections
 }
@@ -163,7 +161,7 @@ func (r *resolver) unmentioned(sections []*section) []*holder {
 		for _, h := range s.holders {
 			mentioned[h] = true
 			for _, g := range h.grants {
-				held[g.row.Role] = held[g.row.Role] || !h.isRole()
+				held[g.row.Role] = held[g.row.Role] || h.isSubject()
 			}
 		}
 	}

@@ -131,7 +131,8 @@ func check(doc *document, holders []*holder, o Options) (*Result, error) {
 	}
 	for _, note := range doc.unreadable {
 		if selected(note.headings) {
-			result.Differences = append(result.Differences, Difference{Line: note.line, Kind: Unreadable, Detail: note.text})
+			unreadable := Difference{Line: note.line, Kind: Unreadable, Detail: note.text}
+			result.Differences = append(result.Differences, unreadable)
 		}
 	}
 	for _, note := range doc.skipped {
@@ -171,7 +172,7 @@ func (r *resolver) missing(doc *document, sections []*section) []*holder {
 		mentioned = append(mentioned, s.holders...)
 	}
 	if doc.complete && slices.ContainsFunc(mentioned, (*holder).isSubject) {
-		subjects = list.Filter(r.holders, func(h *holder) bool { return !h.isRole() && !slices.Contains(mentioned, h) })
+		subjects = list.Filter(r.holders, func(h *holder) bool { return h.isSubject() && !slices.Contains(mentioned, h) })
 	}
 	roles := r.unmentioned([]*section{{holders: slices.Concat(mentioned, subjects)}})
 	return append(subjects, list.Filter(roles, doc.includesRole)...)
