@@ -15,6 +15,11 @@ type Resource struct{ Group, Resource string }
 // String spells r as Spell does.
 func (r Resource) String() string { return Spell(r.Group, r.Resource) }
 
+// IsWildcard reports whether r stands for more than one resource. "*/*" does not: there is no wildcard for subresources.
+func (r Resource) IsWildcard() bool {
+	return r.Group == All || r.Resource == All || strings.HasPrefix(r.Resource, "*/") && r.Resource != "*/*"
+}
+
 // Spell spells a resource as kubectl does: pods, pods/exec, deployments.apps, deployments.apps/scale.
 func Spell(group, resource string) string {
 	if group == "" {

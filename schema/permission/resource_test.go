@@ -41,3 +41,11 @@ func TestNormalize(t *testing.T) {
 		}
 	}
 }
+
+func TestIsWildcard(t *testing.T) {
+	for spelled, want := range map[string]bool{"*": true, "pods.*": true, "*/scale": true, "*/*": false, "pods/*": false, "pods": false} {
+		if r, _ := Parse(spelled); r.IsWildcard() != want {
+			t.Errorf("%s: want %v", spelled, want)
+		}
+	}
+}

@@ -67,9 +67,7 @@ func (r *role) fillMatrix(counted []grant, drift []driftRow, d *diff.Diff) {
 	for _, g := range counted {
 		put(g, "")
 		anyGroup, anyResource := g.APIGroup == permission.All, g.Resource == permission.All
-		// Kubernetes has no wildcard for subresources, so "*/*" covers nothing and does not make a role wide.
-		anyParent := strings.HasPrefix(g.Resource, "*/") && g.Resource != "*/*"
-		r.Wildcard = r.Wildcard || anyGroup || anyResource || anyParent
+		r.Wildcard = r.Wildcard || permission.Resource{Group: g.APIGroup, Resource: g.Resource}.IsWildcard()
 		r.Everything = r.Everything || anyGroup && anyResource && g.ResourceName == ""
 	}
 	for _, row := range drift {

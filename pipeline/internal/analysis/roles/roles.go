@@ -4,7 +4,6 @@ package roles
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
@@ -101,10 +100,7 @@ func (r *Role) Counted() *Declaration { return r.Declarations[0] }
 // Width rates the counted declaration.
 func (r *Role) Width() Width {
 	resources := r.Counted().Set.Resources()
-	wildcard := slices.ContainsFunc(resources, func(gr rbac.GroupResource) bool {
-		return gr.Group == rbac.All || gr.Resource == rbac.All ||
-			strings.HasPrefix(gr.Resource, "*/") && gr.Resource != "*/*"
-	})
+	wildcard := slices.ContainsFunc(resources, rbac.GroupResource.IsWildcard)
 	switch {
 	case wildcard || len(resources) > maxMedium:
 		return Wide
