@@ -66,7 +66,7 @@ WITH chosen AS MATERIALIZED (
   HAVING count(*) = 2 AND sum(is_now) = 1 AND max(own)
 ), stated AS (
   SELECT e.is_now, a.*, a.in_namespace IN (a.subject_namespace, '{{namespace}}') AS at_home,
-    replace(replace(replace(replace(a.resource_name, '$', '{'), '<', '{'), ')', '}'), '>', '}') AS braced
+    iif(a.resource_name GLOB '*{[{%A-Z]*' OR instr(a.resource_name, '$'), replace(replace(a.resource_name, '$', '{'), ')', '}'), NULL) AS braced
   FROM ends e
   CROSS JOIN access a USING (component, tag)
 ), held AS MATERIALIZED (

@@ -175,6 +175,18 @@ func TestRenamingAPlaceholderChangesNothing(t *testing.T) {
 	}
 }
 
+func TestBracketsAloneMakeNoPlaceholder(t *testing.T) {
+	t.Parallel()
+	release := func(name string) string {
+		return roleFile + clusterRole("agent", "get secrets") + "  resourceNames: ['{" + name + "-1}']\n" +
+			"---\napiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRoleBinding\nmetadata: {name: b}\n" +
+			"roleRef: {kind: ClusterRole, name: agent}\nsubjects: [{kind: User, name: 'Ops <" + name + "@corp.example>'}]\n"
+	}
+	w := synced(t, release("a"), release("b"))
+	w.expect("SELECT change, resource_name FROM changes ORDER BY 1", "added|{b-1}", "removed|{a-1}")
+	w.expect("SELECT change, subject FROM binding_changes ORDER BY 1", "added|Ops <b@corp.example>", "removed|Ops <a@corp.example>")
+}
+
 func TestAnUnreadExampleThatCountedIsNotRemoved(t *testing.T) {
 	t.Parallel()
 	w := synced(t, "-- example/role.yaml --\n"+clusterRole("reader", "get pods"), "-- example/role.yaml --\n"+brokenRole)

@@ -14,8 +14,10 @@ const Template = `(?s:\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|\$\{[^{}\n]*\}|\{[A-Z][A-Z0-
 const firstCharacters = "{<$"
 
 var (
-	// form adds $(X), $X, {x} and <x>.
-	form = regexp.MustCompile(Template + `|\$\([^()]*\)|\$\w+|\{[^{}"]+\}|<[^<>]+>`)
+	// form adds $(X) and $X.
+	form = regexp.MustCompile(Template + `|\$\([^()]*\)|\$\w+`)
+	// proseForm adds {x} and <x>, which people write in documents. In a manifest they may be a GUID or an address.
+	proseForm = regexp.MustCompile(form.String() + `|\{[^{}"]+\}|<[^<>]+>`)
 	// hint is how install scripts mark text for sed or printf, and what is left of a form that was cut short.
 	hint = regexp.MustCompile(`\{\{|\{%|\$|%[sv(]|%\w+%|__|@\w+@|[A-Z]{2,}_[A-Z]|PLACEHOLDER|REPLACE`)
 )
@@ -25,9 +27,9 @@ func In(text string) bool {
 	return strings.ContainsAny(text, firstCharacters) && form.MatchString(text)
 }
 
-// MayBeIn also accepts conventions such as %s, __x__, @x@ and REPLACE_ME. They have no clear end, and may be meant as
-// they are. So they excuse a name that is not valid, and never make two names the same.
-func MayBeIn(text string) bool { return In(text) || hint.MatchString(text) }
+// MayBeIn also accepts conventions such as <x>, %s, __x__, @x@ and REPLACE_ME, which may be meant as they are.
+// So they excuse a name that is not valid, and never make two names the same.
+func MayBeIn(text string) bool { return proseForm.MatchString(text) || hint.MatchString(text) }
 
 // IsNamespace reports whether a namespace is there to be replaced. Scaffolds write "system" for an overlay to replace,
 // and no real namespace has capitals or any of the signs that scripts use.
@@ -42,6 +44,14 @@ func ReplaceAll(text, replacement string) string {
 		return text
 	}
 	return form.ReplaceAllLiteralString(text, replacement)
+}
+
+// ReplaceInProse is ReplaceAll for the text of a document, where {x} and <x> are placeholders too.
+func ReplaceInProse(text, replacement string) string {
+	if !strings.ContainsAny(text, firstCharacters) {
+		return text
+	}
+	return proseForm.ReplaceAllLiteralString(text, replacement)
 }
 
 // SameShape reports whether two names differ at most in what their placeholders are called.

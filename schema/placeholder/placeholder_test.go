@@ -15,7 +15,7 @@ func TestForms(t *testing.T) {
 	breaksYAML := regexp.MustCompile(Template)
 	for text, level := range map[string]int{
 		"{{ .Release.Name }}-x": template, "{% if a %}": template, "<%= name %>": template, "${NAME}": template, "{NAME}": template,
-		"$(NAME)": delimited, "a-$NAME": delimited, "{name}": delimited, "<your name>": delimited,
+		"$(NAME)": delimited, "a-$NAME": delimited, "{name}": hinted, "<your name>": hinted,
 		"%s-reader": hinted, "__name__": hinted, "@NAME@": hinted, "REPLACE_ME": hinted, "{{ cut": hinted,
 		"manager": plain, "system:auth-delegator": plain, "a_b": plain, "50%": plain, `{"matchLabels":{"a":"b"}}`: plain, "{}": plain, "": plain,
 	} {
@@ -27,12 +27,20 @@ func TestForms(t *testing.T) {
 
 func TestSameShape(t *testing.T) {
 	for pair, want := range map[[2]string]bool{
-		{"${SECRET}", "${SECRET_NAME}"}: true, {"{{a}}-tls", "$(B)-tls"}: true, {"<a>", "{{b}}"}: true, {"tls", "tls"}: true,
+		{"${SECRET}", "${SECRET_NAME}"}: true, {"{{a}}-tls", "$(B)-tls"}: true, {"<%= a %>", "{{b}}"}: true, {"tls", "tls"}: true,
 		{"{{a}}-tls", "{{a}}-ca"}: false, {"{{a}}", "tls"}: false, {"{{a}}", "{{a}}{{b}}"}: false, {"OLD_NAME", "NEW_NAME"}: false,
+		{"Ops <a@corp.example>", "Ops <b@corp.example>"}: false, {"{0A1B-22}", "{0A1B-23}"}: false,
 	} {
 		if SameShape(pair[0], pair[1]) != want || SameShape(pair[1], pair[0]) != want {
 			t.Errorf("%q: want %v", pair, want)
 		}
+	}
+}
+
+func TestProseHasMoreForms(t *testing.T) {
+	const text = "<release>-{name}-${X}"
+	if prose, manifest := ReplaceInProse(text, "?"), ReplaceAll(text, "?"); prose != "?-?-?" || manifest != "<release>-{name}-?" {
+		t.Errorf("in prose %q, in a manifest %q", prose, manifest)
 	}
 }
 

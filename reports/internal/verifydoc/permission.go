@@ -98,7 +98,7 @@ func sameName(a, b string) bool {
 	return found && strings.HasSuffix(rest, parts[len(parts)-1])
 }
 
-func maskPlaceholders(name string) string { return placeholder.ReplaceAll(name, anyPlaceholder) }
+func maskPlaceholders(name string) string { return placeholder.ReplaceInProse(name, anyPlaceholder) }
 
 // nameKey is a name as it looks on a page, without regard to letter case and spacing.
 func nameKey(name string) string {
@@ -106,7 +106,7 @@ func nameKey(name string) string {
 }
 
 func (x *index) add(i int, p scopedPermission) {
-	if strings.Contains(p.target, permission.All) || placeholder.In(p.target) {
+	if strings.Contains(p.target, permission.All) || placeholder.MayBeIn(p.target) {
 		x.patterns = append(x.patterns, i)
 		return
 	}
