@@ -5,10 +5,10 @@ import "bytes"
 const schemaKey = "openAPIV3Schema:"
 
 // WithoutSchemas empties the block-style schemas of CustomResourceDefinitions, which are most of the bytes of many
-// bundles and charts and grant nothing. Later documents and roles keep their line numbers.
+// charts and grant nothing. Later documents and roles keep their line numbers.
 //
-// If isTemplate, a schema with a template action in it stays, because the template may not run without it.
-func WithoutSchemas(text []byte, isTemplate bool) []byte {
+// A schema with a template action in it stays, because the template may not run without it.
+func WithoutSchemas(text []byte) []byte {
 	var kept []byte
 	for {
 		at := bytes.Index(text, []byte(schemaKey))
@@ -25,7 +25,7 @@ func WithoutSchemas(text []byte, isTemplate bool) []byte {
 		schema := text[:blockLength(text, len(indentation))]
 		text = text[len(schema):]
 		switch {
-		case isTemplate && hasAction(schema):
+		case hasAction(schema):
 			kept = append(kept, schema...)
 		case mayHoldLocatedObjects(text):
 			kept = append(kept, bytes.Repeat([]byte("\n"), bytes.Count(schema, []byte("\n")))...)
@@ -47,20 +47,22 @@ func opensBlock(rest []byte) bool {
 }
 
 // blockLength returns the length of the lines at the start of text that belong below a key with the given indentation.
-// Blank lines, comments and template actions belong there however they are indented.
 func blockLength(text []byte, indentation int) int {
 	deeper := bytes.Repeat([]byte(" "), indentation+1)
 	length := 0
 	for line := range bytes.Lines(text) {
-		if !bytes.HasPrefix(line, deeper) {
-			content := bytes.TrimSpace(line)
-			if len(content) > 0 && content[0] != '#' && !bytes.HasPrefix(content, []byte("{{")) {
-				break
-			}
+		if !bytes.HasPrefix(line, deeper) && !isAside(line) {
+			break
 		}
 		length += len(line)
 	}
 	return length
+}
+
+// isAside reports whether a line is blank, a comment or a template action, whose indentation means nothing.
+func isAside(line []byte) bool {
+	content := bytes.TrimSpace(line)
+	return len(content) == 0 || content[0] == '#' || bytes.HasPrefix(content, []byte("{{"))
 }
 
 func hasAction(text []byte) bool {

@@ -15,10 +15,8 @@ func TestWithoutSchemas(t *testing.T) {
 		"CRLF":              {" openAPIV3Schema:\r\n  a: b\r\n\r\n c: d\r\n", " openAPIV3Schema:\r\n c: d\r\n"},
 		"an anchor":         {" openAPIV3Schema: &v1 # all\n  a: b\n c: *v1\n", " openAPIV3Schema: &v1 # all\n c: *v1\n"},
 	} {
-		for _, isTemplate := range []bool{false, true} {
-			if got := string(WithoutSchemas([]byte(c.text), isTemplate)); got != c.want {
-				t.Errorf("%s, template %t: got %q, want %q", name, isTemplate, got, c.want)
-			}
+		if got := string(WithoutSchemas([]byte(c.text))); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
 }
@@ -31,7 +29,7 @@ func TestOnlyBlocksUnderTheKeyAreCut(t *testing.T) {
 		" openAPIV3Schema: {a: b,\n    c: d}\n",
 		" openAPIV3Schema: # {{ if .a\n    }}\n",
 	} {
-		if got := string(WithoutSchemas([]byte(text), false)); got != text {
+		if got := string(WithoutSchemas([]byte(text))); got != text {
 			t.Errorf("%q became %q", text, got)
 		}
 	}
@@ -39,11 +37,8 @@ func TestOnlyBlocksUnderTheKeyAreCut(t *testing.T) {
 
 func TestTemplatesKeepSchemasWithActions(t *testing.T) {
 	for _, text := range []string{schemaHead + "    a: {{ .b }}\n", schemaHead + "    a:\n{{ end }}\n      b: c\n"} {
-		if got := string(WithoutSchemas([]byte(text), true)); got != text {
+		if got := string(WithoutSchemas([]byte(text))); got != text {
 			t.Errorf("the template %q became %q", text, got)
-		}
-		if got := string(WithoutSchemas([]byte(text), false)); got != schemaHead {
-			t.Errorf("the manifest %q became %q", text, got)
 		}
 	}
 }

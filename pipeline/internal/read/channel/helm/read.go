@@ -84,7 +84,7 @@ func readText(release *channel.Release, hash tree.Hash) (string, error) {
 
 // chartText returns a file as templates get to see it.
 func chartText(content []byte) []byte {
-	return yamltext.WithoutSchemas(yamltext.WithLineFeeds(tree.Text(content)), true)
+	return yamltext.WithoutSchemas(yamltext.WithLineFeeds(tree.Text(content)))
 }
 
 // cacheText caches a text that the walk has already read, so that readText need not read it again.

@@ -138,6 +138,31 @@ func TestALargeBundle(t *testing.T) {
 	}
 }
 
+func TestADefinitionKeepsItsScopeWhateverElseItHolds(t *testing.T) {
+	const scope = "  group: a.example\n  names:\n    plural: things\n  scope: Cluster\n"
+	want := []rbac.GroupResource{{Group: "a.example", Resource: "things"}}
+	for _, body := range []string{
+		"spec:\n" + scope,
+		"spec: {group: a.example, names: {plural: things}, scope: Cluster}\n",
+		"spec: # all\n\n# of it\n  'group': a.example\n  names: {plural: things}\n  \"scope\" : Cluster",
+		"spec:\n  conversion:\n    caBundle: %CA%\n" + scope,
+		"spec:\n" + scope + "  conversion: {caBundle: @CA@}\n",
+		"spec:\n{{- if .a }}\n  conversion: {}\n{{- end }}\n" + scope,
+		"metadata: {name: &n a}\nspec:\n  versions: [{name: *n}]\n" + scope,
+		"spec:\n  versions:\n  - schema:\n      openAPIV3Schema:\n        a: &a b\n  - name: *a\n" + scope,
+		"spec:\n  validation:\n    openAPIV3Schema:\n      description: 'a\n b'\n" + scope,
+		"spec:\n" + scope + "status:\n  scope: Namespaced\n",
+	} {
+		text := "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n" + body
+		if diff := cmp.Diff(want, Parse([]byte(text)).ClusterScoped); diff != "" {
+			t.Errorf("%q (-want +got):\n%s", body, diff)
+		}
+		if got := Parse([]byte(strings.Replace(text, ": Cluster", ": Namespaced", 1))).ClusterScoped; len(got) > 0 {
+			t.Errorf("%q, namespaced, gave %v", body, got)
+		}
+	}
+}
+
 func TestALargeList(t *testing.T) {
 	padding := strings.Repeat("x", 1<<20)
 	item := "- apiVersion: v1\n  kind: ConfigMap\n  data: {a: " + padding + "}\n"
@@ -152,7 +177,6 @@ func TestALargeList(t *testing.T) {
 	}
 }
 
-// FuzzParse holds that no text crashes the reader, points outside itself, or hides a role in the document after it.
 func TestUTF16WithoutAMarkIsAGap(t *testing.T) {
 	const other = "apiVersion: v1\nkind: Service\nmetadata: {name: s}\n"
 	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
@@ -199,6 +223,7 @@ spec:
 	}
 }
 
+// FuzzParse holds that no text crashes the reader, points outside itself, or hides a role in the document after it.
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{role, jsonRole, "...\n---x\n", "{{ if\n.x }}", "kind: List\nitems: [{kind: Role}]", "kind: CustomResourceDefinition\nspec:\n a: b"} {
 		f.Add(seed)

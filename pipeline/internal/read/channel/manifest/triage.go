@@ -108,15 +108,12 @@ func isOtherKindOfInterest(kind string) bool {
 	return kind == rbac.KindServiceAccount || kind == kindDefinition || slices.Contains(WorkloadKinds, kind)
 }
 
-// definitionSpec cuts a block-style definition down to what is worth parsing, which is nothing unless it may be
-// cluster-scoped. The metadata is left out, because in a chart's template it is often no valid YAML.
+// definitionSpec picks the fields of a block-style definition that say whether it is cluster-scoped, or nothing if it
+// cannot be. The rest is never parsed, since a placeholder or an alias there would lose the definition.
 func definitionSpec(text []byte) []byte {
-	if !bytes.HasPrefix(text, []byte("spec:")) {
-		text = text[bytes.Index(text, []byte("\nspec:"))+1:]
-	}
-	text = yamltext.WithoutSchemas(text, false)
-	if !bytes.Contains(text, []byte("Cluster")) {
+	spec := yamltext.Pick(text, "spec", "group", "names", "scope")
+	if !bytes.Contains(spec, []byte("Cluster")) {
 		return nil
 	}
-	return slices.Concat([]byte("kind: "+kindDefinition+"\n"), text)
+	return slices.Concat([]byte("kind: "+kindDefinition+"\n"), spec)
 }
