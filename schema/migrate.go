@@ -28,6 +28,11 @@ var current = format{migrations.Files, viewFiles}
 // userObjects are the indexes and triggers that somebody added to the file. Ours start with an underscore.
 const userObjects = `SELECT sql FROM sqlite_schema WHERE type IN ('index', 'trigger') AND sql IS NOT NULL AND name NOT GLOB '_*'`
 
+// brokenKeys counts the rows of our tables that refer to missing ones.
+const brokenKeys = `SELECT t.name || ' refers to missing rows of ' || k.parent || ' in ' || count(*) || ' places'
+	FROM sqlite_schema t, pragma_foreign_key_check(t.name) k WHERE t.type = 'table' AND t.name GLOB '_*'
+	GROUP BY t.name, k.parent`
+
 func (f format) version() int { return len(sqlFiles(f.migrations, "*.sql")) }
 
 // migrate brings a database to the format in one transaction, by the procedure of sqlite.org/lang_altertable.html.
@@ -69,6 +74,10 @@ func (f format) apply(ctx context.Context, tx *sql.Tx) error {
 	if err != nil {
 		return err
 	}
+	brokenBefore, err := queryStrings(ctx, tx, brokenKeys)
+	if err != nil {
+		return err
+	}
 	views := sqlFiles(f.views, "views/*.sql")
 	start := fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d;", applicationID, f.version())
 	for _, name := range views {
@@ -86,7 +95,7 @@ func (f format) apply(ctx context.Context, tx *sql.Tx) error {
 	if err := restoreUserObjects(ctx, tx, added); err != nil {
 		return err
 	}
-	return checkForeignKeys(ctx, tx)
+	return checkForeignKeys(ctx, tx, brokenBefore)
 }
 
 func runFiles(ctx context.Context, tx *sql.Tx, files fs.FS, names []string) error {
@@ -119,9 +128,10 @@ func restoreUserObjects(ctx context.Context, tx *sql.Tx, statements []string) er
 	return nil
 }
 
-func checkForeignKeys(ctx context.Context, tx *sql.Tx) error {
-	broken, err := queryStrings(ctx, tx, `SELECT DISTINCT t.name || ' refers to missing rows of ' || k.parent
-		FROM sqlite_schema t, pragma_foreign_key_check(t.name) k WHERE t.type = 'table' AND t.name GLOB '_*'`)
+// checkForeignKeys lets pass what was broken before, as by a delete in the sqlite3 shell, which has the keys off.
+func checkForeignKeys(ctx context.Context, tx *sql.Tx, brokenBefore []string) error {
+	broken, err := queryStrings(ctx, tx, brokenKeys)
+	broken = slices.DeleteFunc(broken, func(key string) bool { return slices.Contains(brokenBefore, key) })
 	if err == nil && len(broken) > 0 {
 		err = errors.New(strings.Join(broken, ", "))
 	}

@@ -145,6 +145,21 @@ func TestAnUpgradeKeepsEveryRow(t *testing.T) {
 	}
 }
 
+func TestOnlyNewlyBrokenKeysStopAnUpgrade(t *testing.T) {
+	path := frozen(t, "PRAGMA foreign_keys = OFF; DELETE FROM _component WHERE name = 'lantern'")
+	before := rowCounts(t, path)
+	if _, err := followedBy("DELETE FROM _component").open(t.Context(), path, false); err == nil {
+		t.Fatal("more rows lost their component, and the upgrade passed")
+	}
+	db, err := OpenReadOnly(t.Context(), path)
+	must(t, err)
+	must(t, db.Close())
+	upgrade(t, path)
+	if diff := cmp.Diff(before, rowCounts(t, path)); diff != "" {
+		t.Errorf("(-before +after):\n%s", diff)
+	}
+}
+
 func TestAFailedUpgradeLeavesFormat1(t *testing.T) {
 	for migration, want := range map[string]string{
 		"DELETE FROM _release": "_lineage refers to missing rows of _release",
