@@ -48,7 +48,8 @@ type Outcome struct {
 	Component string
 	// Releases is how many it has now. Read, Moved and Deleted count what this sync did.
 	Releases, Read, Moved, Deleted int
-	// Advice says what the config may need, when the latest release was read and something about it is in doubt.
+	// Advice says what the config may need, when the latest release was read and something about it is in doubt,
+	// and whether older ones could not be read again.
 	Advice []string
 	// Err is why it failed. What was stored before stays.
 	Err error

@@ -45,6 +45,26 @@ func (s *Sync) advise(ctx context.Context, steps []*step) error {
 	return nil
 }
 
+// reportUnfetched warns of the stored releases that could not be read again. For the latest that is an error.
+func (s *Sync) reportUnfetched(steps []*step) (failure error) {
+	var older []*step
+	for _, st := range steps {
+		switch {
+		case st.unfetched == nil:
+		case st.Latest:
+			failure = fmt.Errorf("%s could not be read again, and stays as it was: %w", st.Tag, st.unfetched)
+		default:
+			older = append(older, st)
+		}
+	}
+	if len(older) > 0 {
+		last := older[len(older)-1]
+		s.Advice = append(s.Advice, fmt.Sprintf("releases that could not be read again stay as they were, %d in all; %s: %v",
+			len(older), last.Tag, last.unfetched))
+	}
+	return failure
+}
+
 // whyEmpty says why a listing has no releases, and what to do.
 func whyEmpty(l *release.Listing) error {
 	if len(l.Ignored) > 0 {

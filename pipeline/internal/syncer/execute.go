@@ -16,6 +16,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
 // batchSize is how many releases share a transaction, and so how many a kill can cost.
@@ -23,7 +24,8 @@ const batchSize = 8
 
 type analysed struct {
 	release *analysis.Release
-	err     error
+	// unfetched is why a stored release could not be read again.
+	unfetched, err error
 }
 
 // write is a release that is ready to be stored.
@@ -61,6 +63,9 @@ func (s *Sync) execute(ctx context.Context, steps []*step) (err error) {
 			next := <-done
 			if next.err != nil {
 				return fmt.Errorf("%s: %w", st.Tag, next.err)
+			}
+			if next.unfetched != nil {
+				st.read, st.Reader, st.unfetched = false, st.stored.Reader, next.unfetched
 			}
 			w.release = next.release
 			s.Progress(0, 1)
@@ -113,8 +118,7 @@ func (s *Sync) readAhead(ctx context.Context, workers *sync.WaitGroup, work []*s
 			case s.Cores <- struct{}{}:
 				workers.Go(func() {
 					defer func() { <-s.Cores }()
-					release, err := s.analyse(ctx, st, recent)
-					done <- analysed{release, err}
+					done <- s.analyse(ctx, st, recent)
 				})
 			case <-ctx.Done():
 				return
@@ -129,27 +133,30 @@ func (s *Sync) readAhead(ctx context.Context, workers *sync.WaitGroup, work []*s
 	return ahead
 }
 
-func (s *Sync) analyse(ctx context.Context, st *step,
-	recent *lru.Cache[memo.Key, *analysis.Release]) (release *analysis.Release, err error) {
-	defer failOnPanic(&err)
-	var inv *rbac.Inventory
+// analyse falls back on the stored inventory of a release whose files are gone, so that it holds up no other.
+func (s *Sync) analyse(ctx context.Context, st *step, recent *lru.Cache[memo.Key, *analysis.Release]) (a analysed) {
+	defer failOnPanic(&a.err)
+	var files tree.Tree
 	if st.read {
-		files, openErr := s.origin.Files(ctx, st.Release.Release)
-		if openErr != nil {
-			return nil, openErr
-		}
-		inv, err = read.Read(ctx, files, s.cache, st.settings)
-	} else {
-		inv, err = s.Store.Inventory(ctx, st.stored.SnapshotID)
+		files, a.unfetched = s.origin.Files(ctx, st.Release.Release)
 	}
-	if err != nil {
-		return nil, err
+	var inv *rbac.Inventory
+	switch {
+	case a.unfetched != nil && st.stored.ID == 0:
+		a.err = a.unfetched
+	case a.unfetched == nil && st.read:
+		inv, a.err = read.Read(ctx, files, s.cache, st.settings)
+	default:
+		inv, a.err = s.Store.Inventory(ctx, st.stored.SnapshotID)
+	}
+	if a.err != nil {
+		return a
 	}
 	hashes := s.Rater.Identify(inv)
-	release, same := recent.Get(hashes.Snapshot)
-	if !same {
-		release = s.Rater.Analyse(inv, hashes)
-		recent.Add(hashes.Snapshot, release)
+	var same bool
+	if a.release, same = recent.Get(hashes.Snapshot); !same {
+		a.release = s.Rater.Analyse(inv, hashes)
+		recent.Add(hashes.Snapshot, a.release)
 	}
-	return release, nil
+	return a
 }

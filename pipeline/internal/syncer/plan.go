@@ -25,6 +25,8 @@ type step struct {
 	settings read.Settings
 	// read and rate say whether its files must be read, or only its stored inventory rated again.
 	read, rate bool
+	// unfetched is why a stored release that had to be read again was not.
+	unfetched error
 	// successors counts the releases still to be compared with it. Until that is 0, side keeps its analysis in memory.
 	successors int
 	side       *compare.Side

@@ -114,7 +114,7 @@ func (s *Sync) update(ctx context.Context, listing *release.Listing, stored []st
 	if len(steps) == 0 {
 		return cmp.Or(errors.Join(listing.Failures...), whyEmpty(listing))
 	}
-	return errors.Join(append(listing.Failures, s.advise(ctx, steps))...)
+	return errors.Join(append(listing.Failures, s.reportUnfetched(steps), s.advise(ctx, steps))...)
 }
 
 // completed returns the releases that lacked a git object which is there now.

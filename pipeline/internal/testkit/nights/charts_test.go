@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -52,6 +53,22 @@ func TestHelmRepositoryNights(t *testing.T) {
 	same(t, []string{"1.0.0", "1.1.0"}, m.rows("rbacledger.db", "SELECT tag FROM releases"))
 	charts.publish("1.2.0", "get pods", "list secrets")
 	contains(t, m.exits(0, "run").stdout, "agent has recovered", "no change in RBAC since 1.1.0")
+}
+
+func TestAStoredChartThatIsGoneHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	root := t.TempDir()
+	server, charts := gitserver.HTTP(t, root), chartRepository{t, filepath.Join(root, "agent"), map[string]string{}}
+	charts.publish("1.0.0", "get pods")
+	m := newMachine(t, "cache: downloads\nfetch: {retries: 0}\ncomponents:\n"+component("agent", server))
+	m.exits(0, "sync")
+	must(t, errors.Join(os.RemoveAll(m.path("downloads")), os.Remove(filepath.Join(charts.dir, "agent-1.0.0.tgz"))))
+	contains(t, m.exits(4, "sync", "--reread").stderr, "1.0.0 could not be read again, and stays as it was", "404")
+
+	charts.publish("1.1.0", "get pods", "get services")
+	contains(t, m.exits(0, "sync", "--reread").stderr, "1 read", "stay as they were, 1 in all; 1.0.0: ", "404")
+	same(t, []string{"1.0.0 pods", "1.1.0 pods", "1.1.0 services"}, m.rows("rbacledger.db", "SELECT tag || ' ' || resource FROM access"))
+	same(t, []string{"added services"}, m.rows("rbacledger.db", "SELECT change || ' ' || resource FROM changes"))
 }
 
 // publish writes a version and the index, and returns the digest as a nightly digest spells it.
