@@ -99,8 +99,13 @@ func TestIgnoresTheSectionOfChanges(t *testing.T) {
 	if got, want := claimsOf(t, page), "2: get pods?; 13: create jobs?"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if doc, err := parse(strings.NewReader(page)); err != nil || len(doc.skipped) > 0 {
-		t.Errorf("got %+v, %v; want no note about a skipped table", doc, err)
+	if doc, err := parse(strings.NewReader(page)); err != nil || len(doc.skipped) != 1 || doc.skipped[0].line != 4 {
+		t.Errorf("got %+v, %v; want one note, about the section", doc, err)
+	}
+	for _, title := range []string{"Changes since v1.0.0 are in bold:", "Changes since v1.0.0:", "## Changes since we moved"} {
+		if got, want := claimsOf(t, "## Role\n"+title+"\n\n- nodes: delete\n"), "4: delete nodes?"; got != want {
+			t.Errorf("under %q: got %s, want %s", title, got, want)
+		}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -213,11 +214,17 @@ func (s *section) note() string {
 	return what + " held against " + cmp.Or(ledger.SomeOf(names, namesShown), "a release without roles")
 }
 
-// dropChanges removes the section "Changes since …", since it also names permissions that are gone.
+var changesTitle = regexp.MustCompile(`^Changes since [^\s:]+$`)
+
+// dropChanges removes the section "Changes since TAG", since it also names permissions that are gone.
 func (d *document) dropChanges() {
-	isChanges := func(h *heading) bool { return strings.HasPrefix(h.plain, "Changes since ") }
+	isChanges := func(h *heading) bool { return h.level < levelCaption && changesTitle.MatchString(h.plain) }
 	underChanges := func(headings []*heading) bool { return slices.ContainsFunc(headings, isChanges) }
+	dropped := list.Filter(d.claims, func(c *claim) bool { return underChanges(c.headings) })
 	d.claims = slices.DeleteFunc(d.claims, func(c *claim) bool { return underChanges(c.headings) })
 	d.unreadable = slices.DeleteFunc(d.unreadable, func(r lineNote) bool { return underChanges(r.headings) })
 	d.skipped = slices.DeleteFunc(d.skipped, func(r lineNote) bool { return underChanges(r.headings) })
+	if len(dropped) > 0 {
+		d.skipped = append(d.skipped, lineNote{dropped[0].line, dropped[0].headings, "a section of changes is not compared"})
+	}
 }
