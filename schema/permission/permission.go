@@ -57,7 +57,7 @@ func (p Permission) String() string {
 	case p.NonResource:
 		return p.Verb + " " + p.URL
 	case p.Named:
-		return p.Verb + " " + p.Target().String() + " named " + p.Name
+		return p.Verb + " " + p.Target().Named(p.Name)
 	}
 	return p.Verb + " " + p.Target().String()
 }

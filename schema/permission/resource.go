@@ -15,6 +15,9 @@ type Resource struct{ Group, Resource string }
 // String spells r as Spell does.
 func (r Resource) String() string { return Spell(r.Group, r.Resource) }
 
+// Named spells one object of r for people, as in "secrets named tls".
+func (r Resource) Named(name string) string { return r.String() + " named " + name }
+
 // IsWildcard reports whether r stands for more than one resource. "*/*" does not: there is no wildcard for subresources.
 func (r Resource) IsWildcard() bool {
 	return r.Group == All || r.Resource == All || strings.HasPrefix(r.Resource, "*/") && r.Resource != "*/*"

@@ -108,16 +108,15 @@ func subjectEntry(s Subject) Entry {
 		e.Head.Text = "used by " + strings.Join(s.Workloads, ", ")
 	}
 	type route struct{ namespace, role string }
-	type verbs struct{ change, verbs, uncertain string }
-	verbsOf := func(a Access) verbs { return verbs{a.Change, strings.Join(a.Verbs, ","), a.Uncertain} }
+	type verbs struct{ change, verbs, source, uncertain string }
+	verbsOf := func(a Access) verbs { return verbs{a.Change, strings.Join(a.Verbs, ","), a.Source, a.Uncertain} }
 	for _, through := range list.GroupBy(s.Access, func(a Access) route { return route{a.InNamespace, a.Role} }) {
 		for _, same := range list.GroupBy(through, verbsOf) {
 			first := same[0]
-			scope := ledger.Scope(same[0].InNamespace)
-			l := grantLine(s.Kind+" "+s.Name, first.Grant, strings.Join(list.Distinct(same, Access.Target), ", "))
+			scope := ledger.Scope(first.InNamespace)
+			l := grantLine(s.Kind+" "+s.Name, " "+scope, list.Map(same, func(a Access) Grant { return a.Grant })...)
 			l.At = Place{}
 			l.Caption = scope + ", through " + first.Role
-			l.Sentence.Text += " " + scope
 			e.Lines = append(e.Lines, l)
 		}
 	}
@@ -139,11 +138,7 @@ func roleEntry(r Role) Entry {
 		e.Head.Sentence = Sentence{r.Kind + " " + r.Name + " was " + was, r.Place}
 	}
 	for _, g := range r.Grants {
-		l := grantLine(r.Name, g, g.Target())
-		if g.Source != "" {
-			l.Notes = append(l.Notes, "in "+g.Source)
-			l.Sentence.Text += " in " + g.Source
-		}
+		l := grantLine(r.Name, "", g)
 		if g.Change == Removed && r.After != nil && strings.Contains(l.Text+l.Code, permission.All) {
 			l.Notes = append(l.Notes, "except what the role still names")
 		}
@@ -161,10 +156,17 @@ func roleEntry(r Role) Entry {
 	return e
 }
 
-func grantLine(holder string, g Grant, targets string) Line {
-	verbs := strings.Join(g.Verbs, ", ")
-	return Line{Change: g.Change, Text: verbs, Code: targets, At: g.Place, Uncertain: g.Uncertain,
-		Sentence: sentence(holder, g.Change, verbs+" on "+targets, g.Place)}
+// grantLine takes grants that differ only in their targets and places. where ends the sentence.
+func grantLine(holder, where string, grants ...Grant) Line {
+	g, verbs := grants[0], strings.Join(grants[0].Verbs, ", ")
+	what := verbs + " on " + strings.Join(list.Distinct(grants, Grant.targetInWords), ", ") + where
+	l := Line{Change: g.Change, Text: verbs, Code: strings.Join(list.Distinct(grants, Grant.Target), ", "),
+		At: g.Place, Uncertain: g.Uncertain, Sentence: sentence(holder, g.Change, what, g.Place)}
+	if g.Source != "" {
+		l.Notes = []string{"in " + g.Source}
+		l.Sentence.Text += " in " + g.Source
+	}
+	return l
 }
 
 func bindingEntry(b Binding) Entry {

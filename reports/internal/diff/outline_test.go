@@ -25,6 +25,16 @@ func TestSubjectLinesAreGroupedByRoleAndScope(t *testing.T) {
 	equal(t, []bool{e.startsCaption(0), e.startsCaption(1), e.startsCaption(2)}, []bool{true, false, true})
 }
 
+func TestASubjectLineNamesTheSourceThatAloneHasIt(t *testing.T) {
+	inChart := testGrant(Added, "secrets", "get")
+	inChart.Source, inChart.ResourceName = "charts/app", "tls"
+	e := subjectEntry(Subject{Account: agent, Access: []Access{{Grant: testGrant(Added, "pods", "get")}, {Grant: inChart}}})
+	equal(t, list.Map(e.Lines, func(l Line) []string { return append([]string{l.Code, l.Sentence.Text}, l.Notes...) }), [][]string{
+		{"pods", "ServiceAccount agent gains get on pods cluster-wide"},
+		{"secrets[tls]", "ServiceAccount agent gains get on secrets named tls cluster-wide in charts/app", "in charts/app"},
+	})
+}
+
 func TestRoleAndBindingSentences(t *testing.T) {
 	inChart := testGrant(Added, "pods", "get", "list")
 	inChart.Source = "charts/app"

@@ -65,6 +65,14 @@ func (g Grant) Target() string {
 	return permission.Spell(g.APIGroup, g.Resource)
 }
 
+// targetInWords is Target for a sentence, which has no legend for the brackets.
+func (g Grant) targetInWords() string {
+	if g.ResourceName == "" {
+		return g.Target()
+	}
+	return permission.Resource{Group: g.APIGroup, Resource: g.Resource}.Named(g.ResourceName)
+}
+
 // details gives a role's earlier name, and its size if that is new or changed.
 func (r Role) details() string {
 	var parts []string
