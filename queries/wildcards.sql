@@ -16,7 +16,8 @@ FROM (
     AND r.component = :component
     AND r.tag = :tag
     AND p.role = :role
-    AND (p.verb = '*' OR p.api_group = '*' OR p.resource = '*' OR p.resource GLOB '[*]/*' OR p.url GLOB '*[*]')
+    AND (p.verb = '*' OR p.api_group = '*' OR p.resource = '*' OR p.resource GLOB '[*]/*' AND p.resource <> '*/*'
+      OR p.url GLOB '*[*]')
   ORDER BY p.verb
 )
 GROUP BY component, tag, role, role_id, api_group, resource, resource_name, url, path, line

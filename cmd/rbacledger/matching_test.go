@@ -141,6 +141,21 @@ func TestGainsSQLMatchesAsGoDoes(t *testing.T) {
 	}
 }
 
+func TestWildcardsSQLListsWhatGoTakesForOne(t *testing.T) {
+	t.Parallel()
+	resources := []string{"*", "*/scale", "*/*", "pods/*", "pods"}
+	files := roleFile
+	for i, resource := range resources {
+		files += "---\n" + clusterRole(fmt.Sprint("r", i)) + "- {apiGroups: [''], resources: ['" + resource + "'], verbs: [get]}\n"
+	}
+	listed := synced(t, files).ok("report", "wildcards", "--format", "csv")
+	for i, resource := range resources {
+		if want := (permission.Resource{Resource: resource}).IsWildcard(); strings.Contains(listed, fmt.Sprint(",r", i, ",")) != want {
+			t.Errorf("%s: want %t in\n%s", resource, want, listed)
+		}
+	}
+}
+
 func TestWhoCanSQLMatchesAsGoDoes(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(5, 6))
