@@ -41,7 +41,7 @@ func TestNewConfigChecksAsAFileIsChecked(t *testing.T) {
 	}
 }
 
-func TestAMistypedSeverityOrFormatIsAnError(t *testing.T) {
+func TestAMistypedNameIsAnError(t *testing.T) {
 	path := synced("get", "get, list")
 	defer os.RemoveAll(filepath.Dir(path))
 	db, err := schema.OpenReadOnly(t.Context(), path)
@@ -59,7 +59,19 @@ func TestAMistypedSeverityOrFormatIsAnError(t *testing.T) {
 	if verdict, err := (reports.Diff{Component: "mill", Tag: "v2.0.0"}).Judge(t.Context(), db, ""); err != nil || verdict.Findings != 0 {
 		t.Errorf("no severity gives %v, %v", verdict, err)
 	}
-	if err := reports.WriteBlame(io.Discard, nil, "markdwon"); err == nil {
-		t.Error("a mistyped format is written")
+	if err := reports.WriteBlame(io.Discard, nil, "markdwon"); !errors.Is(err, pipeline.ErrUsage) {
+		t.Errorf("a mistyped format gives %v", err)
+	}
+	if err := reports.WriteBlame(io.Discard, nil, ""); err != nil {
+		t.Errorf("no format gives %v", err)
+	}
+	for _, d := range []reports.Diff{{Component: "mil", Tag: "v2.0.0"}, {Component: "mill", Tag: "v2.0.9"}} {
+		_, err := d.Changes(t.Context(), db)
+		if _, unknown := errors.AsType[*suggest.UnknownError](err); !unknown {
+			t.Errorf("%v gives %v", d, err)
+		}
+	}
+	if changes, err := (reports.Diff{Component: "mill"}).Changes(t.Context(), db); err != nil || changes.To.Tag != "v2.0.0" {
+		t.Errorf("no tag gives %v, %v", changes, err)
 	}
 }

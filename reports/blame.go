@@ -18,7 +18,7 @@ type blameFact struct{ label, reference, url, text string }
 
 // WriteBlame writes the history of a permission. The events of one role must be next to each other.
 func WriteBlame(w io.Writer, events []BlameEvent, format Format) error {
-	if format != FormatTable && format != FormatMarkdown {
+	if format != "" && format != FormatTable && format != FormatMarkdown {
 		return blameTable(events).Write(w, table.Format(format))
 	}
 	var out strings.Builder

@@ -14,6 +14,7 @@ import (
 // Diff names a release, to be compared with its predecessor in the database.
 // For any other pair of releases, use the database that pipeline.Compare returns.
 type Diff struct {
+	// An empty Tag means the latest release.
 	Component, Tag string
 	// Itself is set when the release was compared with itself. It then has no predecessor, but is not a baseline.
 	Itself bool
@@ -79,7 +80,11 @@ func (d Diff) Changes(ctx context.Context, db *sql.DB) (*Changes, error) {
 }
 
 func (d Diff) load(ctx context.Context, db *sql.DB) (*diff.Diff, error) {
-	model, err := diff.Load(ctx, db, d.Component, d.Tag)
+	release, err := ledger.Resolve(ctx, db, d.Component, d.Tag)
+	if err != nil {
+		return nil, err
+	}
+	model, err := diff.Load(ctx, db, d.Component, release.Tag)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/reports/internal/list"
+	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
 // Format names a way of writing a table.
@@ -88,7 +89,7 @@ func (t *Table) Write(w io.Writer, format Format) error {
 	case JSON:
 		return t.writeJSON(w)
 	}
-	return fmt.Errorf("a table cannot be written as %q", format)
+	return suggest.Usage(fmt.Errorf("a table cannot be written as %q", format))
 }
 
 func (t *Table) writeMarkdown(w io.Writer) error {
