@@ -102,10 +102,7 @@ func (s *Set) CoversByName(p Permission, same func(a, b string) bool) bool {
 
 // Beyond returns the members that other does not cover.
 func (s *Set) Beyond(other *Set) *Set {
-	if s.Equal(other) {
-		return nil
-	}
-	return s.Filter(func(p Permission) bool { return !other.Covers(p) })
+	return s.Without(other).Filter(func(p Permission) bool { return !other.Covers(p) })
 }
 
 // Without returns the members that are not members of other, whatever its wildcards cover.
@@ -113,7 +110,18 @@ func (s *Set) Without(other *Set) *Set {
 	if s.Equal(other) {
 		return nil
 	}
-	return s.Filter(func(p Permission) bool { return !other.Has(p) })
+	// Both are sorted, so one pass over other finds every member.
+	rest := other.Grants()
+	return s.Filter(func(p Permission) bool {
+		for len(rest) > 0 && rest[0].Permission != p && ComparePermissions(rest[0].Permission, p) < 0 {
+			rest = rest[1:]
+		}
+		if len(rest) == 0 || rest[0].Permission != p {
+			return true
+		}
+		rest = rest[1:]
+		return false
+	})
 }
 
 // Equal reports whether both sets have the same members, wherever they are stated.
@@ -123,7 +131,7 @@ func (s *Set) Equal(other *Set) bool {
 	})
 }
 
-// Filter returns the members that keep accepts.
+// Filter returns the members that keep accepts. It asks once for each, in order.
 func (s *Set) Filter(keep func(Permission) bool) *Set {
 	grants := s.Grants()
 	first := slices.IndexFunc(grants, func(g Grant) bool { return !keep(g.Permission) })
