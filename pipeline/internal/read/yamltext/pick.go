@@ -20,24 +20,24 @@ func Pick(text []byte, key string, fields ...string) []byte {
 		return text
 	}
 	picked := []byte(key + ":\n")
-	fieldIndentation, wanted := 0, false
-	for line := range bytes.Lines(below) {
+	for fieldIndentation := 0; len(below) > 0; {
+		line, rest, _ := bytes.Cut(below, []byte("\n"))
 		content := bytes.TrimLeft(line, " ")
 		indentation := len(line) - len(content)
-		if fieldIndentation == 0 || indentation <= fieldIndentation {
-			if isAside(line) {
-				continue
-			}
-			if indentation == 0 {
-				break
-			}
-			fieldIndentation = max(fieldIndentation, indentation)
-			name, _, _ := bytes.Cut(content, []byte(":"))
-			wanted = indentation == fieldIndentation && slices.Contains(fields, string(bytes.Trim(name, `"' `)))
+		if indentation == 0 && !isAside(line) {
+			break
 		}
-		if wanted {
-			picked = append(picked, line...)
+		// A quoted text may go on at any indentation.
+		if isAside(line) || fieldIndentation > 0 && indentation != fieldIndentation {
+			below = rest
+			continue
 		}
+		fieldIndentation = indentation
+		rest = rest[blockLength(rest, indentation):]
+		if name, _, _ := bytes.Cut(content, []byte(":")); slices.Contains(fields, string(bytes.Trim(name, `"' `))) {
+			picked = append(picked, below[:len(below)-len(rest)]...)
+		}
+		below = rest
 	}
 	return picked
 }

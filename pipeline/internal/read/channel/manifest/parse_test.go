@@ -148,6 +148,8 @@ func TestADefinitionKeepsItsScopeWhateverElseItHolds(t *testing.T) {
 		"spec:\n  conversion:\n    caBundle: %CA%\n" + scope,
 		"spec:\n" + scope + "  conversion: {caBundle: @CA@}\n",
 		"spec:\n{{- if .a }}\n  conversion: {}\n{{- end }}\n" + scope,
+		"spec:\n" + scope + "{{- if .a }}\n  conversion: {}\n{{- end }}\n",
+		"spec:\n  a: 'b\n c\n   d'\n" + scope,
 		"metadata: {name: &n a}\nspec:\n  versions: [{name: *n}]\n" + scope,
 		"spec:\n  versions:\n  - schema:\n      openAPIV3Schema:\n        a: &a b\n  - name: *a\n" + scope,
 		"spec:\n  validation:\n    openAPIV3Schema:\n      description: 'a\n b'\n" + scope,
