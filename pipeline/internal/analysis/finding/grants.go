@@ -134,7 +134,7 @@ func (f *finder) bindings() {
 // isMissing spares an account that code or a template names, which may well be created under a name that is not known.
 func (f *finder) isMissing(b *access.Binding) bool {
 	account := f.access.Account(b.Subject)
-	return account != nil && account.Declared == nil && !b.Source.Channel.Code && !placeholder.In(b.Subject.Name)
+	return account != nil && account.Declared == nil && !b.Source.Channel.Code && !placeholder.MayBeIn(b.Subject.Name)
 }
 
 func (f *finder) aggregation() {
