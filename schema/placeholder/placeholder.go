@@ -23,13 +23,11 @@ var (
 )
 
 // In reports whether text holds a placeholder.
-func In(text string) bool {
-	return strings.ContainsAny(text, firstCharacters) && form.MatchString(text)
-}
+func In(text string) bool { return has(form, text) }
 
 // MayBeIn also accepts conventions such as <x>, %s, __x__, @x@ and REPLACE_ME, which may be meant as they are.
 // So they excuse a name that is not valid, and never make two names the same.
-func MayBeIn(text string) bool { return proseForm.MatchString(text) || hint.MatchString(text) }
+func MayBeIn(text string) bool { return has(proseForm, text) || hint.MatchString(text) }
 
 // IsNamespace reports whether a namespace is there to be replaced. Scaffolds write "system" for an overlay to replace,
 // and no real namespace has capitals or any of the signs that scripts use.
@@ -39,22 +37,24 @@ func IsNamespace(namespace string) bool {
 }
 
 // ReplaceAll returns text with each placeholder replaced.
-func ReplaceAll(text, replacement string) string {
-	if !strings.ContainsAny(text, firstCharacters) {
-		return text
-	}
-	return form.ReplaceAllLiteralString(text, replacement)
-}
+func ReplaceAll(text, replacement string) string { return replace(form, text, replacement) }
 
 // ReplaceInProse is ReplaceAll for the text of a document, where {x} and <x> are placeholders too.
-func ReplaceInProse(text, replacement string) string {
-	if !strings.ContainsAny(text, firstCharacters) {
-		return text
-	}
-	return proseForm.ReplaceAllLiteralString(text, replacement)
-}
+func ReplaceInProse(text, replacement string) string { return replace(proseForm, text, replacement) }
 
 // SameShape reports whether two names differ at most in what their placeholders are called.
 func SameShape(a, b string) bool {
 	return a == b || In(a) && In(b) && ReplaceAll(a, "\x00") == ReplaceAll(b, "\x00")
+}
+
+// has spares most names the regular expression.
+func has(forms *regexp.Regexp, text string) bool {
+	return strings.ContainsAny(text, firstCharacters) && forms.MatchString(text)
+}
+
+func replace(forms *regexp.Regexp, text, replacement string) string {
+	if !strings.ContainsAny(text, firstCharacters) {
+		return text
+	}
+	return forms.ReplaceAllLiteralString(text, replacement)
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
-	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
 // batchSize is how many releases share a transaction, and so how many a kill can cost.
@@ -133,23 +132,10 @@ func (s *Sync) readAhead(ctx context.Context, workers *sync.WaitGroup, work []*s
 	return ahead
 }
 
-// analyse falls back on the stored inventory of a release whose files are gone, so that it holds up no other.
 func (s *Sync) analyse(ctx context.Context, st *step, recent *lru.Cache[memo.Key, *analysis.Release]) (a analysed) {
 	defer failOnPanic(&a.err)
-	var files tree.Tree
-	if st.read {
-		files, a.unfetched = s.origin.Files(ctx, st.Release.Release)
-	}
 	var inv *rbac.Inventory
-	switch {
-	case a.unfetched != nil && st.stored.ID == 0:
-		a.err = a.unfetched
-	case a.unfetched == nil && st.read:
-		inv, a.err = read.Read(ctx, files, s.cache, st.settings)
-	default:
-		inv, a.err = s.Store.Inventory(ctx, st.stored.SnapshotID)
-	}
-	if a.err != nil {
+	if inv, a.unfetched, a.err = s.inventory(ctx, st); a.err != nil {
 		return a
 	}
 	hashes := s.Rater.Identify(inv)
@@ -159,4 +145,21 @@ func (s *Sync) analyse(ctx context.Context, st *step, recent *lru.Cache[memo.Key
 		recent.Add(hashes.Snapshot, a.release)
 	}
 	return a
+}
+
+// inventory falls back on what is stored of a release whose files are gone, so that it holds up no other.
+func (s *Sync) inventory(ctx context.Context, st *step) (inv *rbac.Inventory, unfetched, err error) {
+	if st.read {
+		files, err := s.origin.Files(ctx, st.Release.Release)
+		if err == nil {
+			inv, err = read.Read(ctx, files, s.cache, st.settings)
+			return inv, nil, err
+		}
+		if st.stored.ID == 0 {
+			return nil, nil, err
+		}
+		unfetched = err
+	}
+	inv, err = s.Store.Inventory(ctx, st.stored.SnapshotID)
+	return inv, unfetched, err
 }

@@ -156,7 +156,7 @@ func roleEntry(r Role) Entry {
 	return e
 }
 
-// grantLine takes grants that differ only in their targets and places. where ends the sentence.
+// grantLine takes grants that differ only in their targets and places. where follows the targets in the sentence.
 func grantLine(holder, where string, grants ...Grant) Line {
 	g, verbs := grants[0], strings.Join(grants[0].Verbs, ", ")
 	what := verbs + " on " + strings.Join(list.Distinct(grants, Grant.targetInWords), ", ") + where
