@@ -18,7 +18,10 @@ CREATE TABLE _release_new (
   reader BLOB NOT NULL, -- hash of the code and settings that read it
   rater BLOB NOT NULL, -- hash of the analysis and risk rules that rated it
   state BLOB NOT NULL, -- hash of its snapshot and role ids
-  basis BLOB -- the state of the release that it was compared with
+  basis BLOB, -- the state of the release that it was compared with
+  rule TEXT NOT NULL DEFAULT '', -- why it has its predecessor
+  evidence TEXT NOT NULL DEFAULT '',
+  note TEXT NOT NULL DEFAULT '' -- why it may not be what people install
 ) STRICT;
 
 INSERT INTO _release_new (id, component_id, tag, kind, object, commit_sha, released_at, family, seq, previous_id,
@@ -49,3 +52,14 @@ FROM _component;
 
 DROP TABLE _component;
 ALTER TABLE _component_new RENAME TO _component;
+
+-- What was read gains its reasons and its doubts.
+
+ALTER TABLE _rule ADD COLUMN doubt_id INTEGER REFERENCES _phrase; -- why it may not be granted as it stands
+ALTER TABLE _gap ADD COLUMN submodule INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE _source ADD COLUMN rule_id INTEGER REFERENCES _phrase; -- why it has its class
+ALTER TABLE _source ADD COLUMN evidence_id INTEGER REFERENCES _phrase;
+ALTER TABLE _source ADD COLUMN unreferenced INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE _source ADD COLUMN reference_rule_id INTEGER REFERENCES _phrase;
+ALTER TABLE _source ADD COLUMN reference_evidence_id INTEGER REFERENCES _phrase;
+ALTER TABLE _source ADD COLUMN content TEXT NOT NULL DEFAULT ''; -- identifies a file's roles and bindings

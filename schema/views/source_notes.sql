@@ -4,7 +4,7 @@ CREATE VIEW source_notes (
   tag,
   source, -- the file, chart, kustomize root, ClusterServiceVersion or generator run
   channel, -- manifest, helm, kustomize, olm, markers or go
-  kind, -- assumed or hidden
+  kind, -- assumed or hidden; stale for a latest release that the repository has left behind, which has no source
   note,
   path,
   line
@@ -21,4 +21,8 @@ FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
 CROSS JOIN _snapshot_source ss ON ss.snapshot_id = r.snapshot_id
 CROSS JOIN _source s ON s.id = ss.source_id
-CROSS JOIN _note n ON n.source_id = s.id;
+CROSS JOIN _note n ON n.source_id = s.id
+UNION ALL
+SELECT c.name, r.tag, NULL, NULL, 'stale', r.note, NULL, NULL
+FROM _component c
+CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL AND r.note <> '';

@@ -36,6 +36,7 @@ type Component struct {
 	Include      []string             `yaml:"include" doc:"Globs of paths that are shipped, whatever their names suggest."`
 	Exclude      []string             `yaml:"exclude" doc:"Globs of paths that never count. They win over include."`
 	Profiles     []Profile            `yaml:"profiles" doc:"Helm settings to render beside each chart's defaults."`
+	Installs     []string             `yaml:"installs" doc:"Names or globs of the [installs](installs.md) that reach the gate and the digest, such as '*@prod'. Default: all."`
 	Descriptions []record.Description `yaml:"descriptions" doc:"Why permissions are needed, for pages. They take the place of comments in the source."`
 	WebURL       string               `yaml:"web_url" doc:"The repository's page on its forge, for links. Default: derived from repo."`
 	Auth         Auth                 `yaml:"auth" doc:"Access to a private repository; see [private repositories](private-repositories.md)."`

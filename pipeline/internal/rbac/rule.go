@@ -23,7 +23,9 @@ type Rule struct {
 	Verbs     []string `json:",omitempty"`
 	// Comment is the author's text beside the rule, on one line and without comment signs.
 	Comment string `json:",omitempty"`
-	At      Location
+	// Doubt is why the rule may not be granted as it stands: it rests on an undecided branch or an unknown value.
+	Doubt string `json:",omitempty"`
+	At    Location
 }
 
 // Permissions yields the rule's cross product, repeats included.

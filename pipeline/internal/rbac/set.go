@@ -12,6 +12,8 @@ type Grant struct {
 	// Position is the rule's index among those that the set was made from.
 	Position int
 	At       Location
+	// Doubt is the rule's.
+	Doubt string
 }
 
 // Set is an immutable, ordered set of permissions. A nil Set is empty.
@@ -24,9 +26,15 @@ type Set struct {
 // Expand returns the distinct permissions of rules.
 func Expand(rules []Rule) *Set {
 	var grants []Grant
-	for position, rule := range rules {
-		for p := range rule.Permissions() {
-			grants = append(grants, Grant{p, position, rule.At})
+	// A permission that is stated for certain is certain, so those rules go first.
+	for _, certain := range []bool{true, false} {
+		for position, rule := range rules {
+			if (rule.Doubt == "") != certain {
+				continue
+			}
+			for p := range rule.Permissions() {
+				grants = append(grants, Grant{p, position, rule.At, rule.Doubt})
+			}
 		}
 	}
 	return NewSet(grants)

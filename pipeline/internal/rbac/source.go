@@ -13,6 +13,9 @@ const (
 	Patch      Class = "patch"
 	Quoted     Class = "quoted"
 	Excluded   Class = "excluded"
+	Unlisted   Class = "unlisted"
+	// Unreleased is what stands beside the one chart that a tag releases.
+	Unreleased Class = "unreleased"
 )
 
 // Inventory is everything that was read in one release, before any of it is interpreted.
@@ -38,6 +41,14 @@ type Source struct {
 	// Path is its file or folder.
 	Path  string
 	Class Class
+	// Reason is why it has its class.
+	Reason Reason `json:",omitzero"`
+	// Unreferenced marks a source that counts although nothing in the release refers to it. Reference is why it is or is
+	// not marked.
+	Unreferenced bool   `json:",omitempty"`
+	Reference    Reason `json:",omitzero"`
+	// Content identifies the roles and bindings of a source that is one file, whatever its class.
+	Content string `json:",omitempty"`
 	// Profile names the configured values that a chart was rendered with; "" for its defaults.
 	Profile string `json:",omitempty"`
 	// Generated marks a bundle: the committed output of a chart or an overlay.
@@ -82,6 +93,8 @@ type Gap struct {
 	Content string `json:",omitempty"`
 	// Missing says that Content is a git object which the repository lacks.
 	Missing bool `json:",omitempty"`
+	// Submodule says that At is the folder of another repository, which can hide only what lies below it.
+	Submodule bool `json:",omitempty"`
 }
 
 // Problem is a mistake that a reader noticed. It becomes a finding.

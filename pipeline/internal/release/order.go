@@ -13,6 +13,10 @@ type Place struct {
 	// Seq counts from 1.
 	Seq                int
 	Prerelease, Latest bool
+	// Rule and Evidence say why the release has the predecessor that it has, or none.
+	Rule, Evidence string
+	// Note warns that the release may not be what people install.
+	Note string
 }
 
 // Placed is a release in a history.

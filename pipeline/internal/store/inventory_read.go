@@ -135,7 +135,10 @@ func (r *reader) sources() {
 		}, phraseOf("t.name_id", &s.Name), phraseOf("t.path_id", &s.Path),
 		[]column{{"channel", channelInto{&s.Channel}}, {"class", &s.Class}, {"profile", &s.Profile},
 			{"generated", &s.Generated}, {"built", &s.Built},
-			{"operator", &s.Operator}, {"prefix", &s.Prefix}, {"suffix", &s.Suffix}})
+			{"operator", &s.Operator}, {"prefix", &s.Prefix}, {"suffix", &s.Suffix},
+			{"unreferenced", &s.Unreferenced}, {"content", &s.Content}},
+		phraseOf("t.rule_id", &s.Reason.Rule), phraseOf("t.evidence_id", &s.Reason.Evidence),
+		phraseOf("t.reference_rule_id", &s.Reference.Rule), phraseOf("t.reference_evidence_id", &s.Reference.Evidence))
 	var resource rbac.GroupResource
 	r.each("_cluster_resource WHERE snapshot_id = ? ORDER BY position", func() {
 		r.inv.ClusterScoped = append(r.inv.ClusterScoped, resource)
@@ -155,7 +158,7 @@ func (r *reader) objects() {
 	var owner int
 	r.eachPart("_declaration d ON d.source_id = ss.source_id CROSS JOIN _rule t ON t.list_id = d.rule_list_id CROSS JOIN _policy y ON y.id = t.policy_id",
 		"d.position, t.position", func(s *rbac.Source) { s.Roles[owner].Rules = append(s.Roles[owner].Rules, rule) },
-		ruleOf(&rule), []column{{"d.position", &owner}})
+		ruleOf(&rule), phraseOf("t.doubt_id", &rule.Doubt), []column{{"d.position", &owner}})
 
 	var binding rbac.Binding
 	r.eachPart(partsIn("_stated_binding"), "t.position", func(s *rbac.Source) {
@@ -183,7 +186,7 @@ func (r *reader) remarks() {
 	var gap rbac.Gap
 	r.eachPart(partsIn("_gap"), "t.position", func(s *rbac.Source) { s.Gaps = append(s.Gaps, gap) },
 		placeOf(&gap.At), phraseOf("t.reason_id", &gap.Reason),
-		[]column{{"t.content", &gap.Content}, {"t.missing", &gap.Missing}})
+		[]column{{"t.content", &gap.Content}, {"t.missing", &gap.Missing}, {"t.submodule", &gap.Submodule}})
 	var problem rbac.Problem
 	r.eachPart(partsIn("_problem"), "t.position", func(s *rbac.Source) { s.Problems = append(s.Problems, problem) },
 		placeOf(&problem.At), phraseOf("t.message_id", &problem.Message), []column{{"t.rule", &problem.Rule}})

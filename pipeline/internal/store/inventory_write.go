@@ -31,7 +31,8 @@ func (t *Tx) inventory(snapshot int64, r *analysis.Release) map[*rbac.Source]int
 func (t *Tx) source(s *rbac.Source, hash memo.Key) int64 {
 	values := func() []any {
 		return []any{s.Channel.Name, t.phrase(s.Name), t.phrase(s.Path), string(s.Class), s.Profile, s.Generated,
-			s.Built, s.Operator, s.Prefix, s.Suffix}
+			s.Built, s.Operator, s.Prefix, s.Suffix, t.phrase(s.Reason.Rule), t.phrase(s.Reason.Evidence),
+			s.Unreferenced, t.phrase(s.Reference.Rule), t.phrase(s.Reference.Evidence), s.Content}
 	}
 	return t.shared(sources, hash, values, func(id int64) {
 		stated := func(table, moreColumns string, position int, o rbac.Object, more ...any) {
@@ -64,8 +65,9 @@ func (t *Tx) source(s *rbac.Source, hash memo.Key) int64 {
 			stated("_stated_workload", "account_id", i, workload.Object, t.phrase(workload.Account))
 		}
 		for i, gap := range s.Gaps {
-			t.insert("_gap (source_id, position, reason_id, path_id, line, content, missing)", id, i,
-				t.phrase(gap.Reason), t.phrase(gap.At.Path), orNull(gap.At.Line), gap.Content, gap.Missing)
+			t.insert("_gap (source_id, position, reason_id, path_id, line, content, missing, submodule)", id, i,
+				t.phrase(gap.Reason), t.phrase(gap.At.Path), orNull(gap.At.Line), gap.Content, gap.Missing,
+				gap.Submodule)
 		}
 		for i, problem := range s.Problems {
 			t.insert("_problem (source_id, position, rule, message_id, path_id, line)", id, i, problem.Rule,

@@ -32,7 +32,7 @@ func (s *Store) Releases(ctx context.Context, component int64) ([]Release, error
 		ReleasedAt string `db:"released_at"`
 	}
 	err := s.db.SelectContext(ctx, &rows, `SELECT id, component_id, tag, kind, object, ifnull(commit_sha, '') "commit", released_at,
-		family, seq, ifnull(previous_id, 0) previous_id, prerelease, latest, retired_at IS NOT NULL retired,
+		family, seq, ifnull(previous_id, 0) previous_id, prerelease, latest, rule, evidence, note, retired_at IS NOT NULL retired,
 		snapshot_id, reader, rater, state, ifnull(basis, '') basis FROM _release WHERE component_id = ? ORDER BY seq, id`, component)
 	releases := make([]Release, len(rows))
 	for i, row := range rows {
@@ -111,8 +111,8 @@ func (t *Tx) SaveRelease(r *Release, content *analysis.Release, result *compare.
 // MoveRelease updates what can change about a release without anything being read or compared again.
 func (t *Tx) MoveRelease(r Release) {
 	t.exec("UPDATE _release SET object = ?, family = ?, seq = ?, previous_id = ?, prerelease = ?, "+
-		"latest = ? WHERE id = ?",
-		r.Object, r.Family, r.Seq, orNull(r.PreviousID), r.Prerelease, r.Latest, r.ID)
+		"latest = ?, rule = ?, evidence = ?, note = ? WHERE id = ?",
+		r.Object, r.Family, r.Seq, orNull(r.PreviousID), r.Prerelease, r.Latest, r.Rule, r.Evidence, r.Note, r.ID)
 }
 
 // RetireRelease takes a release out of the views and keeps what it held.

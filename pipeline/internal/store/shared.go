@@ -17,7 +17,8 @@ var (
 	permissionSets = sharedTable{"_permission_set", "digest"}
 	permissions    = sharedTable{"_permission", "digest, api_group, resource, resource_name, url, verb"}
 	sources        = sharedTable{"_source",
-		"digest, channel, name_id, path_id, class, profile, generated, built, operator, prefix, suffix"}
+		"digest, channel, name_id, path_id, class, profile, generated, built, operator, prefix, suffix, rule_id, " +
+			"evidence_id, unreferenced, reference_rule_id, reference_evidence_id, content"}
 	markerFiles = sharedTable{"_marker_file", "digest"}
 	snapshots   = sharedTable{"_snapshot",
 		"digest, counts_examples, roles, wide_roles, resources, permissions, duplicates, markers, gaps"}
@@ -92,8 +93,9 @@ func (t *Tx) ruleList(rules []rbac.Rule) any {
 	}
 	return t.shared(ruleLists, memo.KeyOf(rules), nil, func(id int64) {
 		for i, rule := range rules {
-			t.insert("_rule (list_id, position, policy_id, comment_id, path_id, line)", id, i, t.policy(rule),
-				t.phrase(rule.Comment), t.phrase(rule.At.Path), orNull(rule.At.Line))
+			t.insert("_rule (list_id, position, policy_id, comment_id, path_id, line, doubt_id)", id, i,
+				t.policy(rule),
+				t.phrase(rule.Comment), t.phrase(rule.At.Path), orNull(rule.At.Line), t.phrase(rule.Doubt))
 		}
 	})
 }

@@ -75,7 +75,8 @@ func Named(channels []Reader, name string) (rbac.Channel, bool) {
 // Unreadable returns the gap for a file or folder that a store could not give.
 func Unreadable(path string, hash tree.Hash, err error) rbac.Gap {
 	return rbac.Gap{At: rbac.Location{Path: path}, Reason: err.Error(), Content: hash.String(),
-		Missing: errors.Is(err, tree.ErrMissing) || errors.Is(err, tree.ErrDamaged)}
+		Missing:   errors.Is(err, tree.ErrMissing) || errors.Is(err, tree.ErrDamaged),
+		Submodule: errors.Is(err, tree.ErrSubmodule)}
 }
 
 func (w *walker) release(ctx context.Context, release *Release) ([]hit, error) {

@@ -18,6 +18,9 @@ type Rules struct {
 	Unreleased bool
 	// Include and Exclude are globs from the config.
 	Include, Exclude []string
+	// Only holds the folders and archives of the one chart that the tag releases, with its dependencies. It is nil for a
+	// release of the whole tree.
+	Only []string
 	// Fragments are the files that an overlay lists as patches or settings, once those are known.
 	Fragments []string
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
 // pathRules look at a whole path. The first that matches decides.
@@ -19,6 +20,13 @@ var pathRules = []struct {
 }{
 	{"exclude", rbac.Excluded, func(r Rules, name string) (string, bool) { return matchingGlob(r.Exclude, name) }},
 	{"include", rbac.Shipped, func(r Rules, name string) (string, bool) { return matchingGlob(r.Include, name) }},
+	{"other-chart", rbac.Unreleased, func(r Rules, name string) (string, bool) {
+		isInside := func(chart string) bool { return tree.Within(name, chart) }
+		if r.Only == nil || slices.ContainsFunc(r.Only, isInside) {
+			return "", false
+		}
+		return r.Only[0], true
+	}},
 	{"fragment", rbac.Patch, func(r Rules, name string) (string, bool) {
 		return name, slices.Contains(r.Fragments, name)
 	}},

@@ -17,16 +17,25 @@ var (
 	number  = regexp.MustCompile(`\d+(?:\.\d+)?`)
 )
 
-// Lists fails unless the section of docs/decisions.md under a heading has the rules in this order, and states each
+// Lists fails unless the section of the manual under a heading has the rules in this order, and states each
 // number.
 func Lists(t *testing.T, heading string, rules []string, numbers ...float64) {
 	t.Helper()
 	_, here, _, _ := runtime.Caller(0)
-	page, err := os.ReadFile(filepath.Join(filepath.Dir(here), "../../../../docs/decisions.md"))
+	pages, err := filepath.Glob(filepath.Join(filepath.Dir(here), "../../../../docs/*.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, section, _ := strings.Cut(string(page), "# "+heading+"\n")
+	var section string
+	for _, name := range pages {
+		page, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, rest, found := strings.Cut(string(page), "# "+heading+"\n"); found {
+			section = rest
+		}
+	}
 	section, _, _ = strings.Cut(section, "\n#")
 	var listed []string
 	for _, row := range ruleRow.FindAllStringSubmatch(section, -1) {
