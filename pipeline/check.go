@@ -81,9 +81,9 @@ func check(ctx context.Context, c *Config, options CheckOptions) (*Checked, erro
 	}
 	var base worktree.Base
 	if options.Against == "" {
-		base, err = checkout.LastRelease(ctx, component.TagPattern())
+		base, err = checkout.LastRelease(ctx, component.Query())
 	} else {
-		base, err = checkout.Against(ctx, options.Against, component.TagPattern())
+		base, err = checkout.Against(ctx, options.Against, component.Query())
 	}
 	if err != nil {
 		return nil, err

@@ -1,7 +1,7 @@
 -- What was assumed to read a source, and what its defaults hide.
 --
 -- `assumed` is a stand-in for something that only a cluster or an installer has. `hidden` is a template or a subchart
--- that holds RBAC and that no profile turns on.
+-- that holds RBAC and that no profile turns on. `stale` is a latest release that the repository has left behind.
 --
 -- :component
 -- :tag

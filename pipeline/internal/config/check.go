@@ -97,18 +97,17 @@ func (m *Component) check(c *checker, i int) {
 	for _, path := range []*string{&m.Auth.SSHKey, &m.Auth.KnownHosts, &m.Auth.CAFile} {
 		c.resolve(path)
 	}
-	if _, err := regexp.Compile(m.Tags); err != nil {
-		c.fail(line("tags"), "tags must be a regular expression: %v", err)
+	for _, pattern := range []struct{ key, text string }{{"tags", m.Tags}, {"stable", m.Stable}} {
+		if _, err := regexp.Compile(pattern.text); err != nil {
+			c.fail(line(pattern.key), "%s must be a regular expression: %v", pattern.key, err)
+		}
 	}
 	if m.WebURL != "" && !strings.HasPrefix(m.WebURL, "https://") && !strings.HasPrefix(m.WebURL, "http://") {
 		c.fail(line("web_url"), "web_url must start with https:// or http://")
 	}
-	for key, globs := range map[string][]string{"include": m.Include, "exclude": m.Exclude} {
-		isBad := func(glob string) bool { return glob == "" || !doublestar.ValidatePattern(glob) }
-		if bad := slices.IndexFunc(globs, isBad); bad >= 0 {
-			c.fail(line(key), "%q is not a glob such as config/overlays/**", globs[bad])
-		}
-	}
+	checkGlobs(c, line("include"), m.Include, "config/overlays/**")
+	checkGlobs(c, line("exclude"), m.Exclude, "config/overlays/**")
+	checkGlobs(c, line("installs"), m.Installs, "*@prod")
 	for j, d := range m.Descriptions {
 		if d.Resource == "" || d.Text == "" {
 			c.fail(c.line("components.%d.descriptions.%d", i, j), "a description needs a resource and a text")
@@ -116,6 +115,13 @@ func (m *Component) check(c *checker, i int) {
 	}
 	for j := range m.Profiles {
 		m.checkProfile(c, j, c.line("components.%d.profiles.%d", i, j))
+	}
+}
+
+func checkGlobs(c *checker, line int, globs []string, example string) {
+	isBad := func(glob string) bool { return glob == "" || !doublestar.ValidatePattern(glob) }
+	if bad := slices.IndexFunc(globs, isBad); bad >= 0 {
+		c.fail(line, "%q is not a glob such as %s", globs[bad], example)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
+	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 	"github.com/rbacledger/rbacledger/schema/record"
 )
 
@@ -31,8 +32,9 @@ type Component struct {
 	Name         string               `yaml:"name" doc:"Required. Letters, digits, dots, dashes and underscores."`
 	Repo         string               `yaml:"repo" doc:"Required. A git URL (https, ssh, git), a local repository, bare or not, or the URL of a Helm repository."`
 	Tags         string               `yaml:"tags" doc:"A regular expression; other tags are ignored."`
+	Stable       string               `yaml:"stable" doc:"A regular expression for the tags of stable releases; all others are prereleases. Default: told from the [tags](releases.md)."`
 	Branches     []string             `yaml:"branches" doc:"Unreleased heads to read too. Each is compared with the latest release."`
-	Chart        string               `yaml:"chart" doc:"The chart whose packaged versions are the releases, in a repository of several charts or one that also has tags."`
+	Chart        string               `yaml:"chart" doc:"The one chart to follow: its packaged versions if the repository holds any, and else its [tags](releases.md#one-chart-of-many)."`
 	Include      []string             `yaml:"include" doc:"Globs of paths that are shipped, whatever their names suggest."`
 	Exclude      []string             `yaml:"exclude" doc:"Globs of paths that never count. They win over include."`
 	Profiles     []Profile            `yaml:"profiles" doc:"Helm settings to render beside each chart's defaults."`
@@ -42,8 +44,17 @@ type Component struct {
 	Auth         Auth                 `yaml:"auth" doc:"Access to a private repository; see [private repositories](private-repositories.md)."`
 }
 
-// TagPattern returns Tags compiled, which Load has checked that it does.
-func (c Component) TagPattern() *regexp.Regexp { return regexp.MustCompile(c.Tags) }
+// Query returns which releases the component wants. Load has checked that its patterns compile.
+func (c Component) Query() release.Query {
+	q := release.Query{Chart: c.Chart, Branches: c.Branches}
+	if c.Tags != "" {
+		q.Tags = regexp.MustCompile(c.Tags)
+	}
+	if c.Stable != "" {
+		q.Stable = regexp.MustCompile(c.Stable)
+	}
+	return q
+}
 
 // Profile is a named set of Helm settings.
 type Profile struct {

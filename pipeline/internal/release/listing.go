@@ -1,7 +1,6 @@
 package release
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"time"
@@ -13,9 +12,13 @@ import (
 type Query struct {
 	// Tags is nil for all of them.
 	Tags *regexp.Regexp
-	// Chart selects the packaged versions of one chart.
+	// Stable matches the tags of stable releases, and is nil if the tags themselves are to tell.
+	Stable *regexp.Regexp
+	// Chart selects the packaged versions of one chart, or else its tags.
 	Chart    string
 	Branches []string
+	// Now is the time of the sync.
+	Now time.Time
 	// Known holds the stored releases by tag, so that an origin need not open those that have not changed.
 	Known map[string]Release
 }
@@ -27,6 +30,8 @@ type Listing struct {
 	Ignored map[string]string
 	// Failures are releases that could not be fetched. They fail the component, and hold up no other release.
 	Failures []error
+	// Stale says, if it is so, that the repository has gone on for years without a release.
+	Stale string
 }
 
 // Package is one version of one packaged chart.
@@ -35,6 +40,19 @@ type Package struct {
 	// Hash identifies the archive, and is empty if that is not known.
 	Hash string
 	Time time.Time
+}
+
+// UnknownChartError says that an origin has no release of the chart that the config names.
+type UnknownChartError struct {
+	Chart string
+	// Known are the charts that it has.
+	Known []string
+}
+
+// Error does not wrap the suggestion, because this fails one component and is no wrong usage of the command.
+func (e *UnknownChartError) Error() string {
+	known := slices.Compact(slices.Sorted(slices.Values(e.Known)))
+	return "chart: in the config: " + suggest.Unknown("chart", e.Chart, known).Error()
 }
 
 // Ignore records why a tag is not a release.
@@ -69,8 +87,7 @@ func (l *Listing) AdmitPackages(packages []Package, q Query, add func(Release, i
 	slices.Sort(names)
 	names = slices.Compact(names)
 	if q.Chart != "" && !slices.Contains(names, q.Chart) {
-		// As text, because this fails one component and is no wrong usage of the command.
-		return fmt.Errorf("chart: in the config: %s", suggest.Unknown("chart", q.Chart, names).Error())
+		return &UnknownChartError{q.Chart, names}
 	}
 	taken := map[string]bool{}
 	for i, p := range packages {

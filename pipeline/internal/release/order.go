@@ -3,7 +3,9 @@ package release
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -23,33 +25,39 @@ type Place struct {
 type Placed struct {
 	Release
 	Place
-	// Previous is the index of the release that it is compared with, or -1 for a baseline.
+	// Previous is the index of the release that it is compared with, which is an earlier one, or -1 for a baseline.
 	Previous int
 }
 
-// Arrange puts releases in order: family by family with the main one last, each from its lowest version up, and then
-// the branches. A branch takes the version of the latest release, which it is compared with.
-func Arrange(releases []Release) []Placed {
+// Arrange puts releases in order: family by family, each from its lowest version up, and then the branches. The main
+// family's prefix comes last, and a vendor's family after the plain one that it builds on. A branch takes the version
+// of the latest release. If stable is not nil, it matches the tags of the stable releases.
+func Arrange(releases []Release, stable *regexp.Regexp) []Placed {
 	isBranch := func(r Release) bool { return r.Kind == KindBranch }
-	versioned := slices.DeleteFunc(slices.Clone(releases), isBranch)
+	versioned := entriesOf(slices.DeleteFunc(slices.Clone(releases), isBranch), stable)
 	main := mainFamily(versioned)
-	familyRank := func(r Release) int {
-		if r.Version.Family == main {
+	mainPrefix, _, _ := strings.Cut(main, vendorSign)
+	prefixRank := func(e entry) int {
+		if e.Version.Family == mainPrefix {
 			return 1
 		}
 		return 0
 	}
-	slices.SortFunc(versioned, func(a, b Release) int {
-		return cmp.Or(familyRank(a)-familyRank(b), cmp.Compare(a.Version.Family, b.Version.Family),
-			Compare(a.Version, b.Version), a.orderTime().Compare(b.orderTime()), cmp.Compare(a.Tag, b.Tag))
+	slices.SortFunc(versioned, func(a, b entry) int {
+		return cmp.Or(prefixRank(a)-prefixRank(b), cmp.Compare(a.family(), b.family()),
+			Compare(a.order, b.order), a.orderTime().Compare(b.orderTime()), cmp.Compare(a.Tag, b.Tag))
 	})
 
 	history := make([]Placed, 0, len(releases))
 	latest := -1
-	for i, r := range versioned {
-		place := Place{Family: r.Version.Family, Seq: i + 1, Prerelease: r.Version.Pre != ""}
-		history = append(history, Placed{r, place, predecessor(r, versioned[:i])})
-		if r.Version.Family == main && (latest < 0 || !place.Prerelease || history[latest].Prerelease) {
+	add := func(e entry, lower int) {
+		p := Placed{Release: e.Release, Place: Place{Family: e.family(), Seq: len(history) + 1, Prerelease: !e.stable}}
+		p.Previous, p.Rule, p.Evidence = search{e, versioned, lower, latest}.predecessor()
+		history = append(history, p)
+	}
+	for i, e := range versioned {
+		add(e, i)
+		if e.family() == main && (latest < 0 || e.stable || !versioned[latest].stable) {
 			latest = i
 		}
 	}
@@ -57,32 +65,17 @@ func Arrange(releases []Release) []Placed {
 		if !isBranch(r) {
 			continue
 		}
+		e := entry{Release: r}
 		if latest >= 0 {
-			r.Version = history[latest].Version
+			last := versioned[latest]
+			e.Version, e.AmongSeries, e.vendor = last.Version, last.AmongSeries, last.vendor
 		}
-		history = append(history, Placed{r, Place{Family: r.Version.Family, Seq: len(history) + 1, Prerelease: true},
-			latest})
+		add(e, 0)
 	}
 	if len(history) > 0 {
 		history[max(latest, 0)].Latest = true // where there are only branches, the first
 	}
 	return history
-}
-
-// predecessor returns the index of the highest lower stable version of r's family that is not newer, or -1.
-// Version order alone would compare a release with a backport that did not exist yet, and date order would mix
-// branches.
-func predecessor(r Release, lower []Release) int {
-	for i, earlier := range slices.Backward(lower) {
-		if earlier.Version.Family != r.Version.Family {
-			break
-		}
-		if earlier.Version.Pre == "" && !earlier.orderTime().After(r.orderTime()) &&
-			Compare(earlier.Version, r.Version) < 0 {
-			return i
-		}
-	}
-	return -1
 }
 
 // orderTime is zero for a packaged chart, which goes by version alone: its date may be that of the index.
@@ -95,7 +88,7 @@ func (r Release) orderTime() time.Time {
 
 // mainFamily returns the largest family that released in the repository's last year. One with a stable release comes
 // first.
-func mainFamily(releases []Release) string {
+func mainFamily(releases []entry) string {
 	type family struct {
 		name         string
 		size, stable int
@@ -104,10 +97,10 @@ func mainFamily(releases []Release) string {
 	families := map[string]family{}
 	var newest time.Time
 	for _, r := range releases {
-		f := families[r.Version.Family]
-		f.name = r.Version.Family
+		f := families[r.family()]
+		f.name = r.family()
 		f.size++
-		if r.Version.Pre == "" {
+		if r.stable {
 			f.stable = 1
 		}
 		f.newest, newest = later(f.newest, r.orderTime()), later(newest, r.orderTime())

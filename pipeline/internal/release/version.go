@@ -16,7 +16,8 @@ type Version struct {
 	Numbers []string
 	// Pre is the prerelease label, or "".
 	Pre string
-	// Revision is a suffix that marks a later build of a stable version: "+vendor.1", "-2", "-hotfix1".
+	// Revision is a suffix that marks a later build of a stable version: "+vendor.1", "-2", "-hotfix1", or the
+	// version of something that it embeds, "-3.5.0".
 	Revision string
 }
 
@@ -25,8 +26,9 @@ var (
 	// A single number is a version only after a "v" or alone, or "build-7" and "issue-42" would be releases.
 	single   = regexp.MustCompile(`^(|[vV]|.*[-_/@]v)(\d+)(-(?i:alpha|beta|rc|pre)[-._0-9A-Za-z]*)?$`)
 	dated    = regexp.MustCompile(`^(|v|.*?[-_/@.]v?)(20\d\d-\d\d-\d\d)([-_T][-._0-9A-Za-z]*)?$`)
-	revision = regexp.MustCompile(`^(?i:\d{1,3}|(?:p|r|post|patch|hotfix|fix|rev|final|ga|stable|release|lts)[-.]?\d*)$`)
-	runs     = regexp.MustCompile(`\d+|[A-Za-z]+`)
+	revision = regexp.MustCompile(`^(?i:\d{1,3}|v?[1-9]\d{0,2}(?:\.(?:\d{1,3}|x))+|` +
+		`(?:p|r|post|patch|hotfix|fix|rev|final|ga|stable|release|lts)[-.]?\d*)$`)
+	runs = regexp.MustCompile(`\d+|[A-Za-z]+`)
 )
 
 // ParseVersion reads a tag, and reports whether it is a version.

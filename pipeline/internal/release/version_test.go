@@ -14,6 +14,7 @@ func TestParseVersion(t *testing.T) {
 		"v1.10.0-preview1": "|1.10.|preview1|", "v1.0.0rc1": "|1..|rc1|", "v3.5.0+vendor.0": "|3.5.||vendor.0", "v1.2.3-2": "|1.2.3||2",
 		"helm-chart-4.1.0": "helm-chart-|4.1.||", "api/v1.2.0": "api/v|1.2.||", "k8s-app-1.2": "k8s-app-|1.2||", "app@1.2.3": "app@|1.2.3||",
 		"release-2024-03-01": "release-|2024.3.1||", "1.2.3.Final": "|1.2.3||Final", "v1.0.0-0.dev": "|1..|0.dev|",
+		"v1beta2-1.6.2-3.5.0": "v1beta2-|1.6.2||3.5.0", "v0.2-2.3.x": "|.2||2.3.x", "v1.0.0-0.3.7": "|1..|0.3.7|",
 		"stable": "", "chart-latest": "", "issue-42": "", "v": "", "1.2 3": "",
 	} {
 		var got string
@@ -57,7 +58,7 @@ func TestLatest(t *testing.T) {
 				releases = append(releases, Release{Tag: tag, Version: v, Time: time.Date(2020, time.Month(1+month), 1, 0, 0, 0, 0, time.UTC)})
 			}
 		}
-		history := Arrange(releases)
+		history := Arrange(releases, nil)
 		if got := history[slices.IndexFunc(history, func(r Placed) bool { return r.Latest })].Tag; got != want {
 			t.Errorf("the latest of %s is %s, want %s", tags, got, want)
 		}

@@ -60,7 +60,7 @@ func (s *Sync) plan(today []release.Release, stored []store.Release,
 	for _, r := range stored {
 		unseen[r.Tag] = r
 	}
-	for _, r := range release.Arrange(today) {
+	for _, r := range release.Arrange(today, s.Config.Query().Stable) {
 		st := &step{settings: Settings(s.Config, r.Release)}
 		st.Release = store.Release{Release: r.Release, Place: r.Place, ComponentID: s.Component.ID,
 			Reader: st.settings.Hash().String(), Rater: s.Rater.Hash.String()}

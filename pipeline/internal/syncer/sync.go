@@ -77,8 +77,8 @@ func (s *Sync) Do(ctx context.Context) (err error) {
 
 // open sets s.origin and lists its releases. Unless that fails, the caller closes the origin.
 func (s *Sync) open(ctx context.Context, stored []store.Release) (*release.Listing, error) {
-	query := release.Query{Tags: s.Config.TagPattern(), Chart: s.Config.Chart, Branches: s.Config.Branches,
-		Known: map[string]release.Release{}}
+	query := s.Config.Query()
+	query.Now, query.Known = s.Now, map[string]release.Release{}
 	for _, r := range stored {
 		query.Known[r.Tag] = r.Release
 	}
@@ -103,6 +103,7 @@ func (s *Sync) update(ctx context.Context, listing *release.Listing, stored []st
 		return err
 	}
 	steps, gone := s.plan(listing.Releases, stored, completed)
+	s.noteStale(steps, listing.Stale)
 	if err := s.execute(ctx, steps); err != nil {
 		return err
 	}
@@ -115,6 +116,14 @@ func (s *Sync) update(ctx context.Context, listing *release.Listing, stored []st
 		return cmp.Or(errors.Join(listing.Failures...), whyEmpty(listing))
 	}
 	return errors.Join(append(listing.Failures, s.reportUnfetched(steps), s.advise(ctx, steps))...)
+}
+
+// noteStale puts the note on the latest release, and says it at every sync.
+func (s *Sync) noteStale(steps []*step, note string) {
+	if i := slices.IndexFunc(steps, func(st *step) bool { return st.Latest }); i >= 0 && note != "" {
+		steps[i].Note = note
+		s.Advice = append(s.Advice, steps[i].Tag+" may not be what people install: "+note)
+	}
 }
 
 // completed returns the releases that lacked a git object which is there now.

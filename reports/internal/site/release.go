@@ -73,8 +73,8 @@ func loadReleasePage(ctx context.Context, db ledger.Querier, c *component, rel *
 
 	p.GapList = fold(list.Map(gaps, func(g diff.Gap) gapRow { return gapRow{g, rel.place(g.Place)} }), 9)
 	p.Notes = rows[noteRow](r, `SELECT DISTINCT n.kind, n.note,
-		ifnull(n.path, n.source) AS path, ifnull(n.line, 0) AS line FROM source_notes n`+ledger.InRelease+`
-		AND n.source IN (SELECT source FROM sources`+ledger.InRelease+`AND class = 'shipped')
+		coalesce(n.path, n.source, '') AS path, ifnull(n.line, 0) AS line FROM source_notes n`+ledger.InRelease+`
+		AND (n.source IS NULL OR n.source IN (SELECT source FROM sources`+ledger.InRelease+`AND class = 'shipped'))
 		ORDER BY 1 DESC, 3, 4, 2`)
 	for i, note := range p.Notes {
 		p.Notes[i].At = rel.place(note.Place)

@@ -16,8 +16,8 @@ import (
 
 // Mirror brings the bare mirror of a git repository up to date and returns its directory.
 //
-// The mirror holds the remote's tags and the named branches, and may hold branches that earlier calls named. Only
-// when no tag contains a digit does HEAD resolve, to the remote's default branch. A damaged mirror is cloned again,
+// The mirror holds the remote's tags and the named branches, and may hold branches that earlier calls named. HEAD
+// resolves if it holds the default branch, as it does when no tag contains a digit. A damaged mirror is cloned again,
 // and a failed fetch leaves an intact one as it was. Others may read the mirror during a fetch.
 func Mirror(ctx context.Context, cacheDir string, e Endpoint, branches []string) (gitDir string, err error) {
 	var secrets redactor

@@ -67,7 +67,7 @@ func TestBranches(t *testing.T) {
 	wantError(t, err, `no branch "master"; its default branch is "main"`)
 }
 
-func TestDefaultBranchOnlyWithoutVersionTags(t *testing.T) {
+func TestDefaultBranchWithoutVersionTags(t *testing.T) {
 	f := newFixture(t, gitserver.HTTP)
 	f.Git("checkout", "-b", "trunk")
 	f.Git("tag", "stable")
@@ -76,7 +76,19 @@ func TestDefaultBranchOnlyWithoutVersionTags(t *testing.T) {
 		t.Errorf("HEAD is %s", head)
 	}
 	f.release("v2")
+	if head := read(t, filepath.Join(f.mirror(), "HEAD")); !strings.Contains(head, "refs/heads/trunk") {
+		t.Errorf("HEAD is %s", head)
+	}
+}
+
+func TestDefaultBranchOnRequest(t *testing.T) {
+	f := newFixture(t, gitserver.HTTP)
 	if head := read(t, filepath.Join(f.mirror(), "HEAD")); !strings.Contains(head, unbornHead) {
+		t.Errorf("HEAD is %s", head)
+	}
+	f.mirror(DefaultBranch)
+	f.Commit("later", "work")
+	if head := gitserver.RunGit(t, f.mirror(), "rev-parse", "HEAD"); head != f.Git("rev-parse", "HEAD") {
 		t.Errorf("HEAD is %s", head)
 	}
 }

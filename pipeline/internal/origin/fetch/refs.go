@@ -14,6 +14,9 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
 )
 
+// DefaultBranch, among the branches to mirror, stands for the one that the remote's HEAD names, if there is one.
+const DefaultBranch = "HEAD"
+
 const (
 	tagPrefix    = "refs/tags/"
 	branchPrefix = "refs/heads/"
@@ -58,16 +61,17 @@ func chooseRefs(advertised *packp.AdvRefs, branches []string, current refSet) (r
 	}
 	for _, branch := range branches {
 		hash, ok := advertised.References[branchPrefix+branch]
-		if !ok {
+		if branch == DefaultBranch {
+			continue
+		} else if !ok {
 			return refSet{}, missingBranchError(advertised, branch)
 		}
 		chosen.Hashes[branchPrefix+branch] = hash.String()
 	}
-	if !hasVersionTag {
-		if name := defaultBranch(advertised); name != "" {
-			chosen.Head = name
-			chosen.Hashes[name] = advertised.References[name].String()
-		}
+	name := defaultBranch(advertised)
+	if name != "" && (!hasVersionTag || slices.Contains(branches, DefaultBranch) || chosen.Hashes[name] != "") {
+		chosen.Head = name
+		chosen.Hashes[name] = advertised.References[name].String()
 	}
 	for _, hash := range advertised.Shallows {
 		chosen.Shallow = append(chosen.Shallow, hash.String())

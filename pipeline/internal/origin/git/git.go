@@ -3,6 +3,8 @@ package git
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/fetch"
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitrepo"
@@ -41,7 +43,22 @@ func Mirror(ctx context.Context, endpoint fetch.Endpoint, cache string, q releas
 			return nil, ctx.Err()
 		}
 	}
-	dir, err := fetch.Mirror(ctx, cache, endpoint, q.Branches)
+	branches := q.Branches
+	if q.Chart != "" {
+		branches = append(slices.Clip(branches), fetch.DefaultBranch) // for its packaged versions
+	}
+	o, err := openMirror(ctx, endpoint, cache, branches)
+	if err != nil || !o.needsHead(q) {
+		return o, err
+	}
+	if err := o.Close(); err != nil {
+		return nil, err
+	}
+	return openMirror(ctx, endpoint, cache, append(slices.Clip(branches), fetch.DefaultBranch))
+}
+
+func openMirror(ctx context.Context, endpoint fetch.Endpoint, cache string, branches []string) (*Origin, error) {
+	dir, err := fetch.Mirror(ctx, cache, endpoint, branches)
 	if err != nil {
 		return nil, err
 	}
@@ -56,21 +73,37 @@ func Mirror(ctx context.Context, endpoint fetch.Endpoint, cache string, q releas
 // Kind names this kind of origin in the database.
 func (*Origin) Kind() string { return "git" }
 
-// List returns the version tags and the branches. Packaged charts take the place of tags if the query names a chart or
-// no tag is a release.
+// List returns the version tags and the branches. Packaged charts take the place of tags if the repository holds
+// packages of the chart that the query names, or no tag is a release.
 func (o *Origin) List(_ context.Context, q release.Query) (*release.Listing, error) {
 	l := &release.Listing{}
-	if q.Chart == "" {
+	var packagesErr error
+	if q.Chart != "" {
+		packagesErr = o.addPackagedCharts(l, q)
+	}
+	if len(l.Releases) == 0 {
 		if err := AddTags(l, o.repo, q); err != nil {
 			return nil, err
 		}
 	}
-	if len(l.Releases) == 0 {
-		if err := o.addPackagedCharts(l, q); err != nil {
-			return nil, err
+	if len(l.Releases) == 0 && q.Chart == "" {
+		packagesErr = o.addPackagedCharts(l, q)
+	}
+	if unknown, lacksPackage := errors.AsType[*release.UnknownChartError](packagesErr); lacksPackage {
+		packagesErr = nil
+		if len(l.Releases) == 0 {
+			unknown.Known = append(unknown.Known, taggedNames(l)...)
+			return nil, unknown
 		}
 	}
-	return l, addBranches(l, o.repo, q)
+	if packagesErr != nil {
+		return nil, packagesErr
+	}
+	if err := addBranches(l, o.repo, q); err != nil {
+		return nil, err
+	}
+	l.Stale = o.staleness(l, q)
+	return l, nil
 }
 
 // Files returns the tree of a commit, or one that holds only a chart's archive.

@@ -18,8 +18,16 @@ func AddTags(l *release.Listing, repo *gitrepo.Repo, q release.Query) error {
 		return err
 	}
 	var releases []release.Release
+	names := map[string]bool{}
 	for _, tag := range tags {
-		if v, wanted := l.Admit(tag.Name, q); wanted {
+		if v, isVersion := release.ParseVersion(tag.Name); isVersion {
+			names[release.ParsePrefix(v.Family).Whole] = true
+		}
+		switch v, wanted := l.Admit(tag.Name, q); {
+		case !wanted:
+		case q.Chart != "" && q.Tags == nil && !release.ParsePrefix(v.Family).Names(q.Chart):
+			l.Ignore(tag.Name, "it does not name the chart under chart: in the config; select it with tags:")
+		default:
 			releases = append(releases, release.Release{Tag: tag.Name, Kind: release.KindTag, Object: tag.Object,
 				Version: v})
 		}
@@ -30,6 +38,7 @@ func AddTags(l *release.Listing, repo *gitrepo.Repo, q release.Query) error {
 			l.Ignore(r.Tag, "it tags a sub-module, beside plain version tags; select it with tags: in the config")
 			continue
 		}
+		r.AmongSeries = len(names) > 1
 		_, known := q.Known[r.Tag]
 		switch err := addRef(l, repo, q, r); {
 		case errors.Is(err, gitrepo.ErrNoCommit):
@@ -41,6 +50,18 @@ func AddTags(l *release.Listing, repo *gitrepo.Repo, q release.Query) error {
 		}
 	}
 	return nil
+}
+
+// taggedNames returns what the ignored tags are named after.
+func taggedNames(l *release.Listing) []string {
+	var names []string
+	for tag := range l.Ignored {
+		v, _ := release.ParseVersion(tag)
+		if name := release.ParsePrefix(v.Family).Name; name != "" && !strings.HasSuffix(tag, ".tgz") {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func addBranches(l *release.Listing, repo *gitrepo.Repo, q release.Query) error {

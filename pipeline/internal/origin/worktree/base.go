@@ -9,6 +9,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git"
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitrepo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
@@ -28,9 +29,9 @@ type Base struct {
 }
 
 // LastRelease returns the highest stable release that HEAD descends from, or else the latest release.
-// tags selects the releases, and is nil for all. A clone that may lack that release gets a *Refusal.
-func (c *Checkout) LastRelease(ctx context.Context, tags *regexp.Regexp) (Base, error) {
-	releases, err := c.releases(tags)
+// The query selects the releases. A clone that may lack that release gets a *Refusal.
+func (c *Checkout) LastRelease(ctx context.Context, q release.Query) (Base, error) {
+	releases, err := c.releases(q)
 	if err != nil {
 		return Base{}, err
 	}
@@ -55,13 +56,13 @@ func (c *Checkout) LastRelease(ctx context.Context, tags *regexp.Regexp) (Base, 
 
 // Against returns a tag, a branch or a commit, which ~ and ^ may follow as in git. It has the version of its last
 // release.
-func (c *Checkout) Against(ctx context.Context, ref string, tags *regexp.Regexp) (Base, error) {
+func (c *Checkout) Against(ctx context.Context, ref string, q release.Query) (Base, error) {
 	commit, err := c.resolve(ref)
 	if err != nil {
 		return Base{}, err
 	}
 	base := Base{Name: ref, Commit: commit}
-	releases, err := c.releases(tags)
+	releases, err := c.releases(q)
 	if err != nil {
 		return Base{}, err
 	}
@@ -75,11 +76,18 @@ func (c *Checkout) Against(ctx context.Context, ref string, tags *regexp.Regexp)
 	return base, err
 }
 
-// releases returns the tagged releases, the highest last.
-func (c *Checkout) releases(tags *regexp.Regexp) ([]release.Placed, error) {
+// releases returns the tagged releases, with the highest of the latest one's family last.
+func (c *Checkout) releases(q release.Query) ([]release.Placed, error) {
 	var listing release.Listing
-	err := git.AddTags(&listing, c.repo, release.Query{Tags: tags})
-	return release.Arrange(listing.Releases), err
+	err := git.AddTags(&listing, c.repo, q)
+	history := release.Arrange(listing.Releases, q.Stable)
+	if i := slices.IndexFunc(history, func(r release.Placed) bool { return r.Latest }); i >= 0 {
+		main := history[i].Family
+		slices.SortStableFunc(history, func(a, b release.Placed) int {
+			return rbac.FalseFirst(a.Family == main, b.Family == main)
+		})
+	}
+	return history, err
 }
 
 // highestBelow returns the index of the last stable release among a commit and its ancestors, or -1.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
@@ -124,7 +125,7 @@ func newFolder(t *testing.T) folder {
 func (f folder) expectSameAs(ref string) {
 	f.Helper()
 	checkout := f.open()
-	base, err := checkout.Against(f.Context(), f.git("rev-parse "+ref), nil)
+	base, err := checkout.Against(f.Context(), f.git("rev-parse "+ref), release.Query{})
 	f.check(err)
 	files, err := checkout.Files(f.Context(), base.Tree)
 	f.check(err)
