@@ -16,6 +16,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/class"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
@@ -34,6 +35,7 @@ var (
 type Settings struct {
 	Classes  class.Rules
 	Profiles []channel.Profile
+	Tag      helm.Tag
 }
 
 // Hash changes whenever the same tree would be read differently.
@@ -41,9 +43,9 @@ func (s Settings) Hash() memo.Key {
 	return memo.NewKey(fmt.Sprintf("%d %s %#v", version, channel.Version(channels), s))
 }
 
-// Read returns everything that a release states. If that is no role at all, it tries again with the last bundle of the
+// readTree returns everything that a tree states. If that is no role at all, it tries again with the last bundle of the
 // same minor version, and then with the examples.
-func Read(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings) (*rbac.Inventory, error) {
+func readTree(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings) (*rbac.Inventory, error) {
 	inv, err := readOnce(ctx, t, cache, settings, false)
 	if err != nil || hasCountingRole(inv) {
 		return inv, err

@@ -24,8 +24,8 @@ type Release struct {
 	Commit  string
 	Time    time.Time
 	Version Version
-	// AmongSeries says that the repository also has version tags of another name. It is not stored.
-	AmongSeries bool
+	// Series is not stored.
+	Series Series
 }
 
 // Revision identifies the release's content. A tag whose revision changes has moved.

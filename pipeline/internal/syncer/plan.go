@@ -9,6 +9,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/config"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/class"
 	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
@@ -40,9 +41,15 @@ func Settings(component config.Component, r release.Release) read.Settings {
 		Include:    component.Include,
 		Exclude:    component.Exclude,
 	}}
-	if r.Kind == release.KindChart {
+	switch r.Kind {
+	case release.KindChart:
 		// The archive is the release, wherever it lies.
 		settings.Classes.Include = []string{"**"}
+	case release.KindWorkTree:
+		// An edit may be to any chart, whichever was tagged last.
+		settings.Tag.Chart = component.Chart
+	default:
+		settings.Tag = helm.Tag{Chart: component.Chart, Version: r.Version, Series: r.Series}
 	}
 	for _, p := range component.Profiles {
 		settings.Profiles = append(settings.Profiles,

@@ -73,13 +73,17 @@ func (s *builtStore) add(f *folder) Hash {
 		entries = append(entries, Entry{name, Dir, s.add(sub)})
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	hash := hashOfFolder(entries)
+	s.dirs[hash] = entries
+	return hash
+}
+
+func hashOfFolder(entries []Entry) Hash {
 	h := sha1.New()
 	for _, e := range entries {
 		fmt.Fprintf(h, "%d %s\x00%s", e.Kind, e.Name, e.Hash[:])
 	}
-	hash := Hash(h.Sum(nil))
-	s.dirs[hash] = entries
-	return hash
+	return Hash(h.Sum(nil))
 }
 
 func (s *builtStore) Dir(hash Hash) ([]Entry, error) {

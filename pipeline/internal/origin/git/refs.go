@@ -18,11 +18,9 @@ func AddTags(l *release.Listing, repo *gitrepo.Repo, q release.Query) error {
 		return err
 	}
 	var releases []release.Release
-	names := map[string]bool{}
+	var names []string
 	for _, tag := range tags {
-		if v, isVersion := release.ParseVersion(tag.Name); isVersion {
-			names[release.ParsePrefix(v.Family).Whole] = true
-		}
+		names = append(names, tag.Name)
 		switch v, wanted := l.Admit(tag.Name, q); {
 		case !wanted:
 		case q.Chart != "" && q.Tags == nil && !release.ParsePrefix(v.Family).Names(q.Chart):
@@ -32,13 +30,14 @@ func AddTags(l *release.Listing, repo *gitrepo.Repo, q release.Query) error {
 				Version: v})
 		}
 	}
+	series := release.SeriesOf(names)
 	hasPlainTags := slices.ContainsFunc(releases, func(r release.Release) bool { return r.Version.Family == "" })
 	for _, r := range releases {
 		if hasPlainTags && strings.Contains(r.Version.Family, "/") {
 			l.Ignore(r.Tag, "it tags a sub-module, beside plain version tags; select it with tags: in the config")
 			continue
 		}
-		r.AmongSeries = len(names) > 1
+		r.Series = series[release.ParsePrefix(r.Version.Family)]
 		_, known := q.Known[r.Tag]
 		switch err := addRef(l, repo, q, r); {
 		case errors.Is(err, gitrepo.ErrNoCommit):

@@ -13,7 +13,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 )
 
-var version = manifest.Version + memo.CodeVersion(3,
+var version = manifest.Version + memo.CodeVersion(4,
 	"helm.sh/helm/v4", "github.com/Masterminds/sprig/v3", "github.com/Masterminds/semver/v3", "k8s.io/client-go")
 
 // Channel reads chart folders and packaged charts. Job must have been passed to sandbox.ServeIfChild.
@@ -86,7 +86,7 @@ func read(ctx context.Context, release *channel.Release, files []channel.File[sc
 		} else if isChart(path.Base(f.Path)) {
 			charts = append(charts, f)
 			if !isArchive(f.Path) {
-				result.Owned = append(result.Owned, path.Dir(f.Path))
+				result.Owned = append(result.Owned, ownedBy(release.Tree, path.Dir(f.Path))...)
 			}
 		}
 	}
@@ -101,6 +101,9 @@ func read(ctx context.Context, release *channel.Release, files []channel.File[sc
 			return channel.Result{}, err
 		}
 		result.Sources = append(result.Sources, sources...)
+		if chart.path == "." {
+			result.Owned = append(result.Owned, templatedFiles(release.Tree, sources)...)
+		}
 		pending = slices.DeleteFunc(pending, func(c topChart) bool {
 			return c.path == chart.path || slices.Contains(installed, rbac.Location{Path: c.path})
 		})

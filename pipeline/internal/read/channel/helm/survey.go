@@ -1,0 +1,113 @@
+package helm
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+// maxSurveyed bounds the names that a survey looks at. A tree that names one subtree many times over has billions.
+const maxSurveyed = 500_000
+
+// rbacSigns are what manifests, bundles, markers and Go code that state RBAC have in their text.
+var rbacSigns = []string{"rbac.authorization.k8s.io", "k8s.io/api/rbac", "kubebuilder:rbac", "ClusterServiceVersion"}
+
+// survey is the outline of a tree: its outermost charts, and the files beside them. It opens no chart.
+type survey struct {
+	release *channel.Release
+	charts  []chartFolder
+	// beside has the manifests and Go files outside the charts.
+	beside  []entry
+	visited int
+}
+
+type chartFolder struct {
+	identity
+	dir string
+}
+
+func (s *survey) walk(dir string, hash tree.Hash, depth int) {
+	children, _ := s.release.Tree.Store.Dir(hash) // reading the release reports the error
+	s.visited += len(children)
+	if s.visited > maxSurveyed || depth > tree.MaxDepth {
+		return
+	}
+	isMetadata := func(e tree.Entry) bool { return e.Name == chartFile || e.Name == chartTemplate }
+	if i := slices.IndexFunc(children, isMetadata); i >= 0 {
+		s.charts = append(s.charts, chartFolder{s.identify(children[i].Hash), dir})
+		if dir != "." {
+			return
+		}
+		children = slices.DeleteFunc(slices.Clone(children), isPartOfRoot)
+	}
+	for _, child := range children {
+		name := path.Join(dir, child.Name)
+		switch {
+		case child.Kind == tree.Dir && child.Name != "vendor" && child.Name != "node_modules":
+			s.walk(name, child.Hash, depth+1)
+		case child.Kind == tree.File && (manifest.IsManifestName(child.Name) || strings.HasSuffix(name, ".go")):
+			s.beside = append(s.beside, entry{name: name, hash: child.Hash})
+		}
+	}
+}
+
+// identify returns nothing for a file that cannot be read. The chart then goes by its folder.
+func (s *survey) identify(hash tree.Hash) identity {
+	id, _ := memo.Transient(s.release.Cache, memo.NewKey("helm identity", string(hash[:])), func() (identity, error) {
+		content, err := s.release.Tree.Store.Blob(hash)
+		if err != nil {
+			return identity{}, err
+		}
+		return identify(content)
+	})
+	return id
+}
+
+// named returns the charts that a name fits. The name in Chart.yaml goes before the folder's, and a shipped chart
+// before a test's or an example's.
+func (s *survey) named(fits func(name string) bool) []chartFolder {
+	for _, shippedOnly := range []bool{true, false} {
+		for _, nameOf := range []func(chartFolder) string{chartFolder.ownName, chartFolder.folderName} {
+			var found []chartFolder
+			for _, c := range s.charts {
+				if fits(nameOf(c)) && (!shippedOnly || s.ships(c)) {
+					found = append(found, c)
+				}
+			}
+			if len(found) > 0 {
+				return found
+			}
+		}
+	}
+	return nil
+}
+
+func (s *survey) ships(c chartFolder) bool {
+	return s.release.Classify(path.Join(c.dir, chartFile)) == rbac.Shipped
+}
+
+func (c chartFolder) ownName() string    { return c.Name }
+func (c chartFolder) folderName() string { return folderName(c.dir) }
+
+// shipsMoreThanCharts reports whether a shipped file outside the charts may state RBAC.
+func (s *survey) shipsMoreThanCharts() bool {
+	return slices.ContainsFunc(s.beside, func(e entry) bool {
+		if s.release.Classify(e.name) != rbac.Shipped {
+			return false
+		}
+		states, err := memo.Transient(s.release.Cache, memo.NewKey("helm beside", string(e.hash[:])),
+			func() (bool, error) {
+				text, err := s.release.Tree.Text(e.hash)
+				has := func(sign string) bool { return bytes.Contains(text, []byte(sign)) }
+				return slices.ContainsFunc(rbacSigns, has), err
+			})
+		return states || err != nil || strings.HasPrefix(path.Base(e.name), "kustomization.")
+	})
+}
