@@ -24,7 +24,7 @@ var Channel = channel.Definition[file]{
 		SelfContained: true,
 		MergesRoles:   true,
 	},
-	Version: manifest.Version + memo.CodeVersion(1),
+	Version: manifest.Version + memo.CodeVersion(2),
 	Wants:   manifest.IsManifestName,
 	Scan:    scan,
 	Read:    read,
@@ -67,7 +67,8 @@ func scan(_ string, content []byte) *file {
 }
 
 func mayHoldPermissions(text []byte) bool {
-	return bytes.Contains(text, []byte("verbs")) && bytes.Contains(text, []byte(kindCSV)) && anyKind.Match(text)
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	return (has("verbs") || has("deploymentName")) && has(kindCSV) && anyKind.Match(text)
 }
 
 func read(_ context.Context, _ *channel.Release, files []channel.File[file]) (channel.Result, error) {

@@ -73,11 +73,35 @@ func TestAllNamespacesMakesPermissionsClusterWide(t *testing.T) {
 	equal(t, bindings(readOne(t, csv)), []string{cluster, "RoleBinding/{{namespace}}/kiln" + role})
 
 	source := readOne(t, "# first\n---\n"+strings.Replace(csv, "supported: false", "supported: true", 1))
-	equal(t, bindings(source), []string{cluster, "ClusterRoleBinding/kiln-all-namespaces" + role})
+	equal(t, bindings(source), []string{cluster, "ClusterRoleBinding/kiln-all-namespaces" + role,
+		"ClusterRoleBinding/kiln-olm-namespaces gives ClusterRole/kiln-olm-namespaces to [ServiceAccount/{{namespace}}/kiln]"})
 	if len(source.Notes) != 1 || source.Notes[0].Kind != rbac.Assumed {
 		t.Fatalf("notes = %+v", source.Notes)
 	}
 	equal(t, source.Notes[0].At, rbac.Location{Path: "csv.yaml", Line: 19})
+}
+
+func TestNoRoleIsLiftedThatTheClusterRoleCovers(t *testing.T) {
+	covered := strings.NewReplacer("supported: false", "supported: true", "[secrets], verbs: [get]", "[nodes], verbs: [list]")
+	equal(t, len(readOne(t, covered.Replace(csv)).Roles), 2)
+}
+
+func TestServingDeploymentsGetMore(t *testing.T) {
+	const to = " to [ServiceAccount/{{namespace}}/kiln]"
+	for _, served := range []string{
+		"webhookdefinitions: [{deploymentName: manager}, {deploymentName: manager}]",
+		"apiservicedefinitions: {owned: [{deploymentName: manager}]}",
+	} {
+		source := readOne(t, csv+"      - {name: idle}\n  "+served)
+		equal(t, channeltest.Permissions(source.Roles[2:]),
+			[]string{"Role/{{namespace}}/manager-service-cert: get secrets named manager-service-cert"})
+		equal(t, bindings(source)[2:], []string{
+			"RoleBinding/{{namespace}}/manager-service-cert gives Role/manager-service-cert" + to,
+			"ClusterRoleBinding/manager-service-system:auth-delegator gives ClusterRole/system:auth-delegator" + to,
+			"RoleBinding/kube-system/manager-service-auth-reader gives Role/extension-apiserver-authentication-reader" + to,
+		})
+	}
+	equal(t, len(readOne(t, csv+"  webhookdefinitions: [{deploymentName: other}]").Bindings), 2)
 }
 
 func TestFormsOfAFile(t *testing.T) {

@@ -25,7 +25,12 @@ type clusterServiceVersion struct {
 	Kind string `json:"kind"`
 	Spec struct {
 		InstallModes []installMode `json:"installModes"`
-		Install      struct {
+		Webhooks     []served      `json:"webhookdefinitions"`
+		APIServices  struct {
+			Owned    []served `json:"owned"`
+			Required []served `json:"required"`
+		} `json:"apiservicedefinitions"`
+		Install struct {
 			Spec struct {
 				Permissions        []permissionRequest `json:"permissions"`
 				ClusterPermissions []permissionRequest `json:"clusterPermissions"`
@@ -98,10 +103,15 @@ func parseCSV(document manifest.Document) file {
 		f.Notes = []rbac.Note{{Kind: rbac.Assumed, At: rbac.Location{Line: node.Field("permissions").Line(1)},
 			Text: "the widest supported install mode, AllNamespaces, " +
 				"under which OLM grants `permissions` cluster-wide"}}
+		f.addNamespaceReaders()
 	}
+	services := slices.Concat(csv.Spec.Webhooks, csv.Spec.APIServices.Owned, csv.Spec.APIServices.Required)
 	for i, deployment := range spec.Deployments {
 		f.Workloads = append(f.Workloads, rbac.Workload{Account: deployment.Spec.Account(),
 			Object: object("Deployment", deployment.Name, node.Field("deployments").Item(i).Line(1))})
+		if deployment.Name != "" && slices.Contains(services, served{deployment.Name}) {
+			f.addServingGrants(f.Workloads[i])
+		}
 	}
 	return f
 }
@@ -135,8 +145,7 @@ func (f *file) bind(role rbac.Role, allNamespaces bool) {
 	} else if role.Kind == rbac.KindRole {
 		kind = rbac.KindRoleBinding
 	}
-	f.Bindings = append(f.Bindings, rbac.Binding{Object: object(kind, name, role.At.Line),
-		Role: rbac.Ref{Kind: role.Kind, Name: role.Name}, Subjects: []rbac.Ref{account.Ref}})
+	f.grant(object(kind, name, role.At.Line), rbac.Ref{Kind: role.Kind, Name: role.Name}, role.Name)
 }
 
 func object(kind, name string, line int) rbac.Object {
