@@ -16,6 +16,9 @@ type Masked struct {
 	// Unknowable is the first line at which template logic may add or choose content outside metadata, or 0.
 	Unknowable int
 	hidden     []string
+	blocks     []block
+	// open has the indexes of the blocks that have not ended yet.
+	open []int
 }
 
 var (
@@ -52,6 +55,9 @@ func Mask(text []byte) Masked {
 	lines := bytes.Split(m.Text, []byte("\n"))
 	inMetadata := false
 	for i, line := range lines {
+		for _, word := range token.FindAll(line, -1) {
+			m.track(m.Restore(string(word)), i+1)
+		}
 		if !onlyTokens.Match(line) {
 			if len(line) > 0 && !bytes.ContainsAny(line[:1], " \t\r#") {
 				inMetadata = bytes.HasPrefix(line, []byte("metadata:"))

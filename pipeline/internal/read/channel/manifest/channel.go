@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
@@ -17,27 +18,30 @@ import (
 )
 
 // Version changes whenever Parse would read the same text differently. Channels that call Parse add it to their own.
-var Version = memo.CodeVersion(2, "sigs.k8s.io/yaml", "sigs.k8s.io/json", "go.yaml.in/yaml/v2",
+var Version = memo.CodeVersion(3, "sigs.k8s.io/yaml", "sigs.k8s.io/json", "go.yaml.in/yaml/v2",
 	"go.yaml.in/yaml/v3", "k8s.io/api", "golang.org/x/text")
 
-// Channel reads manifest files.
+// Channel reads manifest files, and leaves a trace of RBAC in languages that no channel reads.
 var Channel = channel.Definition[file]{
 	Channel: rbac.Channel{Name: "manifest", Precedence: 1, MatchOrder: 3, OneFile: true, Verbatim: true},
 	Version: Version,
-	Wants:   IsManifestName,
+	Wants:   func(name string) bool { return IsManifestName(name) || isForeignName(name) },
 	Scan:    scan,
 	Read:    read,
+	Link:    dropFalseTraces,
 }
 
 type file struct {
 	rbac.Objects
-	Generated bool `json:",omitempty"`
+	Generated bool     `json:",omitempty"`
+	Foreign   *foreign `json:",omitempty"`
 }
 
 var (
 	extensions       = []string{".yaml", ".yml", ".json"}
 	templateSuffixes = []string{
 		".tmpl", ".tpl", ".template", ".gotmpl", ".in", ".j2", ".envsubst", ".sed", ".erb", ".dist",
+		".gotpl", ".tftpl", ".jinja", ".jinja2", ".mustache",
 	}
 	generatedHeader = regexp.MustCompile(`(?im)^#.*(auto-?generated|generated (by|from|file)|do not edit)|^# Source: `)
 )
@@ -54,8 +58,14 @@ func IsManifestName(name string) bool {
 	return slices.Contains(extensions, path.Ext(name))
 }
 
-func scan(_ string, content []byte) *file {
+func scan(name string, content []byte) *file {
 	content = tree.Text(content)
+	if isForeignName(name) {
+		if found := scanForeign(content); found != nil {
+			return &file{Foreign: found}
+		}
+		return nil
+	}
 	objects := Parse(content)
 	if objects.Empty() {
 		return nil
@@ -66,14 +76,19 @@ func scan(_ string, content []byte) *file {
 	return &file{Objects: objects, Generated: withDefinitions || withHeader}
 }
 
-func read(_ context.Context, _ *channel.Release, files []channel.File[file]) (channel.Result, error) {
+func read(_ context.Context, release *channel.Release, files []channel.File[file]) (channel.Result, error) {
 	result := channel.Result{Sources: make([]rbac.Source, 0, len(files))}
+	output := sync.OnceValue(func() committed { return committedIn(release, files) })
 	for _, f := range files {
-		result.Sources = append(result.Sources, rbac.Source{
+		source := rbac.Source{
 			Name: f.Path, Path: f.Path, Class: f.Class,
 			Generated: f.Found.Generated,
 			Objects:   f.Found.Placed(f.Path, 0),
-		})
+		}
+		if f.Found.Foreign != nil && !library.MatchString(f.Path) {
+			source.Gaps, source.Notes = traceOf(release.Tree, f, output())
+		}
+		result.Sources = append(result.Sources, source)
 	}
 	return result, nil
 }

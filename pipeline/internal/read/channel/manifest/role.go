@@ -114,6 +114,10 @@ func (d Document) Rules(written []PolicyRule, list yamltext.Node, line int) ([]r
 			Comment:   d.masked.Restore(node.Comment()),
 			At:        rbac.Location{Line: node.Line(line)},
 		}
+		if d.mayLackNames(node, len(rule.Names)) {
+			r.gap(node.Field("resourceNames").Line(line), "a template decides whether these resourceNames apply; "+
+				"without them the rule holds for every name")
+		}
 		if err := rule.CheckSize(); err != nil {
 			r.gap(rule.At.Line, err.Error())
 			continue
@@ -188,4 +192,14 @@ func setSelectors(role *rbac.Role, aggregation *rbacv1.AggregationRule) error {
 		role.Selectors = append(role.Selectors, text)
 	}
 	return nil
+}
+
+// mayLackNames reports whether a template can emit a rule without any of its resourceNames.
+func (d Document) mayLackNames(rule yamltext.Node, names int) bool {
+	for i := range names {
+		if !d.masked.MayLack(rule.Field("resourceNames").Item(i).Line(0), rule.Field("verbs").Line(0)) {
+			return false
+		}
+	}
+	return names > 0
 }

@@ -1,0 +1,159 @@
+package manifest
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// foreignExtensions are those of languages that can state RBAC and that no channel reads.
+var foreignExtensions = strings.Fields(`.jsonnet .libsonnet .cue .dhall .nix .ncl .pkl .k .star .tf .tofu .hcl .bicep
+	.sh .bash .ps1 .py .ts .java .kt .scala .groovy .cs .rs .rb .tpl .template .gotmpl .gotpl .tftpl .j2 .jinja .jinja2
+	.mustache .erb`)
+
+const (
+	// assigned leads from a key to its value, in an object, a call or a builder.
+	assigned = `\\?["']?\s*(?::{1,3}|\+:|=|\(|=>)\s*`
+	// listStart is what may stand before the first item: brackets, a constructor, or YAML's dash.
+	listStart = `(?:(?:Some|vec!|new|List\.of|listOf|Arrays\.asList|Seq|Listing|List<string>)\s*|[\[({\]]\s*)*(?:-\s+)?`
+	verbWord  = `(?:(?:get|list|watch|create|update|patch|delete|deletecollection|bind|escalate|impersonate|use|approve|` +
+		`sign|proxy)\b|\*)`
+)
+
+var (
+	// foreignTest matches the names that other languages give their tests, and text that is documentation.
+	foreignTest = regexp.MustCompile(`^(?:test_|conftest\.|README|NOTES|CHANGELOG)|` +
+		`(?:Tests?|IT|[._](?:spec|stories|mocks?|cy|d))\.\w+$`)
+	comment = regexp.MustCompile(`(?m)^[ \t]*(?:#|//|\*[ /]|/\*|--[ \t]).*$`)
+	// aboutRBAC tells roles from audit policies and access reviews, which have verbs and resources too.
+	aboutRBAC = regexp.MustCompile(`(?i)rbac\.authorization\.k8s\.io|cluster_?role|role_?binding|policy_?rule|` +
+		`kubernetes_role|rbac\W?v1|\brole\.(?:new|with|mixin)|kind\W+role\b`)
+	verbsList     = regexp.MustCompile(`(?:[vV]erbs)` + assigned + listStart + `\\?["']?` + verbWord)
+	resourcesList = regexp.MustCompile(`(?:[rR]esources|[nN]on_?[rR]esource_?(?:URLs|Urls|urls))` + assigned)
+	// roleReference needs a value that is an object or a call, which a type's field or a lookup lacks.
+	roleReference = regexp.MustCompile(`(?:[rR]oleRef|role_ref)(?:\\?["']?\s*(?::{1,3}|\+:|=)?\s*(?:\{|\r?\n\s+\w+:)|` +
+		`\.with|\s*=\s*[\w.]+\()[^}]{0,200}?(?:[nN]ame\\?["']?\s*(?::|=|\()\s*\\?(["']?)([^\s"',)}\\]+))`)
+	continuedText = regexp.MustCompile(`^["']\s*[+%]`)
+	subjectsList  = regexp.MustCompile(`[sS]ubjects?(?:` + assigned + `|\s*\{)`)
+	createCommand = regexp.MustCompile(`(?m)^[^#\n]*?(?:kubectl|KUBECTL\}?"?|\boc)\s[^\n]*?` +
+		`(?:create\s+(?:cluster)?role(?:binding)?\s|policy\s+add-(?:cluster-)?role-to-)`)
+	printCommand = regexp.MustCompile(`^\s*(?:echo|printf|print|log\w*|warn\w*|info)\b`)
+)
+
+// foreign is the RBAC that a text in another language spells out.
+type foreign struct {
+	// Line is where the first of it stands.
+	Line int
+	// Rules has the words of each rule's lists. It holds nil for a rule that is computed, and for a command.
+	Rules []*foreignRule `json:",omitempty"`
+	// Bound has the names of the roles that it binds, where they are written out.
+	Bound []string `json:",omitempty"`
+}
+
+type foreignRule struct{ Resources, Verbs []string }
+
+func isForeignName(name string) bool {
+	return slices.Contains(foreignExtensions, strings.ToLower(path.Ext(name))) && !IsManifestName(name) &&
+		!foreignTest.MatchString(name)
+}
+
+// scanForeign returns nil unless the text has a rule with literal verbs, a binding, or a command that creates either.
+// Names of kinds alone are no RBAC.
+func scanForeign(text []byte) *foreign {
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	if !has("erbs") && !has("role") && !has("RoleRef") {
+		return nil
+	}
+	if !has("Role") && !has("rbac") && !has("Rbac") && !has("Rule") && !has("_role") && !has("kubectl") &&
+		!has("KUBECTL") && !has("oc ") {
+		return nil
+	}
+	text = comment.ReplaceAll(text, nil)
+	var f foreign
+	var starts []int
+	if aboutRBAC.Match(text) {
+		starts = append(f.addRules(text), f.addBindings(text)...)
+	}
+	for _, at := range createCommand.FindAllIndex(text, -1) {
+		if !printCommand.Match(text[at[0]:at[1]]) {
+			f.Rules = append(f.Rules, nil)
+			starts = append(starts, at[0])
+		}
+	}
+	if len(starts) == 0 {
+		return nil
+	}
+	f.Line = 1 + bytes.Count(text[:slices.Min(starts)], []byte("\n"))
+	return &f
+}
+
+// addRules pairs the lists of verbs with those of resources in order. It returns where the rules start.
+func (f *foreign) addRules(text []byte) (starts []int) {
+	verbs := verbsList.FindAllIndex(text, -1)
+	resources := resourcesList.FindAllIndex(text, -1)
+	if len(resources) == 0 {
+		return nil
+	}
+	for _, at := range verbs {
+		starts = append(starts, at[0])
+		rule := &foreignRule{Verbs: literalList(text[at[0]:])}
+		// Either order occurs, so both neighbours are candidates.
+		after, _ := slices.BinarySearchFunc(resources, at[0], func(r []int, start int) int { return r[0] - start })
+		for _, i := range []int{after - 1, after} {
+			if i >= 0 && i < len(resources) && rule.Resources == nil && inOneObject(text, resources[i][0], at[0]) {
+				rule.Resources = literalList(text[resources[i][0]:])
+			}
+		}
+		if rule.Verbs == nil || rule.Resources == nil {
+			rule = nil
+		}
+		f.Rules = append(f.Rules, rule)
+	}
+	return starts
+}
+
+func (f *foreign) addBindings(text []byte) (starts []int) {
+	if !subjectsList.Match(text) {
+		return nil
+	}
+	for _, at := range roleReference.FindAllSubmatchIndex(text, -1) {
+		name, isQuoted := string(text[at[4]:at[5]]), at[3] > at[2]
+		if !isQuoted && (strings.HasPrefix(name, "string") || strings.HasPrefix(name, "{")) {
+			continue // a type or a schema
+		}
+		starts = append(starts, at[0])
+		if (isQuoted || !strings.ContainsAny(name, ".$")) && !continuedText.Match(text[at[5]:]) {
+			f.Bound = append(f.Bound, name)
+		}
+	}
+	return starts
+}
+
+var (
+	bracketedList = regexp.MustCompile(`^[^\[\n]*\[((?:\s*["'][^"'\n]*["']\s*,?)+)\s*\]`)
+	quotedWord    = regexp.MustCompile(`["']([^"'\n]*)["']`)
+	objectBorder  = regexp.MustCompile(`[{}]|\.new\(|\)\s*[,;]`)
+)
+
+// literalList returns the sorted words of the list that text starts with, or nil unless all are written out.
+func literalList(text []byte) (words []string) {
+	const longest = 4 << 10
+	list := bracketedList.FindSubmatch(text[:min(len(text), longest)])
+	if list == nil {
+		return nil
+	}
+	for _, word := range quotedWord.FindAllSubmatch(list[1], -1) {
+		words = append(words, string(word[1]))
+	}
+	return sortedWords(words)
+}
+
+func inOneObject(text []byte, a, b int) bool {
+	const farthest = 4 << 10
+	between := text[min(a, b):max(a, b)]
+	return len(between) < farthest && !objectBorder.Match(between)
+}
+
+func sortedWords(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }
