@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
@@ -79,7 +80,7 @@ func (r *rendering) collectFailure(t *template) {
 	}
 	reason := "the template cannot be rendered: " + t.failure +
 		"; if it needs values, give them under profiles: in the config"
-	into.Gaps = append(into.Gaps, gapIn(t.file, t.failureLine, reason))
+	into.Gaps = append(into.Gaps, gapIn(t.file, t.failureLine, reason, r.feedOf(t)))
 }
 
 // mayHoldRBAC judges a template that failed by its text. It is false only if the template changes no values, and each
@@ -98,9 +99,10 @@ func (r *rendering) mayHoldRBAC(t *template) bool {
 func (r *rendering) collectTemplate(t *template) {
 	reached := r.defines.withCallees(t.file)
 	places := newLocator(reached, t.owner.sources)
+	feed := sync.OnceValue(func() string { return r.feedOf(t) })
 	var all rbac.Objects
 	for document := range yamltext.Split([]byte(t.rendered)) {
-		objects := t.parse(document.Text)
+		objects := t.parse(document.Text, feed)
 		if objects.Empty() && !r.input.Settings.KeepText {
 			continue
 		}

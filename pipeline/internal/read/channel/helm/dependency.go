@@ -83,7 +83,8 @@ func (r *rendering) reportMissing(u *loadedChart, c *chart.Chart) {
 	r.assume(at, "the chart is rendered without its dependency "+label)
 	reason := "the dependency " + label +
 		" is not vendored in charts/ and is never fetched; audit it as a component of its own"
-	r.Shipped.Gaps = append(r.Shipped.Gaps, rbac.Gap{At: at, Content: label, Reason: reason})
+	content := hashOf(label, d.Repository, u.parent.lockedVersion(d.Name), valueAt(r.valuesOf(c), nil))
+	r.Shipped.Gaps = append(r.Shipped.Gaps, rbac.Gap{At: at, Content: content, Reason: reason})
 }
 
 func (u *loadedChart) declaredAt() rbac.Location {

@@ -8,11 +8,10 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
-	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
-// parse reads one rendered document.
-func (t *template) parse(document []byte) rbac.Objects {
+// parse reads one rendered document. feed returns the hash of what the template depends on.
+func (t *template) parse(document []byte, feed func() string) rbac.Objects {
 	document, dropped := withoutUnknownLines(document)
 	objects := manifest.Parse(document)
 	isRBAC := len(objects.Roles)+len(objects.Bindings) > 0
@@ -32,9 +31,9 @@ func (t *template) parse(document []byte) rbac.Objects {
 		role := &objects.Roles[i]
 		role.Partial = role.Partial || dropped != "" || t.uncertain || slices.ContainsFunc(role.Rules, holdsUnknown)
 	}
-	// A gap's content is hashed from the template, because the rendered text has labels that change with each release.
+	// A gap's content is not hashed from the rendered text, whose labels change with each release.
 	for i, gap := range objects.Gaps {
-		objects.Gaps[i].Content = tree.HashOf([]byte(t.Text + gap.Reason + string(firstName.Find(document)))).String()
+		objects.Gaps[i].Content = hashOf(feed(), gap.Reason, string(firstName.Find(document)))
 	}
 	return objects
 }

@@ -21,6 +21,8 @@ const (
 	chartFile        = "Chart.yaml"
 	chartTemplate    = "Chart.template.yaml"
 	requirementsFile = "requirements.yaml"
+	chartLock        = "Chart.lock"
+	requirementsLock = "requirements.lock"
 	valuesFile       = "values.yaml"
 	libraryType      = "library"
 

@@ -68,6 +68,8 @@ type rendering struct {
 	output
 	input     input
 	namespace string
+	// context is what the top chart's templates see.
+	context common.Values
 	// byMark finds each loaded chart, turned on or not, by the first of its Raw files.
 	byMark    map[*common.File]*loadedChart
 	loaded    []*loadedChart
@@ -98,6 +100,7 @@ func run(in input) (output, error) {
 	if err != nil {
 		return output{}, err
 	}
+	r.context = values
 	active := r.activate(top)
 	if err := r.execute(top, values); err != nil {
 		return output{}, err

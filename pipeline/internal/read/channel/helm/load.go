@@ -26,7 +26,9 @@ type loadedChart struct {
 	parent *loadedChart
 	dir    string
 	// metadata is the file that lists the dependencies.
-	metadata        file
+	metadata, lock file
+	// files are all of the chart's, with those of its subcharts.
+	files           []file
 	templates, crds []file
 	// sources are the other files that rendered RBAC may come from.
 	sources []file
@@ -41,6 +43,7 @@ type loadedChart struct {
 // It returns nil, with gaps recorded, for a top chart without values.
 func (r *rendering) load(dir string, files []file, folder string) *loadedChart {
 	u := r.newChart(dir)
+	u.files = files
 	own, subcharts := map[string]file{}, map[string][]file{}
 	for _, f := range files {
 		name := u.nameOf(f)
@@ -62,6 +65,7 @@ func (r *rendering) load(dir string, files []file, folder string) *loadedChart {
 		}
 	}
 	u.readMetadata(own, folder)
+	u.lock = cmp.Or(own[chartLock], own[requirementsLock])
 	if err := u.readValues(own[valuesFile]); err != nil {
 		u.addGap(own[valuesFile], "the chart cannot be rendered without its values", err)
 		u.templates = nil
@@ -172,7 +176,7 @@ func (r *rendering) loadSubchart(parent *loadedChart, dir string, files []file, 
 }
 
 func (u *loadedChart) addGap(f file, what string, cause error) {
-	u.gaps = append(u.gaps, gapIn(f, 0, what+": "+oneLine(cause.Error())))
+	u.gaps = append(u.gaps, gapIn(f, 0, what+": "+oneLine(cause.Error()), hashOfFiles(append([]file{f}, u.files...))))
 }
 
 func (u *loadedChart) has(name string) bool {

@@ -98,7 +98,8 @@ func textKey(hash tree.Hash) memo.Key { return memo.NewKey("helm text", string(h
 func isPlainFile(name string) bool {
 	first, rest, _ := strings.Cut(name, "/")
 	if first != "charts" {
-		loaded := []string{".", "templates", "crds", chartFile, chartTemplate, requirementsFile, valuesFile}
+		loaded := []string{".", "templates", "crds", chartFile, chartTemplate, requirementsFile, valuesFile,
+			chartLock, requirementsLock}
 		return !slices.Contains(loaded, first)
 	}
 	_, inSubchart, nested := strings.Cut(rest, "/")

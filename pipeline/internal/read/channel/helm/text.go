@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
-	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
 // withoutNUL is yamltext.WithoutNUL for a string.
@@ -34,10 +33,10 @@ func oneLine(message string) string {
 	return string(letters)
 }
 
-func gapIn(f file, line int, reason string) rbac.Gap {
+func gapIn(f file, line int, reason, content string) rbac.Gap {
 	return rbac.Gap{
 		At:      rbac.Location{Path: f.Name, Line: line},
 		Reason:  reason,
-		Content: tree.HashOf([]byte(f.Text)).String(),
+		Content: content,
 	}
 }

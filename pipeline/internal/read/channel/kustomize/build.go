@@ -58,6 +58,7 @@ func (s *scope) build(ctx context.Context) (rbac.Objects, error) {
 			}
 			for _, gap := range p.unread {
 				s.addGap(gap)
+				s.changingGaps[gap] = true
 			}
 			return p.trace(result.Objects, s.root.at(0)), nil
 		}

@@ -18,7 +18,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 )
 
-var version = helm.Channel.Version + memo.CodeVersion(2, "sigs.k8s.io/kustomize/api", "sigs.k8s.io/kustomize/kyaml")
+var version = helm.Channel.Version + memo.CodeVersion(3, "sigs.k8s.io/kustomize/api", "sigs.k8s.io/kustomize/kyaml")
 
 // Channel builds every kustomization that someone would install.
 var Channel = channel.Definition[struct{}]{
@@ -108,7 +108,7 @@ func (s *scope) source(ctx context.Context) (source rbac.Source, succeeded bool,
 		}
 	}
 	s.reportUnappliedPatches(source.Roles)
-	source.Gaps = append(source.Gaps, s.gaps...)
+	source.Gaps = append(source.Gaps, s.withFeeds(s.gaps)...)
 	if s.fatal != nil {
 		source.Gaps = append(source.Gaps, *s.fatal)
 		return source, false, nil

@@ -38,6 +38,7 @@ func (s *scope) addChart(ctx context.Context, in *instance, c chart) error {
 	if gap != nil {
 		if c.Repo != "" {
 			gap = new(remoteGap(c.at, strings.TrimSpace("chart "+c.Repo+" "+c.Name+" "+c.Version)))
+			gap.Content = s.hashOfSettings(c)
 		}
 		s.addMissing(*gap)
 		return nil
@@ -55,7 +56,7 @@ func (s *scope) addChart(ctx context.Context, in *instance, c chart) error {
 		s.addMissing(gap)
 	}
 	if len(c.ApiVersions) > 0 || c.KubeVersion+c.NameTemplate != "" {
-		s.addGap(rbac.Gap{At: c.at, Content: string(encode([][]string{c.ApiVersions, {c.KubeVersion, c.NameTemplate}})),
+		s.addGap(rbac.Gap{At: c.at, Content: hashOf([]string{folder.Hash.String(), s.hashOfSettings(c)}),
 			Reason: "the chart was rendered without its apiVersions, kubeVersion and nameTemplate; " +
 				"give them in a Helm profile"})
 	}
@@ -63,6 +64,17 @@ func (s *scope) addChart(ctx context.Context, in *instance, c chart) error {
 		s.addObject(in, cmp.Or(d.authoredAt().Path, folder.path), d)
 	}
 	return nil
+}
+
+// hashOfSettings covers a chart's entry in the kustomization and its files of values.
+func (s *scope) hashOfSettings(c chart) string {
+	parts := []string{string(encode(c.HelmChart))}
+	for _, reference := range append([]string{c.ValuesFile}, c.AdditionalValuesFiles...) {
+		if f, gap := s.resolve(c.at, reference); gap == nil && reference != "" {
+			parts = append(parts, f.Hash.String())
+		}
+	}
+	return hashOf(parts)
 }
 
 // chartDocuments returns the objects of a render as input for the build.

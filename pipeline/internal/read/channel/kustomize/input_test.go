@@ -140,7 +140,7 @@ func TestNothingRemoteIsFetched(t *testing.T) {
 		t.Run(entry, func(t *testing.T) {
 			source := sourceNamed(t, readArchive(t, listsRole+fmt.Sprintf(entry, server.URL)+roleFile), "app")
 			equal(t, channeltest.Permissions(source.Roles), readsPods)
-			if len(source.Gaps) != 1 || !strings.Contains(source.Gaps[0].Content, server.URL) || !strings.Contains(source.Gaps[0].Reason, "not fetched") ||
+			if len(source.Gaps) != 1 || !strings.Contains(source.Gaps[0].Reason, server.URL) || !strings.Contains(source.Gaps[0].Reason, "not fetched") ||
 				source.Gaps[0].At != (rbac.Location{Path: "app/kustomization.yaml", Line: 2}) || source.Roles[0].Partial != partial {
 				t.Errorf("gaps = %+v, partial = %t", source.Gaps, source.Roles[0].Partial)
 			}

@@ -81,7 +81,7 @@ func (l *loader) readSpec(k *layer) *rbac.Gap {
 	}
 	if s.invalid != nil {
 		reason := "the kustomization cannot be read: " + s.invalid.Cause
-		return &rbac.Gap{At: k.at(s.invalid.Line), Content: f.Hash.String(), Reason: reason}
+		return &rbac.Gap{At: k.at(s.invalid.Line), Content: hashOfNamed(l.release.Tree, k.path), Reason: reason}
 	}
 	k.spec = s
 	return nil

@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -30,7 +29,9 @@ type scope struct {
 	mayHoldRBAC bool
 	seenGaps    map[rbac.Gap]bool
 	gaps        []rbac.Gap
-	notes       []rbac.Note
+	// changingGaps are those of the gaps that may alter objects which were read.
+	changingGaps map[rbac.Gap]bool
+	notes        []rbac.Note
 	// fatal is why the root has no build.
 	fatal *rbac.Gap
 }
@@ -57,7 +58,8 @@ type object struct {
 }
 
 func (l *loader) gather(ctx context.Context, root *layer) (*scope, error) {
-	s := &scope{loader: l, root: root, files: map[string]bool{}, seenGaps: map[rbac.Gap]bool{}, fatal: root.broken}
+	s := &scope{loader: l, root: root, files: map[string]bool{}, seenGaps: map[rbac.Gap]bool{},
+		changingGaps: map[rbac.Gap]bool{}, fatal: root.broken}
 	var err error
 	s.top, err = s.include(ctx, root, nil)
 	s.mayHoldRBAC = s.mayHoldRBAC || s.fatal != nil
@@ -73,6 +75,7 @@ func (s *scope) include(ctx context.Context, l *layer, parent *instance) (*insta
 	}
 	for _, h := range l.unreadRefs {
 		s.addGap(h.Gap)
+		s.changingGaps[h.Gap] = s.changingGaps[h.Gap] || h.changes != nil
 		s.mayHoldRBAC = s.mayHoldRBAC || h.adds
 	}
 	for i, p := range slices.Concat(l.resources, l.components) {
@@ -100,7 +103,9 @@ func (s *scope) include(ctx context.Context, l *layer, parent *instance) (*insta
 
 func (s *scope) checkBounds(in *instance) {
 	fail := func(reason string) {
-		s.fatal = cmp.Or(s.fatal, &rbac.Gap{At: s.root.at(0), Reason: reason})
+		if s.fatal == nil {
+			s.fatal = &rbac.Gap{At: s.root.at(0), Reason: reason, Content: hashOfNamed(s.release.Tree, s.root.path)}
+		}
 	}
 	for outer := in.parent; outer != nil; outer = outer.parent {
 		if outer.layer == in.layer {
