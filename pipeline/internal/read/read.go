@@ -5,31 +5,21 @@ package read
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"path"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/class"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/evidence"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
 // version must grow whenever this package, or the classes, would treat the same files differently.
-const version = 1
-
-var (
-	bundlePath = regexp.MustCompile(`(?i)(^|/)(dist|bundles?|releases?|generated|v?\d+\.\d+[^/]*)/`)
-	// otherOutput is where controller-gen writes what is not RBAC.
-	otherOutput = regexp.MustCompile(`(^|/)(crd/bases(/|$)|webhook/manifests\.yaml$)`)
-)
+const version = 2
 
 // Settings is what the config and the tag contribute to reading a release.
 type Settings struct {
@@ -40,47 +30,76 @@ type Settings struct {
 
 // Hash changes whenever the same tree would be read differently.
 func (s Settings) Hash() memo.Key {
-	return memo.NewKey(fmt.Sprintf("%d %s %#v", version, channel.Version(channels), s))
+	return memo.NewKey(fmt.Sprintf("%d %s %#v", version, channel.Version(readers), s))
+}
+
+// reading is one release that has been walked.
+type reading struct {
+	survey   *channel.Survey
+	evidence *evidence.Finder
+	tree     tree.Tree
+	cache    *memo.Cache
+	profiles []channel.Profile
 }
 
 // readTree returns everything that a tree states. If that is no role at all, it tries again with the last bundle of the
-// same minor version, and then with the examples.
+// same minor version, then with the bundles that state an earlier version, and then with the examples.
 func readTree(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings) (*rbac.Inventory, error) {
-	inv, err := readOnce(ctx, t, cache, settings, false)
-	if err != nil || hasCountingRole(inv) {
+	survey, err := channel.Walk(ctx, readers, t, cache)
+	if err != nil {
+		return nil, err
+	}
+	finder, err := evidence.NewFinder(survey, t, cache, settings.Classes)
+	if err != nil {
+		return nil, err
+	}
+	r := reading{survey, finder, t, cache, settings.Profiles}
+	classes := finder.Classes()
+	inv, err := r.once(ctx, classes, false)
+	if err != nil || hasOwnRole(inv, settings.Classes) {
 		return inv, err
 	}
 	// A patch release often leaves the folder of its manifests as it is.
-	if last, found := settings.Classes.LastPatch(historicalPaths(inv)); found {
-		settings.Classes.Version = last
-		if inv, err = readOnce(ctx, t, cache, settings, false); err != nil || hasCountingRole(inv) {
+	if last, found := classes.LastPatch(historicalPaths(inv)); found {
+		classes.Version = last
+		if inv, err = r.once(ctx, classes, false); err != nil || hasOwnRole(inv, settings.Classes) {
 			return inv, err
 		}
 	}
-	withExamples, err := readOnce(ctx, t, cache, settings, true)
+	if len(classes.Stale) > 0 {
+		classes.Stale = nil
+		if inv, err = r.once(ctx, classes, false); err != nil || hasOwnRole(inv, settings.Classes) {
+			return inv, err
+		}
+	}
+	withExamples, err := r.once(ctx, classes, true)
 	// An example that cannot be read may be the one role that there is.
-	isUnreadExample := func(s rbac.Source) bool { return s.Class == rbac.Example && len(s.Gaps) > 0 }
-	if err != nil || hasCountingRole(withExamples) || slices.ContainsFunc(withExamples.Sources, isUnreadExample) {
+	isUnread := func(s rbac.Source) bool { return s.Class == rbac.Example && len(s.Gaps) > 0 }
+	if err != nil || hasOwnRole(withExamples, settings.Classes) || slices.ContainsFunc(withExamples.Sources, isUnread) {
 		return withExamples, err
 	}
 	return inv, nil
 }
 
-func readOnce(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings,
-	countExamples bool) (*rbac.Inventory, error) {
+func (r reading) once(ctx context.Context, classes class.Rules, countExamples bool) (*rbac.Inventory, error) {
 	inv := &rbac.Inventory{CountsExamples: countExamples}
-	release := &channel.Release{Tree: t, Cache: cache, Classify: settings.Classes.Of, Counts: inv.Counts,
-		Profiles: settings.Profiles}
-	found, err := channel.Read(ctx, channels, release)
+	t := r.tree
+	release := &channel.Release{Tree: t, Cache: r.cache, Classify: classes.Of, Counts: inv.Counts,
+		Profiles: r.profiles}
+	found, err := r.survey.Read(ctx, release)
 	if err != nil {
 		return nil, err
 	}
+	classes.Fragments = found.Fragments
+	found.Sources = classifyFiles(found, classes)
+	classes.Unlisted = r.evidence.Unlisted(found, inv.Counts)
 	inv.Markers = slices.Clone(found.Markers)
 	operators := operatorFinder{tree: t, known: map[string]bool{}}
 	scoped := map[rbac.GroupResource]bool{}
 	for _, source := range found.Sources {
-		if !classifyFile(&source, found, settings.Classes) {
-			continue
+		if source.Channel.OneFile {
+			source.Class = classes.Of(source.Path)
+			source.Content = r.content(&source)
 		}
 		if inv.Counts(source.Class) {
 			for _, resource := range source.ClusterScoped {
@@ -93,7 +112,7 @@ func readOnce(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Sett
 		}
 		// Neither is stored, and a release must come back from the database as it went in.
 		source.ClusterScoped, source.Output = nil, ""
-		if !source.Empty() || len(source.Notes) > 0 {
+		if !source.Empty() || len(source.Notes) > 0 || source.Content != "" {
 			inv.Sources = append(inv.Sources, source)
 		}
 	}
@@ -102,6 +121,10 @@ func readOnce(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Sett
 	})
 	enforceLimits(inv)
 	channel.Link(channels, inv)
+	for i := range inv.Sources {
+		inv.Sources[i].Reason = reasonOf(&inv.Sources[i], classes)
+	}
+	r.evidence.MarkUnreferenced(inv, found)
 	dropUnselectedLabels(inv)
 	slices.SortStableFunc(inv.Sources, func(a, b rbac.Source) int {
 		return cmp.Or(a.Channel.Precedence-b.Channel.Precedence, cmp.Compare(a.Name, b.Name))
@@ -110,78 +133,15 @@ func readOnce(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Sett
 	return inv, nil
 }
 
-// classifyFile applies what other channels know about a source that is one file. It reports false for a file that a
-// chart owns, which is then no source.
-func classifyFile(source *rbac.Source, found channel.Result, classes class.Rules) bool {
-	if !source.Channel.OneFile {
-		return true
-	}
-	if slices.ContainsFunc(found.Owned, func(dir string) bool { return tree.Within(source.Path, dir) }) {
-		return false
-	}
-	classes.Fragments = found.Fragments
-	source.Class = classes.Of(source.Path)
-	// A patch that no overlay lists any more looks like a workload that runs as the default account.
-	if strings.Contains(path.Base(source.Path), "patch") {
-		source.Workloads = slices.DeleteFunc(slices.Clone(source.Workloads), func(w rbac.Workload) bool {
-			return w.Account == rbac.DefaultAccount
-		})
-	}
-	source.Built = slices.Contains(found.Built, source.Path)
-	source.Generated = source.Generated || bundlePath.MatchString(source.Path)
-	return true
-}
-
-// identifyGaps gives each gap the hash of its content. An uncommitted file that controller-gen writes is no gap.
-func identifyGaps(gaps []rbac.Gap, sources []rbac.Source, t tree.Tree) []rbac.Gap {
-	var kept []rbac.Gap
-	for _, gap := range gaps {
-		entry, _, err := t.Lookup(gap.At.Path)
-		isGenerated := func(s rbac.Source) bool { return s.Output != "" && s.Output == gap.At.Path }
-		if errors.Is(err, fs.ErrNotExist) &&
-			(otherOutput.MatchString(gap.At.Path) || slices.ContainsFunc(sources, isGenerated)) {
-			continue
-		}
-		if gap.Content == "" && err == nil {
-			gap.Content = entry.Hash.String()
-		}
-		kept = append(kept, gap)
-	}
-	return kept
-}
-
-// keepOnlyNames drops from a source that does not count everything but where its roles and gaps are.
-func keepOnlyNames(source *rbac.Source) {
-	roles := make([]rbac.Role, len(source.Roles))
-	for i, role := range source.Roles {
-		roles[i] = rbac.Role{Object: role.Object, Class: role.Class}
-	}
-	source.Objects, source.Notes = rbac.Objects{Roles: roles, Gaps: source.Gaps}, nil
-}
-
-// dropUnselectedLabels keeps version labels from making every release's sources differ.
-func dropUnselectedLabels(inv *rbac.Inventory) {
-	var selectors string
-	for _, source := range inv.Sources {
-		for _, role := range source.Roles {
-			selectors += strings.Join(role.Selectors, "")
-		}
-	}
-	for i := range inv.Sources {
-		roles := slices.Clone(inv.Sources[i].Roles)
-		for j := range roles {
-			roles[j].Labels = maps.Clone(roles[j].Labels)
-			maps.DeleteFunc(roles[j].Labels, func(key, _ string) bool {
-				return !strings.Contains(key, "aggregate-to-") && !strings.Contains(selectors, `"`+key+`"`)
-			})
-		}
-		inv.Sources[i].Roles = roles
-	}
-}
-
-func hasCountingRole(inv *rbac.Inventory) bool {
+// hasOwnRole reports whether a role counts by its path alone. What evidence adds must not keep other examples from
+// counting, and a role that it takes away must not make them count.
+func hasOwnRole(inv *rbac.Inventory, byPath class.Rules) bool {
 	return slices.ContainsFunc(inv.Sources, func(s rbac.Source) bool {
-		return inv.Counts(s.Class) && slices.ContainsFunc(s.Roles, func(r rbac.Role) bool { return r.Class == "" })
+		counts := inv.Counts(byPath.Of(s.Path))
+		if !class.IsEvidence(s.Reason.Rule) {
+			counts = inv.Counts(s.Class) || s.Class == rbac.Unlisted
+		}
+		return counts && slices.ContainsFunc(s.Roles, func(r rbac.Role) bool { return r.Class == "" })
 	})
 }
 

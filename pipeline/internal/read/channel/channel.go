@@ -24,6 +24,7 @@ type Definition[T any] struct {
 	Scan func(name string, content []byte) *T
 	// Read turns the files of one release, sorted by path, into sources.
 	// What a repository gets wrong is a gap; an error is for failures of the machine, and fails the component.
+	// Without Read, the files only serve a Survey, and one that is unreadable is no gap.
 	Read func(ctx context.Context, release *Release, files []File[T]) (Result, error)
 	// Link, if set, completes the channel's sources once those of all channels are known and classified.
 	Link func(inv *rbac.Inventory, own rbac.Channel)
@@ -72,6 +73,8 @@ type Result struct {
 	Fragments []string
 	// Built lists the files whose objects are part of one of the sources.
 	Built []string
+	// Listed has every file that a kustomization names, and Kustomized each folder whose kustomization could be read.
+	Listed, Kustomized []string
 }
 
 // Reader is a Definition of any type.
@@ -79,6 +82,8 @@ type Reader interface {
 	channel() rbac.Channel
 	version() string
 	wants(name string) bool
+	scans() bool
+	reads() bool
 	// scan reports whether the file is of interest. It calls content only if it has to.
 	scan(cache *memo.Cache, entry tree.Entry, content func() ([]byte, error)) (bool, error)
 	read(ctx context.Context, release *Release, hits []hit) (Result, error)
@@ -88,6 +93,8 @@ type Reader interface {
 func (d Definition[T]) channel() rbac.Channel  { return d.Channel }
 func (d Definition[T]) version() string        { return d.Channel.Name + d.Version }
 func (d Definition[T]) wants(name string) bool { return d.Wants(name) }
+func (d Definition[T]) scans() bool            { return d.Scan != nil }
+func (d Definition[T]) reads() bool            { return d.Read != nil }
 
 func (d Definition[T]) scan(cache *memo.Cache, entry tree.Entry, content func() ([]byte, error)) (bool, error) {
 	if d.Scan == nil {
@@ -106,29 +113,40 @@ func (d Definition[T]) scan(cache *memo.Cache, entry tree.Entry, content func() 
 }
 
 func (d Definition[T]) read(ctx context.Context, release *Release, hits []hit) (Result, error) {
-	files := make([]File[T], len(hits))
-	for i, h := range hits {
-		files[i] = File[T]{Path: h.path, Hash: h.entry.Hash, Class: release.Classify(h.path)}
-		if d.Scan == nil {
-			continue
-		}
-		var err error
-		files[i].Found, err = memo.Do(release.Cache, d.key(h.entry), func() (*T, error) {
-			text, err := release.Tree.Store.Blob(h.entry.Hash)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", h.path, err)
-			}
-			return d.Scan(h.entry.Name, text), nil
-		})
-		if err != nil {
-			return Result{}, err
-		}
+	files, err := d.files(release.Tree.Store, release.Cache, hits)
+	if err != nil {
+		return Result{}, err
+	}
+	for i := range files {
+		files[i].Class = release.Classify(files[i].Path)
 	}
 	result, err := d.Read(ctx, release, files)
 	for i := range result.Sources {
 		result.Sources[i].Channel = d.Channel
 	}
 	return result, err
+}
+
+func (d Definition[T]) files(store tree.Store, cache *memo.Cache, hits []hit) ([]File[T], error) {
+	files := make([]File[T], len(hits))
+	for i, h := range hits {
+		files[i] = File[T]{Path: h.path, Hash: h.entry.Hash}
+		if d.Scan == nil {
+			continue
+		}
+		var err error
+		files[i].Found, err = memo.Do(cache, d.key(h.entry), func() (*T, error) {
+			text, err := store.Blob(h.entry.Hash)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", h.path, err)
+			}
+			return d.Scan(h.entry.Name, text), nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
 }
 
 func (d Definition[T]) link(inv *rbac.Inventory) {

@@ -23,25 +23,27 @@ func Version(channels []Reader) string {
 
 // Read walks a release once and returns what all channels found in it, with a gap for everything unreadable.
 func Read(ctx context.Context, channels []Reader, release *Release) (Result, error) {
-	w := &walker{channels, Version(channels), release.Tree.Store, release.Cache}
-	hits, err := w.release(ctx, release)
+	survey, err := Walk(ctx, channels, release.Tree, release.Cache)
 	if err != nil {
 		return Result{}, err
 	}
+	return survey.Read(ctx, release)
+}
+
+// Read gives each channel its files.
+func (s *Survey) Read(ctx context.Context, release *Release) (Result, error) {
+	hits := s.withLinksFollowed(ctx, release)
 	var all Result
 	for _, h := range hits {
-		if h.err != nil {
-			all.Sources = append(all.Sources, w.unreadable(h, release.Classify(h.path)))
+		if h.err != nil && (h.channels == 0 || h.channels&s.reading() != 0) {
+			all.Sources = append(all.Sources, s.unreadable(h, release.Classify(h.path)))
 		}
 	}
-	own := make([]hit, 0, len(hits))
-	for i, c := range channels {
-		own = own[:0]
-		for _, h := range hits {
-			if h.err == nil && h.channels&(1<<i) != 0 {
-				own = append(own, h)
-			}
+	for i, c := range s.channels {
+		if !c.reads() {
+			continue
 		}
+		own := readable(hits, i)
 		result, err := c.read(ctx, release, own)
 		if err != nil {
 			return Result{}, fmt.Errorf("reading the %s channel: %w", c.channel(), err)
@@ -51,6 +53,8 @@ func Read(ctx context.Context, channels []Reader, release *Release) (Result, err
 		all.Owned = append(all.Owned, result.Owned...)
 		all.Fragments = append(all.Fragments, result.Fragments...)
 		all.Built = append(all.Built, result.Built...)
+		all.Listed = append(all.Listed, result.Listed...)
+		all.Kustomized = append(all.Kustomized, result.Kustomized...)
 	}
 	return all, ctx.Err()
 }
@@ -79,33 +83,26 @@ func Unreadable(path string, hash tree.Hash, err error) rbac.Gap {
 		Submodule: errors.Is(err, tree.ErrSubmodule)}
 }
 
-func (w *walker) release(ctx context.Context, release *Release) ([]hit, error) {
-	root, err := w.folder(ctx, release.Tree.Root, 0)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if err == nil && root.size > maxHits {
-		err = errTooMany
-	}
-	if err != nil {
-		return []hit{{path: ".", entry: tree.Entry{Hash: release.Tree.Root}, err: err}}, nil
-	}
-	hits := make([]hit, 0, root.size)
-	for _, h := range root.collect("", make([]hit, 0, root.size)) {
-		if h.entry.Kind != tree.Symlink {
-			hits = append(hits, h)
-		} else if len(hits) < maxHits {
-			hits = append(hits, w.follow(ctx, release, h)...)
+func (s *Survey) withLinksFollowed(ctx context.Context, release *Release) []hit {
+	var linked []hit
+	for _, link := range s.links {
+		if len(s.hits)+len(linked) < maxHits {
+			linked = append(linked, s.follow(ctx, release, link)...)
 		}
 	}
-	slices.SortFunc(hits, func(a, b hit) int { return strings.Compare(a.path, b.path) })
-	return hits, nil
+	if len(linked) == 0 {
+		return s.hits
+	}
+	return sortedByPath(slices.Concat(s.hits, linked))
 }
+
+// reading has the bits of the channels that make sources.
+func (w *walker) reading() uint { return w.bitsOf(Reader.reads) }
 
 func (w *walker) unreadable(h hit, class rbac.Class) rbac.Source {
 	source := rbac.Source{Channel: w.channels[0].channel(), Name: h.path, Path: h.path, Class: class}
 	if h.channels != 0 {
-		source.Channel = w.channels[bits.TrailingZeros(h.channels)].channel()
+		source.Channel = w.channels[bits.TrailingZeros(h.channels&w.reading())].channel()
 	}
 	source.Gaps = []rbac.Gap{Unreadable(h.path, h.entry.Hash, h.err)}
 	return source

@@ -95,8 +95,8 @@ func (w *walker) visit(ctx context.Context, f *folder, entry tree.Entry, depth i
 // file returns the channels that find something in a file, or with an error those that wanted it.
 func (w *walker) file(entry tree.Entry) (uint, error) {
 	wanted := w.wanted(entry.Name)
-	if wanted == 0 {
-		return 0, nil
+	if wanted == 0 || wanted&w.bitsOf(Reader.scans) == 0 {
+		return wanted, nil
 	}
 	content := sync.OnceValues(func() ([]byte, error) { return w.store.Blob(entry.Hash) })
 	found, err := memo.Do(w.cache, memo.NewKey("file", w.version, entry.Name, string(entry.Hash[:])),
@@ -123,13 +123,17 @@ func (w *walker) file(entry tree.Entry) (uint, error) {
 }
 
 func (w *walker) wanted(name string) uint {
-	var wanted uint
+	return w.bitsOf(func(c Reader) bool { return c.wants(name) })
+}
+
+func (w *walker) bitsOf(has func(Reader) bool) uint {
+	var set uint
 	for i, c := range w.channels {
-		if c.wants(name) {
-			wanted |= 1 << i
+		if has(c) {
+			set |= 1 << i
 		}
 	}
-	return wanted
+	return set
 }
 
 func (f *folder) collect(prefix string, hits []hit) []hit {
@@ -148,7 +152,7 @@ func (w *walker) follow(ctx context.Context, release *Release, link hit) []hit {
 	if !release.Counts(release.Classify(link.path)) {
 		return nil
 	}
-	link.channels = w.wanted(link.entry.Name)
+	link.channels = w.wanted(link.entry.Name) & w.reading()
 	target, resolved, err := release.Tree.Lookup(link.path)
 	if err != nil {
 		mayBeFolder := !strings.Contains(link.entry.Name, ".") && errors.Is(err, tree.ErrOutside)
@@ -159,7 +163,7 @@ func (w *walker) follow(ctx context.Context, release *Release, link hit) []hit {
 		return []hit{link}
 	}
 	readInPlace := release.Counts(release.Classify(resolved)) && !strings.Contains("/"+resolved+"/", "/vendor/")
-	if readInPlace && (target.Kind == tree.Dir || w.wanted(target.Name) == link.channels) {
+	if readInPlace && (target.Kind == tree.Dir || w.wanted(target.Name)&w.reading() == link.channels) {
 		return nil
 	}
 	target.Name = link.entry.Name

@@ -23,13 +23,28 @@ type Rules struct {
 	Only []string
 	// Fragments are the files that an overlay lists as patches or settings, once those are known.
 	Fragments []string
+	Evidence
+}
+
+// Evidence is what the release itself says about its paths. Each map gives the evidence for a path.
+type Evidence struct {
+	// Embedded has the Go file that embeds a file, and Documented the user document that names an example.
+	Embedded, Documented map[string]string
+	// Operands has the Dockerfile that copies a file of another program's version into the image.
+	Operands map[string]string
+	// Stale has the earlier version that a file's bundle states.
+	Stale map[string]string
+	// Unlisted has the folder whose kustomization leaves a file of unbound roles out, once that is known.
+	Unlisted map[string]string
+	// Archives are the folders that hold folders of the project's own versions.
+	Archives map[string]bool
 }
 
 // segment is one name in a path.
 type segment struct {
-	// path is the whole path as it is. name and parent are in lower case.
-	path, name, parent string
-	last               bool
+	// path is the whole path as it is. name and parent are in lower case, and so is dir, the path up to name.
+	path, dir, name, parent string
+	last                    bool
 }
 
 // Of returns the class of a file or folder.
@@ -46,20 +61,65 @@ func (r Rules) Decide(name string) (rbac.Class, rbac.Reason) {
 			return rule.class, rbac.Reason{Rule: rule.name, Evidence: evidence}
 		}
 	}
+	for class, why := range r.byName(name) {
+		return class, why
+	}
+	if dir, unlisted := r.Unlisted[name]; unlisted {
+		return rbac.Unlisted, rbac.Reason{Rule: unlistedRule, Evidence: dir}
+	}
+	return rbac.Shipped, rbac.Reason{Rule: DefaultRule}
+}
+
+// IsOnly reports whether a path has a class, and no later name in it marks it as something else, such as a test.
+func (r Rules) IsOnly(name string, class rbac.Class) bool {
+	if r.Of(name) != class {
+		return false
+	}
+	for other := range r.byName(name) {
+		if other != class {
+			return false
+		}
+	}
+	return true
+}
+
+// Collection returns the outermost folder of a path that a word such as "examples" marks, in lower case, or "".
+func Collection(name string) string {
 	for s := range segments(name) {
-		for _, rule := range segmentRules {
-			if class := rule.classify(r, s); class != "" {
-				return class, rbac.Reason{Rule: rule.name, Evidence: s.name}
+		if byFolderWord(Rules{}, s) != "" {
+			return s.dir + s.name
+		}
+	}
+	return ""
+}
+
+// byName yields what each name in a path says of it, from the left.
+func (r Rules) byName(name string) iter.Seq2[rbac.Class, rbac.Reason] {
+	return func(yield func(rbac.Class, rbac.Reason) bool) {
+		for s := range segments(name) {
+			class, rule := r.bySegment(s)
+			if class != "" && !yield(class, rbac.Reason{Rule: rule, Evidence: s.name}) {
+				return
 			}
 		}
 	}
-	return rbac.Shipped, rbac.Reason{Rule: defaultRule}
+}
+
+func (r Rules) bySegment(s segment) (class rbac.Class, rule string) {
+	for _, rule := range segmentRules {
+		if class := rule.classify(r, s); class != "" {
+			return class, rule.name
+		}
+	}
+	return "", ""
 }
 
 func segments(name string) iter.Seq[segment] {
 	return func(yield func(segment) bool) {
 		s := segment{path: name}
-		for rest := strings.ToLower(name); rest != ""; {
+		lower := strings.ToLower(name)
+		for rest := lower; rest != ""; {
+			s.dir = lower[:len(lower)-len(rest)]
 			s.parent = s.name
 			s.name, rest, _ = strings.Cut(rest, "/")
 			s.last = rest == ""

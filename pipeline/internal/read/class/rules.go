@@ -19,7 +19,7 @@ var pathRules = []struct {
 	match func(r Rules, name string) (evidence string, matches bool)
 }{
 	{"exclude", rbac.Excluded, func(r Rules, name string) (string, bool) { return matchingGlob(r.Exclude, name) }},
-	{"include", rbac.Shipped, func(r Rules, name string) (string, bool) { return matchingGlob(r.Include, name) }},
+	{IncludeRule, rbac.Shipped, func(r Rules, name string) (string, bool) { return matchingGlob(r.Include, name) }},
 	{"other-chart", rbac.Unreleased, func(r Rules, name string) (string, bool) {
 		isInside := func(chart string) bool { return tree.Within(name, chart) }
 		if r.Only == nil || slices.ContainsFunc(r.Only, isInside) {
@@ -33,6 +33,10 @@ var pathRules = []struct {
 	{"go-test", rbac.Test, func(_ Rules, name string) (string, bool) {
 		return "_test.go", strings.HasSuffix(name, "_test.go")
 	}},
+	{embeddedRule, rbac.Shipped, byEmbedding},
+	{operandRule, rbac.Shipped, func(r Rules, name string) (string, bool) { return lookUp(r.Operands, name) }},
+	{StaleRule, rbac.Historical, func(r Rules, name string) (string, bool) { return lookUp(r.Stale, name) }},
+	{documentedRule, rbac.Shipped, func(r Rules, name string) (string, bool) { return lookUp(r.Documented, name) }},
 }
 
 // segmentRules look at one name in a path, and return "" if they say nothing about it.
@@ -44,11 +48,26 @@ var segmentRules = []struct {
 	{"folder-word", byFolderWord},
 	{"folder-name", byFolderName},
 	{"dot-folder", byDotFolder},
-	{"other-version", byVersion},
+	{OtherVersionRule, byVersion},
 }
 
-// defaultRule ships what no other rule matches.
-const defaultRule = "default"
+// The rules that other code asks for. The unlisted and the default rule come after the tables.
+const (
+	IncludeRule      = "include"
+	StaleRule        = "stale-bundle"
+	OtherVersionRule = "other-version"
+	DefaultRule      = "default"
+
+	embeddedRule   = "embedded"
+	operandRule    = "operand"
+	documentedRule = "documented"
+	unlistedRule   = "unlisted"
+)
+
+// IsEvidence reports whether a rule ships a path for what the release says about it, whatever its name.
+func IsEvidence(rule string) bool {
+	return rule == embeddedRule || rule == operandRule || rule == documentedRule
+}
 
 const wordSeparators = "-_."
 
@@ -60,6 +79,10 @@ var words = map[string]rbac.Class{
 	"example": rbac.Example, "examples": rbac.Example, "sample": rbac.Example, "samples": rbac.Example,
 	"demo": rbac.Example, "demos": rbac.Example,
 }
+
+// kindOfTest is a word such as "systemtest". A list of beginnings keeps "latest" and "attest" out.
+var kindOfTest = regexp.MustCompile(`^(?:system|sys|smoke|unit|integration|int|func|functional|perf|performance|` +
+	`load|stress|scale|soak|acceptance|regression|upgrade|conformance|chaos|manual|ci)test(?:s|ing)?$`)
 
 // folderNames mark a folder only when they are its whole name.
 var folderNames = []struct {
@@ -93,6 +116,32 @@ func matchingGlob(globs []string, name string) (string, bool) {
 	return "", false
 }
 
+func lookUp(evidence map[string]string, name string) (string, bool) {
+	found, ok := evidence[name]
+	return found, ok
+}
+
+// byEmbedding ships what is built into the program or, by ko, into its image. A test stays a test.
+func byEmbedding(r Rules, name string) (string, bool) {
+	evidence, embedded := r.Embedded[name]
+	if program, _, found := strings.Cut("/"+name, "/kodata/"); found && !embedded {
+		evidence = strings.TrimPrefix(program+"/kodata", "/")
+		embedded = true
+		for range r.byName(evidence) {
+			return "", false
+		}
+	}
+	if !embedded {
+		return "", false
+	}
+	for class := range r.byName(name) {
+		if class == rbac.Test {
+			return "", false
+		}
+	}
+	return evidence, true
+}
+
 // byFileWord looks only at the last word, so that a scaffold's "test_editor_role.yaml", named after a resource, ships.
 func byFileWord(_ Rules, s segment) rbac.Class {
 	if s.isFolder() || strings.HasSuffix(s.name, ".go") {
@@ -109,6 +158,9 @@ func byFolderWord(_ Rules, s segment) rbac.Class {
 	for word := range strings.FieldsFuncSeq(s.name,
 		func(r rune) bool { return strings.ContainsRune(wordSeparators, r) }) {
 		class := words[word]
+		if strings.Contains(word, "test") && kindOfTest.MatchString(word) {
+			class = rbac.Test
+		}
 		if class == "" {
 			continue
 		}
@@ -145,7 +197,7 @@ func byVersion(r Rules, s segment) rbac.Class {
 	if strings.HasSuffix(s.path, ".go") {
 		return ""
 	}
-	if v, ok := s.version(); ok && r.isOtherVersion(v) {
+	if v, ok := s.version(); ok && r.isOtherVersion(v) && (r.Archives[s.dir] || !mayBeKubernetes(v)) {
 		return rbac.Historical
 	}
 	return ""

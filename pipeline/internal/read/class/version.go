@@ -1,6 +1,7 @@
 package class
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,6 +11,12 @@ import (
 
 // A version of this many numbers, such as 1.28, names a series and not one release.
 const seriesNumbers = 2
+
+// firstWithRBAC is the first Kubernetes that serves RBAC by default.
+var firstWithRBAC = release.Version{Numbers: []string{"1", "6"}}
+
+// scaffoldVersion is the highest version that a scaffold leaves in a bundle until someone sets one.
+var scaffoldVersion = release.Version{Numbers: []string{"", "", "1"}}
 
 var (
 	versionFolder = regexp.MustCompile(`^v?\d+\.\d+`)
@@ -33,6 +40,69 @@ func (r Rules) LastPatch(paths []string) (last release.Version, found bool) {
 	return last, found
 }
 
+// IsStale reports whether a bundle that states a version was left behind. One of the release's own series, or of a
+// later one, may be kept up to date without its number.
+func (r Rules) IsStale(stated release.Version) bool {
+	if len(r.Version.Numbers) < seriesNumbers || len(stated.Numbers) < seriesNumbers {
+		return false
+	}
+	isSet := release.Compare(stated, scaffoldVersion) > 0
+	return isSet && release.Compare(series(stated), series(r.Version)) < 0
+}
+
+// FindArchives returns the folders, for Evidence.Archives, in which a folder such as "1.28" is the project's own
+// version: one beside it is no version of Kubernetes, or is that of the release or the one before.
+func (r Rules) FindArchives(paths []string) map[string]bool {
+	archives := map[string]bool{}
+	for dir, v := range versionsIn(paths) {
+		if !mayBeKubernetes(v) || r.isRecent(v) {
+			archives[dir] = true
+		}
+	}
+	return archives
+}
+
+// OfOtherPrograms returns the paths that are named after a version, with nothing beside them that is named after the
+// release's series or the one before.
+func (r Rules) OfOtherPrograms(paths []string) []string {
+	own := map[string]bool{}
+	for dir, v := range versionsIn(paths) {
+		own[dir] = own[dir] || r.isRecent(v)
+	}
+	return slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
+		for dir := range versionsIn([]string{name}) {
+			return own[dir]
+		}
+		return true
+	})
+}
+
+// versionsIn yields each version that a name in the paths is named after, with the folder that holds it.
+func versionsIn(paths []string) iter.Seq2[string, release.Version] {
+	return func(yield func(string, release.Version) bool) {
+		for _, name := range paths {
+			for s := range segments(name) {
+				if v, ok := s.version(); ok && !yield(s.dir, v) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (r Rules) isRecent(v release.Version) bool {
+	return release.Compare(series(v), series(r.Version)) == 0 || series(r.Version).Follows(series(v)) &&
+		v.Numbers[0] == r.Version.Numbers[0]
+}
+
+func mayBeKubernetes(v release.Version) bool {
+	return len(v.Numbers) == seriesNumbers && v.Numbers[0] == "1" && release.Compare(series(v), firstWithRBAC) >= 0
+}
+
+func series(v release.Version) release.Version {
+	return release.Version{Numbers: v.Numbers[:min(seriesNumbers, len(v.Numbers))]}
+}
+
 func sameSeries(a, b release.Version) bool {
 	return len(a.Numbers) > seriesNumbers && len(b.Numbers) > seriesNumbers &&
 		slices.Equal(a.Numbers[:seriesNumbers], b.Numbers[:seriesNumbers])
@@ -41,7 +111,7 @@ func sameSeries(a, b release.Version) bool {
 // version returns the version that a folder or file is named after.
 func (s segment) version() (release.Version, bool) {
 	name := s.name
-	if !strings.Contains(name, ".") {
+	if !strings.Contains(name, ".") || !strings.ContainsAny(name, "0123456789") {
 		return release.Version{}, false
 	}
 	if match := versionInFile.FindStringSubmatch(name); s.last && match != nil {

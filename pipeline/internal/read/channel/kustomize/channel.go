@@ -49,7 +49,12 @@ func read(ctx context.Context, release *channel.Release, files []channel.File[st
 			candidates = append(candidates, found)
 		}
 	}
-	result := channel.Result{Fragments: l.fragments()}
+	result := channel.Result{Fragments: l.fragments(), Listed: slices.Sorted(maps.Keys(l.listed))}
+	for _, dir := range slices.Sorted(maps.Keys(l.layers)) {
+		if l.layers[dir].broken == nil {
+			result.Kustomized = append(result.Kustomized, dir)
+		}
+	}
 	built := map[string]bool{}
 	for _, root := range roots(candidates) {
 		s, err := l.gather(ctx, root)

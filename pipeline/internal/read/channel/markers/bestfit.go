@@ -72,7 +72,9 @@ func fitMarkers(inv *rbac.Inventory, own rbac.Channel) {
 		}
 	}
 	inv.Sources = append(inv.Sources, runs...)
-	inv.Sources = slices.DeleteFunc(inv.Sources, func(s rbac.Source) bool { return s.Empty() && len(s.Notes) == 0 })
+	inv.Sources = slices.DeleteFunc(inv.Sources, func(s rbac.Source) bool {
+		return s.Channel == own && s.Empty() && len(s.Notes) == 0
+	})
 }
 
 func candidatesOf(inv *rbac.Inventory) []candidate {

@@ -1,0 +1,102 @@
+package evidence
+
+import (
+	"bytes"
+	"go/parser"
+	"go/token"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+// goFiles are scanned during the walk, which opens them anyway.
+var goFiles = channel.Definition[goFile]{
+	Channel: rbac.Channel{Name: "go-evidence"},
+	Version: version,
+	Wants:   func(name string) bool { return strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") },
+	Scan:    scanGo,
+}
+
+type goFile struct {
+	// Embeds are the patterns of its go:embed lines, and Names the manifests that its strings name.
+	Embeds []string `json:",omitempty"`
+	Names  []string `json:",omitempty"`
+}
+
+var (
+	embedLine    = regexp.MustCompile(`(?m)^[ \t]*//go:embed[ \t]+(.*)`)
+	embedPattern = regexp.MustCompile("\"[^\"]*\"|`[^`]*`|\\S+")
+)
+
+func scanGo(_ string, content []byte) *goFile {
+	content = tree.Text(content)
+	var file goFile
+	if bytes.Contains(content, []byte(":embed")) {
+		for _, line := range embedLine.FindAllSubmatch(content, -1) {
+			for _, pattern := range embedPattern.FindAllString(string(line[1]), -1) {
+				file.Embeds = append(file.Embeds, strings.Trim(pattern, "\"`"))
+			}
+		}
+	}
+	for _, ending := range []string{`yaml"`, `yml"`} {
+		for rest := content; ; {
+			before, after, found := bytes.Cut(rest, []byte(ending))
+			if !found {
+				break
+			}
+			stem := before[bytes.LastIndexFunc(before, isSeparator)+1:]
+			if len(stem) > 1 && bytes.HasSuffix(stem, []byte(".")) {
+				file.Names = append(file.Names, strings.ToValidUTF8(string(stem), "")+strings.TrimSuffix(ending, `"`))
+			}
+			rest = after
+		}
+	}
+	if len(file.Embeds)+len(file.Names) == 0 {
+		return nil
+	}
+	file.Names = slices.Compact(slices.Sorted(slices.Values(file.Names)))
+	return &file
+}
+
+func findPackage(code []byte) string {
+	file, err := parser.ParseFile(token.NewFileSet(), "", code, parser.PackageClauseOnly)
+	if err != nil {
+		return ""
+	}
+	return file.Name.Name
+}
+
+// embedded returns the files that code embeds, each with the first Go file that does.
+func (f *Finder) embedded(code []channel.File[goFile]) map[string]string {
+	embedded := map[string]string{}
+	for _, file := range slices.Backward(code) {
+		dir := path.Dir(file.Path)
+		for _, pattern := range file.Found.Embeds {
+			for _, name := range f.below(dir) {
+				if embeds(pattern, strings.TrimPrefix(name, dir+"/")) {
+					embedded[name] = file.Path
+				}
+			}
+		}
+	}
+	return embedded
+}
+
+// embeds follows go:embed: a pattern that matches a folder takes all below it, but hidden names only after "all:".
+func embeds(pattern, name string) bool {
+	pattern, all := strings.CutPrefix(pattern, "all:")
+	for ; name != "."; name = path.Dir(name) {
+		if matches, _ := path.Match(pattern, name); matches {
+			return true
+		}
+		if base := path.Base(name); !all && (base[0] == '.' || base[0] == '_') {
+			return false
+		}
+	}
+	return false
+}

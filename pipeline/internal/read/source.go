@@ -1,0 +1,115 @@
+package read
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/class"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+var (
+	bundlePath = regexp.MustCompile(`(?i)(^|/)(dist|bundles?|releases?|generated|v?\d+\.\d+[^/]*)/`)
+	// otherOutput is where controller-gen writes what is not RBAC.
+	otherOutput = regexp.MustCompile(`(^|/)(crd/bases(/|$)|webhook/manifests\.yaml$)`)
+)
+
+// classifyFiles applies what other channels know about the sources that are one file. A file that a chart owns is no
+// source.
+func classifyFiles(found channel.Result, classes class.Rules) []rbac.Source {
+	var sources []rbac.Source
+	for _, source := range found.Sources {
+		if source.Channel.OneFile {
+			if slices.ContainsFunc(found.Owned, func(dir string) bool { return tree.Within(source.Path, dir) }) {
+				continue
+			}
+			classifyFile(&source, found, classes)
+		}
+		sources = append(sources, source)
+	}
+	return sources
+}
+
+func classifyFile(source *rbac.Source, found channel.Result, classes class.Rules) {
+	source.Class = classes.Of(source.Path)
+	// A patch that no overlay lists any more looks like a workload that runs as the default account.
+	if strings.Contains(path.Base(source.Path), "patch") {
+		source.Workloads = slices.DeleteFunc(slices.Clone(source.Workloads), func(w rbac.Workload) bool {
+			return w.Account == rbac.DefaultAccount
+		})
+	}
+	source.Built = slices.Contains(found.Built, source.Path)
+	source.Generated = source.Generated || bundlePath.MatchString(source.Path)
+}
+
+// reasonOf returns why a source has its class. A folder has that of the file that makes it a chart or an overlay, and
+// a generator run that of its markers.
+func reasonOf(source *rbac.Source, classes class.Rules) rbac.Reason {
+	paths := []string{source.Path, path.Join(source.Path, "Chart.yaml")}
+	for _, role := range source.Roles {
+		paths = append(paths, role.At.Path)
+	}
+	for _, name := range paths {
+		if decided, why := classes.Decide(name); decided == source.Class {
+			return why
+		}
+	}
+	if source.Channel.Templated && source.Class == rbac.Test {
+		return rbac.Reason{Rule: "test-hook", Evidence: "helm.sh/hook"}
+	}
+	return rbac.Reason{Rule: class.DefaultRule}
+}
+
+// identifyGaps gives each gap the hash of its content. An uncommitted file that controller-gen writes is no gap.
+func identifyGaps(gaps []rbac.Gap, sources []rbac.Source, t tree.Tree) []rbac.Gap {
+	var kept []rbac.Gap
+	for _, gap := range gaps {
+		entry, _, err := t.Lookup(gap.At.Path)
+		isGenerated := func(s rbac.Source) bool { return s.Output != "" && s.Output == gap.At.Path }
+		if errors.Is(err, fs.ErrNotExist) &&
+			(otherOutput.MatchString(gap.At.Path) || slices.ContainsFunc(sources, isGenerated)) {
+			continue
+		}
+		if gap.Content == "" && err == nil {
+			gap.Content = entry.Hash.String()
+		}
+		kept = append(kept, gap)
+	}
+	return kept
+}
+
+// keepOnlyNames drops from a source that does not count everything but where its roles and gaps are.
+func keepOnlyNames(source *rbac.Source) {
+	roles := make([]rbac.Role, len(source.Roles))
+	for i, role := range source.Roles {
+		roles[i] = rbac.Role{Object: role.Object, Class: role.Class}
+	}
+	source.Objects, source.Notes = rbac.Objects{Roles: roles, Gaps: source.Gaps}, nil
+}
+
+// dropUnselectedLabels keeps version labels from making every release's sources differ.
+func dropUnselectedLabels(inv *rbac.Inventory) {
+	var selectors string
+	for _, source := range inv.Sources {
+		for _, role := range source.Roles {
+			selectors += strings.Join(role.Selectors, "")
+		}
+	}
+	for i := range inv.Sources {
+		roles := slices.Clone(inv.Sources[i].Roles)
+		for j := range roles {
+			roles[j].Labels = maps.Clone(roles[j].Labels)
+			maps.DeleteFunc(roles[j].Labels, func(key, _ string) bool {
+				return !strings.Contains(key, "aggregate-to-") && !strings.Contains(selectors, `"`+key+`"`)
+			})
+		}
+		inv.Sources[i].Roles = roles
+	}
+}
