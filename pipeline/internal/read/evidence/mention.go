@@ -18,10 +18,10 @@ type mentions struct {
 
 var (
 	// beforePath is what makes a path of a bare word: a link to it, or a command or flag that takes one.
-	beforePath = regexp.MustCompile(`(?:\]\(|\s(?:-f|-k|--filename|--kustomize|cd|pushd|build|kustomize)[ =]+["']?)$`)
+	beforePath = regexp.MustCompile(`(?:\]\(|(?:^|\W)(?:` + strings.Join(lastWords, "|") + `)[ =]+["']?)$`)
 	beforeDir  = regexp.MustCompile(`\b(?:cd|pushd) +["']?(?:\$[({]\w+[)}])?$`)
-	// lastWords end what beforePath matches, and spare it most words of a text.
-	lastWords = []string{"-f", "-k", "--filename", "--kustomize", "cd", "pushd", "build", "kustomize"}
+	// lastWords are those commands and flags. Looking for them first spares beforePath most words of a text.
+	lastWords = strings.Fields("-f -k --filename --kustomize cd pushd kustomize")
 	fileName  = regexp.MustCompile(`(?i)\.(?:ya?ml|json|tgz)(?:\.\w+)?$`)
 	otherFile = regexp.MustCompile(`\.[A-Za-z]+$`)
 )
