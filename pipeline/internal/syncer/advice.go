@@ -42,6 +42,14 @@ func (s *Sync) advise(ctx context.Context, steps []*step) error {
 	if summary.Gaps > 0 {
 		say("was not read in full; see `rbacledger report gaps --component %s`", s.Config.Name)
 	}
+	inv, err := s.Store.Inventory(ctx, latest.SnapshotID)
+	if err != nil {
+		return err
+	}
+	if paths := unreferencedPaths(inv); len(paths) > 0 {
+		say("has RBAC that nothing in it refers to; if nobody installs that, put this in the config: %s",
+			excludeLine(s.Config.Exclude, paths))
+	}
 	return nil
 }
 
