@@ -14,7 +14,9 @@ import (
 )
 
 var (
-	valuesPath = regexp.MustCompile(`\.Values((?:\.\w+)*)|"Values"`)
+	// valuesPath captures the keys after .Values, as fields or as the arguments of index.
+	valuesPath = regexp.MustCompile(`\bindex\s+[$\w]*\.Values((?:\.\w+)*(?: +"[^"]*")*)|\.Values((?:\.\w+)*)|"Values"`)
+	valuesKey  = regexp.MustCompile(`\.(\w+)|"([^"]*)"`)
 	// computedCall finds a template that is called by a name which is not written out.
 	computedCall = regexp.MustCompile(`\{\{[^}]*\binclude\s+[^"\s]`)
 )
@@ -51,7 +53,11 @@ func (r *rendering) namedBy(text string, t *template, values common.Values) []st
 		}
 	}
 	for _, match := range valuesPath.FindAllStringSubmatch(text, -1) {
-		named = append(named, valueAt(values, strings.Split(match[1], ".")[1:]))
+		var keys []string
+		for _, key := range valuesKey.FindAllStringSubmatch(match[1]+match[2], -1) {
+			keys = append(keys, key[1]+key[2])
+		}
+		named = append(named, valueAt(values, keys))
 	}
 	if computedCall.MatchString(text) {
 		for _, other := range r.templates {

@@ -12,7 +12,7 @@ func TestWhatFeedsAGap(t *testing.T) {
 {generated: monday, dependencies: [{name: db, version: 2.1.0}]}
 -- app/values.yaml --
 image: {tag: old}
-rbac: {verbs: [get], more: '{{ include "late" . }}', unused: spare}
+rbac: {verbs: [get], more: '{{ include "late" . }}', unused: spare, a-b: indexed}
 db: {replicas: few}
 -- app/templates/_helpers.tpl --
 {{ define "rules" }}{{ .Values.rbac.verbs }}{{ tpl $.Values.rbac.more . }} helper{{ end }}
@@ -20,7 +20,7 @@ db: {replicas: few}
 {{ define "other" }}uncalled{{ end }}
 -- app/templates/role.yaml --
 kind: ClusterRole
-rules: {{ include "rules" . }}{{ .Values.absent.key }}
+rules: {{ include "rules" . }}{{ index $.Values.rbac "a-b" }}{{ .Values.absent.key }}
 `
 	contents := func(archive string) (dependency, template string) {
 		gaps := readArchive(t, archive).Sources[0].Gaps
@@ -32,7 +32,7 @@ rules: {{ include "rules" . }}{{ .Values.absent.key }}
 	dependency, template := contents(chart)
 	for word, feeds := range map[string]string{
 		"[get]": "template", " helper": "template", "indirect": "template", "few": "dependency", "2.1.0": "dependency",
-		"old": "", "spare": "", "uncalled": "", "monday": "", "1.0.0": "",
+		"indexed": "template", "old": "", "spare": "", "uncalled": "", "monday": "", "1.0.0": "",
 	} {
 		d, r := contents(strings.Replace(chart, word, word[:len(word)-1]+"1"+word[len(word)-1:], 1))
 		if (d != dependency) != (feeds == "dependency") || (r != template) != (feeds == "template") {
