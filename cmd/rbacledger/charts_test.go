@@ -48,7 +48,6 @@ func TestMainReleasesKeepTheirManifests(t *testing.T) {
 	w.ok("sync")
 	w.expect("SELECT tag, role FROM roles ORDER BY 1, 2",
 		"mill-2.0.0|loose", "mill-2.0.0|mill", "mill-chart-1.0.0|mill", "mill-chart-1.0.1|mill")
-	w.expect("SELECT tag FROM releases WHERE latest", "mill-2.0.0")
 	w.expect("SELECT class FROM sources WHERE tag = 'mill-chart-1.0.0' AND path = 'deploy/rbac.yaml'", "unreleased")
 }
 

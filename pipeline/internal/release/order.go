@@ -87,12 +87,11 @@ func (r Release) orderTime() time.Time {
 }
 
 // mainFamily returns the largest family that released in the repository's last year. One with a stable release comes
-// first, and then one that is not a chart's.
+// first.
 func mainFamily(releases []entry) string {
 	type family struct {
 		name         string
 		size, stable int
-		chart        int
 		newest       time.Time
 	}
 	families := map[string]family{}
@@ -100,9 +99,6 @@ func mainFamily(releases []entry) string {
 	for _, r := range releases {
 		f := families[r.family()]
 		f.name = r.family()
-		if f.size == 0 && ParsePrefix(r.Version.Family).SaysChart {
-			f.chart = 1
-		}
 		f.size++
 		if r.stable {
 			f.stable = 1
@@ -115,8 +111,7 @@ func mainFamily(releases []entry) string {
 		return ""
 	}
 	return slices.MaxFunc(slices.Collect(maps.Values(families)), func(a, b family) int {
-		return cmp.Or(a.stable-b.stable, b.chart-a.chart, a.size-b.size, a.newest.Compare(b.newest),
-			cmp.Compare(b.name, a.name))
+		return cmp.Or(a.stable-b.stable, a.size-b.size, a.newest.Compare(b.newest), cmp.Compare(b.name, a.name))
 	}).name
 }
 
