@@ -151,7 +151,8 @@ spec:
 `, allNamespaces)
 	}
 	w := synced(t, release(false), release(true))
-	w.expect("SELECT tag, subject, in_namespace, line FROM access ORDER BY 1", "v1.0.0|potter|{{namespace}}|10", "v2.0.0|potter|-|10")
+	w.expect("SELECT tag, subject, in_namespace, line, resource FROM access WHERE verb = 'list' ORDER BY 1, 4",
+		"v1.0.0|potter|{{namespace}}|10|secrets", "v2.0.0|potter|-|9|namespaces", "v2.0.0|potter|-|10|secrets")
 	w.expect("SELECT DISTINCT workload, subject FROM workloads", "kiln|potter")
 	w.expect(newFindings, "v2.0.0|secrets-list|critical|potter")
 }

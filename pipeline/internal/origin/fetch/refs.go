@@ -14,7 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
 )
 
-// DefaultBranch, among the branches to mirror, stands for the one that the remote's HEAD names, if there is one.
+// DefaultBranch stands, among the branches to mirror, for the one that the remote's HEAD names, if there is one.
 const DefaultBranch = "HEAD"
 
 const (

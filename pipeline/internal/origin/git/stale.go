@@ -32,7 +32,8 @@ func (o *Origin) staleness(l *release.Listing, q release.Query) string {
 		return ""
 	}
 	return fmt.Sprintf("the last version tag is of %s, and the default branch went on until %d; "+
-		"name the branches that are released under branches: in the config", last.Format(time.DateOnly), head.Time.Year())
+		"name the branches that are released under branches: in the config",
+		last.Format(time.DateOnly), head.Time.Year())
 }
 
 // needsHead reports whether a mirror lacks the default branch, and its tags are old enough for that to matter.

@@ -15,9 +15,9 @@ image: {tag: old}
 rbac: {verbs: [get], more: '{{ include "late" . }}', unused: spare, a-b: indexed}
 db: {replicas: few}
 -- app/templates/_helpers.tpl --
-{{ define "rules" }}{{ .Values.rbac.verbs }}{{ tpl $.Values.rbac.more . }} helper{{ end }}
+{{ define "rules" }}{{ .Values.rbac.verbs }}{{ tpl $.Values.rbac.more . }}called{{ end }}
 {{ define "late" }}indirect{{ end }}
-{{ define "other" }}uncalled{{ end }}
+{{ define "other" }}idle{{ end }}
 -- app/templates/role.yaml --
 kind: ClusterRole
 rules: {{ include "rules" . }}{{ index $.Values.rbac "a-b" }}{{ .Values.absent.key }}
@@ -31,8 +31,8 @@ rules: {{ include "rules" . }}{{ index $.Values.rbac "a-b" }}{{ .Values.absent.k
 	}
 	dependency, template := contents(chart)
 	for word, feeds := range map[string]string{
-		"[get]": "template", " helper": "template", "indirect": "template", "few": "dependency", "2.1.0": "dependency",
-		"indexed": "template", "old": "", "spare": "", "uncalled": "", "monday": "", "1.0.0": "",
+		"[get]": "template", "called": "template", "indirect": "template", "few": "dependency", "2.1.0": "dependency",
+		"indexed": "template", "old": "", "spare": "", "idle": "", "monday": "", "1.0.0": "",
 	} {
 		d, r := contents(strings.Replace(chart, word, word[:len(word)-1]+"1"+word[len(word)-1:], 1))
 		if (d != dependency) != (feeds == "dependency") || (r != template) != (feeds == "template") {

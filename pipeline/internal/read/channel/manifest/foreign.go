@@ -18,8 +18,8 @@ const (
 	assigned = `\\?["']?\s*(?::{1,3}|\+:|=|\(|=>)\s*`
 	// listStart is what may stand before the first item: brackets, a constructor, or YAML's dash.
 	listStart = `(?:(?:Some|vec!|new|List\.of|listOf|Arrays\.asList|Seq|Listing|List<string>)\s*|[\[({\]]\s*)*(?:-\s+)?`
-	verbWord  = `(?:(?:get|list|watch|create|update|patch|delete|deletecollection|bind|escalate|impersonate|use|approve|` +
-		`sign|proxy)\b|\*)`
+	verbWord  = `(?:(?:get|list|watch|create|update|patch|delete|deletecollection|bind|escalate|impersonate|use|` +
+		`approve|sign|proxy)\b|\*)`
 )
 
 var (

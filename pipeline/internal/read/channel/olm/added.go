@@ -48,7 +48,8 @@ func (f *file) addServingGrants(deployment rbac.Workload) {
 
 	reader := object(rbac.KindRoleBinding, service+"-auth-reader", line)
 	reader.Namespace = "kube-system"
-	f.grant(reader, rbac.Ref{Kind: rbac.KindRole, Name: "extension-apiserver-authentication-reader"}, deployment.Account)
+	role := rbac.Ref{Kind: rbac.KindRole, Name: "extension-apiserver-authentication-reader"}
+	f.grant(reader, role, deployment.Account)
 }
 
 // grantRule adds a role of one rule, and a binding of the same name.
