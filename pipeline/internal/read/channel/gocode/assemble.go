@@ -1,14 +1,12 @@
 package gocode
 
 import (
-	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
-	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
@@ -20,8 +18,9 @@ type namedRole struct {
 }
 
 // assemble makes one source of each file. An object that several files can build stands in only one of them.
-func assemble(results []*fileResult) []rbac.Source {
-	instances := choose(results)
+func assemble(repo *repository, results []*fileResult) []rbac.Source {
+	instances := withoutStrays(choose(repo, results))
+	open := findOpenRoles(results, instances)
 	var roles []namedRole
 	for _, i := range instances {
 		for _, role := range i.Roles {
@@ -29,75 +28,54 @@ func assemble(results []*fileResult) []rbac.Source {
 		}
 	}
 	byPath := map[string]*rbac.Objects{}
+	var paths []string
 	for _, r := range results {
-		byPath[r.path] = &rbac.Objects{}
+		if byPath[r.path] == nil {
+			byPath[r.path] = &rbac.Objects{}
+			paths = append(paths, r.path)
+		}
 		byPath[r.path].Add(r.rest)
 	}
 	for _, i := range instances {
-		i.addTo(byPath[i.path], roles)
+		objects := byPath[i.path]
+		gaps := slices.Clone(i.Gaps)
+		if !i.addRoles(objects, open) {
+			continue
+		}
+		gaps = append(gaps, i.addBindings(objects, roles)...)
+		for n, gap := range gaps {
+			if gap.Content == "" && len(i.unknowns) > 0 {
+				gaps[n].Content = repo.contentOf(gap.Reason, i.paths, i.unknowns)
+			}
+		}
+		objects.Gaps = appendNew(objects.Gaps, gaps)
+		i.addRest(objects)
 	}
 	var sources []rbac.Source
-	for _, r := range results {
-		if objects := byPath[r.path]; !objects.Empty() {
-			sources = append(sources, rbac.Source{Name: r.path, Path: r.path, Objects: *objects})
+	for _, name := range paths {
+		if objects := byPath[name]; !objects.Empty() {
+			sources = append(sources, rbac.Source{Name: name, Path: name, Objects: *objects})
 		}
 	}
 	return sources
 }
 
-// choose picks one instance of each object. The content is that which its outermost caller builds, but the place is the
-// innermost function that already yields the same. So a role takes the name that callers give its helper, and a caller
-// that adds nothing changes nothing.
-func choose(results []*fileResult) []*instance {
-	type variant struct{ chain, shapeHash string }
-	var all []*instance
-	called := map[string]bool{}
-	used := map[string]bool{}
-	variants := map[variant]*instance{}
-	for _, r := range results {
-		for _, chain := range r.used {
-			used[chain] = true
-		}
-		for _, i := range r.instances {
-			all = append(all, i)
-			if len(i.callChains) == 0 {
-				continue
-			}
-			for _, chain := range i.callChains[1:] {
-				called[chain] = true
-			}
-			key := variant{i.callChains[0], i.shapeHash}
-			if variants[key] == nil || variants[key].foreign && !i.foreign {
-				variants[key] = i
-			}
-		}
-	}
-	chosen := map[*instance]bool{}
-	for _, i := range all {
-		if len(i.callChains) > 0 && (called[i.callChains[0]] || used[i.callChains[0]]) {
-			continue
-		}
-		innermost := i
-		for _, chain := range i.callChains {
-			if same := variants[variant{chain, i.shapeHash}]; same != nil {
-				innermost = same
-			}
-		}
-		// Rules that one caller drops are not reported on their own if another caller puts them in a role.
-		chosen[innermost] = !innermost.passThrough && (!innermost.unattached || !used[innermost.callChains[0]])
-	}
-	return slices.DeleteFunc(all, func(i *instance) bool { return !chosen[i] })
-}
-
-// addTo adds the instance to objects. It merges objects of the same name: the variants that different branches build,
-// and the unattached rules of one function.
-func (i *instance) addTo(objects *rbac.Objects, roles []namedRole) {
+// addRoles merges roles of the same name: the variants that different branches build, and the unattached rules of one
+// function. It reports whether the instance counts.
+func (i *instance) addRoles(objects *rbac.Objects, open openRoles) bool {
+	counts := true
 	for _, role := range i.Roles {
 		role.Name = i.nameOf(role.Name)
+		if i.unattached {
+			role = open.judge(i, role)
+			counts = role.Class == ""
+		}
 		if i.unattached && role.Kind == rbac.KindRole {
 			role.Namespace = rbac.UnknownNamespace
 		}
-		at := slices.IndexFunc(objects.Roles, func(other rbac.Role) bool { return other.Ref == role.Ref })
+		at := slices.IndexFunc(objects.Roles, func(other rbac.Role) bool {
+			return other.Ref == role.Ref && other.Class == role.Class
+		})
 		if at < 0 {
 			objects.Roles = append(objects.Roles, role)
 			continue
@@ -107,9 +85,18 @@ func (i *instance) addTo(objects *rbac.Objects, roles []namedRole) {
 		key := func(rule rbac.Rule) string { return fmt.Sprintf("%#v", rule) }
 		first.Rules = appendNewBy(first.Rules, role.Rules, key)
 	}
+	return counts
+}
+
+// addBindings returns a gap for each binding whose role is unknown.
+func (i *instance) addBindings(objects *rbac.Objects, roles []namedRole) []rbac.Gap {
+	var gaps []rbac.Gap
 	for _, binding := range i.Bindings {
-		binding.Name = i.nameOf(binding.Name)
 		binding.Role.Name = i.roleNamed(binding.Role, roles)
+		if isOnlyPlaceholder(binding.Role.Name) {
+			gaps = append(gaps, gapsFor(binding.Object, "role", []unknown{{label: binding.Role.Name}})...)
+		}
+		binding.Name = i.nameOf(binding.Name)
 		at := slices.IndexFunc(objects.Bindings, func(other rbac.Binding) bool {
 			return other.Ref == binding.Ref && other.Role == binding.Role
 		})
@@ -119,13 +106,23 @@ func (i *instance) addTo(objects *rbac.Objects, roles []namedRole) {
 			objects.Bindings[at].Subjects = appendNew(objects.Bindings[at].Subjects, binding.Subjects)
 		}
 	}
+	return gaps
+}
+
+func (i *instance) addRest(objects *rbac.Objects) {
 	for _, account := range i.Accounts {
 		if !slices.ContainsFunc(objects.Accounts, func(other rbac.Account) bool { return other.Ref == account.Ref }) {
 			objects.Accounts = append(objects.Accounts, account)
 		}
 	}
-	objects.Gaps = appendNew(objects.Gaps, i.Gaps)
-	objects.Add(rbac.Objects{Workloads: i.Workloads, Problems: i.Problems, ClusterScoped: i.ClusterScoped})
+	for _, workload := range i.Workloads {
+		workload.Name = i.nameOf(workload.Name)
+		isSame := func(other rbac.Workload) bool { return other.Ref == workload.Ref && other.Account == workload.Account }
+		if !slices.ContainsFunc(objects.Workloads, isSame) {
+			objects.Workloads = append(objects.Workloads, workload)
+		}
+	}
+	objects.Add(rbac.Objects{Problems: i.Problems, ClusterScoped: i.ClusterScoped})
 }
 
 func appendNew[T comparable](items, more []T) []T {
@@ -209,21 +206,4 @@ func isOnlyPlaceholder(name string) bool {
 
 func withoutLabels(text string) string {
 	return placeholder.ReplaceAll(text, "{{}}")
-}
-
-func callChainsOf(o *origin) []string {
-	callChains := make([]string, len(o.sites))
-	chain := ""
-	for i, s := range slices.Backward(o.sites) {
-		chain = fmt.Sprint(s.at.Path, ":", s.offset, " ", chain)
-		callChains[i] = chain
-	}
-	return callChains
-}
-
-func shapeHashOf(found rbac.Objects) string {
-	found = found.Relocated(func(rbac.Location) rbac.Location { return rbac.Location{} })
-	// Strings and lists always encode.
-	content, _ := json.Marshal([]any{found.Roles, found.Bindings, found.Accounts, len(found.Gaps)})
-	return tree.HashOf([]byte(withoutLabels(string(content)))).String()
 }

@@ -3,49 +3,140 @@ package gocode
 import (
 	"bytes"
 	"go/ast"
+	"go/token"
 	"slices"
-	"strconv"
 )
 
-// conditional takes one branch where the arguments of a call decide it, and otherwise both.
-func (e *evaluator) conditional(s *scope, st *ast.IfStmt) (returns bool) {
+// flow tells where the code goes on after a statement.
+type flow int
+
+const (
+	proceeds flow = iota
+	// breaks leaves a switch or a loop, and leaves the function or this round of a loop.
+	breaks
+	leaves
+)
+
+// arm is a branch of an if or a switch. The first whose condition holds is taken.
+type arm struct {
+	condition value
+	run       func(*scope) flow
+}
+
+func (e *evaluator) conditional(outer *scope, st *ast.IfStmt) flow {
+	s := outer.inner()
 	e.statement(s, st.Init)
-	condition := e.eval(s, st.Cond)
-	if len(s.calls) > 0 && !isErrorCheck(st.Cond) {
-		switch e.force(condition) {
-		case boolean(true):
-			return e.block(s, st.Body.List)
-		case boolean(false):
-			return e.statement(s, st.Else)
-		}
+	condition := e.test(s, st.Cond)
+	body := func(s *scope) flow { return e.block(s, st.Body.List) }
+	if needsValue(s, st.Cond) {
+		body = func(s *scope) flow { return e.block(s.withDoubt(doubtCondition(s.file)), st.Body.List) }
 	}
-	e.branches(func() { e.block(s, st.Body.List) }, func() { e.statement(s, st.Else) })
+	otherwise := func(s *scope) flow { return e.statement(s, st.Else) }
+	next := e.alternatives(s, []arm{{condition, body}, {boolean(true), otherwise}})
+	if isUndecided(condition) && skipsRest(s.file, st.Body) {
+		outer.doubt = doubtCondition(s.file)
+	}
+	return next
+}
+
+// skipsRest reports whether a block ends by skipping the code after it, and not for an error.
+func skipsRest(file *goFile, block *ast.BlockStmt) bool {
+	if len(block.List) == 0 {
+		return false
+	}
+	switch last := block.List[len(block.List)-1].(type) {
+	case *ast.BranchStmt:
+		return true
+	case *ast.ReturnStmt:
+		return !bytes.Contains(bytes.ToLower(file.source(last)), []byte("err"))
+	}
 	return false
 }
 
-// isErrorCheck reports whether condition is a comparison with nil.
-// Evaluating one never decides it, and only reads more code.
-func isErrorCheck(condition ast.Expr) bool {
-	comparison, ok := condition.(*ast.BinaryExpr)
-	return ok && localType(comparison.Y) == "nil"
+func (e *evaluator) valueSwitch(s *scope, st *ast.SwitchStmt) flow {
+	e.statement(s, st.Init)
+	// A field or a package variable often holds a default that a setting replaces.
+	isLocal := len(s.calls) > 0 && s.lookup(localType(st.Tag)) != nil
+	isOpen := st.Tag != nil && !isLocal && !e.isFixed(s, st.Tag)
+	clauses := clausesOf(st.Body)
+	isOpen = isOpen || slices.ContainsFunc(clauses, fallsThrough)
+	var arms []arm
+	for _, clause := range clauses {
+		condition := value(boolean(clause.List == nil))
+		for _, x := range clause.List {
+			var holds value = unknown{label: "value"}
+			if !isOpen && st.Tag == nil {
+				holds = e.test(s, x)
+			} else if !isOpen {
+				holds = e.operate(token.EQL, e.eval(s, st.Tag), e.eval(s, x))
+			}
+			condition = e.operate(token.LOR, condition, holds)
+		}
+		arms = append(arms, arm{condition, func(s *scope) flow { return e.clause(s, clause) }})
+	}
+	return e.alternatives(s, arms)
 }
 
-func (e *evaluator) cases(s *scope, body *ast.BlockStmt) {
-	var paths []func()
-	hasDefault := false
-	for _, clause := range body.List {
-		switch c := clause.(type) {
-		case *ast.CaseClause:
-			paths = append(paths, func() { e.block(s, c.Body) })
-			hasDefault = hasDefault || c.List == nil
-		case *ast.CommClause:
-			paths = append(paths, func() { e.block(s, c.Body) })
+// clausesOf returns the clauses of a switch, the default last.
+func clausesOf(body *ast.BlockStmt) []*ast.CaseClause {
+	var clauses, defaults []*ast.CaseClause
+	for _, statement := range body.List {
+		if clause, ok := statement.(*ast.CaseClause); ok && clause.List != nil {
+			clauses = append(clauses, clause)
+		} else if ok {
+			defaults = append(defaults, clause)
 		}
 	}
-	if !hasDefault {
-		paths = append(paths, func() {})
+	return append(clauses, defaults...)
+}
+
+func fallsThrough(clause *ast.CaseClause) bool {
+	return slices.ContainsFunc(clause.Body, func(statement ast.Stmt) bool {
+		jump, ok := statement.(*ast.BranchStmt)
+		return ok && jump.Tok == token.FALLTHROUGH
+	})
+}
+
+func (e *evaluator) clause(s *scope, clause *ast.CaseClause) flow {
+	if e.block(s, clause.Body) == leaves {
+		return leaves
+	}
+	return proceeds
+}
+
+func (e *evaluator) selection(s *scope, st *ast.SelectStmt) {
+	paths := []func(){func() {}}
+	for _, statement := range st.Body.List {
+		if clause, ok := statement.(*ast.CommClause); ok {
+			paths = append(paths, func() { e.block(s, clause.Body) })
+		}
 	}
 	e.branches(paths...)
+}
+
+// alternatives runs the one arm that is known to be taken, or else all that may be.
+func (e *evaluator) alternatives(s *scope, arms []arm) flow {
+	var paths []func()
+	doubt := s.doubt
+	for _, a := range arms {
+		if a.condition == boolean(false) {
+			continue
+		}
+		if isUndecided(a.condition) {
+			doubt = doubtCondition(s.file)
+		}
+		inner := s.withDoubt(doubt)
+		if a.condition == boolean(true) && len(paths) == 0 {
+			return a.run(inner)
+		}
+		paths = append(paths, func() { a.run(inner) })
+		if a.condition == boolean(true) {
+			e.branches(paths...)
+			return proceeds
+		}
+	}
+	e.branches(append(paths, func() {})...)
+	return proceeds
 }
 
 // branches runs each path from the same state.
@@ -81,51 +172,5 @@ func (e *evaluator) branches(paths ...func()) {
 			values = append([]value{c.value}, values...)
 		}
 		e.set(c, e.either(values, c.restricts))
-	}
-}
-
-// loop runs its body for each item of a known list or map, and otherwise once.
-func (e *evaluator) loop(s *scope, st *ast.RangeStmt) {
-	over := e.eval(s, st.X)
-	e.spend(len(s.file.source(st)) / searchedPerStep)
-	appends := bytes.Contains(s.file.source(st.Body), []byte("append("))
-	if len(s.calls) > 0 || mentionsRBAC(s.file.source(st)) || appends {
-		over = e.force(over)
-	}
-	var keys, items []value
-	switch over := over.(type) {
-	case *list:
-		items = over.items
-		for i := 0; i < len(items) && !over.merged && e.spend(1); i++ {
-			keys = append(keys, text(strconv.Itoa(i)))
-		}
-	case *table:
-		keys, items = over.keys, over.values
-	case unknown:
-		items = []value{unknown{label: labelOf(st.Value), fromCaller: over.fromCaller, computed: true}}
-	case nil:
-		if len(s.calls) > 0 {
-			return
-		}
-	}
-	if len(items) == 0 {
-		if _, isList := over.(*list); isList && len(s.calls) > 0 {
-			return
-		}
-		keys = nil
-		items = []value{unknown{label: labelOf(st.Value), computed: true}}
-	}
-	for i, item := range items {
-		if !e.spend(1) {
-			return
-		}
-		inner := s.inner()
-		var key value = unknown{label: labelOf(st.Key)}
-		if i < len(keys) {
-			key = keys[i]
-		}
-		e.define(inner, localType(st.Key), key)
-		e.define(inner, localType(st.Value), e.copied(item))
-		e.block(inner, st.Body.List)
 	}
 }

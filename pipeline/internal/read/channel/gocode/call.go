@@ -50,7 +50,8 @@ func (e *evaluator) call(s *scope, x *ast.CallExpr) value {
 	default:
 		callee = e.eval(s, fun)
 	}
-	result := lazily(func() value { return e.follow(s, x, callee, receiver, arguments) })
+	doubt := s.doubt
+	result := lazily(func() value { return e.follow(s.withDoubt(doubt), x, callee, receiver, arguments) })
 	_, isClosure := callee.(*function)
 	if isClosure || mentionsRBAC([]byte(name)) || slices.ContainsFunc(arguments, holdsRules) ||
 		s.file.builds(name, receiver) {
@@ -165,6 +166,10 @@ func (e *evaluator) follow(s *scope, x *ast.CallExpr, callee, receiver value, ar
 	opaque := unknown{label: labelOf(x), computed: true}
 	f, found := e.force(callee).(*function)
 	if !found || f.body == nil || len(s.calls) >= maxCallDepth || slices.Contains(s.stack, f.body) {
+		opaque.undecided = e.isPureCall(s, x, arguments)
+		if mayMakeRole(typeName(x.Fun)) {
+			e.handed = append(e.handed, arguments...)
+		}
 		return opaque
 	}
 	if fields := f.signature.Params.List; len(fields) > 0 && !x.Ellipsis.IsValid() {
@@ -173,7 +178,8 @@ func (e *evaluator) follow(s *scope, x *ast.CallExpr, callee, receiver value, ar
 			arguments = append(slices.Clip(arguments[:fixed]), &list{items: arguments[fixed:]})
 		}
 	}
-	returned := e.run(f, &frame{file: f.file, owner: s.owner, calls: s.sitesTo(x), stack: s.stack}, receiver, arguments)
+	in := &frame{file: f.file, owner: s.owner, calls: s.sitesTo(x), stack: s.stack, callDoubt: s.doubt}
+	returned := e.run(f, in, receiver, arguments)
 	values := make([]value, f.signature.Results.NumFields())
 	for i := range values {
 		var options []value
@@ -231,7 +237,7 @@ func (e *evaluator) run(f *function, in *frame, receiver value, arguments []valu
 		return nil
 	}
 	in.stack = append(slices.Clip(in.stack), f.body)
-	s := &scope{frame: in, outer: f.scope}
+	s := &scope{frame: in, outer: f.scope, doubt: in.callDoubt}
 	if d := f.declaration; d != nil && d.Recv != nil {
 		e.bind(s, d.Recv, slices.DeleteFunc([]value{receiver}, func(v value) bool { return v == nil }))
 	}
@@ -262,14 +268,14 @@ func (e *evaluator) runClosures(in *frame) {
 func (e *evaluator) bind(s *scope, parameters *ast.FieldList, arguments []value) {
 	i := 0
 	for _, field := range parameters.List {
-		fromCaller := s.file.kindOf(field.Type) != "" || s.file.kindOf(elementOf(field.Type)) != ""
+		fromCaller := s.file.isRBAC(field.Type) || s.file.isRBAC(elementOf(field.Type))
 		for _, name := range field.Names {
 			of := named{path.Dir(s.file.path), localType(field.Type)}
 			var v value = unknown{label: name.Name, fromCaller: fromCaller, of: of}
 			if i < len(arguments) {
 				v = e.copied(arguments[i])
 			}
-			e.define(s, name.Name, v)
+			e.define(s, name.Name, v).isParameter = true
 			i++
 		}
 		e.spend(len(field.Names))

@@ -17,12 +17,18 @@ import (
 )
 
 // Channel reads composite literals of the RBAC types, and manifests inside strings.
-var Channel = channel.Definition[struct{}]{
+var Channel = channel.Definition[scanned]{
 	Channel: rbac.Channel{Name: "go", Precedence: 6, MatchOrder: 6, Code: true},
-	Version: manifest.Version + memo.CodeVersion(2, "golang.org/x/mod", "k8s.io/apimachinery"),
+	Version: manifest.Version + memo.CodeVersion(3, "golang.org/x/mod", "k8s.io/apimachinery"),
 	Wants:   wants,
 	Scan:    scan,
 	Read:    read,
+}
+
+// scanned is what a file may hold.
+type scanned struct {
+	RBAC, Workloads bool
+	Embeds          []embedding `json:",omitempty"`
 }
 
 // resultCache caches the results of one file, one for each version of the other files that it refers to.
@@ -36,13 +42,17 @@ func wants(name string) bool {
 }
 
 // scan runs on every Go file of a history, so each search starts with a byte that is rare in Go.
-func scan(_ string, content []byte) *struct{} {
+func scan(_ string, content []byte) *scanned {
 	content = tree.Text(content)
 	has := func(text string) bool { return bytes.Contains(content, []byte(text)) }
 	usesTypes := has("bac/v1") && (has(rbacPackage) && buildsRBAC(content) || has(applyPackage) || has(helperPackage))
-	statesRBAC := usesTypes || hasFilledLiteral(content, "ServiceAccount{") || holdsManifest(content)
-	if statesRBAC && !isIgnoredFile(content) {
-		return &struct{}{}
+	found := scanned{
+		RBAC:      usesTypes || hasFilledLiteral(content, "ServiceAccount{") || holdsManifest(content),
+		Workloads: has("k8s.io/api/") && buildsWorkload(content),
+		Embeds:    embeddings(content),
+	}
+	if (found.RBAC || found.Workloads || found.Embeds != nil) && !isIgnoredFile(content) {
+		return &found
 	}
 	return nil
 }
@@ -74,15 +84,23 @@ func hasFilledLiteral(code []byte, opening string) bool {
 	return false
 }
 
-func read(ctx context.Context, release *channel.Release, files []channel.File[struct{}]) (channel.Result, error) {
+func read(ctx context.Context, release *channel.Release, files []channel.File[scanned]) (channel.Result, error) {
 	repo := newRepository(release)
 	var pending []blob
 	seen := map[blob]bool{}
+	onlyWorkloads := map[blob]bool{}
+	var embeds []*fileResult
 	for _, f := range files {
-		if release.Counts(f.Class) {
-			b := blob{f.Path, f.Hash}
+		if !release.Counts(f.Class) {
+			continue
+		}
+		if b := (blob{f.Path, f.Hash}); f.Found.RBAC || f.Found.Workloads {
 			pending = append(pending, b)
 			seen[b] = true
+			onlyWorkloads[b] = !f.Found.RBAC
+		}
+		if gaps := absentEmbeds(release.Tree, f.Path, f.Found.Embeds); gaps != nil {
+			embeds = append(embeds, &fileResult{path: f.Path, rest: rbac.Objects{Gaps: gaps}})
 		}
 	}
 	var all []*fileResult
@@ -96,13 +114,20 @@ func read(ctx context.Context, release *channel.Release, files []channel.File[st
 		all = append(all, known.in(repo, b))
 		// A file that only calls a helper has no literal of its own, yet its arguments complete the helper's.
 		for _, caller := range repo.callers(path.Dir(b.path), all[i].incompleteHelpers()) {
+			onlyWorkloads[caller] = false
 			if !seen[caller] && release.Counts(release.Classify(caller.path)) {
 				pending = append(pending, caller)
 				seen[caller] = true
 			}
 		}
 	}
-	sources := assemble(all)
+	for i, r := range all {
+		// A file that only builds workloads hides no grant if it cannot be read.
+		if onlyWorkloads[pending[i]] && len(r.rest.Gaps) > 0 {
+			all[i] = &fileResult{path: r.path}
+		}
+	}
+	sources := assemble(repo, append(all, embeds...))
 	for i := range sources {
 		sources[i].Class = release.Classify(sources[i].Path)
 	}

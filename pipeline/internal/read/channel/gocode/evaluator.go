@@ -35,6 +35,9 @@ type evaluator struct {
 	globals map[string]*cell
 	// built holds the RBAC objects and rules in the order in which they were made.
 	built []*record
+	// patched holds the rules that were assigned to an unknown role, and handed those that were given to code
+	// which may make a role of them.
+	patched, handed []value
 	// journal holds the writes of the open branches, to undo them.
 	journal []write
 	// clock advances with each branch that opens.
@@ -46,24 +49,32 @@ type evaluator struct {
 type frame struct {
 	file *goFile
 	// owner is the outermost function or variable, and calls the way from there.
-	owner    string
-	calls    []site
-	stack    []*ast.BlockStmt
-	returned []value
-	named    []*cell
-	closures []*function
+	owner string
+	calls []site
+	stack []*ast.BlockStmt
+	// callDoubt is the doubt of the code that calls.
+	callDoubt string
+	returned  []value
+	named     []*cell
+	closures  []*function
 }
 
 type scope struct {
 	*frame
 	outer     *scope
 	variables map[string]*cell
+	// doubt is why this code may not run although it is followed.
+	doubt string
+	// perItem marks the body of a loop over a known list.
+	perItem bool
 }
 
 // site is a call or a literal.
 type site struct {
 	at     rbac.Location
 	offset token.Pos
+	// deleted marks one whose result is only deleted.
+	deleted bool
 }
 
 // origin tells how an object came to be: the calls that led to its literal, and that literal last.
@@ -71,6 +82,7 @@ type origin struct {
 	owner   string
 	sites   []site
 	comment string
+	doubt   string
 }
 
 // readFile evaluates each function of a file with unknown arguments, and each package variable.
@@ -85,15 +97,16 @@ func readFile(repo *repository, b blob) *fileResult {
 		files:   map[string]*goFile{b.path: file},
 		globals: map[string]*cell{},
 	}
-	r := &fileResult{path: b.path, lookups: e.lookups}
+	r := &fileResult{path: b.path, lookups: e.lookups, deletedCalls: file.deleted.calls}
 	for _, declaration := range file.syntax.Decls {
-		if !mentionsRBAC(file.source(declaration)) {
+		if code := file.source(declaration); !mentionsRBAC(code) && !buildsWorkload(code) {
 			continue
 		}
 		switch d := declaration.(type) {
 		case *ast.FuncDecl:
 			owner := file.displayName(d)
-			e.run(declared(file, d), &frame{file: file, owner: owner}, nil, nil)
+			returned := e.run(declared(file, d), &frame{file: file, owner: owner}, nil, nil)
+			e.runMethods(file, d, returned)
 			r.addManifests(e, file, d, owner)
 		case *ast.GenDecl:
 			for _, spec := range d.Specs {
@@ -218,7 +231,15 @@ func declared(file *goFile, d *ast.FuncDecl) *function {
 	return &function{file: file, signature: d.Type, body: d.Body, declaration: d}
 }
 
-func (s *scope) inner() *scope { return &scope{frame: s.frame, outer: s} }
+func (s *scope) inner() *scope {
+	return &scope{frame: s.frame, outer: s, doubt: s.doubt, perItem: s.perItem}
+}
+
+func (s *scope) withDoubt(doubt string) *scope {
+	inner := s.inner()
+	inner.doubt = doubt
+	return inner
+}
 
 func (s *scope) lookup(name string) *cell {
 	for ; s != nil; s = s.outer {
@@ -233,10 +254,10 @@ func (e *evaluator) define(s *scope, name string, v value) *cell {
 	if s.variables == nil {
 		s.variables = map[string]*cell{}
 	}
-	s.variables[name] = &cell{value: v, createdAt: e.clock}
+	s.variables[name] = &cell{value: v, createdAt: e.clock, perItem: s.perItem}
 	return s.variables[name]
 }
 
 func (f *frame) sitesTo(node ast.Node) []site {
-	return append(slices.Clip(f.calls), site{f.file.at(node.Pos()), node.End()})
+	return append(slices.Clip(f.calls), site{f.file.at(node.Pos()), node.End(), f.file.deleted.ends[node.End()]})
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 func (e *evaluator) eval(s *scope, x ast.Expr) value {
@@ -57,14 +55,7 @@ func (e *evaluator) eval(s *scope, x ast.Expr) value {
 		key := e.eval(s, x.Index)
 		return lazily(func() value { return e.index(container, key, labelOf(x)) })
 	case *ast.SliceExpr:
-		// Part of a list is covered by the whole.
-		whole := e.eval(s, x.X)
-		return lazily(func() value {
-			if l, ok := e.force(whole).(*list); ok {
-				return l
-			}
-			return unknown{label: labelOf(x)}
-		})
+		return e.part(s, x)
 	case *ast.ParenExpr:
 		return e.eval(s, x.X)
 	case *ast.StarExpr:
@@ -73,6 +64,23 @@ func (e *evaluator) eval(s *scope, x ast.Expr) value {
 		return e.eval(s, x.X)
 	}
 	return unknown{label: labelOf(x)}
+}
+
+// part covers a part of a list by the whole.
+func (e *evaluator) part(s *scope, x *ast.SliceExpr) value {
+	whole := e.eval(s, x.X)
+	return lazily(func() value {
+		l, isList := e.force(whole).(*list)
+		switch {
+		case !isList:
+			return unknown{label: labelOf(x)}
+		case x.Low == nil && x.High == nil, x.Low == nil && x.Slice3:
+			return l
+		case x.High != nil && string(s.file.source(x.High)) == "0":
+			return &list{}
+		}
+		return e.doubted(&list{items: l.items, merged: true}, nil, doubtPart)
+	})
 }
 
 func (e *evaluator) identifier(s *scope, name string) value {
@@ -94,9 +102,11 @@ func (e *evaluator) identifier(s *scope, name string) value {
 }
 
 func (e *evaluator) addressOf(s *scope, x ast.Expr, v value) value {
+	_, isName := x.(*ast.Ident)
+	_, isSwitch := v.(boolean)
 	if r, ok := v.(*record); ok {
 		r.shared = true
-	} else if _, isName := x.(*ast.Ident); isName && (v == nil || v == text("")) {
+	} else if isSwitch || isName && (v == nil || v == text("")) {
 		// A decoder or a flag is about to fill it.
 		v = unknown{label: labelOf(x)}
 		e.assign(s, x, v)
@@ -147,31 +157,6 @@ func (e *evaluator) concatenation(s *scope, x ast.Expr) value {
 	return lazily(func() value { return e.join(parts, "") })
 }
 
-func (e *evaluator) operate(operator token.Token, left, right value) value {
-	left = e.force(left)
-	right = e.force(right)
-	switch {
-	case operator == token.LAND && (left == boolean(false) || right == boolean(false)):
-		return boolean(false)
-	case operator == token.LOR && (left == boolean(true) || right == boolean(true)):
-		return boolean(true)
-	case !isCertain(left) || !isCertain(right):
-	case operator == token.LAND || operator == token.LOR:
-		return left
-	case operator == token.EQL:
-		return boolean(left == right)
-	case operator == token.NEQ, operator == token.GTR && right == text("0"):
-		return boolean(left != right)
-	}
-	return unknown{label: "value"}
-}
-
-func isCertain(v value) bool {
-	t, isText := v.(text)
-	_, isBoolean := v.(boolean)
-	return isBoolean || isText && !placeholder.In(string(t))
-}
-
 func (e *evaluator) index(container, key value, label string) value {
 	var candidates []value
 	switch c := e.force(container).(type) {
@@ -186,6 +171,11 @@ func (e *evaluator) index(container, key value, label string) value {
 			if e.spend(1) && e.operate(token.EQL, c.keys[i], key) != boolean(false) {
 				candidates = append(candidates, c.values[i])
 			}
+		}
+		// A set that is asked for an unknown key may not have it.
+		isSet := len(candidates) > 0 && e.force(candidates[0]) == boolean(true)
+		if isSet && (!isCertain(key) || slices.ContainsFunc(c.keys, func(k value) bool { return !isCertain(e.force(k)) })) {
+			return unknown{label: label}
 		}
 	case unknown:
 		c.computed = true

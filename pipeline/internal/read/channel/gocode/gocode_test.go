@@ -80,9 +80,9 @@ func TestReleasesShareWorkUntilSomethingReadChanges(t *testing.T) {
 	release := func(more string) (string, int) {
 		opened := 0
 		r := channeltest.Release(channeltest.Tree("-- a.go --\n" + header +
-			`var rule = rbacv1.PolicyRule{Verbs: []string{verb}, NonResourceURLs: []string{"/"}}` + "\n" + more))
+			`var role = rbacv1.Role{Rules: []rbacv1.PolicyRule{{Verbs: []string{verb}, NonResourceURLs: []string{"/"}}}}` + "\n" + more))
 		r.Cache, r.Tree.Store = cache, countingStore{r.Tree.Store, &opened}
-		return strings.Join(summary(channeltest.Read(t, Channel, r)), "\n"), opened
+		return summary(channeltest.Read(t, Channel, r))[0], opened
 	}
 	const get = "-- b.go --\npackage kiln\nconst verb = \"get\"\n"
 	for _, step := range []struct{ files, verb string }{{"", "{{verb}}"}, {get, "get"}, {strings.Replace(get, "get", "put", 1), "put"}} {
@@ -96,7 +96,7 @@ func TestReleasesShareWorkUntilSomethingReadChanges(t *testing.T) {
 }
 
 func TestLimitsAreGaps(t *testing.T) {
-	const rule = "\nvar rule = rbacv1.PolicyRule{Verbs: x, APIGroups: x, Resources: x}\n"
+	const rule = "\nvar role = rbacv1.Role{Rules: []rbacv1.PolicyRule{{Verbs: x, APIGroups: x, Resources: x}}}\n"
 	doubling := func(first, next string) string {
 		return "func rules() []string {\nx := " + first + "\n" + strings.Repeat("x = "+next+"\n", 80) + "return []string{x}\n}\nvar x = rules()" + rule
 	}
@@ -175,6 +175,14 @@ func summary(result channel.Result) []string {
 	for _, source := range result.Sources {
 		own := channeltest.Permissions(source.Roles)
 		for _, role := range source.Roles {
+			if role.Class != "" {
+				own = append(own, fmt.Sprint(role.Ref, " is ", role.Class))
+			}
+			for _, rule := range role.Rules {
+				if rule.Doubt != "" {
+					own = append(own, fmt.Sprint(role.Ref, " doubts ", rule.Verbs, slices.Concat(rule.Resources, rule.URLs), ": ", rule.Doubt))
+				}
+			}
 			if role.Partial || len(role.Labels)+len(role.Selectors) > 0 {
 				own = append(own, fmt.Sprint(role.Ref, " partial=", role.Partial, " ", role.Labels, " ", role.Selectors))
 			}
@@ -184,6 +192,9 @@ func summary(result channel.Result) []string {
 		}
 		for _, account := range source.Accounts {
 			own = append(own, account.String())
+		}
+		for _, workload := range source.Workloads {
+			own = append(own, fmt.Sprint(workload.Ref, " runs as ", workload.Account))
 		}
 		for _, gap := range source.Gaps {
 			own = append(own, "gap: "+gap.Reason)

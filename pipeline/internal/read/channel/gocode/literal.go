@@ -3,6 +3,7 @@ package gocode
 import (
 	"go/ast"
 	"path"
+	"slices"
 )
 
 // literal builds a composite literal of type t, which an enclosing literal supplies where it is elided.
@@ -50,6 +51,9 @@ func (e *evaluator) literal(s *scope, x *ast.CompositeLit, t ast.Expr) value {
 			e.setField(r, positional[i], element(item))
 		}
 	}
+	if _, isImported := t.(*ast.SelectorExpr); isImported && r.kind == "" && r.get("Rules") != nil {
+		e.handed = append(e.handed, r.get("Rules"))
+	}
 	// The elements of a named slice type show their own type only by their fields.
 	looksLikeRule := r.fields["Verbs"] != nil && (r.fields["APIGroups"] != nil || r.fields["NonResourceURLs"] != nil)
 	if t == nil && looksLikeRule && s.file.importsRBAC {
@@ -75,6 +79,7 @@ func (e *evaluator) newRecord(s *scope, t ast.Expr, node ast.Node) *record {
 	r := &record{
 		kind:      s.file.kindOf(t),
 		of:        named{path.Dir(s.file.path), localType(t)},
+		typeName:  typeName(t),
 		fields:    map[string]*cell{},
 		createdAt: e.clock,
 	}
@@ -83,10 +88,10 @@ func (e *evaluator) newRecord(s *scope, t ast.Expr, node ast.Node) *record {
 }
 
 func (e *evaluator) register(s *scope, r *record, node ast.Node) {
-	if r.kind == "" || r.kind == kindMeta || r.kind == kindSubject || r.kind == kindRoleRef {
+	if slices.Contains([]string{"", kindMeta, kindSubject, kindRoleRef, kindPodPart}, r.kind) {
 		return
 	}
-	r.origin = &origin{owner: s.owner, sites: s.sitesTo(node)}
+	r.origin = &origin{owner: s.owner, sites: s.sitesTo(node), doubt: s.doubt}
 	if r.kind == kindRule {
 		r.origin.comment = s.file.comment(node)
 	}
@@ -96,8 +101,13 @@ func (e *evaluator) register(s *scope, r *record, node ast.Node) {
 // copyOf returns a record that can be changed without changing r.
 func (e *evaluator) copyOf(r *record) *record {
 	c := &record{kind: r.kind, of: r.of, fields: map[string]*cell{}, createdAt: e.clock, origin: r.origin}
+	c.typeName = r.typeName
 	for _, key := range r.keys {
 		c.cell(key).value = r.get(key)
+		if part, ok := r.get(key).(*record); ok && part.kind == kindPodPart && e.enter() {
+			c.cell(key).value = e.copyOf(part)
+			e.nesting--
+		}
 	}
 	e.spend(len(r.keys))
 	if c.origin != nil {

@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"path"
 	"slices"
-	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
-	"golang.org/x/mod/modfile"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
@@ -43,8 +41,6 @@ type declarations struct {
 	names []string
 }
 
-type module struct{ dir, name string }
-
 func newRepository(release *channel.Release) *repository {
 	return &repository{release, map[query]blob{}, map[string][]declarations{}, map[string]module{}}
 }
@@ -78,22 +74,31 @@ func (r *repository) find(q query) blob {
 
 // callers returns the files of a package whose text calls one of functions.
 func (r *repository) callers(dir string, functions []string) []blob {
-	if len(functions) == 0 {
+	var calls []string
+	for _, name := range functions {
+		calls = append(calls, name+"(")
+	}
+	return r.mentioning(dir, calls)
+}
+
+// mentioning returns the files of a package that have one of texts.
+func (r *repository) mentioning(dir string, texts []string) []blob {
+	if len(texts) == 0 {
 		return nil
 	}
-	var callers []blob
+	var found []blob
 	for _, file := range r.declarations(dir) {
-		key := memo.NewKey(append([]string{"go/calls", string(file.entry.Hash[:])}, functions...)...)
-		calls, _ := memo.Transient(r.release.Cache, key, func() (bool, error) {
+		key := memo.NewKey(append([]string{"go/mentions", string(file.entry.Hash[:])}, texts...)...)
+		mentions, _ := memo.Transient(r.release.Cache, key, func() (bool, error) {
 			content, err := r.release.Tree.Text(file.entry.Hash)
-			isCalled := func(name string) bool { return bytes.Contains(content, []byte(name+"(")) }
-			return !isIgnoredFile(content) && slices.ContainsFunc(functions, isCalled), err
+			has := func(text string) bool { return bytes.Contains(content, []byte(text)) }
+			return !isIgnoredFile(content) && slices.ContainsFunc(texts, has), err
 		})
-		if calls {
-			callers = append(callers, blob{path.Join(dir, file.entry.Name), file.entry.Hash})
+		if mentions {
+			found = append(found, blob{path.Join(dir, file.entry.Name), file.entry.Hash})
 		}
 	}
-	return callers
+	return found
 }
 
 func (r *repository) parse(b blob) (*goFile, error) {
@@ -116,48 +121,6 @@ func (r *repository) parse(b blob) (*goFile, error) {
 		cache.Add(b, file)
 	}
 	return file, err
-}
-
-func (r *repository) folderOf(q query) (string, bool) {
-	if q.importPath == "" {
-		return q.dir, true
-	}
-	m := r.moduleOf(q.dir)
-	if m.name == "" {
-		// Before modules, a repository's path was host/owner/name.
-		parts := strings.SplitN(q.importPath, "/", 4)
-		return parts[len(parts)-1], len(parts) == 4 && !strings.HasSuffix(parts[0], "k8s.io")
-	}
-	if tree.Within(q.importPath, m.name) {
-		return path.Join(m.dir, q.importPath[len(m.name):]), true
-	}
-	// The other modules of a repository are named after their folders too.
-	for _, top := range []string{strings.TrimSuffix(m.name, "/"+m.dir), r.moduleOf(".").name} {
-		if top != "" && tree.Within(q.importPath, top) {
-			return path.Join(".", q.importPath[len(top):]), true
-		}
-	}
-	return "", false
-}
-
-func (r *repository) moduleOf(dir string) module {
-	m, known := r.modules[dir]
-	if known {
-		return m
-	}
-	if entry, _, err := r.release.Tree.Lookup(path.Join(dir, "go.mod")); err == nil {
-		// An unreadable go.mod names no module.
-		key := memo.NewKey("go/module", string(entry.Hash[:]))
-		name, _ := memo.Transient(r.release.Cache, key, func() (string, error) {
-			content, err := r.release.Tree.Text(entry.Hash)
-			return modfile.ModulePath(content), err
-		})
-		m = module{dir, name}
-	} else if dir != "." {
-		m = r.moduleOf(path.Dir(dir))
-	}
-	r.modules[dir] = m
-	return m
 }
 
 // declarations leaves out what cannot be read: the walk reports that, and the names it declares stay placeholders.

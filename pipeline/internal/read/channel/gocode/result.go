@@ -4,15 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
-	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
-
-// maxFilePermissions bounds what the rules of one file may expand to.
-const maxFilePermissions = 10 * rbac.MaxRulePermissions
 
 // fileResult is what evaluating one file gave. It is shared between releases and never changed.
 type fileResult struct {
@@ -24,6 +19,8 @@ type fileResult struct {
 	// rest is what assemble takes as it is, without comparing it with other files.
 	rest rbac.Objects
 	size float64
+	// deletedCalls counts the calls whose result is only deleted, by function.
+	deletedCalls map[string]int
 }
 
 // instance is an object, or a rule outside any role, as one chain of calls builds it.
@@ -39,6 +36,14 @@ type instance struct {
 	passThrough bool
 	// unattached marks a rule that reaches no named role.
 	unattached bool
+	// reach tells how near such a rule comes to a role.
+	reach reach
+	// takesRules marks a role with rules that were not read.
+	takesRules bool
+	// deleted marks an object that is built only to be deleted.
+	deleted bool
+	// paths are the files that build it, and unknowns the labels of the values that its gaps are about.
+	paths, unknowns []string
 	rbac.Objects
 }
 
@@ -57,10 +62,13 @@ func (r *fileResult) addBuilt(e *evaluator) {
 				added := r.add(built.origin, rbac.Objects{Accounts: []rbac.Account{{Object: object}}})
 				added.passThrough = isOnlyPlaceholder(object.Name)
 			}
-		default:
+		case rbac.KindRoleBinding, rbac.KindClusterRoleBinding:
 			r.addBinding(e, built)
+		default:
+			r.addWorkload(e, built)
 		}
 	}
+	patched, handed := e.rulesIn(e.patched), e.rulesIn(e.handed)
 	for _, built := range rules {
 		if used[built] {
 			r.used = append(r.used, callChainsOf(built.origin)...)
@@ -69,12 +77,19 @@ func (r *fileResult) addBuilt(e *evaluator) {
 		var found rbac.Objects
 		ref := rbac.Ref{Kind: cmp.Or(kinds[built], rbac.KindClusterRole)}
 		role := rbac.Role{Object: rbac.Object{Ref: ref, At: built.origin.sites[0].at}}
-		r.addRule(e, &role, built, &found)
+		unknowns := r.addRule(e, &role, built, "", &found)
 		if len(role.Rules) > 0 && len(role.Rules[0].Verbs) > 0 || role.Partial {
 			found.Roles = []rbac.Role{role}
 			i := r.add(built.origin, found)
 			i.unattached = true
-			i.passThrough = !role.Partial && !hasLiteralItem(role.Rules[0])
+			i.unknowns = unknowns
+			i.passThrough = len(role.Rules) > 0 && !slices.ContainsFunc(role.Rules, hasLiteralItem)
+			switch {
+			case kinds[built] != "" || patched[built]:
+				i.reach = reachesRole
+			case handed[built]:
+				i.reach = mayReachRole
+			}
 		}
 	}
 }
@@ -83,10 +98,10 @@ func (r *fileResult) addBuilt(e *evaluator) {
 func (r *fileResult) incompleteHelpers() []string {
 	var names []string
 	for _, i := range r.instances {
-		if len(i.callChains) > 0 && len(i.Accounts) == 0 && (i.passThrough || len(i.Gaps) > 0 ||
+		if len(i.callChains) > 0 && len(i.Accounts)+len(i.Workloads) == 0 && (i.passThrough || i.unattached || len(i.Gaps) > 0 ||
 			slices.ContainsFunc(i.Roles, func(role rbac.Role) bool { return isOnlyPlaceholder(role.Name) }) ||
 			slices.ContainsFunc(i.Bindings, func(b rbac.Binding) bool { return isOnlyPlaceholder(b.Role.Name) })) {
-			names = appendNew(names, []string{i.owner[strings.LastIndex(i.owner, ".")+1:]})
+			names = appendNew(names, []string{i.function()})
 		}
 	}
 	return names
@@ -107,6 +122,8 @@ func (r *fileResult) addRole(e *evaluator, built *record, used map[*record]bool,
 	var role rbac.Role
 	var unread []unknown
 	var found rbac.Objects
+	var unknowns []string
+	doubts := e.doubts(built.get("Rules"))
 	for _, rule := range e.members(built.get("Rules")) {
 		known, ok := rule.(*record)
 		if !ok {
@@ -117,7 +134,8 @@ func (r *fileResult) addRole(e *evaluator, built *record, used map[*record]bool,
 		kinds[known] = built.kind
 		if len(objects) > 0 {
 			used[known] = true
-			r.addRule(e, &role, known, &found)
+			doubt := cmp.Or(built.origin.doubt, doubts[rule])
+			unknowns = append(unknowns, r.addRule(e, &role, known, doubt, &found)...)
 		}
 	}
 	if built.kind == rbac.KindClusterRole && len(objects) > 0 {
@@ -132,85 +150,9 @@ func (r *fileResult) addRole(e *evaluator, built *record, used map[*record]bool,
 		role.Partial = role.Partial || len(unread) > 0
 		gaps := slices.Concat(found.Gaps, gapsFor(object, "rules", unread))
 		added := r.add(built.origin, rbac.Objects{Roles: []rbac.Role{role}, Gaps: gaps})
+		added.takesRules = len(unread) > 0
+		added.unknowns = append(labelsOfAll(unread), unknowns...)
 		added.passThrough = len(role.Rules) == 0 && allFromCaller(unread) && placeholder.In(object.Name)
-	}
-}
-
-func (r *fileResult) addRule(e *evaluator, role *rbac.Role, built *record, found *rbac.Objects) {
-	rule := rbac.Rule{
-		Groups:    e.strings(built.get("APIGroups"), "group"),
-		Resources: e.strings(built.get("Resources"), "resource"),
-		Names:     e.strings(built.get("ResourceNames"), "name"),
-		URLs:      e.strings(built.get("NonResourceURLs"), "url"),
-		Verbs:     e.strings(built.get("Verbs"), "verb"),
-	}
-	mayBeUnset := slices.Contains(e.options(built.get("ResourceNames")), nil)
-	// If some branch leaves the resource names unset, the rule holds for all names. Unknown names are kept as they are.
-	if mayBeUnset && !slices.ContainsFunc(rule.Names, placeholder.In) {
-		rule.Names = nil
-	}
-	if o := built.origin; o != nil {
-		rule.Comment = o.comment
-		rule.At = o.sites[len(o.sites)-1].at
-	}
-	err := rule.CheckSize()
-	if err == nil && r.size+rule.Size() > maxFilePermissions {
-		err = fmt.Errorf("the file's rules expand to over %d permissions; this one was not read", maxFilePermissions)
-	}
-	if err != nil {
-		role.Partial = true
-		found.Gaps = append(found.Gaps, rbac.Gap{At: rule.At, Reason: err.Error()})
-		return
-	}
-	r.size += rule.Size()
-	role.Rules = append(role.Rules, rule)
-}
-
-// addBinding skips a binding without a role, which is a key or a decode target.
-func (r *fileResult) addBinding(e *evaluator, built *record) {
-	reference := built.get(kindRoleRef)
-	roleNames := e.names(e.field(reference, "Name", "role"))
-	if roleNames[0] == "" {
-		return
-	}
-	kind := e.text(e.field(reference, "Kind", "kind"))
-	if built.kind == rbac.KindClusterRoleBinding {
-		kind = rbac.KindClusterRole
-	}
-	var subjects []rbac.Ref
-	var unread []unknown
-	for _, subject := range e.members(built.get("Subjects")) {
-		u, _ := subject.(unknown)
-		subjectKind := e.text(e.field(subject, "Kind", "kind"))
-		if placeholder.In(subjectKind) {
-			unread = append(unread, unknown{label: cmp.Or(u.label, "a subject's kind"), fromCaller: u.fromCaller})
-			continue
-		}
-		for _, name := range e.names(e.namedByPurpose(e.field(subject, "Name", "name"), "name")) {
-			ref := rbac.Ref{Kind: subjectKind, Name: name}
-			if subjectKind == rbac.KindServiceAccount {
-				ref.Namespace = namespaceOf(e, e.field(subject, "Namespace", "namespace"))
-			}
-			if e.spend(len(subjects)) && !slices.Contains(subjects, ref) {
-				subjects = append(subjects, ref)
-			}
-		}
-	}
-	for _, object := range objectsOf(e, built) {
-		if !e.spend(len(roleNames) * (1 + len(subjects))) {
-			return
-		}
-		found := rbac.Objects{Gaps: gapsFor(object, "subjects", unread)}
-		if placeholder.In(kind) {
-			found.Gaps = append(found.Gaps, gapsFor(object, "roleRef", []unknown{{label: "its kind"}})...)
-		} else {
-			for _, name := range roleNames {
-				role := rbac.Ref{Kind: kind, Name: name}
-				found.Bindings = append(found.Bindings, rbac.Binding{Object: object, Role: role, Subjects: subjects})
-			}
-		}
-		added := r.add(built.origin, found)
-		added.passThrough = isOnlyPlaceholder(roleNames[0]) && len(subjects) == 0 && allFromCaller(unread)
 	}
 }
 
@@ -223,6 +165,10 @@ func (r *fileResult) add(o *origin, found rbac.Objects) *instance {
 		foreign:    o.sites[0].at.Path != r.path,
 		Objects:    found,
 	}
+	for _, s := range o.sites {
+		i.deleted = i.deleted || s.deleted
+		i.paths = appendNew(i.paths, []string{s.at.Path})
+	}
 	r.instances = append(r.instances, i)
 	return i
 }
@@ -230,7 +176,7 @@ func (r *fileResult) add(o *origin, found rbac.Objects) *instance {
 func (r *fileResult) count() int {
 	count := 0
 	for _, i := range r.instances {
-		count += len(i.Roles) + len(i.Bindings) + len(i.Accounts)
+		count += len(i.Roles) + len(i.Bindings) + len(i.Accounts) + len(i.Workloads)
 	}
 	return count
 }
@@ -246,13 +192,20 @@ func allFromCaller(unread []unknown) bool {
 	return !slices.ContainsFunc(unread, func(u unknown) bool { return !u.fromCaller })
 }
 
-// gapsFor returns the gap for an unknown part of an object. Its content depends only on what is unknown, so other edits
-// to the file do not make it a new gap.
+func labelsOfAll(unread []unknown) []string {
+	var labels []string
+	for _, u := range unread {
+		labels = append(labels, u.label)
+	}
+	return labels
+}
+
+// gapsFor returns the gap for an unknown part of an object.
 func gapsFor(object rbac.Object, part string, unread []unknown) []rbac.Gap {
 	if len(unread) == 0 {
 		return nil
 	}
 	reason := fmt.Sprintf("%s takes its %s from %s, which only running the code would tell",
 		object.Ref, part, cmp.Or(unread[0].label, "a value"))
-	return []rbac.Gap{{At: object.At, Reason: reason, Content: tree.HashOf([]byte(reason)).String()}}
+	return []rbac.Gap{{At: object.At, Reason: reason}}
 }

@@ -16,20 +16,23 @@ type write struct {
 var readFields = []string{
 	"Name", "Namespace", "Labels", kindMeta, "Rules", "AggregationRule", "Subjects", kindRoleRef, "Kind",
 	"APIGroups", "Resources", "ResourceNames", "NonResourceURLs", "Verbs",
+	"ServiceAccountName", "DeprecatedServiceAccount", "Spec", "JobTemplate", "Template",
 }
 
-// block reports whether the statements always return.
-func (e *evaluator) block(s *scope, statements []ast.Stmt) bool {
+func (e *evaluator) block(s *scope, statements []ast.Stmt) flow {
 	s = s.inner()
-	return slices.ContainsFunc(statements, func(statement ast.Stmt) bool {
+	for _, statement := range statements {
 		// The outermost function is read to its end, so that nothing in it is missed.
-		return e.statement(s, statement) && len(s.calls) > 0
-	})
+		if next := e.statement(s, statement); next != proceeds && (len(s.calls) > 0 || s.perItem) {
+			return next
+		}
+	}
+	return proceeds
 }
 
-func (e *evaluator) statement(s *scope, statement ast.Stmt) (returns bool) {
+func (e *evaluator) statement(s *scope, statement ast.Stmt) flow {
 	if statement == nil || !e.enter() {
-		return false
+		return proceeds
 	}
 	defer func() { e.nesting-- }()
 	switch st := statement.(type) {
@@ -53,9 +56,16 @@ func (e *evaluator) statement(s *scope, statement ast.Stmt) (returns bool) {
 		return e.block(s, st.List)
 	case *ast.ReturnStmt:
 		e.returning(s, st)
-		return true
+		return leaves
+	case *ast.BranchStmt:
+		if st.Tok == token.CONTINUE {
+			return leaves
+		}
+		if st.Tok == token.BREAK {
+			return breaks
+		}
 	case *ast.IfStmt:
-		return e.conditional(s.inner(), st)
+		return e.conditional(s, st)
 	case *ast.ForStmt:
 		s = s.inner()
 		e.statement(s, st.Init)
@@ -64,17 +74,13 @@ func (e *evaluator) statement(s *scope, statement ast.Stmt) (returns bool) {
 	case *ast.RangeStmt:
 		e.loop(s, st)
 	case *ast.SwitchStmt:
-		s = s.inner()
-		e.statement(s, st.Init)
-		e.cases(s, st.Body)
+		return e.valueSwitch(s.inner(), st)
 	case *ast.TypeSwitchStmt:
-		s = s.inner()
-		e.statement(s, st.Assign)
-		e.cases(s, st.Body)
+		return e.typeSwitch(s.inner(), st)
 	case *ast.SelectStmt:
-		e.cases(s, st.Body)
+		e.selection(s, st)
 	}
-	return false
+	return proceeds
 }
 
 func (e *evaluator) assignment(s *scope, st *ast.AssignStmt) {
@@ -97,6 +103,10 @@ func (e *evaluator) assignment(s *scope, st *ast.AssignStmt) {
 // values evaluates the right side of an assignment to count names.
 func (e *evaluator) values(s *scope, right []ast.Expr, count int) []value {
 	values := make([]value, count)
+	if assertion, ok := right[0].(*ast.TypeAssertExpr); ok && len(right) == 1 && count == 2 {
+		values[0], values[1] = e.asserted(s, e.eval(s, assertion.X), assertion.Type)
+		return values
+	}
 	if len(right) != count {
 		all := e.eval(s, right[0])
 		for i := range values {
@@ -122,7 +132,7 @@ func (e *evaluator) assign(s *scope, target ast.Expr, v value) {
 		e.assign(s, target.X, v)
 	case *ast.Ident:
 		if c := s.lookup(target.Name); c != nil {
-			e.set(c, v)
+			e.set(c, e.doubted(v, c.value, s.doubt))
 		} else if s.file.values[target.Name] != nil {
 			// When this runs is unknown, so the variable keeps its first value too.
 			c = e.global(s.file, target.Name)
@@ -135,7 +145,9 @@ func (e *evaluator) assign(s *scope, target ast.Expr, v value) {
 		}
 		for _, option := range e.options(owner) {
 			if r, ok := option.(*record); ok {
-				e.setField(r, target.Sel.Name, v)
+				e.setField(r, target.Sel.Name, e.doubted(v, r.get(target.Sel.Name), s.doubt))
+			} else if target.Sel.Name == "Rules" {
+				e.patched = append(e.patched, v)
 			}
 		}
 	case *ast.IndexExpr:
@@ -198,7 +210,7 @@ func (e *evaluator) zero(s *scope, t ast.Expr, name *ast.Ident) value {
 func (e *evaluator) returning(s *scope, st *ast.ReturnStmt) {
 	var values []value
 	for _, x := range st.Results {
-		values = append(values, e.eval(s, x))
+		values = append(values, e.doubted(e.eval(s, x), nil, s.doubt))
 	}
 	if len(st.Results) == 0 {
 		for _, c := range s.named {

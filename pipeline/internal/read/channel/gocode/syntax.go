@@ -32,11 +32,12 @@ type goFile struct {
 	values    map[string]ast.Expr
 	variables map[string]bool
 	functions map[string]*ast.FuncDecl
-	// builders are the functions that have RBAC literals.
+	// builders are the functions that have RBAC literals or build workloads.
 	builders map[string]bool
 	// nameCounts counts the functions and methods of each name.
 	nameCounts  map[string]int
 	importsRBAC bool
+	deleted     deletions
 }
 
 func parseFile(name string, content []byte) (*goFile, error) {
@@ -60,20 +61,26 @@ func parseFile(name string, content []byte) (*goFile, error) {
 		builders:    map[string]bool{},
 		nameCounts:  map[string]int{},
 		importsRBAC: importsRBAC(syntax),
+		deleted:     deletions{map[token.Pos]bool{}, map[string]int{}},
 	}
+	// A constant under a build constraint has another value in another build.
+	isVariant := bytes.Contains(content[:f.lines.Offset(syntax.Package)], []byte("//go:build "))
 	for _, declaration := range syntax.Decls {
 		switch d := declaration.(type) {
 		case *ast.FuncDecl:
 			f.nameCounts[d.Name.Name]++
 			key := functionKey(d)
 			f.functions[key] = d
-			f.builders[key] = buildsRBAC(f.source(d))
+			f.builders[key] = buildsRBAC(f.source(d)) || buildsWorkload(f.source(d))
+			if d.Body != nil && mayDelete(f.source(d)) {
+				f.deleted.addFunction(d)
+			}
 		case *ast.GenDecl:
 			for _, spec := range d.Specs {
 				if v, ok := spec.(*ast.ValueSpec); ok && len(v.Names) == len(v.Values) {
 					for i, name := range v.Names {
 						f.values[name.Name] = v.Values[i]
-						f.variables[name.Name] = d.Tok == token.VAR
+						f.variables[name.Name] = d.Tok == token.VAR || isVariant
 					}
 				}
 			}
@@ -148,7 +155,12 @@ func (f *goFile) kindOf(t ast.Expr) string {
 		importPath == metaPackage && name == kindMeta:
 		return name
 	}
-	return ""
+	return workloadKind(f.imports[alias], name)
+}
+
+func (f *goFile) isRBAC(t ast.Expr) bool {
+	kind := f.kindOf(t)
+	return kind != "" && kind != kindPodPart && !isWorkload(kind)
 }
 
 // elementOf returns the element type of a slice, an array or a map, or nil.

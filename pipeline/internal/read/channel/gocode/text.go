@@ -120,6 +120,16 @@ func (e *evaluator) format(layout value, arguments []value) value {
 	return e.join(append(parts, text(rest)), "")
 }
 
+// labelsIn returns the labels of the placeholders in text.
+func labelsIn(text string) []string {
+	var labels []string
+	for _, part := range strings.Split(text, "{{")[1:] {
+		label, _, _ := strings.Cut(part, "}}")
+		labels = append(labels, strings.TrimSpace(label))
+	}
+	return labels
+}
+
 func newPlaceholder(label string) string { return "{{" + label + "}}" }
 
 // placeholder names a field as a parameter would be named, so that passing it another way changes nothing:

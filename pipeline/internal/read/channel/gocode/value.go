@@ -34,7 +34,9 @@ type unknown struct {
 	fromCaller bool
 	// isField marks a field of something unknown, and computed the result of a call or an item of a list.
 	isField, computed bool
-	of                named
+	// undecided marks a value that the source text fixes, unlike a setting or an input.
+	undecided bool
+	of        named
 }
 
 // named is a type of the repository.
@@ -44,6 +46,8 @@ type named struct{ dir, name string }
 type lazy struct {
 	compute func() value
 	value   value
+	// doubt is why this item of a list may not be in it.
+	doubt string
 }
 
 // record is a struct.
@@ -51,6 +55,7 @@ type record struct {
 	// kind is set for the Kubernetes types that matter.
 	kind      string
 	of        named
+	typeName  string
 	keys      []string
 	fields    map[string]*cell
 	createdAt int
@@ -68,6 +73,9 @@ type cell struct {
 	createdAt int
 	// restricts marks a rule's resource names, where none means all.
 	restricts bool
+	// perItem marks a variable of a loop over a known list.
+	perItem     bool
+	isParameter bool
 }
 
 type function struct {
@@ -191,7 +199,13 @@ func (e *evaluator) field(v value, name, label string) value {
 		if name == kindMeta {
 			return v
 		}
-		if v.kind != "" && (v.kind == kindMeta || name != "Name") {
+		if v.holdsPods() && slices.Contains(podPath, name) {
+			// The zero struct is made when it is first needed, so that an assignment below it is kept.
+			v.cell(name).value = &record{kind: kindPodPart, fields: map[string]*cell{}, createdAt: v.createdAt}
+			return v.get(name)
+		}
+		// A workload is often only a key, which a client then fills.
+		if v.kind != "" && !v.holdsPods() && (v.kind == kindMeta || name != "Name") {
 			return nil
 		}
 	case nil:

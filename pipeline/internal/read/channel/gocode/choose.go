@@ -1,0 +1,98 @@
+package gocode
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+// choose picks one instance of each object. The content is that which its outermost caller builds, but the place is the
+// innermost function that already yields the same. So a role takes the name that callers give its helper, and a caller
+// that adds nothing changes nothing.
+func choose(repo *repository, results []*fileResult) []*instance {
+	type variant struct{ chain, shapeHash string }
+	var all []*instance
+	called := map[string]bool{}
+	used := map[string]bool{}
+	variants := map[variant]*instance{}
+	for _, r := range results {
+		for _, chain := range r.used {
+			used[chain] = true
+		}
+		for _, i := range repo.withoutDeleted(r) {
+			all = append(all, i)
+			if len(i.callChains) == 0 {
+				continue
+			}
+			for _, chain := range i.callChains[1:] {
+				called[chain] = true
+			}
+			key := variant{i.callChains[0], i.shapeHash}
+			if variants[key] == nil || variants[key].foreign && !i.foreign {
+				variants[key] = i
+			}
+		}
+	}
+	chosen := map[*instance]bool{}
+	for _, i := range all {
+		if len(i.callChains) > 0 && (called[i.callChains[0]] || used[i.callChains[0]]) {
+			continue
+		}
+		innermost := i
+		for _, chain := range i.callChains {
+			if same := variants[variant{chain, i.shapeHash}]; same != nil {
+				innermost = same
+			}
+		}
+		// Rules that one caller drops are not reported on their own if another caller puts them in a role.
+		chosen[innermost] = !innermost.passThrough && (!innermost.unattached || !used[innermost.callChains[0]])
+	}
+	return slices.DeleteFunc(all, func(i *instance) bool { return !chosen[i] })
+}
+
+// withoutStrays drops what says nothing unless a binding names it: an account in code that cleans up, and a workload
+// whose account is unknown.
+func withoutStrays(instances []*instance) []*instance {
+	type mention struct{ dir, account string }
+	bound, boundIn := map[string]bool{}, map[mention]bool{}
+	for _, i := range instances {
+		for _, binding := range i.Bindings {
+			for _, subject := range binding.Subjects {
+				bound[subject.Name] = true
+				boundIn[mention{path.Dir(i.path), subject.Name}] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(instances, func(i *instance) bool {
+		switch {
+		case len(i.callChains) == 0:
+		case len(i.Accounts) > 0:
+			return cleanupName.MatchString(i.function()) && !bound[i.Accounts[0].Name]
+		case len(i.Workloads) > 0:
+			account := i.Workloads[0].Account
+			return isOnlyPlaceholder(account) && !boundIn[mention{path.Dir(i.path), account}]
+		}
+		return false
+	})
+}
+
+func callChainsOf(o *origin) []string {
+	callChains := make([]string, len(o.sites))
+	chain := ""
+	for i, s := range slices.Backward(o.sites) {
+		chain = fmt.Sprint(s.at.Path, ":", s.offset, " ", chain)
+		callChains[i] = chain
+	}
+	return callChains
+}
+
+func shapeHashOf(found rbac.Objects) string {
+	found = found.Relocated(func(rbac.Location) rbac.Location { return rbac.Location{} })
+	// Strings and lists always encode.
+	content, _ := json.Marshal([]any{found.Roles, found.Bindings, found.Accounts, found.Workloads, len(found.Gaps)})
+	return tree.HashOf([]byte(withoutLabels(string(content)))).String()
+}

@@ -1,0 +1,217 @@
+package gocode
+
+import (
+	"bytes"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+// maxFeeds bounds the search for one gap. Past it, the whole release is taken to feed the gap.
+const maxFeeds = 2000
+
+// piece is a part of a top-level declaration.
+type piece struct {
+	file        *goFile
+	declaration ast.Decl
+	node        ast.Node
+}
+
+// feeds gathers, by name alone, the code that may decide an unknown value.
+type feeds struct {
+	repo    *repository
+	pending []piece
+	seen    map[string]bool
+	texts   []string
+}
+
+// contentOf identifies a gap by its reason and by all that feeds the unknown values with these labels in the packages
+// of paths. So an edit to that code makes it a new gap, and other edits do not.
+func (r *repository) contentOf(reason string, paths, labels []string) string {
+	f := feeds{repo: r, seen: map[string]bool{}}
+	for _, name := range paths {
+		for _, label := range labels {
+			f.addWriters(path.Dir(name), label[strings.LastIndex(label, ".")+1:])
+		}
+	}
+	for i := 0; i < len(f.pending); i++ {
+		if i == maxFeeds {
+			return r.release.Tree.Root.String()
+		}
+		f.follow(f.pending[i])
+	}
+	slices.Sort(f.texts)
+	return tree.HashOf(fmt.Append(nil, reason, slices.Compact(f.texts))).String()
+}
+
+func (f *feeds) isNew(key ...any) bool {
+	text := fmt.Sprintln(key...)
+	known := f.seen[text]
+	f.seen[text] = true
+	return !known
+}
+
+func (f *feeds) add(p piece) {
+	if f.isNew(p.file.path, p.node.Pos(), p.node.End()) {
+		f.pending = append(f.pending, p)
+		f.texts = append(f.texts, string(bytes.Join(bytes.Fields(p.file.source(p.node)), nil)))
+	}
+}
+
+// addWriters adds what declares, sets or calls name in a package.
+func (f *feeds) addWriters(dir, name string) {
+	if !f.isNew("writers", dir, name) {
+		return
+	}
+	for _, b := range f.repo.mentioning(dir, []string{name}) {
+		file, err := f.repo.parse(b)
+		if err != nil {
+			f.texts = append(f.texts, b.hash.String())
+			continue
+		}
+		for _, declaration := range file.syntax.Decls {
+			f.addWritersIn(piece{file, declaration, declaration}, name)
+		}
+	}
+}
+
+func (f *feeds) addWritersIn(p piece, name string) {
+	if !bytes.Contains(p.file.source(p.declaration), []byte(name)) {
+		return
+	}
+	for node := range ast.Preorder(p.declaration) {
+		for _, writer := range writersOf(p.file, node, name) {
+			f.add(piece{p.file, p.declaration, writer})
+		}
+		// The callers decide a parameter.
+		d, ok := node.(*ast.FuncDecl)
+		if ok && slices.Contains(fieldNames(&ast.StructType{Fields: d.Type.Params}), name) {
+			f.addCalls(path.Dir(p.file.path), d.Name.Name)
+		}
+	}
+}
+
+func (f *feeds) addCalls(dir, function string) {
+	if !f.isNew("calls", dir, function) {
+		return
+	}
+	for _, b := range f.repo.callers(dir, []string{function}) {
+		file, err := f.repo.parse(b)
+		for i := 0; err == nil && i < len(file.syntax.Decls); i++ {
+			for node := range ast.Preorder(file.syntax.Decls[i]) {
+				if call, ok := node.(*ast.CallExpr); ok && typeName(call.Fun) == function {
+					for _, argument := range call.Args {
+						f.add(piece{file, file.syntax.Decls[i], argument})
+					}
+				}
+			}
+		}
+	}
+}
+
+// writersOf returns the parts of node that give name a value.
+func writersOf(file *goFile, node ast.Node, name string) []ast.Node {
+	isName := func(x ast.Expr) bool { return typeName(x) == name }
+	isFilled := func(x ast.Expr) bool {
+		address, ok := x.(*ast.UnaryExpr)
+		return ok && address.Op == token.AND && isName(address.X)
+	}
+	writes := false
+	switch n := node.(type) {
+	case *ast.FuncDecl:
+		writes = n.Name.Name == name
+	case *ast.ValueSpec:
+		writes = slices.ContainsFunc(n.Names, func(x *ast.Ident) bool { return x.Name == name })
+	case *ast.AssignStmt:
+		writes = slices.ContainsFunc(n.Lhs, isName)
+	case *ast.CallExpr:
+		writes = isName(n.Fun) || slices.ContainsFunc(n.Args, isFilled)
+	case *ast.SelectorExpr:
+		writes = isName(n) && file.imports[localType(n.X)] != ""
+	case *ast.RangeStmt:
+		if isName(n.Key) || isName(n.Value) {
+			return []ast.Node{n.X}
+		}
+	case *ast.CompositeLit:
+		for _, item := range n.Elts {
+			if pair, ok := item.(*ast.KeyValueExpr); ok && isName(pair.Key) && localType(n.Type) != "" {
+				return []ast.Node{pair.Value}
+			}
+		}
+	}
+	if writes {
+		return []ast.Node{node}
+	}
+	return nil
+}
+
+// follow adds what a piece refers to: variables, declarations, embedded files and the versions of other modules.
+func (f *feeds) follow(p piece) {
+	dir := path.Dir(p.file.path)
+	ast.Inspect(p.node, func(node ast.Node) bool {
+		switch n := node.(type) {
+		case *ast.SelectorExpr:
+			if importPath := p.file.imports[localType(n.X)]; importPath != "" {
+				f.texts = append(f.texts, f.repo.moduleOf(dir).versionOf(importPath))
+				f.addDeclaration(query{dir, importPath, n.Sel.Name})
+				return false
+			}
+		case *ast.Ident:
+			if _, isLocal := p.declaration.(*ast.FuncDecl); isLocal && f.isNew(p.file.path, p.declaration.Pos(), n.Name) {
+				f.addWritersIn(p, n.Name)
+			}
+			f.addDeclaration(query{dir, "", n.Name})
+		}
+		return true
+	})
+}
+
+func (f *feeds) addDeclaration(q query) {
+	if !f.isNew(q) {
+		return
+	}
+	b := f.repo.find(q)
+	if b.path == "" {
+		f.addEmbedded(q)
+		return
+	}
+	file, err := f.repo.parse(b)
+	switch {
+	case err != nil:
+		f.texts = append(f.texts, b.hash.String())
+	case file.functions[q.name] != nil:
+		f.add(piece{file, file.functions[q.name], file.functions[q.name]})
+	case file.values[q.name] != nil:
+		f.add(piece{file, nil, file.values[q.name]})
+	}
+}
+
+// addEmbedded adds the files of a variable that go:embed fills.
+func (f *feeds) addEmbedded(q query) {
+	dir, inside := f.repo.folderOf(q)
+	if !inside {
+		return
+	}
+	for _, b := range f.repo.mentioning(dir, []string{"//go:embed "}) {
+		content, _ := f.repo.release.Tree.Text(b.hash) // it has just been searched
+		var patterns []string
+		for line := range strings.Lines(string(content)) {
+			more := embedPatterns(line)
+			patterns = append(patterns, more...)
+			if more != nil {
+				continue
+			}
+			for _, pattern := range patterns {
+				if slices.Contains(strings.Fields(line), q.name) {
+					f.texts = append(f.texts, fmt.Sprint(glob(f.repo.release.Tree, dir, pattern)))
+				}
+			}
+			patterns = nil
+		}
+	}
+}
