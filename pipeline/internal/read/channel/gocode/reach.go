@@ -30,36 +30,6 @@ func mayMakeRole(name string) bool {
 	return writesRole.MatchString(name) && !checksRole.MatchString(name)
 }
 
-// runMethods follows the rules that a constructor leaves in a struct into the methods that make a role of them.
-func (e *evaluator) runMethods(file *goFile, constructor *ast.FuncDecl, returned []value) {
-	if constructor.Recv != nil {
-		return
-	}
-	for _, v := range returned {
-		if several, ok := v.(*results); ok {
-			v = several.values[0]
-		}
-		r, ok := v.(*record)
-		if !ok || r.kind != "" || r.of.name == "" || !e.keepsRules(r) {
-			continue
-		}
-		for _, declaration := range file.syntax.Decls {
-			d, ok := declaration.(*ast.FuncDecl)
-			if ok && functionKey(d) == r.of.name+"."+d.Name.Name && file.builders[functionKey(d)] {
-				in := &frame{file: file, owner: file.displayName(constructor)}
-				in.calls = in.sitesTo(constructor)
-				e.run(declared(file, d), in, r, nil)
-			}
-		}
-	}
-}
-
-func (e *evaluator) keepsRules(r *record) bool {
-	return slices.ContainsFunc(r.keys, func(key string) bool {
-		return mentionsRBAC([]byte(key)) && len(e.rulesIn([]value{r.get(key)})) > 0
-	})
-}
-
 // rulesIn returns the rules that values are or list.
 func (e *evaluator) rulesIn(values []value) map[*record]bool {
 	rules := map[*record]bool{}
@@ -84,7 +54,7 @@ func findOpenRoles(results []*fileResult, chosen []*instance) openRoles {
 		}
 	}
 	// A helper that other packages may call has callers that are not read.
-	isHelper := func(i *instance) bool { return i.takesRules && i.isExported() }
+	isHelper := func(i *instance) bool { return i.takesRules && i.passThrough && i.isExported() }
 	for _, r := range results {
 		if slices.ContainsFunc(r.instances, isHelper) {
 			open.folders[path.Dir(r.path)] = true

@@ -94,13 +94,13 @@ func (r *fileResult) addBuilt(e *evaluator) {
 	}
 }
 
-// incompleteHelpers returns the functions whose callers decide what a role is called or holds, or which role is bound.
-func (r *fileResult) incompleteHelpers() []string {
+// helpers returns the functions whose callers may decide what a role is called or holds, or which role is bound.
+func (r *fileResult) helpers() []string {
 	var names []string
+	bindsUnknownRole := func(b rbac.Binding) bool { return isOnlyPlaceholder(b.Role.Name) }
 	for _, i := range r.instances {
-		if len(i.callChains) > 0 && len(i.Accounts)+len(i.Workloads) == 0 && (i.passThrough || i.unattached || len(i.Gaps) > 0 ||
-			slices.ContainsFunc(i.Roles, func(role rbac.Role) bool { return isOnlyPlaceholder(role.Name) }) ||
-			slices.ContainsFunc(i.Bindings, func(b rbac.Binding) bool { return isOnlyPlaceholder(b.Role.Name) })) {
+		isOpen := len(i.Roles) > 0 || i.passThrough || len(i.Gaps) > 0 || slices.ContainsFunc(i.Bindings, bindsUnknownRole)
+		if isOpen && len(i.callChains) > 0 && len(i.Accounts) == 0 {
 			names = appendNew(names, []string{i.function()})
 		}
 	}
