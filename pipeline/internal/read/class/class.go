@@ -61,7 +61,7 @@ func (r Rules) Decide(name string) (rbac.Class, rbac.Reason) {
 			return rule.class, rbac.Reason{Rule: rule.name, Evidence: evidence}
 		}
 	}
-	for class, why := range r.byName(name) {
+	for class, why := range r.ByName(name) {
 		return class, why
 	}
 	if dir, unlisted := r.Unlisted[name]; unlisted {
@@ -75,7 +75,7 @@ func (r Rules) IsOnly(name string, class rbac.Class) bool {
 	if r.Of(name) != class {
 		return false
 	}
-	for other := range r.byName(name) {
+	for other := range r.ByName(name) {
 		if other != class {
 			return false
 		}
@@ -93,8 +93,8 @@ func Collection(name string) string {
 	return ""
 }
 
-// byName yields what each name in a path says of it, from the left.
-func (r Rules) byName(name string) iter.Seq2[rbac.Class, rbac.Reason] {
+// ByName yields what each name in a path says of it, from the left.
+func (r Rules) ByName(name string) iter.Seq2[rbac.Class, rbac.Reason] {
 	return func(yield func(rbac.Class, rbac.Reason) bool) {
 		for s := range segments(name) {
 			class, rule := r.bySegment(s)

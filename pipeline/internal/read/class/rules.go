@@ -127,14 +127,14 @@ func byEmbedding(r Rules, name string) (string, bool) {
 	if program, _, found := strings.Cut("/"+name, "/kodata/"); found && !embedded {
 		evidence = strings.TrimPrefix(program+"/kodata", "/")
 		embedded = true
-		for range r.byName(evidence) {
+		for range r.ByName(evidence) {
 			return "", false
 		}
 	}
 	if !embedded {
 		return "", false
 	}
-	for class := range r.byName(name) {
+	for class := range r.ByName(name) {
 		if class == rbac.Test {
 			return "", false
 		}

@@ -51,7 +51,7 @@ func scanGo(_ string, content []byte) *goFile {
 			}
 			stem := before[bytes.LastIndexFunc(before, isSeparator)+1:]
 			if len(stem) > 1 && bytes.HasSuffix(stem, []byte(".")) {
-				file.Names = append(file.Names, strings.ToValidUTF8(string(stem), "")+strings.TrimSuffix(ending, `"`))
+				file.Names = append(file.Names, string(stem)+strings.TrimSuffix(ending, `"`))
 			}
 			rest = after
 		}

@@ -29,10 +29,10 @@ const maxDirs = 20
 
 var (
 	documentTypes = []string{".md", ".mdx", ".markdown", ".adoc", ".asciidoc", ".rst"}
-	// notForUsers matches the path of a document about the project's past, plans or making.
-	notForUsers = regexp.MustCompile(`(?:^|[-_./])(?:change-?logs?|changes|history|release[-_]?notes|dev|devel|` +
-		`develop(?:ers?|ment|ing)?|contribut\w+|hack(?:ing)?|test(?:s|ing|data)?|e2e|designs?|proposals?|keps?|` +
-		`enhancements?|rfcs?|adrs?|tilt|agents|claude|github)(?:[-_./]|$)`)
+	// notForUsers are the words in the path of a document about the project's past, plans or making.
+	notForUsers = strings.Fields(`changelog changelogs changes history notes dev devel develop developer developers
+		development developing contributing contribution contributor contributors hack hacking test tests testing e2e
+		design designs proposal proposals kep keps enhancements rfc rfcs adr adrs tilt agents github`)
 	releaseWorkflow = regexp.MustCompile(`(?i)release|publish`)
 )
 
@@ -47,8 +47,18 @@ func isScript(name string) bool {
 
 func (f *Finder) indexDocuments() *index {
 	return f.indexTexts(func(name string) bool {
-		return isDocument(name) && !notForUsers.MatchString(strings.ToLower(name)) && f.isCurrent(name)
+		return isDocument(name) && isForUsers(name) && f.isCurrent(name)
 	})
+}
+
+func isForUsers(name string) bool {
+	isBreak := func(r rune) bool { return r == '/' || r == '.' || r == '-' || r == '_' }
+	for word := range strings.FieldsFuncSeq(strings.ToLower(name), isBreak) {
+		if slices.Contains(notForUsers, word) {
+			return false
+		}
+	}
+	return true
 }
 
 // indexBuilds covers Makefiles, scripts, release workflows and the strings of Go code.
@@ -69,9 +79,14 @@ func (f *Finder) indexBuilds(code []channel.File[goFile]) *index {
 	return x
 }
 
+// isCurrent leaves out tests and other versions, also where a folder such as "docs" comes first.
 func (f *Finder) isCurrent(name string) bool {
-	class := f.classes.Of(name)
-	return class != rbac.Test && class != rbac.Historical
+	for class := range f.classes.ByName(name) {
+		if class == rbac.Test || class == rbac.Historical {
+			return false
+		}
+	}
+	return true
 }
 
 func (f *Finder) indexTexts(keep func(name string) bool) *index {

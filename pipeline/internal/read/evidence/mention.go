@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bytes"
+	"iter"
 	"path"
 	"regexp"
 	"slices"
@@ -17,46 +18,85 @@ type mentions struct {
 }
 
 var (
-	// beforePath is what makes a path of a bare word: a link to it, or a command or flag that takes one.
-	beforePath = regexp.MustCompile(`(?:\]\(|(?:^|\W)(?:` + strings.Join(lastWords, "|") + `)[ =]+["']?)$`)
+	// beforeWord is what may stand between a command or flag and its path.
+	beforeWord = regexp.MustCompile(`^[ =]+["']?$`)
 	beforeDir  = regexp.MustCompile(`\b(?:cd|pushd) +["']?(?:\$[({]\w+[)}])?$`)
-	// lastWords are those commands and flags. Looking for them first spares beforePath most words of a text.
-	lastWords = strings.Fields("-f -k --filename --kustomize cd pushd kustomize")
-	fileName  = regexp.MustCompile(`(?i)\.(?:ya?ml|json|tgz)(?:\.\w+)?$`)
-	otherFile = regexp.MustCompile(`\.[A-Za-z]+$`)
+
+	pathFlags     = []string{"-f", "-k", "--filename", "--kustomize"}
+	manifestTypes = []string{".yaml", ".yml", ".json", ".tgz"}
 )
 
-// lookBehind is how much text before a word can make it a path.
+// lookBehind is how much text before a word can make it a folder to change into.
 const lookBehind = 40
 
-func isSeparator(r rune) bool {
-	return r != '/' && r != '.' && r != '-' && r != '_' && r != '+' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+// inPath is ASCII only, since some scripts leave no space between a path and the words around it.
+var inPath = func() (set [256]bool) {
+	for _, b := range []byte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/.-_+") {
+		set[b] = true
+	}
+	return set
+}()
+
+func isSeparator(r rune) bool { return r > unicode.MaxASCII || !inPath[r] }
+
+// words yields where each run of a path's characters starts and ends.
+func words(text []byte) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for end := 0; end < len(text); end++ {
+			start := end
+			for end < len(text) && inPath[text[end]] {
+				end++
+			}
+			if start < end && !yield(start, end) {
+				return
+			}
+		}
+	}
 }
 
 func findMentions(text []byte) mentions {
 	var m mentions
 	var previous []byte
-	for at := 0; at < len(text); {
-		skipped := bytes.IndexFunc(text[at:], func(r rune) bool { return !isSeparator(r) })
-		if skipped < 0 {
-			break
+	previousEnd := 0
+	for start, end := range words(text) {
+		word := text[start:end]
+		if looksLikePath(word) || takesPath(previous, text[previousEnd:start]) {
+			before := text[max(0, start-lookBehind):start]
+			mayEnter := bytes.Contains(before, []byte("cd ")) || bytes.Contains(before, []byte("pushd "))
+			m.add(string(word), mayEnter && beforeDir.Match(before))
 		}
-		start := at + skipped
-		at = len(text)
-		if length := bytes.IndexFunc(text[start:], isSeparator); length >= 0 {
-			at = start + length
-		}
-		word := text[start:at]
-		before := text[max(0, start-lookBehind):start]
-		mayFollow := bytes.HasSuffix(before, []byte("](")) || slices.Contains(lastWords, string(previous))
-		if bytes.ContainsAny(bytes.TrimRight(word, "."), "/.") || mayFollow && beforePath.Match(before) {
-			m.add(string(word), bytes.Contains(before, []byte("d ")) && beforeDir.Match(before))
-		}
-		previous = word
+		previous, previousEnd = word, end
 	}
 	m.Names = slices.Compact(slices.Sorted(slices.Values(m.Names)))
 	m.Dirs = slices.Compact(slices.Sorted(slices.Values(m.Dirs)))
 	return m
+}
+
+func looksLikePath(word []byte) bool {
+	// A full stop at the end is that of a sentence.
+	for i, b := range word {
+		if b == '/' || b == '.' && i < len(word)-1 {
+			return true
+		}
+	}
+	return false
+}
+
+// takesPath reports whether a bare word is a path by what stands before it: a link, or a command or flag.
+func takesPath(previous, between []byte) bool {
+	if len(between) > 1 && bytes.HasSuffix(between, []byte("](")) {
+		return true
+	}
+	isCommand := string(previous) == "cd" || string(previous) == "pushd"
+	isFlag := len(previous) > 1 && previous[0] == '-' && slices.Contains(pathFlags, string(previous))
+	return (isCommand || isFlag) && beforeWord.Match(between)
+}
+
+// isManifestName also takes a template such as "role.yaml.in".
+func isManifestName(name string) bool {
+	name = strings.ToLower(name)
+	ext := path.Ext(name)
+	return slices.Contains(manifestTypes, ext) || slices.Contains(manifestTypes, path.Ext(strings.TrimSuffix(name, ext)))
 }
 
 // add keeps what may be a folder, a manifest or a packaged chart.
@@ -65,7 +105,8 @@ func (m *mentions) add(word string, isDir bool) {
 		return
 	}
 	name := path.Clean(strings.TrimRight(word, "."))
-	if otherFile.MatchString(name) && !fileName.MatchString(name) {
+	// A folder's name may end in a version.
+	if isFile := strings.ContainsFunc(path.Ext(name), unicode.IsLetter); isFile && !isManifestName(name) {
 		return
 	}
 	m.Names = append(m.Names, name)

@@ -25,7 +25,7 @@ func (f *Finder) resolve(m mention) []string {
 	if name, exists := f.fromTop(m.name); exists {
 		found = append(found, name)
 	}
-	if len(found) > 0 || !fileName.MatchString(m.name) {
+	if len(found) > 0 || !isManifestName(m.name) {
 		return found
 	}
 	ending := "/" + strings.TrimLeft(m.name, "./")
