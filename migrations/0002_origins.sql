@@ -63,3 +63,131 @@ ALTER TABLE _source ADD COLUMN unreferenced INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE _source ADD COLUMN reference_rule_id INTEGER REFERENCES _phrase;
 ALTER TABLE _source ADD COLUMN reference_evidence_id INTEGER REFERENCES _phrase;
 ALTER TABLE _source ADD COLUMN content TEXT NOT NULL DEFAULT ''; -- identifies a file's roles and bindings
+
+-- The install becomes the unit. Below, an installs_id is a JSON array of names, and an installed_ column is NULL in rows
+-- of format 1, which the next sync rates again.
+
+CREATE TABLE _install (
+  snapshot_id INTEGER NOT NULL REFERENCES _snapshot ON DELETE CASCADE,
+  number INTEGER NOT NULL, -- from 1
+  name_id INTEGER REFERENCES _phrase,
+  channel TEXT,
+  path_id INTEGER REFERENCES _phrase,
+  profile TEXT NOT NULL DEFAULT '',
+  unreferenced INTEGER NOT NULL DEFAULT 0,
+  chart_id INTEGER REFERENCES _source, -- the source of an install that is a chart
+  PRIMARY KEY (snapshot_id, number)
+) STRICT, WITHOUT ROWID;
+
+ALTER TABLE _holding RENAME COLUMN chart TO install; -- 0 for all installs together, else an install's number
+
+-- Format 1 knew all installs together, which stand here as one named *, and its charts, which stay without a name.
+INSERT OR IGNORE INTO _phrase (text) SELECT '*' FROM _snapshot LIMIT 1;
+INSERT INTO _install (snapshot_id, number, name_id)
+SELECT id, 0, (SELECT id FROM _phrase WHERE text = '*') FROM _snapshot;
+INSERT INTO _install (snapshot_id, number, chart_id)
+SELECT snapshot_id, position + 1, source_id FROM _snapshot_source s
+WHERE EXISTS (SELECT 1 FROM _holding h WHERE h.snapshot_id = s.snapshot_id AND h.install = s.position + 1);
+
+ALTER TABLE _role ADD COLUMN installed_id INTEGER REFERENCES _object;
+ALTER TABLE _role ADD COLUMN installs_id INTEGER REFERENCES _phrase;
+ALTER TABLE _binding ADD COLUMN installed_id INTEGER REFERENCES _object;
+ALTER TABLE _binding ADD COLUMN installed_role_id INTEGER REFERENCES _object;
+ALTER TABLE _binding ADD COLUMN installed_subject_id INTEGER REFERENCES _object;
+ALTER TABLE _binding ADD COLUMN installs_id INTEGER REFERENCES _phrase;
+ALTER TABLE _holding ADD COLUMN installed_binding_id INTEGER REFERENCES _object;
+ALTER TABLE _holding ADD COLUMN installed_role_id INTEGER REFERENCES _object;
+ALTER TABLE _holding ADD COLUMN installed_subject_id INTEGER REFERENCES _object;
+ALTER TABLE _holding ADD COLUMN installed_via_id INTEGER REFERENCES _object;
+ALTER TABLE _workload ADD COLUMN installed_id INTEGER REFERENCES _object;
+ALTER TABLE _workload ADD COLUMN installed_subject_id INTEGER REFERENCES _object;
+ALTER TABLE _finding ADD COLUMN installed_role_id INTEGER REFERENCES _object;
+ALTER TABLE _finding ADD COLUMN installed_subject_id INTEGER REFERENCES _object;
+ALTER TABLE _finding ADD COLUMN role_names_id INTEGER REFERENCES _phrase; -- a JSON array of those in all installs
+ALTER TABLE _finding ADD COLUMN subject_names_id INTEGER REFERENCES _phrase;
+ALTER TABLE _finding ADD COLUMN installs_id INTEGER REFERENCES _phrase; -- first the one whose words it has
+ALTER TABLE _finding ADD COLUMN namespace_id INTEGER REFERENCES _phrase;
+ALTER TABLE _finding ADD COLUMN doubt_id INTEGER REFERENCES _phrase;
+
+CREATE TABLE _install_lineage ( -- the id that an install has through all its releases
+  release_id INTEGER NOT NULL REFERENCES _release ON DELETE CASCADE,
+  number INTEGER NOT NULL,
+  key_id INTEGER NOT NULL REFERENCES _phrase,
+  previous_id INTEGER REFERENCES _phrase, -- its name in the previous release
+  PRIMARY KEY (release_id, number)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE _changed_install (
+  release_id INTEGER NOT NULL REFERENCES _release ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  change TEXT NOT NULL CHECK (change IN ('added', 'removed', 'moved')),
+  name_id INTEGER NOT NULL REFERENCES _phrase,
+  key_id INTEGER NOT NULL REFERENCES _phrase,
+  previous_id INTEGER REFERENCES _phrase,
+  channel TEXT NOT NULL,
+  unreferenced INTEGER NOT NULL,
+  doubt_id INTEGER REFERENCES _phrase,
+  PRIMARY KEY (release_id, position)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE _install_change ( -- like _access_change, for one install and under its names
+  release_id INTEGER NOT NULL REFERENCES _release ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  added INTEGER NOT NULL,
+  install_id INTEGER NOT NULL REFERENCES _phrase,
+  binding_id INTEGER NOT NULL REFERENCES _object,
+  role_id INTEGER REFERENCES _object,
+  key_id INTEGER REFERENCES _phrase,
+  subject_id INTEGER NOT NULL REFERENCES _object,
+  authored_subject_id INTEGER NOT NULL REFERENCES _object,
+  set_id INTEGER NOT NULL REFERENCES _permission_set,
+  rule_list_id INTEGER REFERENCES _rule_list,
+  doubt_id INTEGER REFERENCES _phrase,
+  PRIMARY KEY (release_id, position)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE _reclassification (
+  release_id INTEGER NOT NULL REFERENCES _release ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  path_id INTEGER NOT NULL REFERENCES _phrase,
+  class TEXT NOT NULL,
+  previous_class TEXT NOT NULL,
+  counts INTEGER NOT NULL,
+  rule_id INTEGER REFERENCES _phrase,
+  evidence_id INTEGER REFERENCES _phrase,
+  PRIMARY KEY (release_id, position)
+) STRICT, WITHOUT ROWID;
+
+ALTER TABLE _change ADD COLUMN installed_role_id INTEGER REFERENCES _object;
+ALTER TABLE _change ADD COLUMN installs_id INTEGER REFERENCES _phrase;
+ALTER TABLE _role_change ADD COLUMN installed_role_id INTEGER REFERENCES _object;
+ALTER TABLE _role_change ADD COLUMN installed_other_id INTEGER REFERENCES _object;
+ALTER TABLE _role_change ADD COLUMN installs_id INTEGER REFERENCES _phrase;
+ALTER TABLE _binding_change ADD COLUMN installed_binding_id INTEGER REFERENCES _object;
+ALTER TABLE _binding_change ADD COLUMN installed_role_id INTEGER REFERENCES _object;
+ALTER TABLE _binding_change ADD COLUMN installed_subject_id INTEGER REFERENCES _object;
+ALTER TABLE _binding_change ADD COLUMN installs_id INTEGER REFERENCES _phrase;
+ALTER TABLE _access_change ADD COLUMN installed_binding_id INTEGER REFERENCES _object;
+ALTER TABLE _access_change ADD COLUMN installed_role_id INTEGER REFERENCES _object;
+ALTER TABLE _access_change ADD COLUMN installed_subject_id INTEGER REFERENCES _object;
+ALTER TABLE _access_change ADD COLUMN installs_id INTEGER REFERENCES _phrase;
+ALTER TABLE _new_finding ADD COLUMN installs_id INTEGER REFERENCES _phrase; -- those that did not have it
+ALTER TABLE _new_finding ADD COLUMN doubt_id INTEGER REFERENCES _phrase;
+
+-- Decisions ---------------------------------------------------------------------
+
+CREATE TABLE _decision_list (id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE) STRICT;
+
+CREATE TABLE _decision (
+  list_id INTEGER NOT NULL REFERENCES _decision_list ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  kind_id INTEGER NOT NULL REFERENCES _phrase,
+  about_id INTEGER REFERENCES _phrase,
+  outcome_id INTEGER NOT NULL REFERENCES _phrase,
+  rule_id INTEGER REFERENCES _phrase,
+  evidence_id INTEGER REFERENCES _phrase,
+  PRIMARY KEY (list_id, position)
+) STRICT, WITHOUT ROWID;
+
+ALTER TABLE _snapshot ADD COLUMN decisions_id INTEGER REFERENCES _decision_list;
+ALTER TABLE _release ADD COLUMN decisions_id INTEGER REFERENCES _decision_list; -- what was which in the previous release

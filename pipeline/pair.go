@@ -50,7 +50,7 @@ func Compare(ctx context.Context, db *sql.DB, c *Config, from, to Release) (*sql
 		return nil, err
 	}
 	if from.Component != to.Component {
-		after.RoleIDs = nil
+		after.IDs = compare.IDs{}
 	}
 	return scratch(ctx, policy, rater, before, after)
 }
@@ -91,9 +91,9 @@ func scratch(ctx context.Context, policy store.Policy, rater *analysis.Rater, be
 	}
 	baseline := compare.Baseline(before.Side)
 	if before.RoleIDs == nil {
-		before.RoleIDs = baseline.RoleIDs
+		before.IDs = baseline.IDs
 	}
-	baseline.RoleIDs = before.RoleIDs
+	baseline.IDs = before.IDs
 	result := compare.Releases(before.Side, after.Side)
 	err = store.New(db).Write(ctx, func(tx *store.Tx) {
 		tx.SetPolicy(policy)

@@ -119,7 +119,7 @@ WITH chosen AS MATERIALIZED (
   WHERE a.verb IN (q.verb, '*') AND (a.url IS NOT NULL OR a.resource IN (q.parent || q.sub, '*', '*' || q.sub))
   UNION ALL
   SELECT component, tag, subject_kind, subject_namespace, subject, NULL, a.api_group, resource, resource_name, a.url, a.verb,
-    role, NULL, binding, NULL, NULL, NULL, NULL, NULL
+    role, NULL, binding, NULL, NULL, NULL, NULL, NULL, subject_namespace, subject, NULL, role, binding, false
   FROM asked q CROSS JOIN chosen CROSS JOIN default_access a USING (component, tag)
   WHERE a.verb IN (q.verb, '*') AND (a.url IS NOT NULL OR a.resource IN (q.parent || q.sub, '*', '*' || q.sub))
 ), homes AS MATERIALIZED (

@@ -47,6 +47,22 @@ func SameShape(a, b string) bool {
 	return a == b || In(a) && In(b) && ReplaceAll(a, "\x00") == ReplaceAll(b, "\x00")
 }
 
+// MayBeSame reports whether filling in the placeholders of one name can give the other. A name that is nothing but a
+// placeholder says too little for that.
+func MayBeSame(a, b string) bool { return SameShape(a, b) || fills(a, b) || fills(b, a) }
+
+func fills(pattern, text string) bool {
+	if !In(pattern) || ReplaceAll(pattern, "") == "" {
+		return false
+	}
+	parts := form.Split(pattern, -1)
+	for i := range parts {
+		parts[i] = regexp.QuoteMeta(parts[i])
+	}
+	matches, err := regexp.MatchString("^"+strings.Join(parts, ".+")+"$", text)
+	return matches && err == nil
+}
+
 // has spares most names the regular expression.
 func has(forms *regexp.Regexp, text string) bool {
 	return strings.ContainsAny(text, firstCharacters) && forms.MatchString(text)

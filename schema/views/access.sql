@@ -18,7 +18,13 @@ CREATE VIEW access (
   via_group, -- the group that the subject holds it as a member of, or NULL
   source, -- the first source that grants it; NULL for a built-in role
   path,
-  line
+  line,
+  installed_subject_namespace,
+  installed_subject, -- as the first install that grants it has it; install_access has all
+  installed_in_namespace,
+  installed_role,
+  installed_binding,
+  uncertain -- 1 if the rule rests on a guess about code
 ) AS SELECT
   c.name,
   r.tag,
@@ -38,10 +44,16 @@ CREATE VIEW access (
   (SELECT name FROM _object WHERE id = b.subject_id AND id <> h.subject_id),
   (SELECT n.text FROM _source s JOIN _phrase n ON n.id = s.name_id WHERE s.id = h.source_id),
   (SELECT text FROM _phrase WHERE id = w.path_id),
-  w.line
+  w.line,
+  (SELECT nullif(namespace, '') FROM _object WHERE id = ifnull(h.installed_subject_id, h.subject_id)),
+  (SELECT name FROM _object WHERE id = ifnull(h.installed_subject_id, h.subject_id)),
+  (SELECT nullif(namespace, '') FROM _object WHERE id = ifnull(h.installed_binding_id, b.object_id)),
+  (SELECT name FROM _object WHERE id = ifnull(h.installed_role_id, b.role_id)),
+  (SELECT name FROM _object WHERE id = ifnull(h.installed_binding_id, b.object_id)),
+  w.doubt_id IS NOT NULL
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
-CROSS JOIN _holding h ON h.snapshot_id = r.snapshot_id AND h.chart = 0
+CROSS JOIN _holding h ON h.snapshot_id = r.snapshot_id AND h.install = 0
 CROSS JOIN _binding b ON b.snapshot_id = r.snapshot_id AND b.number = h.binding_number
 CROSS JOIN _object o ON o.id = b.object_id
 CROSS JOIN _object u ON u.id = h.subject_id

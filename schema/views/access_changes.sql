@@ -1,5 +1,5 @@
 CREATE VIEW access_changes (
-  -- One row per permission that a subject gained or lost since the previous release.
+  -- One row per permission that a subject gained or lost in some install since the previous release.
   component,
   tag,
   previous, -- the release that this one is compared with
@@ -13,14 +13,20 @@ CREATE VIEW access_changes (
   resource_name, -- NULL means any name
   url, -- a non-resource URL, or NULL
   verb,
-  uncertain, -- 1 if something unread could explain the change
+  uncertain, -- 1 if something unread or a guess about code could explain the change
   uncertain_because,
   role,
   role_id, -- the same in every release of the role, through renames
   binding,
   source,
   path, -- for a loss, in the previous release
-  line
+  line,
+  installed_subject_namespace,
+  installed_subject, -- as the first of its installs has it
+  installed_in_namespace,
+  installed_role,
+  installed_binding,
+  installs -- a JSON array of the installs that have the change
 ) AS SELECT
   c.name,
   r.tag,
@@ -42,7 +48,13 @@ CREATE VIEW access_changes (
   o.name,
   (SELECT text FROM _phrase WHERE id = h.source_name_id),
   (SELECT text FROM _phrase WHERE id = w.path_id),
-  w.line
+  w.line,
+  (SELECT nullif(namespace, '') FROM _object WHERE id = ifnull(h.installed_subject_id, h.subject_id)),
+  (SELECT name FROM _object WHERE id = ifnull(h.installed_subject_id, h.subject_id)),
+  (SELECT nullif(namespace, '') FROM _object WHERE id = ifnull(h.installed_binding_id, h.binding_id)),
+  (SELECT name FROM _object WHERE id = ifnull(h.installed_role_id, h.role_id)),
+  (SELECT name FROM _object WHERE id = ifnull(h.installed_binding_id, h.binding_id)),
+  ifnull((SELECT text FROM _phrase WHERE id = h.installs_id), '[]')
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
 CROSS JOIN _access_change h ON h.release_id = r.id

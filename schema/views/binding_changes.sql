@@ -16,7 +16,13 @@ CREATE VIEW binding_changes (
   uncertain, -- 1 if something unread could explain the change
   uncertain_because,
   path,
-  line
+  line,
+  installed_subject_namespace,
+  installed_subject, -- as the first of its installs has it
+  installed_namespace,
+  installed_role,
+  installed_binding,
+  installs -- a JSON array of the installs that have the change
 ) AS SELECT
   c.name,
   r.tag,
@@ -34,7 +40,13 @@ CREATE VIEW binding_changes (
   h.doubt_id IS NOT NULL,
   (SELECT text FROM _phrase WHERE id = h.doubt_id),
   (SELECT text FROM _phrase WHERE id = h.path_id),
-  h.line
+  h.line,
+  (SELECT nullif(namespace, '') FROM _object WHERE id = ifnull(h.installed_subject_id, h.subject_id)),
+  (SELECT name FROM _object WHERE id = ifnull(h.installed_subject_id, h.subject_id)),
+  (SELECT nullif(namespace, '') FROM _object WHERE id = ifnull(h.installed_binding_id, h.binding_id)),
+  (SELECT name FROM _object WHERE id = ifnull(h.installed_role_id, h.role_id)),
+  (SELECT name FROM _object WHERE id = ifnull(h.installed_binding_id, h.binding_id)),
+  ifnull((SELECT text FROM _phrase WHERE id = h.installs_id), '[]')
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
 CROSS JOIN _binding_change h ON h.release_id = r.id

@@ -14,7 +14,13 @@ CREATE VIEW bindings (
   channel, -- manifest, helm, kustomize, olm, markers or go
   source, -- the file, chart, kustomize root, ClusterServiceVersion or generator run
   path,
-  line
+  line,
+  installed_subject_namespace,
+  installed_subject, -- as the first of its installs has it
+  installed_namespace,
+  installed_role,
+  installed_binding,
+  installs -- a JSON array of the installs that have it
 ) AS SELECT
   c.name,
   r.tag,
@@ -30,7 +36,13 @@ CREATE VIEW bindings (
   s.channel,
   (SELECT text FROM _phrase WHERE id = s.name_id),
   (SELECT text FROM _phrase WHERE id = b.path_id),
-  b.line
+  b.line,
+  (SELECT nullif(namespace, '') FROM _object WHERE id = ifnull(b.installed_subject_id, b.subject_id)),
+  (SELECT name FROM _object WHERE id = ifnull(b.installed_subject_id, b.subject_id)),
+  (SELECT nullif(namespace, '') FROM _object WHERE id = ifnull(b.installed_id, b.object_id)),
+  (SELECT name FROM _object WHERE id = ifnull(b.installed_role_id, b.role_id)),
+  (SELECT name FROM _object WHERE id = ifnull(b.installed_id, b.object_id)),
+  ifnull((SELECT text FROM _phrase WHERE id = b.installs_id), '[]')
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
 CROSS JOIN _binding b ON b.snapshot_id = r.snapshot_id

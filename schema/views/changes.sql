@@ -14,10 +14,12 @@ CREATE VIEW changes (
   resource_name, -- NULL means any name
   url, -- a non-resource URL, or NULL
   verb,
-  uncertain, -- 1 if something unread could explain the change
+  uncertain, -- 1 if something unread or a guess about code could explain the change
   uncertain_because,
   path, -- for a removal, in the previous release
-  line
+  line,
+  installed_role, -- as the first of its installs has it
+  installs -- a JSON array of the installs that have the change
 ) AS SELECT
   c.name,
   r.tag,
@@ -36,7 +38,9 @@ CREATE VIEW changes (
   h.doubt_id IS NOT NULL,
   (SELECT text FROM _phrase WHERE id = h.doubt_id),
   (SELECT text FROM _phrase WHERE id = w.path_id),
-  w.line
+  w.line,
+  (SELECT name FROM _object WHERE id = ifnull(h.installed_role_id, h.role_id)),
+  ifnull((SELECT text FROM _phrase WHERE id = h.installs_id), '[]')
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
 CROSS JOIN _change h ON h.release_id = r.id

@@ -43,12 +43,12 @@ CREATE VIEW chart_access (
   w.line
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
-CROSS JOIN _holding h ON h.snapshot_id = r.snapshot_id AND h.chart > 0
+CROSS JOIN _install i ON i.snapshot_id = r.snapshot_id
+CROSS JOIN _source s ON s.id = i.chart_id
+CROSS JOIN _holding h ON h.snapshot_id = r.snapshot_id AND h.install = i.number
 CROSS JOIN _binding b ON b.snapshot_id = r.snapshot_id AND b.number = h.binding_number
 CROSS JOIN _object o ON o.id = b.object_id
 CROSS JOIN _object u ON u.id = h.subject_id
-CROSS JOIN _snapshot_source ss ON ss.snapshot_id = r.snapshot_id AND ss.position = h.chart - 1
-CROSS JOIN _source s ON s.id = ss.source_id
 CROSS JOIN _grant g ON g.set_id = h.set_id
 CROSS JOIN _permission p ON p.id = g.permission_id
 LEFT JOIN _rule w ON w.list_id = h.rule_list_id AND w.position = g.position;

@@ -7,7 +7,7 @@ CREATE VIEW declarations (
   kind,
   namespace,
   channel, -- manifest, helm, kustomize, olm, markers or go
-  class, -- shipped, historical, test, example, tooling, patch, quoted or excluded
+  class, -- shipped, historical, test, example, tooling, patch, quoted, unlisted, unreleased or excluded
   source, -- the file, chart, kustomize root, ClusterServiceVersion or generator run
   path,
   line,

@@ -1,5 +1,5 @@
 CREATE VIEW findings (
-  -- One row per dangerous grant or mistake.
+  -- One row per dangerous grant or mistake, once however many installs have it.
   component,
   tag,
   rule, -- an id from risk_rules
@@ -16,7 +16,17 @@ CREATE VIEW findings (
   is_new, -- 1 if the previous release did not have it; 0 throughout a baseline
   accepted, -- 1 if an unexpired entry under accept: in the config names it, or the wildcard that implies it
   implied, -- 1 if it only follows from a wildcard that has a finding of its own
-  detail -- tells findings of one rule, role and subject apart; it does not change when lines move
+  detail, -- tells findings of one rule, role and subject apart; it does not change when lines move
+  install, -- the first install that it is new in, or else the one where it is worst; NULL if it concerns none
+  setting, -- the chart option that it needs, or NULL
+  in_namespace, -- NULL means cluster-wide, or in no place at all
+  uncertain, -- 1 if it rests on a guess about code, or if something unread could explain why it is new
+  uncertain_because,
+  installed_subject_namespace,
+  installed_subject, -- as the install where it is worst has it
+  installed_role,
+  installs, -- a JSON array of the installs that have it
+  new_in -- a JSON array of those that it is new in
 ) AS SELECT
   c.name,
   r.tag,
@@ -31,19 +41,33 @@ CREATE VIEW findings (
   (SELECT text FROM _phrase WHERE id = f.message_id),
   (SELECT text FROM _phrase WHERE id = f.path_id),
   f.line,
-  EXISTS (SELECT 1 FROM _new_finding n WHERE n.release_id = r.id AND n.number = fg.first_number + f.position),
+  fresh.number IS NOT NULL,
   EXISTS (SELECT 1 FROM _acceptance a
     WHERE (a.rule = rule.text OR f.implied AND a.rule IN (
         SELECT n.text FROM _finding wildcard JOIN _phrase n ON n.id = wildcard.rule_id
         WHERE wildcard.group_id = fg.group_id AND NOT wildcard.implied AND n.text IN ('wildcard-all', 'wildcard-core', 'wildcard-read', 'wildcard-write')))
-      AND ifnull(a.component, c.name) = c.name AND ifnull(a.role, o.name) IS o.name
-      AND ifnull(a.subject, u.name) IS u.name AND ifnull(a.expires, '9999') >= date('now')),
+      AND ifnull(a.component, c.name) = c.name AND ifnull(a.expires, '9999') >= date('now')
+      AND (ifnull(a.role, o.name) IS o.name
+        OR a.role IN (SELECT value FROM json_each((SELECT text FROM _phrase WHERE id = f.role_names_id))))
+      AND (ifnull(a.subject, u.name) IS u.name
+        OR a.subject IN (SELECT value FROM json_each((SELECT text FROM _phrase WHERE id = f.subject_names_id))))),
   f.implied,
-  (SELECT text FROM _phrase WHERE id = f.detail_id)
+  (SELECT text FROM _phrase WHERE id = f.detail_id),
+  (SELECT json_extract(text, '$[0]') FROM _phrase WHERE id = ifnull(fresh.installs_id, f.installs_id)),
+  NULL,
+  (SELECT text FROM _phrase WHERE id = f.namespace_id),
+  ifnull(f.doubt_id, fresh.doubt_id) IS NOT NULL,
+  (SELECT text FROM _phrase WHERE id = ifnull(f.doubt_id, fresh.doubt_id)),
+  (SELECT nullif(namespace, '') FROM _object WHERE id = ifnull(f.installed_subject_id, fg.subject_id)),
+  (SELECT name FROM _object WHERE id = ifnull(f.installed_subject_id, fg.subject_id)),
+  (SELECT name FROM _object WHERE id = ifnull(f.installed_role_id, fg.role_id)),
+  ifnull((SELECT text FROM _phrase WHERE id = f.installs_id), '[]'),
+  ifnull((SELECT text FROM _phrase WHERE id = fresh.installs_id), '[]')
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
 CROSS JOIN _snapshot_finding_group fg ON fg.snapshot_id = r.snapshot_id
 CROSS JOIN _finding f ON f.group_id = fg.group_id
 CROSS JOIN _phrase rule ON rule.id = f.rule_id
+LEFT JOIN _new_finding fresh ON fresh.release_id = r.id AND fresh.number = fg.first_number + f.position
 LEFT JOIN _object o ON o.id = fg.role_id
 LEFT JOIN _object u ON u.id = fg.subject_id;

@@ -5,7 +5,7 @@ CREATE VIEW gaps (
   path,
   line,
   channel, -- manifest, helm, kustomize, olm, markers or go
-  class, -- shipped, historical, test, example, tooling, patch, quoted or excluded
+  class, -- shipped, historical, test, example, tooling, patch, quoted, unlisted, unreleased or excluded
   reason,
   source, -- the file, chart, kustomize root, ClusterServiceVersion or generator run
   counts, -- 1 if what it hides would be part of the surface

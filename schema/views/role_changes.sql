@@ -12,7 +12,10 @@ CREATE VIEW role_changes (
   uncertain, -- 1 if something unread could explain the change
   uncertain_because,
   path,
-  line
+  line,
+  installed_role, -- as the first of its installs has it
+  installed_other_role,
+  installs -- a JSON array of the installs that have the role
 ) AS SELECT
   c.name,
   r.tag,
@@ -26,7 +29,10 @@ CREATE VIEW role_changes (
   h.doubt_id IS NOT NULL,
   (SELECT text FROM _phrase WHERE id = h.doubt_id),
   (SELECT text FROM _phrase WHERE id = h.path_id),
-  h.line
+  h.line,
+  (SELECT name FROM _object WHERE id = ifnull(h.installed_role_id, h.role_id)),
+  (SELECT name FROM _object WHERE id = ifnull(h.installed_other_id, h.other_id)),
+  ifnull((SELECT text FROM _phrase WHERE id = h.installs_id), '[]')
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
 CROSS JOIN _role_change h ON h.release_id = r.id

@@ -12,7 +12,9 @@ CREATE VIEW roles (
   line,
   resources, -- distinct (group, resource) pairs
   permissions,
-  width -- narrow under 10 resources, medium to 30, wide beyond or with a wildcard group or resource
+  width, -- narrow under 10 resources, medium to 30, wide beyond or with a wildcard group or resource
+  installed_role, -- as the first of its installs has it
+  installs -- a JSON array of the installs that declare it
 ) AS SELECT
   c.name,
   r.tag,
@@ -26,7 +28,9 @@ CREATE VIEW roles (
   d.line,
   x.resources,
   x.permissions,
-  x.width
+  x.width,
+  (SELECT name FROM _object WHERE id = ifnull(x.installed_id, x.object_id)),
+  ifnull((SELECT text FROM _phrase WHERE id = x.installs_id), '[]')
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
 CROSS JOIN _role x ON x.snapshot_id = r.snapshot_id

@@ -13,16 +13,14 @@ CREATE VIEW source_notes (
   r.tag,
   (SELECT text FROM _phrase WHERE id = s.name_id),
   s.channel,
-  n.kind,
-  (SELECT text FROM _phrase WHERE id = n.text_id),
+  ifnull(n.kind, 'stale'),
+  iif(stale.value, r.note, (SELECT text FROM _phrase WHERE id = n.text_id)),
   (SELECT text FROM _phrase WHERE id = n.path_id),
   n.line
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
-CROSS JOIN _snapshot_source ss ON ss.snapshot_id = r.snapshot_id
-CROSS JOIN _source s ON s.id = ss.source_id
-CROSS JOIN _note n ON n.source_id = s.id
-UNION ALL
-SELECT c.name, r.tag, NULL, NULL, 'stale', r.note, NULL, NULL
-FROM _component c
-CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL AND r.note <> '';
+CROSS JOIN json_each(iif(r.note = '', '[0]', '[0, 1]')) stale
+LEFT JOIN _snapshot_source ss ON ss.snapshot_id = r.snapshot_id AND NOT stale.value
+LEFT JOIN _source s ON s.id = ss.source_id
+LEFT JOIN _note n ON n.source_id = s.id
+WHERE stale.value OR n.source_id IS NOT NULL;

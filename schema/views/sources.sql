@@ -4,7 +4,7 @@ CREATE VIEW sources (
   tag,
   source, -- the file, chart, kustomize root, ClusterServiceVersion or generator run
   channel, -- manifest, helm, kustomize, olm, markers or go
-  class, -- shipped, historical, test, example, tooling, patch, quoted or excluded
+  class, -- shipped, historical, test, example, tooling, patch, quoted, unlisted, unreleased or excluded
   path,
   profile, -- the Helm profile from the config
   generated, -- 1 for a bundle that a tool wrote

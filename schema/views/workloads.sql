@@ -7,7 +7,10 @@ CREATE VIEW workloads (
   subject_namespace, -- {{namespace}} where only the installer knows it
   subject,
   path,
-  line
+  line,
+  installed_subject_namespace,
+  installed_subject, -- as the first of its installs has it
+  installed_workload
 ) AS SELECT
   c.name,
   r.tag,
@@ -16,7 +19,10 @@ CREATE VIEW workloads (
   nullif(u.namespace, ''),
   u.name,
   (SELECT text FROM _phrase WHERE id = w.path_id),
-  w.line
+  w.line,
+  (SELECT nullif(namespace, '') FROM _object WHERE id = ifnull(w.installed_subject_id, w.subject_id)),
+  (SELECT name FROM _object WHERE id = ifnull(w.installed_subject_id, w.subject_id)),
+  (SELECT name FROM _object WHERE id = ifnull(w.installed_id, w.object_id))
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
 CROSS JOIN _workload w ON w.snapshot_id = r.snapshot_id

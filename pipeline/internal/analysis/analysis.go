@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/drift"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/finding"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
@@ -15,7 +16,7 @@ import (
 )
 
 // version must grow whenever the same inventories would be analysed or compared differently.
-const version = 2
+const version = 3
 
 // Rater analyses releases under one set of risk rules.
 type Rater struct {
@@ -29,7 +30,7 @@ type Release struct {
 	Hashes
 	*roles.Surface
 	Access   *access.Access
-	Drift    []roles.Drift
+	Drift    []drift.Drift
 	Findings []finding.Finding
 }
 
@@ -64,10 +65,28 @@ func (r *Rater) Rate(inv *rbac.Inventory) *Release { return r.Analyse(inv, r.Ide
 // Analyse takes the hashes that Identify gave for inv.
 func (r *Rater) Analyse(inv *rbac.Inventory, hashes Hashes) *Release {
 	release := &Release{Hashes: hashes, Surface: roles.Build(inv)}
-	for _, role := range release.Roles {
-		release.Drift = append(release.Drift, role.Drift()...)
-	}
 	release.Access = access.Resolve(release.Surface)
-	release.Findings = finding.Find(r.book, release.Surface, release.Access, release.Drift)
+	r.judge(release)
 	return release
+}
+
+// Narrow reduces a release to the installs that keep accepts, as if it shipped nothing else. It edits the release and
+// its inventory.
+func (r *Rater) Narrow(release *Release, keep func(*access.Install) bool) {
+	kept := release.Access.Narrow(release.Surface, keep)
+	for i := range release.Sources {
+		if source := &release.Sources[i]; !kept[source] {
+			*source = rbac.Source{Channel: source.Channel, Name: source.Name, Path: source.Path, Class: rbac.Excluded}
+		}
+	}
+	release.Markers = nil
+	release.Hashes = r.Identify(release.Inventory)
+	// Releases with the same sources may have kept different installs of them.
+	release.Snapshot = memo.NewKey(append(access.Names(release.Access.Installs), release.Snapshot.String())...)
+	r.judge(release)
+}
+
+func (r *Rater) judge(release *Release) {
+	release.Drift = drift.Find(release.Surface, release.Access)
+	release.Findings = finding.Find(r.book, release.Surface, release.Access, release.Drift)
 }

@@ -132,7 +132,8 @@ func (h *History) rolesOf(ctx context.Context, r store.Release, snapshots map[in
 		}
 		snapshots[r.SnapshotID] = shipped
 	}
-	ids, err := h.store.RoleIDs(ctx, r.ID)
+	stored, err := h.store.IDs(ctx, r.ID)
+	ids := stored.RoleIDs
 	if err == nil && len(ids) != len(shipped) {
 		var side compare.Side
 		side, err = h.side(ctx, r)

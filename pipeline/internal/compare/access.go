@@ -3,135 +3,170 @@ package compare
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// accessChanges returns what this side's subjects hold beyond the other side. An overlay, a chart or a loose file that
-// has a subject in both releases is held against its own install, so that a wider one beside it hides nothing. All else
-// is held against everything.
-func (s *side) accessChanges(changes []Change) []AccessChange {
-	type scope struct {
-		subject   rbac.Ref
-		namespace string
+// heldBeyond returns what each install grants beyond its counterpart, and all that one without a counterpart grants.
+func (s *side) heldBeyond() []access.Holding {
+	var beyond []access.Holding
+	for _, install := range s.Access.Installs {
+		w := s.wirings[install]
+		for _, h := range install.Holdings {
+			if w.other != nil {
+				h.Set = w.beyond(h, w.heldThere(h.Subject))
+			}
+			if h.Set.Len() > 0 {
+				beyond = append(beyond, h)
+			}
+		}
+	}
+	return beyond
+}
+
+// isHeldAgainstAll reports whether an install has nothing of its own to be compared with for a subject: it is new or
+// gone, or its counterpart may have the subject in what could not be read.
+func (s *side) isHeldAgainstAll(install *access.Install, subject rbac.Ref) bool {
+	match, w := s.matchedInstalls[install], s.wirings[install]
+	return match == nil || match.HasGaps() && w.other.bindings[w.counterpart(subject)] == nil
+}
+
+// accessChanges takes what this side's installs hold beyond their counterparts, and theirs, the same from the other
+// side. Loose files have no edges that their authors drew, so what one folder loses and another install gains has moved.
+func (s *side) accessChanges(ours, theirs []access.Holding, changes []Change) []AccessChange {
+	moved := map[rbac.Ref][]access.Holding{}
+	for _, h := range theirs {
+		moved[h.Merged.Subject] = append(moved[h.Merged.Subject], h.AsMerged())
 	}
 	var all []AccessChange
-	reported := map[scope]*rbac.Set{}
-	_, everything := access.BySubject(s.other.Access.Holdings)
-	droppedByInstalls := sync.OnceValue(s.droppedByInstalls)
-	for _, install := range s.Access.Installs {
-		sameInstall := s.other.holdingsOf(install)
-		for _, h := range install.Holdings {
-			subject := s.counterpart(h.Subject)
-			baseline := sameInstall[subject]
-			if baseline == nil || install.Source == nil && !s.wasLoose(h, baseline) {
-				baseline = everything[subject]
-			} else if install.Source == nil {
-				baseline = slices.Concat(baseline, droppedByInstalls()[subject])
-			}
-			at := scope{h.Subject, h.Binding.Namespace}
-			h.Set = s.beyond(h, baseline).Without(reported[at])
-			if h.Set.Len() == 0 {
-				continue
-			}
-			reported[at] = rbac.Union(reported[at], h.Set)
-			change := AccessChange{Added: s.later, Holding: h, RoleID: s.idOf(h.Binding.Owner),
-				Doubt: s.doubtHolding(h, baseline, changes), elsewhere: s.beyond(h, everything[subject]).Len() == 0}
-			if !s.later {
-				change.Subject = subject
-			}
-			all = append(all, change)
+	told := map[scope]*rbac.Set{}
+	for _, h := range ours {
+		switch {
+		case s.reclassified[h.Binding.Source] || s.reclassified[h.From.Source]:
+			continue
+		// What an add-on gives to another install's account comes and goes with that install too.
+		case h.Binding.Install != h.Install || s.isHeldAgainstAll(h.Install, h.Binding.Subject):
+			h.Set = s.merged.beyond(h.AsMerged(), s.merged.heldThere(h.Merged.Subject))
+		case h.Install.Loose():
+			h.Set = s.merged.beyond(h.AsMerged(), moved[s.merged.counterpart(h.Merged.Subject)])
+		}
+		at := scope{h.Install, h.Subject, h.Binding.Namespace}
+		if h.Set = h.Set.Without(told[at]); h.Set.Len() == 0 {
+			continue
+		}
+		told[at] = rbac.Union(told[at], h.Set)
+		change := AccessChange{s.later, h, s.idOf(h.Binding.Owner), s.installNames(h.Install), s.doubtHolding(h, changes)}
+		if !s.later {
+			change.Installed.Subject = s.wirings[h.Binding.Install].counterpart(h.Subject)
+			change.Subject, change.Merged.Subject = change.Installed.Subject, s.merged.counterpart(h.Merged.Subject)
+		}
+		for _, set := range h.Set.ByDoubt() {
+			part := change
+			part.Set, part.Doubt = set, cmp.Or(change.Doubt, set.Doubt())
+			all = append(all, part)
 		}
 	}
 	return all
 }
 
-// holdingsOf returns this side's holdings in an install of the other side.
-func (s *side) holdingsOf(install *access.Install) map[rbac.Ref][]access.Holding {
-	own := s.matchingInstall(install)
-	if own == nil {
-		return nil
-	}
-	_, held := access.BySubject(own.Holdings)
-	return held
+// scope is where a subject holds something. Its install is nil in the merged wiring.
+type scope struct {
+	install   *access.Install
+	subject   rbac.Ref
+	namespace string
 }
 
-// matchingInstall returns this side's form of an install of the other side, or nil.
-func (s *side) matchingInstall(install *access.Install) *access.Install {
-	for _, own := range s.Access.Installs {
-		a, b := own.Source, install.Source
-		if a == nil && b == nil || a != nil && b != nil && a.Channel == b.Channel && a.Name == b.Name {
-			return own
-		}
+// together tells each change of a merged subject once, where it is certain, with all installs that have it.
+func together(changes []AccessChange) []AccessChange {
+	type key struct {
+		added bool
+		scope
 	}
-	return nil
-}
-
-// wasLoose reports whether the manifest of a holding's binding or role gave its subject something on the other side
-// too.
-func (s *side) wasLoose(h access.Holding, others []access.Holding) bool {
-	match := s.matchedDeclarations[h.From]
-	return h.BoundIn.Channel.Verbatim && slices.ContainsFunc(others, func(other access.Holding) bool {
-		return other.BoundIn.Name == h.BoundIn.Name || other.From == match
+	changes = slices.Clone(changes)
+	slices.SortStableFunc(changes, func(a, b AccessChange) int {
+		return cmp.Or(rbac.FalseFirst(!a.Added, !b.Added), rbac.FalseFirst(a.Doubt != "", b.Doubt != ""))
 	})
+	var told []AccessChange
+	for _, share := range shareOut(changes, func(c AccessChange) (key, *rbac.Set, []string) {
+		return key{c.Added, scope{nil, c.Merged.Subject, c.Merged.Binding.Namespace}}, c.Set, c.Installs
+	}) {
+		c := changes[share.first]
+		c.Set, c.Installs = share.set, share.installs
+		told = append(told, c)
+	}
+	return told
 }
 
-// droppedByInstalls returns by subject what the other side's installs grant and this side's copies of them do not.
-// That may have moved into the loose files.
-func (s *side) droppedByInstalls() map[rbac.Ref][]access.Holding {
-	left := map[rbac.Ref][]access.Holding{}
-	for _, install := range s.other.Access.Installs {
-		if install.Source == nil {
-			continue
-		}
-		kept := s.holdingsOf(install)
-		for _, h := range install.Holdings {
-			h.Set = s.other.beyond(h, kept[s.other.counterpart(h.Subject)])
-			if h.Set.Len() > 0 {
-				left[h.Subject] = append(left[h.Subject], h)
+// share is permissions of the change at an index, with all installs that have a change of them.
+type share struct {
+	first    int
+	set      *rbac.Set
+	installs []string
+}
+
+// shareOut gives each permission of a key to the first change that has it, split by the installs that agree.
+func shareOut[C any, K comparable](changes []C, describe func(C) (K, *rbac.Set, []string)) []share {
+	var shares []share
+	byKey := map[K][]int{}
+	for index, change := range changes {
+		key, rest, installs := describe(change)
+		add := func(s share) { byKey[key], shares = append(byKey[key], len(shares)), append(shares, s) }
+		for _, i := range byKey[key] {
+			was := shares[i]
+			common := was.set.Common(rest)
+			rest = rest.Without(common)
+			more := union(was.installs, installs)
+			if common.Len() == 0 || len(more) == len(was.installs) {
+				continue
+			}
+			shares[i].set, shares[i].installs = common, more
+			if common.Len() < was.set.Len() {
+				add(share{was.first, was.set.Without(common), was.installs})
 			}
 		}
+		if rest.Len() > 0 {
+			add(share{index, rest, installs})
+		}
 	}
-	return left
-}
-
-// beyond returns the part of a holding that the other side's holdings of its subject do not cover.
-func (s *side) beyond(h access.Holding, others []access.Holding) *rbac.Set {
-	others = slices.DeleteFunc(slices.Clone(others), func(other access.Holding) bool {
-		return other.Binding.Namespace != "" && !s.sameScope(h.Subject, h.Binding.Namespace, other.Binding.Namespace)
-	})
-	if slices.ContainsFunc(others, func(other access.Holding) bool { return other.Set.Equal(h.Set) }) {
-		return nil
-	}
-	set := h.Set
-	for _, other := range others {
-		set = set.Beyond(other.Set)
-	}
-	return set
+	slices.SortStableFunc(shares, func(a, b share) int { return a.first - b.first })
+	return shares
 }
 
 // doubtHolding is certain where the role's own change is, or where both the binding's source and the role were read.
-func (s *side) doubtHolding(h access.Holding, others []access.Holding, changes []Change) string {
+func (s *side) doubtHolding(h access.Holding, changes []Change) string {
 	var doubt string
 	if h.From.Owner != nil {
 		doubt = s.doubtChange(h.From)
-		if slices.ContainsFunc(changes, func(c Change) bool {
-			return c.In.Owner == h.From.Owner && c.Doubt == "" && h.Set.Without(c.Set).Len() == 0
-		}) {
-			doubt = ""
-		}
 	}
-	isSame := func(other *access.Binding) bool { return s.isSameBinding(h.Binding, other) }
-	if slices.ContainsFunc(others, func(other access.Holding) bool { return isSame(other.Binding) }) {
+	if doubt != "" && isCertain(h, changes) {
+		doubt = ""
+	}
+	b, w := h.Binding, s.wirings[h.Binding.Install]
+	if s.isHeldAgainstAll(b.Install, b.Subject) {
+		b, w = b.Merged, s.merged
+	}
+	isSame := func(other *access.Binding) bool { return w.isSameBinding(b, other) }
+	if slices.ContainsFunc(w.other.bindings[w.counterpart(b.Subject)], isSame) {
 		return doubt
 	}
+	absence := s.doubtAbsence(h.Binding.Source, h.Binding.At)
 	// A binding that was read in the same place of the other release, and differs, has really changed.
-	if slices.ContainsFunc(s.other.Access.Bindings, func(other *access.Binding) bool {
-		return other.Name == h.Binding.Name && other.At.Path == h.Binding.At.Path && !isSame(other)
+	if absence == "" || slices.ContainsFunc(w.other.Bindings, func(other *access.Binding) bool {
+		return other.Name == b.Name && other.At.Path == b.At.Path && !isSame(other)
 	}) {
 		return doubt
 	}
-	return cmp.Or(doubt, s.doubtAbsence(cmp.Or(h.Install.Source, h.Binding.Source), h.Binding.At))
+	return cmp.Or(doubt, absence)
+}
+
+// isCertain reports whether all of a holding is a certain change of its role.
+func isCertain(h access.Holding, changes []Change) bool {
+	rest := h.Set
+	for _, c := range changes {
+		if c.In.Owner == h.From.Owner && c.Doubt == "" {
+			rest = rest.Without(c.Set)
+		}
+	}
+	return rest.Len() == 0
 }

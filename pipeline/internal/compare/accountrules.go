@@ -29,6 +29,8 @@ var accountRules = []accountRule{
 const (
 	// channelCopyRule takes an account that comes or goes with a channel for the one that it copies.
 	channelCopyRule = "channel-copy"
+	// mergedAlikeRule matches two accounts of one install that are one for all installs together.
+	mergedAlikeRule = "merged-alike"
 	// placeholderRule matches users and groups whose names differ only in what their placeholders are called.
 	placeholderRule = "renamed-placeholder"
 )
@@ -78,7 +80,7 @@ func isChannelCopy(duplicate, original *account) bool {
 	sharesChannel := slices.ContainsFunc(original.channels, func(c rbac.Channel) bool {
 		return slices.Contains(duplicate.channels, c)
 	})
-	if !duplicate.own || !original.own || sharesChannel || original.Name == duplicate.Name ||
+	if !duplicate.own || !original.own || sharesChannel || duplicate.channels == nil || original.Name == duplicate.Name ||
 		!rbac.SameUpToPrefix(original.Name, duplicate.Name) {
 		return false
 	}

@@ -16,7 +16,7 @@ type account struct {
 	own bool
 	// roles has one binding for each role that it is bound to.
 	roles []*access.Binding
-	// channels are those of the installs that grant it something.
+	// channels are those of the installs that have a merged account.
 	channels  []rbac.Channel
 	workloads []access.Workload
 	matched   bool
@@ -25,38 +25,44 @@ type account struct {
 // matchSubjects follows the release's own accounts through moves and renames, and returns why for each subject that it
 // matched. Users, groups and other people's accounts go by name alone: there a new name is somebody else.
 func (s *side) matchSubjects() map[rbac.Ref]rbac.Reason {
-	later, earlier := s.accounts(), s.other.accounts()
-	for _, rule := range accountRules {
-		s.matchAccounts(later, earlier, rule)
+	s.merged.pair(s.other.merged)
+	s.merged.matchSubjects(accountRules)
+	for now, was := range s.matchedInstalls {
+		// An install may only bind an account whose rename another install shows.
+		mergedAlike := accountRule{mergedAlikeRule, false, func(_ *side, a, b *account) bool {
+			return s.merged.subjects[now.Merged(a.Ref)] == was.Merged(b.Ref)
+		}}
+		s.wirings[now].matchSubjects(append(slices.Clone(accountRules), mergedAlike))
 	}
-	s.matchCopies(later)
-	s.other.matchCopies(earlier)
-	s.matchPlaceholderSubjects()
-	return s.subjectReasons
+	return s.merged.reasons
 }
 
-func (s *side) accounts() []*account {
-	bindings, channels := s.bindingsBySubject(), map[rbac.Ref][]rbac.Channel{}
-	for _, install := range s.Access.Installs {
-		for _, h := range install.Holdings {
-			channel := cmp.Or(install.Source, h.Binding.Source).Channel
-			if !slices.Contains(channels[h.Subject], channel) {
-				channels[h.Subject] = append(channels[h.Subject], channel)
-			}
-		}
+func (w *wiring) matchSubjects(rules []accountRule) {
+	later, earlier := w.accounts(), w.other.accounts()
+	for _, rule := range rules {
+		w.matchAccounts(later, earlier, rule)
 	}
+	w.matchCopies(later)
+	w.other.matchCopies(earlier)
+	w.matchPlaceholderSubjects()
+}
+
+func (w *wiring) accounts() []*account {
 	var all []*account
-	for _, a := range s.Access.Accounts {
+	for _, a := range w.Accounts {
 		runsAsDefault := a.Name == rbac.DefaultAccount &&
-			slices.ContainsFunc(s.Access.Workloads, func(w access.Workload) bool {
-				return w.Account.Name == a.Name && rbac.MayBeSameNamespace(w.Account.Namespace, a.Namespace)
+			slices.ContainsFunc(w.Workloads, func(workload access.Workload) bool {
+				return workload.Account.Name == a.Name && rbac.MayBeSameNamespace(workload.Account.Namespace, a.Namespace)
 			})
-		next := &account{Account: a, channels: channels[a.Ref],
+		next := &account{Account: a,
 			own: a.Declared != nil || runsAsDefault || a.Namespace == rbac.UnknownNamespace || placeholder.In(a.Name)}
-		next.workloads = slices.DeleteFunc(slices.Clone(s.Access.Workloads), func(w access.Workload) bool {
-			return w.Account != a.Ref
+		for _, install := range a.Installs {
+			next.channels = append(next.channels, install.Channel)
+		}
+		next.workloads = slices.DeleteFunc(slices.Clone(w.Workloads), func(workload access.Workload) bool {
+			return workload.Account != a.Ref
 		})
-		for _, b := range bindings[a.Ref] {
+		for _, b := range w.bindings[a.Ref] {
 			sameRole := func(seen *access.Binding) bool { return seen.Role == b.Role && seen.Owner == b.Owner }
 			if !slices.ContainsFunc(next.roles, sameRole) {
 				next.roles = append(next.roles, b)
@@ -68,7 +74,7 @@ func (s *side) accounts() []*account {
 }
 
 // matchAccounts matches the accounts that are still unmatched, those with the most roles in common first.
-func (s *side) matchAccounts(later, earlier []*account, rule accountRule) {
+func (w *wiring) matchAccounts(later, earlier []*account, rule accountRule) {
 	type pair struct {
 		now, was *account
 		shared   int
@@ -88,8 +94,8 @@ func (s *side) matchAccounts(later, earlier []*account, rule accountRule) {
 	var pairs []pair
 	for _, now := range later {
 		for _, was := range unmatched[group(now)] {
-			if !now.matched && rule.matches(s, now, was) {
-				pairs = append(pairs, pair{now, was, s.sharedRoles(now, was)})
+			if !now.matched && rule.matches(w.side, now, was) {
+				pairs = append(pairs, pair{now, was, w.side.sharedRoles(now, was)})
 			}
 		}
 	}
@@ -101,24 +107,24 @@ func (s *side) matchAccounts(later, earlier []*account, rule accountRule) {
 			continue
 		}
 		p.now.matched, p.was.matched = true, true
-		s.subjects[p.now.Ref], s.other.subjects[p.was.Ref] = p.was.Ref, p.now.Ref
-		s.subjectReasons[p.now.Ref] = rbac.Reason{Rule: rule.name, Evidence: accountEvidence(p.was, p.shared)}
+		w.subjects[p.now.Ref], w.other.subjects[p.was.Ref] = p.was.Ref, p.now.Ref
+		w.reasons[p.now.Ref] = rbac.Reason{Rule: rule.name, Evidence: accountEvidence(p.was, p.shared)}
 		if p.now.Namespace != p.was.Namespace {
-			s.namespaces[p.now.Namespace], s.other.namespaces[p.was.Namespace] = p.was.Namespace, p.now.Namespace
+			w.namespaces[p.now.Namespace], w.other.namespaces[p.was.Namespace] = p.was.Namespace, p.now.Namespace
 		}
 	}
 }
 
 // matchCopies gives an account that comes or goes with a channel the match of the account that it copies.
-func (s *side) matchCopies(accounts []*account) {
+func (w *wiring) matchCopies(accounts []*account) {
 	for _, a := range accounts {
 		if a.matched {
 			continue
 		}
 		isOriginal := func(other *account) bool { return other.matched && isChannelCopy(a, other) }
 		if i := slices.IndexFunc(accounts, isOriginal); i >= 0 {
-			s.subjects[a.Ref] = s.subjects[accounts[i].Ref]
-			s.subjectReasons[a.Ref] = rbac.Reason{Rule: channelCopyRule, Evidence: accounts[i].Name}
+			w.subjects[a.Ref] = w.subjects[accounts[i].Ref]
+			w.reasons[a.Ref] = rbac.Reason{Rule: channelCopyRule, Evidence: accounts[i].Name}
 		}
 	}
 }
@@ -131,20 +137,4 @@ func (s *side) sharedRoles(now, was *account) (shared int) {
 		}
 	}
 	return shared
-}
-
-// staysInstalled reports whether an account is installed as before, so that it is only shown under another name or
-// namespace.
-func (s *side) staysInstalled(subject, other rbac.Ref) bool {
-	renames := func(install *access.Install) bool {
-		same := s.other.matchingInstall(install)
-		if same == nil || install.Source == nil {
-			return false
-		}
-		here, there := install.Names(subject), same.Names(other)
-		stays := slices.ContainsFunc(here, func(ref rbac.Ref) bool { return slices.Contains(there, ref) })
-		return len(here) > 0 && len(there) > 0 && !stays
-	}
-	return installedAlike(s.Access.Account(subject), s.other.Access.Account(other)) &&
-		!slices.ContainsFunc(s.Access.Installs, renames)
 }

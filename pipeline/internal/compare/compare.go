@@ -11,74 +11,13 @@ import (
 // Side is one of the two releases.
 type Side struct {
 	*analysis.Release
-	// RoleIDs has each role's id by its number. For the later release it is nil, unless the ids are settled already.
-	RoleIDs []string
+	// IDs are zero for the later release, unless they are settled already.
+	IDs
 }
 
-// Result is what a release changed. Every Doubt is "" or the reason why the change is uncertain.
-type Result struct {
-	// RoleIDs and RoleReasons go by the later release's role numbers. A baseline has no reasons.
-	RoleIDs     []string
-	RoleReasons []rbac.Reason
-	// SubjectReasons has those subjects of the later release that a rule matched with one of the earlier.
-	SubjectReasons map[rbac.Ref]rbac.Reason
-
-	Changes  []Change
-	Roles    []RoleChange
-	Bindings []BindingChange
-	Access   []AccessChange
-	// NewFindings holds indexes into the later release's findings.
-	NewFindings []int
-	NewGaps     []GapIndex
-	NewDrift    []NewDrift
-}
-
-// Change is permissions that one declaration gained or lost.
-type Change struct {
-	Added  bool
-	Role   rbac.Ref
-	RoleID string
-	// In states them: in the later release if they were added, else in the earlier.
-	In    *roles.Declaration
-	Set   *rbac.Set
-	Doubt string
-}
-
-// RoleChange is a role that came, went, was renamed, or joined or left an aggregated role.
-type RoleChange struct {
-	Change      string
-	Role, Other rbac.Ref
-	RoleID      string
-	At          rbac.Location
-	Doubt       string
-}
-
-// BindingChange is a subject that was bound or unbound.
-type BindingChange struct {
-	Added bool
-	*access.Binding
-	RoleID string
-	Doubt  string
-}
-
-// AccessChange is the part of a holding that a subject gained or lost.
-type AccessChange struct {
-	Added bool
-	access.Holding
-	RoleID string
-	Doubt  string
-	// elsewhere says that another install had, or still has, all of it.
-	elsewhere bool
-}
-
-// GapIndex is a gap by the places of its source in the release and of itself in the source.
-type GapIndex struct{ Source, Gap int }
-
-// NewDrift is what two channels of a role did not disagree on before.
-type NewDrift struct {
-	RoleID          string
-	Present, Absent rbac.Channel
-	Set             *rbac.Set
+// IDs are what a release's roles and installs are called through all their releases, by their numbers.
+type IDs struct {
+	RoleIDs, InstallIDs []string
 }
 
 // side is a release with what it shares with the other. Every comparison runs once from each side:
@@ -87,61 +26,97 @@ type side struct {
 	Side
 	other *side
 	later bool
-	// matchedDeclarations and matchedRoles give the other side's form of this side's declarations and roles.
+	// matchedInstalls, matchedDeclarations and matchedRoles give the other side's form of this side's.
+	matchedInstalls     map[*access.Install]*access.Install
 	matchedDeclarations map[*roles.Declaration]*roles.Declaration
 	matchedRoles        map[*roles.Role]*roles.Role
 	// relatedRoles has a role's match, and the roles that it was split from or merged with.
 	relatedRoles map[*roles.Role][]*roles.Role
-	// subjects and namespaces give the other side's names for this side's.
-	subjects       map[rbac.Ref]rbac.Ref
-	namespaces     map[string]string
-	subjectReasons map[rbac.Ref]rbac.Reason
+	// merged is the wiring of all installs together, and wirings has that of each.
+	merged  *wiring
+	wirings map[*access.Install]*wiring
 	// unread holds this side's gaps that the other does not have.
 	unread []unread
+	// reclassified has the sources that count here, and that the other side has unchanged in a class that does not.
+	reclassified map[*rbac.Source]bool
 }
 
-// Baseline returns the result for a release with no predecessor: role ids, and no changes.
+// Baseline returns the result for a release with no predecessor: ids, and no changes.
 func Baseline(release Side) *Result {
 	s := newSide(release, true)
-	s.other = newSide(Side{Release: &analysis.Release{Surface: &roles.Surface{}}}, false)
-	s.assignIDs()
-	return &Result{RoleIDs: s.RoleIDs, NewDrift: s.newDrift()}
+	s.other = newSide(Side{Release: &analysis.Release{Surface: &roles.Surface{}, Access: &access.Access{}}}, false)
+	s.assignRoleIDs()
+	s.assignInstallIDs()
+	return &Result{IDs: s.IDs, PreviousInstalls: s.previousInstalls(), NewDrift: s.newDrift()}
 }
 
 // Releases compares two releases, of one component or of two.
 func Releases(earlier, later Side) *Result {
 	before, after := newSide(earlier, false), newSide(later, true)
 	before.other, after.other = after, before
-	result := &Result{RoleReasons: after.matchRoles()}
-	after.assignIDs()
+	result := &Result{InstallReasons: after.matchInstalls()}
+	result.RoleReasons = after.matchRoles()
+	after.assignRoleIDs()
+	after.assignInstallIDs()
 	result.SubjectReasons = after.matchSubjects()
-	before.findUnread()
-	after.findUnread()
-
-	result.RoleIDs, result.NewDrift, result.NewGaps = after.RoleIDs, after.newDrift(), after.newGaps()
+	for _, s := range []*side{after, before} {
+		s.findUnread()
+		result.Reclassifications = append(result.Reclassifications, s.findReclassified()...)
+	}
+	result.IDs, result.PreviousInstalls = after.IDs, after.previousInstalls()
+	result.NewDrift, result.NewGaps = after.newDrift(), after.newGaps()
+	result.Decisions = after.decisions(result)
 	if earlier.Snapshot == later.Snapshot {
 		return result
 	}
+	held := map[*side][]access.Holding{after: after.heldBeyond(), before: before.heldBeyond()}
+	bound := map[*side][]*access.Binding{after: after.boundBeyond(), before: before.boundBeyond()}
 	for _, s := range []*side{after, before} {
 		changes := s.changes()
 		result.Changes = append(result.Changes, changes...)
+		result.Installs = append(result.Installs, s.installChanges()...)
 		result.Roles = append(result.Roles, s.roleChanges()...)
-		result.Bindings = append(result.Bindings, s.bindingChanges()...)
-		result.Access = append(result.Access, s.accessChanges(changes)...)
+		result.Bindings = append(result.Bindings, s.bindingChanges(bound[s], bound[s.other])...)
+		result.InstallAccess = append(result.InstallAccess, s.accessChanges(held[s], held[s.other], changes)...)
 	}
+	result.Access = together(result.InstallAccess)
 	result.NewFindings = after.newFindings(result)
 	return result
 }
 
-func newSide(s Side, later bool) *side {
-	return &side{
-		Side:                s,
+// Narrow reduces the side to the installs whose numbers keep accepts. What is left keeps its ids.
+func (s *Side) Narrow(rater *analysis.Rater, keep func(number int) bool) {
+	roleIDs, installIDs := map[*roles.Role]string{}, map[*access.Install]string{}
+	for number, id := range s.RoleIDs {
+		roleIDs[s.Roles[number]] = id
+	}
+	for number, id := range s.InstallIDs {
+		installIDs[s.Access.Installs[number]] = id
+	}
+	rater.Narrow(s.Release, func(install *access.Install) bool { return keep(install.Number) })
+	s.IDs = IDs{RoleIDs: []string{}, InstallIDs: []string{}}
+	for _, role := range s.Roles {
+		s.RoleIDs = append(s.RoleIDs, roleIDs[role])
+	}
+	for _, install := range s.Access.Installs {
+		s.InstallIDs = append(s.InstallIDs, installIDs[install])
+	}
+}
+
+func newSide(release Side, later bool) *side {
+	s := &side{
+		Side:                release,
 		later:               later,
+		matchedInstalls:     map[*access.Install]*access.Install{},
 		matchedDeclarations: map[*roles.Declaration]*roles.Declaration{},
 		matchedRoles:        map[*roles.Role]*roles.Role{},
 		relatedRoles:        map[*roles.Role][]*roles.Role{},
-		subjects:            map[rbac.Ref]rbac.Ref{},
-		namespaces:          map[string]string{},
-		subjectReasons:      map[rbac.Ref]rbac.Reason{},
+		wirings:             map[*access.Install]*wiring{},
+		reclassified:        map[*rbac.Source]bool{},
 	}
+	s.merged = s.newWiring(&s.Access.Wiring)
+	for _, install := range s.Access.Installs {
+		s.wirings[install] = s.newWiring(&install.Wiring)
+	}
+	return s
 }

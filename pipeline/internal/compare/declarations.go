@@ -42,6 +42,24 @@ func (s *side) matchDeclarations() {
 	}
 }
 
+// matchWithinInstalls matches the declarations of an install that moved, and of files that moved within one.
+func (s *side) matchWithinInstalls() {
+	for _, install := range s.Access.Installs {
+		earlier := s.matchedInstalls[install]
+		for _, d := range install.Roles {
+			if earlier == nil || s.matchedDeclarations[d] != nil || d.Source.Generated {
+				continue
+			}
+			for _, was := range earlier.Roles {
+				name, old := d.AsWritten(), was.AsWritten()
+				if was.Source.Channel == d.Source.Channel && name.Kind == old.Kind && name.Name == old.Name {
+					s.matchDeclaration(d, was)
+				}
+			}
+		}
+	}
+}
+
 // matchMovedDeclarations matches a role's declarations that were renamed within their source, or whose source moved.
 // A bundle's path changes with each version, and it is held against the whole role instead.
 func (s *side) matchMovedDeclarations(now, was *roles.Role) {

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
 // unread is a gap that the other release does not have with the same content. Only such a gap can explain a difference.
@@ -55,14 +57,11 @@ func (s *side) newGaps() []GapIndex {
 func (s *side) doubtAbsence(source *rbac.Source, at rbac.Location) string {
 	var best *unread
 	for i, gap := range s.other.unread {
-		sameChannel := gap.source.Channel == source.Channel
-		if gap.At.Path == at.Path || sameChannel && gap.source.Name == source.Name {
+		if gap.At.Path == at.Path || gap.source.Channel == source.Channel && gap.source.Name == source.Name {
 			best = &s.other.unread[i]
 			break
 		}
-		// An unread bundle can hide only copies. A file that is unread in both releases is not taken to have received
-		// anything from another channel.
-		if best == nil && (source.Generated || !gap.source.Generated) && (sameChannel || !gap.sameFile) {
+		if best == nil && s.mayHide(gap, source, at) {
 			best = &s.other.unread[i]
 		}
 	}
@@ -73,6 +72,35 @@ func (s *side) doubtAbsence(source *rbac.Source, at rbac.Location) string {
 		return ""
 	}
 	return s.other.describe(best.Gap)
+}
+
+// mayHide reports whether a gap in another source of the other side can hold what a source states. A gap casts doubt
+// on the installs that reach it, and on those that have nothing to be compared with but everything.
+func (s *side) mayHide(gap unread, source *rbac.Source, at rbac.Location) bool {
+	if gap.Submodule {
+		return tree.Within(at.Path, gap.At.Path)
+	}
+	installs := s.Access.InstallsOf(source)
+	for _, install := range installs {
+		if match := s.matchedInstalls[install]; match != nil && slices.Contains(match.Sources, gap.source) {
+			return true
+		}
+	}
+	// A file that is unread in both releases is not taken to have received anything, and a bundle holds only copies.
+	if gap.sameFile || gap.source.Generated && !source.Generated {
+		return false
+	}
+	if len(installs) == 0 {
+		return !s.other.hasSource(source.Channel, source.Name)
+	}
+	return slices.ContainsFunc(installs, func(install *access.Install) bool {
+		mayHaveMoved := install.Loose() && !s.hasSource(gap.source.Channel, gap.source.Name)
+		return s.matchedInstalls[install] == nil || mayHaveMoved
+	})
+}
+
+func (s *side) hasSource(channel rbac.Channel, name string) bool {
+	return slices.ContainsFunc(s.Sources, func(own rbac.Source) bool { return own.Channel == channel && own.Name == name })
 }
 
 // doubtPartial says why a declaration of this side may have more than was read.

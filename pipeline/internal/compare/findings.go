@@ -1,108 +1,195 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/finding"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// newFindings runs on the later side. A finding about permissions is new when it follows from something gained,
-// so renaming, splitting or narrowing a role brings none. Any finding is new when it has become more severe.
-func (s *side) newFindings(result *Result) []int {
-	type key struct {
-		rule    string
-		subject rbac.Ref
-	}
-	// A role that nothing binds is held against that role's earlier findings, whoever had it then.
-	earlier := map[key][]finding.Finding{}
+// news holds what decides which findings of the later side are new.
+type news struct {
+	*side
+	// earlier has the other side's instances by rule and merged subject.
+	earlier map[ruleAndSubject][]finding.Instance
+	roles   []Change
+	gains   map[scope][]AccessChange
+}
+
+type ruleAndSubject struct {
+	rule    string
+	subject rbac.Ref
+}
+
+// newFindings runs on the later side, and judges each install by itself. A finding about permissions is new when it
+// follows from something gained, so renaming, splitting or narrowing a role brings none. Any finding is new when it has
+// become more severe.
+func (s *side) newFindings(result *Result) []NewFinding {
+	n := news{s, map[ruleAndSubject][]finding.Instance{}, result.Changes, map[scope][]AccessChange{}}
 	for _, f := range s.other.Findings {
-		earlier[key{f.Rule, f.Subject}] = append(earlier[key{f.Rule, f.Subject}], f)
-		if f.Subject != (rbac.Ref{}) && len(f.Evidence) > 0 {
-			earlier[key{rule: f.Rule}] = append(earlier[key{rule: f.Rule}], f)
+		key := ruleAndSubject{f.Rule, f.Subject}
+		n.earlier[key] = append(n.earlier[key], f.Instances...)
+		// A role that nothing binds is held against that role's earlier findings, whoever had it then.
+		if key.subject = (rbac.Ref{}); f.Subject != key.subject && len(f.Evidence) > 0 {
+			n.earlier[key] = append(n.earlier[key], f.Instances...)
 		}
 	}
-	gains := gains{roles: result.Changes, bySubject: map[rbac.Ref][]AccessChange{}}
-	for _, c := range result.Access {
-		gains.bySubject[c.Subject] = append(gains.bySubject[c.Subject], c)
-	}
-	var indexes []int
-	for i, f := range s.Findings {
-		was := slices.Clone(earlier[key{f.Rule, s.counterpart(f.Subject)}])
-		was = slices.DeleteFunc(was, func(other finding.Finding) bool { return !s.isSameFinding(f, other) })
-		worse := !slices.ContainsFunc(was, func(other finding.Finding) bool {
-			return other.Severity.Rank() >= f.Severity.Rank()
-		})
-		isNew := worse
-		if len(f.Evidence) > 0 {
-			isNew = worse && len(was) > 0 || s.followsFromGain(f, was, gains)
-		}
-		if isNew {
-			indexes = append(indexes, i)
+	for _, c := range result.InstallAccess {
+		if at := (scope{c.Install, c.Subject, c.Binding.Namespace}); c.Added {
+			n.gains[at] = append(n.gains[at], c)
 		}
 	}
-	return indexes
+	var all []NewFinding
+	for number, f := range s.Findings {
+		var installs []*access.Install
+		var doubts []string
+		for _, instance := range f.Instances {
+			if isNew, doubt := n.judge(instance); isNew {
+				installs, doubts = append(installs, instance.Installs...), append(doubts, cmp.Or(instance.Doubt, doubt))
+			}
+		}
+		if len(doubts) > 0 {
+			// "" sorts first: one certain instance makes it certain.
+			all = append(all, NewFinding{number, access.Names(access.InOrder(installs)), slices.Min(doubts)})
+		}
+	}
+	return all
 }
 
-// isSameFinding takes findings of one rule and subject. What a subject holds is the same through whichever role.
-func (s *side) isSameFinding(f, other finding.Finding) bool {
-	if len(f.Evidence) > 0 && f.Subject != (rbac.Ref{}) {
-		return true
+func (n news) judge(f finding.Instance) (isNew bool, doubt string) {
+	anywhere := n.before(f, n.merged.counterpart(f.Subject), nil)
+	if f.Install == nil || !isOwn(f) || n.isHeldAgainstAll(f.Install, f.InstalledSubject) {
+		return n.judgeAgainst(f, n.merged, anywhere, anywhere)
 	}
-	return other.Detail == f.Detail && s.sameRole(f.Owner, f.Role, other.Owner, other.Role)
+	w, match := n.wirings[f.Install], n.matchedInstalls[f.Install]
+	subject := w.counterpart(f.InstalledSubject)
+	was := n.before(f, match.Merged(subject), func(other finding.Instance) bool {
+		return other.Install == match && other.InstalledSubject == subject
+	})
+	return n.judgeAgainst(f, w, was, anywhere)
 }
 
-// followsFromGain reports whether the finding reaches a resource, name or scope that it did not reach before.
-// One more verb on the same resource, such as watch beside list, is the same finding.
-func (s *side) followsFromGain(f finding.Finding, was []finding.Finding, gains gains) bool {
-	for _, evidence := range f.Evidence {
-		gained, inOneInstall := gains.of(f, evidence.Namespace)
-		for _, g := range evidence.Grants.Grants() {
-			hadOtherVerb := func(other rbac.Grant) bool {
-				return reaches(other.Permission, g.Permission) && !gained.Has(other.Permission)
-			}
-			if !gained.Has(g.Permission) || slices.ContainsFunc(evidence.Grants.Grants(), hadOtherVerb) {
-				continue
-			}
-			if inOneInstall.Has(g.Permission) || !s.reachedBefore(f.Subject, evidence.Namespace, g.Permission, was) {
-				return true
-			}
+// isOwn is false for what an add-on gives to another install's account, and for a workload that runs as one.
+func isOwn(f finding.Instance) bool {
+	if f.Binding != nil {
+		return f.Binding.Install == f.Install
+	}
+	return f.Install.Account(f.InstalledSubject) != nil
+}
+
+// judgeAgainst takes the instances that the wiring's counterpart had, and those that any install had.
+func (n news) judgeAgainst(f finding.Instance, w *wiring, was, anywhere []finding.Instance) (bool, string) {
+	baseline := was
+	// What a loose folder is found to have may have moved there.
+	if f.Install != nil && f.Install.Loose() {
+		baseline = slices.Concat(was, anywhere)
+	}
+	worse := !slices.ContainsFunc(baseline, func(other finding.Instance) bool {
+		return other.Severity.Rank() >= f.Severity.Rank()
+	})
+	if n.followsFromReclassified(f) {
+		return false, ""
+	}
+	if len(f.Evidence) == 0 {
+		return worse, n.doubtFinding(f)
+	}
+	if isNew, doubt := n.followsFromGain(f, w, was); isNew {
+		return true, doubt
+	}
+	return worse && len(baseline) > 0, ""
+}
+
+// before returns the other side's instances of a finding for a merged subject, of those that keep accepts. What a
+// subject holds is the same through whichever role.
+func (n news) before(f finding.Instance, subject rbac.Ref, keep func(finding.Instance) bool) []finding.Instance {
+	return slices.DeleteFunc(slices.Clone(n.earlier[ruleAndSubject{f.Rule, subject}]), func(other finding.Instance) bool {
+		held := len(f.Evidence) > 0 && f.Subject != (rbac.Ref{})
+		same := held || other.Detail == f.Detail && n.sameRole(f.Owner, f.Role, other.Owner, other.Role)
+		return !same || keep != nil && !keep(other)
+	})
+}
+
+func (n news) followsFromReclassified(f finding.Instance) bool {
+	if f.Binding != nil {
+		return n.reclassified[f.Binding.Source]
+	}
+	for source := range n.reclassified {
+		if source.Path == f.At.Path {
+			return true
 		}
 	}
 	return false
 }
 
-// gains holds the changes that can make a finding new.
-type gains struct {
-	roles     []Change
-	bySubject map[rbac.Ref][]AccessChange
+// doubtFinding says why a finding about a binding may only seem new.
+func (n news) doubtFinding(f finding.Instance) string {
+	if f.Binding == nil {
+		return ""
+	}
+	doubt := n.doubtAbsence(f.Binding.Source, f.At)
+	for _, gap := range n.unread {
+		if f.Binding.Dangling && slices.Contains(f.Install.Sources, gap.source) {
+			doubt = cmp.Or(doubt, n.describe(gap.Gap))
+		}
+	}
+	return doubt
 }
 
-// of returns what the finding's subject, or with none its role, gained; and the part that other installs had already.
-func (g gains) of(f finding.Finding, namespace string) (gained, inOneInstall *rbac.Set) {
-	if f.Subject == (rbac.Ref{}) {
-		for _, c := range g.roles {
+// followsFromGain reports whether the finding reaches a resource, name or scope that it did not reach before, and why
+// that is uncertain. One more verb on the same resource, such as watch beside list, is the same finding.
+func (n news) followsFromGain(f finding.Instance, w *wiring, was []finding.Instance) (isNew bool, doubt string) {
+	for _, evidence := range f.Evidence {
+		gained := n.gained(f, evidence)
+		for _, g := range evidence.Grants.Common(gained).Grants() {
+			hadOtherVerb := func(other rbac.Grant) bool {
+				return reaches(other.Permission, g.Permission) && !gained.Has(other.Permission)
+			}
+			if slices.ContainsFunc(evidence.Grants.Grants(), hadOtherVerb) || w.reached(evidence, g.Permission, was) {
+				continue
+			}
+			isNew, doubt = true, gained.Filter(func(p rbac.Permission) bool { return p == g.Permission }).Doubt()
+			if doubt == "" {
+				return true, ""
+			}
+		}
+	}
+	return isNew, doubt
+}
+
+// gained returns what the finding's subject, or with none its role, gained, each grant with the doubt of its change.
+func (n news) gained(f finding.Instance, evidence finding.Evidence) *rbac.Set {
+	var gained *rbac.Set
+	if evidence.Binding == nil {
+		for _, c := range n.roles {
 			if c.Added && c.In.Owner == f.Owner {
-				gained = rbac.Union(gained, c.Set)
+				gained = rbac.Union(gained, c.Set.Doubted(c.Doubt))
 			}
 		}
-		return gained, nil
+		return gained
 	}
-	for _, c := range g.bySubject[f.Subject] {
-		if c.Added && c.Binding.Namespace == namespace {
-			gained = rbac.Union(gained, c.Set)
-			if c.elsewhere {
-				inOneInstall = rbac.Union(inOneInstall, c.Set)
-			}
-		}
+	for _, c := range n.gains[scope{f.Install, f.InstalledSubject, evidence.Binding.Namespace}] {
+		gained = rbac.Union(gained, c.Set.Doubted(c.Doubt))
 	}
-	return gained, inOneInstall
+	return gained
 }
 
-func (s *side) reachedBefore(subject rbac.Ref, namespace string, p rbac.Permission, was []finding.Finding) bool {
+// reached reports whether earlier instances had a permission's resource, in the place of some evidence.
+func (w *wiring) reached(now finding.Evidence, p rbac.Permission, was []finding.Instance) bool {
+	named := func(b *access.Binding) *access.Binding {
+		if w == w.side.merged {
+			return b.Merged
+		}
+		return b
+	}
 	for _, f := range was {
 		for _, evidence := range f.Evidence {
-			inScope := evidence.Namespace == "" || s.sameScope(subject, namespace, evidence.Namespace)
+			inScope := true
+			if now.Binding != nil && evidence.Binding != nil {
+				b, other := named(now.Binding), named(evidence.Binding)
+				inScope = other.Namespace == "" || w.sameScope(b.Subject, b.Namespace, other.Namespace)
+			}
 			reached := func(g rbac.Grant) bool { return reaches(g.Permission, p) }
 			if inScope && slices.ContainsFunc(evidence.Grants.Grants(), reached) {
 				return true

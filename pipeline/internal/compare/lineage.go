@@ -13,6 +13,7 @@ import (
 // matchRoles finds, from the later side, what each role and declaration was before, and returns why by role number.
 func (s *side) matchRoles() []rbac.Reason {
 	s.matchDeclarations()
+	s.matchWithinInstalls()
 	reasons := slices.Repeat([]rbac.Reason{{Rule: newRoleRule}}, len(s.Roles))
 	for _, round := range roleRounds {
 		s.matchRound(round, reasons)
@@ -68,9 +69,9 @@ func (s *side) relate(now, was *roles.Role) {
 	}
 }
 
-// assignIDs gives a matched role the id that it had. A new role's id comes from its name, so that release branches that
+// assignRoleIDs gives a matched role the id that it had. A new role's id comes from its name, so that release branches that
 // each add it agree.
-func (s *side) assignIDs() {
+func (s *side) assignRoleIDs() {
 	s.RoleIDs = make([]string, len(s.Roles))
 	for _, role := range s.Roles {
 		if was := s.matchedRoles[role]; was != nil {
@@ -88,12 +89,17 @@ func (s *side) assignIDs() {
 				base += "@" + where
 			}
 		}
-		id := base
-		for n := 2; slices.Contains(s.RoleIDs, id) || slices.Contains(s.other.RoleIDs, id); n++ {
-			id = fmt.Sprintf("%s~%d", base, n)
-		}
-		s.RoleIDs[role.Number] = id
+		s.RoleIDs[role.Number] = freeID(base, s.RoleIDs, s.other.RoleIDs)
 	}
+}
+
+// freeID numbers a name until neither release has it as an id.
+func freeID(name string, ours, theirs []string) string {
+	id := name
+	for n := 2; slices.Contains(ours, id) || slices.Contains(theirs, id); n++ {
+		id = fmt.Sprintf("%s~%d", name, n)
+	}
+	return id
 }
 
 // current returns the role as the later release has it, or as the earlier had it if it is gone.
@@ -102,6 +108,14 @@ func (s *side) current(role *roles.Role) (rbac.Ref, string) {
 		return s.other.current(cmp.Or(s.matchedRoles[role], related[0]))
 	}
 	return role.Ref, s.RoleIDs[role.Number]
+}
+
+// installedName is current for the name that the role is installed under.
+func (s *side) installedName(role *roles.Role) rbac.Ref {
+	if related := s.relatedRoles[role]; !s.later && len(related) > 0 {
+		return s.other.installedName(cmp.Or(s.matchedRoles[role], related[0]))
+	}
+	return s.Access.InstalledName(role)
 }
 
 // idOf is "" for a built-in or absent role.

@@ -25,9 +25,13 @@ func (s *side) changes() []Change {
 			if match := s.matchedDeclarations[d]; match != nil || d.Share {
 				change.Set = d.Set.Beyond(s.other.statedWith(d, match, whole))
 			}
-			if change.Set.Len() > 0 {
-				change.Role, change.RoleID = s.current(role)
-				change.Doubt = s.doubtChange(d)
+			if change.Set.Len() == 0 || s.reclassified[d.Source] {
+				continue
+			}
+			change.Role, change.RoleID = s.current(role)
+			change.InstalledRole, change.Installs = s.installedName(role), s.installNames(s.installsOf(d)...)
+			for _, set := range change.Set.ByDoubt() {
+				change.Set, change.Doubt = set, cmp.Or(s.doubtChange(d), set.Doubt())
 				all = append(all, change)
 			}
 		}
@@ -37,13 +41,21 @@ func (s *side) changes() []Change {
 		return cmp.Or(cmp.Compare(a.RoleID, b.RoleID), rbac.FalseFirst(a.Doubt != "", b.Doubt != ""),
 			a.In.Source.Channel.Precedence-b.In.Source.Channel.Precedence)
 	})
-	reported := map[string]*rbac.Set{}
-	for i := range all {
-		c := &all[i]
-		c.Set = c.Set.Without(reported[c.RoleID])
-		reported[c.RoleID] = rbac.Union(reported[c.RoleID], c.Set)
+	var told []Change
+	for _, share := range shareOut(all, func(c Change) (string, *rbac.Set, []string) { return c.RoleID, c.Set, c.Installs }) {
+		c := all[share.first]
+		c.Set, c.Installs = share.set, share.installs
+		told = append(told, c)
 	}
-	return slices.DeleteFunc(all, func(c Change) bool { return c.Set.Len() == 0 })
+	return told
+}
+
+// installsOf leaves the overlays that build a file to their own declarations, which a patch may have changed.
+func (s *side) installsOf(d *roles.Declaration) []*access.Install {
+	if d.Source.Built {
+		return nil
+	}
+	return s.Access.InstallsOf(d.Source)
 }
 
 // statedWith returns what this side's copy of d's source gives the same role.
@@ -82,19 +94,21 @@ func (s *side) doubtChange(d *roles.Declaration) string {
 }
 
 func (s *side) roleChanges() []RoleChange {
-	appeared, joined := "removed", "disaggregated"
+	joined := "disaggregated"
 	if s.later {
-		appeared, joined = "added", "aggregated"
+		joined = "aggregated"
 	}
 	var changes []RoleChange
 	for _, role := range s.Roles {
 		counted := role.Counted()
 		change := RoleChange{Role: role.Ref, RoleID: s.idOf(role), At: counted.At}
 		switch was := s.matchedRoles[role]; {
+		case s.isReclassifiedRole(role):
+			continue
 		case len(s.relatedRoles[role]) == 0:
-			change.Change, change.Doubt = appeared, s.doubtAbsence(counted.Source, counted.At)
+			change.Change, change.Doubt = s.appeared(), s.doubtAbsence(counted.Source, counted.At)
 		case s.later && was != nil && (was.Kind != role.Kind || !placeholder.SameShape(was.Name, role.Name)):
-			change.Change, change.Other = "renamed", was.Ref
+			change.Change, change.Other, change.InstalledOther = "renamed", was.Ref, s.other.Access.InstalledName(was)
 			// Another declaration may have come to count only because the first could not be read.
 			if s.matchedDeclarations[counted] != was.Counted() {
 				change.Doubt = cmp.Or(s.doubtAbsence(counted.Source, counted.At),
@@ -103,6 +117,7 @@ func (s *side) roleChanges() []RoleChange {
 		default:
 			continue
 		}
+		change.InstalledRole, change.Installs = s.Access.InstalledName(role), s.installNames(s.Access.InstallsWith(role)...)
 		changes = append(changes, change)
 	}
 	existed := map[[2]string]bool{}
@@ -110,14 +125,15 @@ func (s *side) roleChanges() []RoleChange {
 		existed[s.other.idsOf(a)] = true
 	}
 	for _, a := range s.Access.Aggregation {
-		if existed[s.idsOf(a)] {
+		if existed[s.idsOf(a)] || s.reclassified[a.Part.Source] || s.reclassified[a.Whole.Source] {
 			continue
 		}
 		change := RoleChange{Change: joined, Role: a.Part.Authored(), Other: a.Whole.Authored(),
-			RoleID: s.idOf(a.Part.Owner)}
+			InstalledRole: a.Part.Ref, InstalledOther: a.Whole.Ref, RoleID: s.idOf(a.Part.Owner)}
 		for _, d := range []*roles.Declaration{a.Whole, a.Part} {
 			if d.Owner != nil {
 				change.At, change.Doubt = d.At, cmp.Or(change.Doubt, s.doubtChange(d))
+				change.Installs = s.installNames(s.Access.InstallsWith(d.Owner)...)
 			}
 		}
 		changes = append(changes, change)

@@ -16,7 +16,7 @@ var rater = analysis.NewRater(risk.Defaults())
 // stored returns a release with the ids of a baseline.
 func stored(sources ...rbac.Source) Side {
 	s := Side{Release: rater.Rate(f.Inventory(sources...))}
-	s.RoleIDs = Baseline(s).RoleIDs
+	s.IDs = Baseline(s).IDs
 	return s
 }
 

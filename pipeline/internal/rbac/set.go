@@ -155,6 +155,40 @@ func (s *Set) Filter(keep func(Permission) bool) *Set {
 	return sortedSet(kept)
 }
 
+// Common returns the members that are members of other too.
+func (s *Set) Common(other *Set) *Set { return s.Without(s.Without(other)) }
+
+// ByDoubt splits the set into parts of one doubt each, in the order of their first members.
+func (s *Set) ByDoubt() []*Set {
+	if !slices.ContainsFunc(s.Grants(), func(g Grant) bool { return g.Doubt != "" }) {
+		return []*Set{s}
+	}
+	var parts []*Set
+	for rest := s.grants; len(rest) > 0; {
+		doubt := rest[0].Doubt
+		parts = append(parts, sortedSet(slices.DeleteFunc(slices.Clone(rest), func(g Grant) bool { return g.Doubt != doubt })))
+		rest = slices.DeleteFunc(slices.Clone(rest), func(g Grant) bool { return g.Doubt == doubt })
+	}
+	return parts
+}
+
+// Doubted returns the set with one doubt on all its members.
+func (s *Set) Doubted(doubt string) *Set {
+	grants := slices.Clone(s.Grants())
+	for i := range grants {
+		grants[i].Doubt = doubt
+	}
+	return sortedSet(grants)
+}
+
+// Doubt returns why no member is certain, or "" if one is.
+func (s *Set) Doubt() string {
+	if s.Len() == 0 || slices.ContainsFunc(s.grants, func(g Grant) bool { return g.Doubt == "" }) {
+		return ""
+	}
+	return s.grants[0].Doubt
+}
+
 // Shared returns the number of permissions that are members of both sets.
 func (s *Set) Shared(other *Set) int {
 	a, b, shared := s.Grants(), other.Grants(), 0

@@ -43,11 +43,15 @@ func (s *Store) Releases(ctx context.Context, component int64) ([]Release, error
 	return releases, wrapRead(err)
 }
 
-// RoleIDs returns the ids of a release's roles, by number.
-func (s *Store) RoleIDs(ctx context.Context, releaseID int64) ([]string, error) {
-	ids := []string{}
-	err := s.db.SelectContext(ctx, &ids,
+// IDs returns the ids of a release's roles and installs.
+func (s *Store) IDs(ctx context.Context, releaseID int64) (compare.IDs, error) {
+	ids := compare.IDs{RoleIDs: []string{}, InstallIDs: []string{}}
+	err := s.db.SelectContext(ctx, &ids.RoleIDs,
 		"SELECT text FROM _lineage JOIN _phrase ON id = key_id WHERE release_id = ? ORDER BY role_number", releaseID)
+	if err == nil {
+		err = s.db.SelectContext(ctx, &ids.InstallIDs,
+			"SELECT text FROM _install_lineage JOIN _phrase ON id = key_id WHERE release_id = ? ORDER BY number", releaseID)
+	}
 	return ids, wrapRead(err)
 }
 
@@ -91,20 +95,22 @@ func (s *Store) MissingObjects(ctx context.Context, component int64) ([]MissingO
 // It fills in the release's ID, SnapshotID and State. Only MoveRelease makes a release the latest.
 func (t *Tx) SaveRelease(r *Release, content *analysis.Release, result *compare.Result) {
 	r.SnapshotID = t.snapshot(content)
-	r.State = StateOf(content.Snapshot, result.RoleIDs)
+	r.State = StateOf(content.Snapshot, result.IDs)
 	if r.ID != 0 {
 		t.deleteComparison(r.ID)
 	}
 	r.ID = t.lookup(`INSERT INTO _release (id, component_id, tag, kind, object, commit_sha, released_at, family, seq, previous_id,
-			prerelease, latest, snapshot_id, reader, rater, state, basis)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, false, ?, ?, ?, ?, ?)
+			prerelease, latest, snapshot_id, reader, rater, state, basis, decisions_id)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, false, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET object = excluded.object, family = excluded.family, seq = excluded.seq,
 			previous_id = excluded.previous_id, prerelease = excluded.prerelease, snapshot_id = excluded.snapshot_id,
-			reader = excluded.reader, rater = excluded.rater, state = excluded.state, basis = excluded.basis
+			reader = excluded.reader, rater = excluded.rater, state = excluded.state, basis = excluded.basis,
+			decisions_id = excluded.decisions_id
 		RETURNING id`,
 		orNull(r.ID), r.ComponentID, r.Tag, string(r.Kind), r.Object, orNull(r.Commit), timestamp(r.Time), r.Family,
 		r.Seq,
-		orNull(r.PreviousID), r.Prerelease, r.SnapshotID, blob(r.Reader), blob(r.Rater), blob(r.State), blob(r.Basis))
+		orNull(r.PreviousID), r.Prerelease, r.SnapshotID, blob(r.Reader), blob(r.Rater), blob(r.State), blob(r.Basis),
+		t.decisions(result.Decisions))
 	t.comparison(r.ID, result)
 }
 

@@ -21,8 +21,9 @@ var (
 			"evidence_id, unreferenced, reference_rule_id, reference_evidence_id, content"}
 	markerFiles = sharedTable{"_marker_file", "digest"}
 	snapshots   = sharedTable{"_snapshot",
-		"digest, counts_examples, roles, wide_roles, resources, permissions, duplicates, markers, gaps"}
+		"digest, counts_examples, roles, wide_roles, resources, permissions, duplicates, markers, gaps, decisions_id"}
 	findingGroups = sharedTable{"_finding_group", "digest"}
+	decisionLists = sharedTable{"_decision_list", "digest"}
 )
 
 // intern returns the id of the row that find selects with args, calling create if there is none.
@@ -66,6 +67,22 @@ func (t *Tx) phrase(text string) any {
 	return t.intern(knownKey{"_phrase", text}, func() int64 {
 		return t.insert("_phrase (text)", text)
 	}, "SELECT id FROM _phrase WHERE text = ?", text)
+}
+
+// names stores a list as a JSON array.
+func (t *Tx) names(names []string) any { return t.phrase(jsonList(names)) }
+
+// decisions returns NULL for none.
+func (t *Tx) decisions(decisions []rbac.Decision) any {
+	if len(decisions) == 0 {
+		return nil
+	}
+	return t.shared(decisionLists, memo.KeyOf(decisions), nil, func(id int64) {
+		for i, d := range decisions {
+			t.insert("_decision (list_id, position, kind_id, about_id, outcome_id, rule_id, evidence_id)", id, i,
+				t.phrase(d.Kind), t.phrase(d.About), t.phrase(d.Outcome), t.phrase(d.Rule), t.phrase(d.Evidence))
+		}
+	})
 }
 
 // object returns NULL for a zero Ref.

@@ -43,9 +43,9 @@ func (s *Sync) compare(ctx context.Context, w *write) error {
 		}
 		w.result = compare.Releases(*previous.side, compare.Side{Release: w.release})
 	}
-	st.State = store.StateOf(w.release.Snapshot, w.result.RoleIDs)
+	st.State = store.StateOf(w.release.Snapshot, w.result.IDs)
 	if st.successors > 0 {
-		st.side = &compare.Side{Release: w.release, RoleIDs: w.result.RoleIDs}
+		st.side = &compare.Side{Release: w.release, IDs: w.result.IDs}
 	}
 	return nil
 }
@@ -57,10 +57,13 @@ func Load(ctx context.Context, from *store.Store, rater *analysis.Rater, r store
 		return compare.Side{}, err
 	}
 	side := compare.Side{Release: rater.Rate(inv)}
-	side.RoleIDs, err = from.RoleIDs(ctx, r.ID)
+	side.IDs, err = from.IDs(ctx, r.ID)
+	// Another version of the analysis may have sorted it into other roles or installs.
 	if err == nil && len(side.RoleIDs) != len(side.Roles) {
-		// Another version of the analysis sorted it into other roles.
 		side.RoleIDs = compare.Baseline(side).RoleIDs
+	}
+	if err == nil && len(side.InstallIDs) != len(side.Access.Installs) {
+		side.InstallIDs = compare.Baseline(side).InstallIDs
 	}
 	return side, err
 }

@@ -8,40 +8,61 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// Access is what all the ways of installing a release grant.
+// Access is what each install of a release grants.
 type Access struct {
-	// Bindings has each subject of each binding once, from the first install that has it.
-	Bindings []*Binding
-	// Holdings has each permission of each of these once.
-	Holdings []Holding
+	// Installs has the most usual first.
 	Installs []*Install
-	// Accounts has every service account that is declared or bound.
-	Accounts    []*Account
-	Workloads   []Workload
+	// Strays hold the accounts and workloads of loose files that no install refers to.
+	Strays []*Install
+	// Wiring merges the installs under authored names, with each binding and permission once.
+	Wiring
 	Aggregation []Aggregation
 	// Overwritten lists aggregated roles whose written rules the controller replaces.
 	Overwritten []*roles.Declaration
 	// Rejected lists the objects that the API server would refuse.
 	Rejected []Rejection
 
+	bySource map[*rbac.Source][]*Install
+	// aggregations has each pair of declarations, where Aggregation has each pair of roles.
+	aggregations []Aggregation
+}
+
+// Wiring is who is bound to what, in one install or in all together.
+type Wiring struct {
+	Bindings []*Binding
+	Holdings []Holding
+	// Accounts has every service account that is declared or bound.
+	Accounts  []*Account
+	Workloads []Workload
+
 	accountsByRef map[rbac.Ref]*Account
 }
 
 // Binding is one subject of a binding.
 type Binding struct {
-	// Ref has the authored name, and the namespace that the binding holds in.
+	// Ref has the namespace that the binding holds in.
 	rbac.Ref
-	Number int
-	// Role has the authored name. Owner is nil if the role is built in or absent.
-	Role  rbac.Ref
+	Role rbac.Ref
+	// Owner is nil if the role is built in or absent.
 	Owner *roles.Role
 	// Subject is zero for a binding with no subjects.
 	Subject  rbac.Ref
 	Source   *rbac.Source
 	At       rbac.Location
 	Dangling bool
-	// Valid says that the API server accepts the binding from some install.
+	// Valid says that the API server accepts the binding.
 	Valid bool
+
+	// Install and Merged are those of an install's binding.
+	Install *Install
+	Merged  *Binding
+	// Number and Installed are those of a merged binding: its index, and its form in each install that has it.
+	Number    int
+	Installed []*Binding
+
+	authoredName string
+	// declarations are those of its role.
+	declarations []*roles.Declaration
 }
 
 // Holding is what a subject gets from one declaration through one binding.
@@ -49,13 +70,20 @@ type Holding struct {
 	// Subject is the binding's, or a known member of the group that the binding names.
 	Subject rbac.Ref
 	Binding *Binding
-	// BoundIn states the binding in this install.
-	BoundIn *rbac.Source
 	// From states the permissions: the bound role, or one that it aggregates.
 	From       *roles.Declaration
 	Aggregated bool
-	Install    *Install
 	Set        *rbac.Set
+	// Install makes the grant. It is the binding's, unless it adds to a role that another install binds.
+	Install *Install
+	// Installed and Merged are the subject and the binding in the install's names, and in those of the merged wiring.
+	Installed, Merged Holder
+}
+
+// Holder is a subject with the binding that gives it something.
+type Holder struct {
+	Subject rbac.Ref
+	Binding *Binding
 }
 
 // Workload is an object that runs pods as an account.
@@ -63,6 +91,10 @@ type Workload struct {
 	rbac.Ref
 	Account rbac.Ref
 	At      rbac.Location
+	// Installed is a merged workload's form in the first install that has it.
+	Installed *Workload
+
+	authoredName string
 }
 
 // Aggregation says that Whole takes in the rules of Part.
@@ -71,20 +103,21 @@ type Aggregation struct{ Part, Whole *roles.Declaration }
 // Rejection is an object that grants nothing, because it cannot be created.
 type Rejection struct {
 	rbac.Ref
-	Owner *roles.Role
-	Cause string
-	At    rbac.Location
+	Owner  *roles.Role
+	Cause  string
+	Source *rbac.Source
+	At     rbac.Location
 }
 
-// Resolve judges every install of a release.
+// Resolve judges every install of a release by itself, and then merges them.
 func Resolve(s *roles.Surface) *Access {
-	a := &Access{Installs: installsOf(s)}
-	a.Accounts, a.accountsByRef = withoutRepeats(unifyAccounts(a.Installs))
+	a := &Access{}
+	a.findInstalls(s)
 	r := newResolver(s, a)
-	for _, install := range a.Installs {
+	for _, install := range a.all() {
 		r.install(install)
 	}
-	a.Holdings = distinct(a.Installs...)
+	a.merge()
 	return a
 }
 
@@ -93,8 +126,11 @@ func (h Holding) Source() *rbac.Source {
 	return cmp.Or(h.Install.Source, h.From.Source, h.Binding.Source)
 }
 
-// Own returns the install's holdings with each permission of a binding and subject once.
-func (i *Install) Own() []Holding { return distinct(i) }
+// AsMerged returns the holding in the names of the merged wiring.
+func (h Holding) AsMerged() Holding {
+	h.Subject, h.Binding = h.Merged.Subject, h.Merged.Binding
+	return h
+}
 
 // BySubject groups holdings, keeping their order.
 func BySubject(holdings []Holding) ([]rbac.Ref, map[rbac.Ref][]Holding) {
@@ -110,24 +146,19 @@ func BySubject(holdings []Holding) ([]rbac.Ref, map[rbac.Ref][]Holding) {
 }
 
 // Account returns the service account that a subject is, or nil.
-func (a *Access) Account(subject rbac.Ref) *Account { return a.accountsByRef[subject] }
+func (w *Wiring) Account(subject rbac.Ref) *Account { return w.accountsByRef[subject] }
 
-func distinct(installs ...*Install) []Holding {
-	type key struct {
-		binding *Binding
-		subject rbac.Ref
-	}
-	var holdings []Holding
-	seen := map[key]*rbac.Set{}
-	for _, install := range installs {
-		for _, h := range install.Holdings {
-			k := key{h.Binding, h.Subject}
-			h.Set = h.Set.Without(seen[k])
-			if h.Set.Len() > 0 {
-				holdings = append(holdings, h)
-				seen[k] = rbac.Union(seen[k], h.Set)
-			}
+// Distinct leaves each permission of a binding and subject in the first holding that has it.
+func Distinct(holdings []Holding) []Holding {
+	var distinct []Holding
+	seen := map[Holder]*rbac.Set{}
+	for _, h := range holdings {
+		holder := Holder{h.Subject, h.Binding}
+		h.Set = h.Set.Without(seen[holder])
+		if h.Set.Len() > 0 {
+			distinct = append(distinct, h)
+			seen[holder] = rbac.Union(seen[holder], h.Set)
 		}
 	}
-	return holdings
+	return distinct
 }

@@ -27,9 +27,9 @@ func TestAccountRules(t *testing.T) {
 	}{
 		"an overlay's prefix": {f.File("a.yaml", f.Account("ops/bot")), overlay("base", "x-", f.Account("ops/bot")),
 			[]string{"ops/bot: own-account same-namespace"}},
-		"a chart's namespace": {f.File("a.yaml", f.Account("ops/bot")), chart(f.Account("other/bot")),
+		"a chart's namespace": {f.File("a.yaml", f.Account("ops/bot", "view")), chart(f.Account("other/bot")),
 			[]string{"ops/bot: own-account installed-name"}},
-		"a chart's prefix": {f.File("a.yaml", f.Account("ops/bot")), chart(f.Account("other/app-bot")),
+		"a chart's prefix": {f.File("a.yaml", f.Account("ops/bot", "view")), chart(f.Account("other/app-bot")),
 			[]string{"ops/bot: own-account authored-name"}},
 		"two chosen namespaces": {f.File("a.yaml", f.Account("east/bot")), f.File("b.yaml", f.Account("west/bot")),
 			[]string{"east/bot: own-account", "west/bot: own-account"}},
@@ -65,12 +65,12 @@ func TestInstallsComeInTheirUsualOrder(t *testing.T) {
 		f.Source("kustomize", "config/a", whole...), f.Source("kustomize", "config/default", whole...),
 	).Installs {
 		var names []string
-		for _, source := range install.sources {
+		for _, source := range install.Sources {
 			names = append(names, source.Name)
 		}
 		got = append(got, strings.Join(names, "+"))
 	}
-	if diff := cmp.Diff([]string{"config/default", "config/a", "loose.yaml+main.go", "chart", "bundle.yaml", "csv"}, got); diff != "" {
+	if diff := cmp.Diff([]string{"config/default", "config/a", "loose.yaml", "main.go", "chart", "bundle.yaml", "csv"}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -7,75 +7,92 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// Account is one service account, whatever each install calls it and wherever it puts it.
+// Account is a service account of one install. In the merged wiring it is one account, whatever each install calls it
+// and wherever it puts it.
 type Account struct {
-	// Ref has the authored name, and the namespace of the first install that knows one.
+	// Ref of a merged account has the authored name, and the namespace of the first install that knows one.
 	rbac.Ref
-	// Declared is nil for an account that the release only refers to.
+	// Declared is nil for an account that is only referred to.
 	Declared *rbac.Account
 	// Installed has each name and namespace that an install gives it.
 	Installed []rbac.Ref
+	// Reasons of a merged account has, for each of Installed, why it is this account. Installs has those that have it.
+	Reasons  []rbac.Reason
+	Installs []*Install
 
-	// Reasons has, for each of Installed, why it is this account.
-	Reasons []rbac.Reason
-	// number is the order in which accounts were found.
-	number int
+	// merged is what an install's account is in the merged wiring.
+	merged *Account
+	// number is the order in which merged accounts were found.
+	number   int
+	authored string
 	// authoredNamespace is the namespace that its author chose, if any.
 	authoredNamespace string
 	operator          string
 }
 
+// candidate is an install's account on its way into the merged wiring.
+type candidate struct {
+	*Account
+	install *Install
+}
+
+// isDeclaredAs reports whether two installs create an account under one name, or from one authored name.
+func (a *Account) isDeclaredAs(other *Account) bool {
+	ofOneOperator := a.operator == "" || other.operator == "" || a.operator == other.operator
+	return other.Declared != nil && (a.Name == other.Name || a.authored == other.authored && ofOneOperator)
+}
+
 // unifyAccounts finds the accounts that all installs declare or bind, and tells each install which is which.
 func unifyAccounts(installs []*Install) []*Account {
-	var mentions []mention
+	var candidates []candidate
 	for _, install := range installs {
-		install.accounts, install.namespaces = map[mentionKey]*Account{}, map[string]string{}
-		mentions = append(mentions, install.mentions()...)
-	}
-	accounts := gather(mentions)
-	for _, m := range mentions {
-		account := m.install.accounts[m.mentionKey]
-		if account.Namespace == "" && m.namespace != rbac.UnknownNamespace {
-			account.Namespace = m.namespace
+		install.namespaces = map[string]string{}
+		for _, account := range install.Accounts {
+			candidates = append(candidates, candidate{account, install})
 		}
 	}
-	for _, m := range mentions {
-		account := m.install.accounts[m.mentionKey]
-		account.Namespace = knownOr(account.Namespace)
-		if _, mapped := m.install.namespaces[m.namespace]; !mapped && m.install.Source != nil {
-			m.install.namespaces[m.namespace] = account.Namespace
+	accounts := gather(candidates)
+	for _, c := range candidates {
+		if c.merged.Namespace == "" && c.Namespace != rbac.UnknownNamespace {
+			c.merged.Namespace = c.Namespace
+		}
+	}
+	for _, c := range candidates {
+		c.merged.Namespace = knownOr(c.merged.Namespace)
+		if _, mapped := c.install.namespaces[c.Namespace]; !mapped && !c.install.Loose() {
+			c.install.namespaces[c.Namespace] = c.merged.Namespace
 		}
 	}
 	tellApart(accounts)
 	return accounts
 }
 
-// gather gives each mention its account, by identityRules.
-func gather(mentions []mention) []*Account {
+// gather gives each candidate its merged account, by identityRules.
+func gather(candidates []candidate) []*Account {
 	// Accounts whose author chose their namespace come first, so that the others have something to join.
-	ordered := slices.Clone(mentions)
-	slices.SortStableFunc(ordered, func(a, b mention) int {
+	ordered := slices.Clone(candidates)
+	slices.SortStableFunc(ordered, func(a, b candidate) int {
 		return rbac.FalseFirst(a.authoredNamespace == "", b.authoredNamespace == "")
 	})
 	var accounts []*Account
 	byName := map[string][]*Account{}
-	for _, m := range ordered {
-		account, why := m.find(byName)
+	for _, c := range ordered {
+		account, why := c.find(byName)
 		if account == nil {
-			ref := rbac.Ref{Kind: rbac.KindServiceAccount, Name: m.authored}
-			account = &Account{Ref: ref, number: len(accounts), authoredNamespace: m.authoredNamespace}
+			ref := rbac.Ref{Kind: rbac.KindServiceAccount, Name: c.authored}
+			account = &Account{Ref: ref, number: len(accounts), authoredNamespace: c.authoredNamespace}
 			accounts = append(accounts, account)
-			byName[m.authored] = append(byName[m.authored], account)
+			byName[c.authored] = append(byName[c.authored], account)
 		}
-		account.operator = cmp.Or(account.operator, m.operator)
-		account.Declared = cmp.Or(account.Declared, m.declared)
-		installed := rbac.Ref{Kind: rbac.KindServiceAccount, Namespace: m.namespace, Name: m.name}
-		if !slices.Contains(account.Installed, installed) {
-			account.Installed = append(account.Installed, installed)
+		account.operator = cmp.Or(account.operator, c.operator)
+		account.Declared = cmp.Or(account.Declared, c.Declared)
+		account.Installs = append(account.Installs, c.install)
+		if !slices.Contains(account.Installed, c.Ref) {
+			account.Installed = append(account.Installed, c.Ref)
 			account.Reasons = append(account.Reasons, why)
-			byName[m.name] = append(byName[m.name], account)
+			byName[c.Name] = append(byName[c.Name], account)
 		}
-		m.install.accounts[m.mentionKey] = account
+		c.merged = account
 	}
 	return accounts
 }
@@ -113,6 +130,7 @@ func withoutRepeats(accounts []*Account) (kept []*Account, byRef map[rbac.Ref]*A
 		}
 		first.Declared = cmp.Or(first.Declared, account.Declared)
 		first.Installed = append(first.Installed, account.Installed...)
+		first.Installs = append(first.Installs, account.Installs...)
 		first.Reasons = append(first.Reasons, account.Reasons...)
 	}
 	return kept, byRef

@@ -17,17 +17,16 @@ type pool struct {
 	selected, reached map[*roles.Declaration][]*roles.Declaration
 }
 
-// poolOf adds the roles that the install lacks, since labels reach across whatever is installed together.
+// poolOf adds the roles that other installs lend, since labels reach across whatever is installed together.
 func (r *resolver) poolOf(install *Install) *pool {
 	p := &pool{selected: map[*roles.Declaration][]*roles.Declaration{},
-		reached: map[*roles.Declaration][]*roles.Declaration{}, own: slices.Clone(install.roles)}
-	present := map[*roles.Role]bool{}
-	for _, d := range install.roles {
-		present[d.Owner] = true
-	}
-	for _, role := range r.surface.Roles {
-		if !present[role] {
-			p.own = append(p.own, role.Counted())
+		reached: map[*roles.Declaration][]*roles.Declaration{}, own: slices.Clone(install.Roles)}
+	for _, role := range r.aggregating {
+		if install.Has(role) {
+			continue
+		}
+		if lent := r.lent(install, role); lent != nil {
+			p.own = append(p.own, lent)
 		}
 	}
 	p.own = slices.DeleteFunc(p.own, func(d *roles.Declaration) bool {
@@ -40,6 +39,23 @@ func (r *resolver) poolOf(install *Install) *pool {
 		}
 	}
 	return p
+}
+
+func takesPartInAggregation(d *roles.Declaration) bool { return len(d.Labels)+len(d.Selectors) > 0 }
+
+// contributor returns the install that a grant through an aggregated part belongs to. An add-on's part grants nothing
+// until the add-on is installed. Loose files take in the parts that lie in folders without bindings.
+func (r *resolver) contributor(binder *Install, part *roles.Declaration) *Install {
+	lenders := r.access.bySource[part.Source]
+	if len(lenders) == 0 || slices.Contains(lenders, binder) {
+		return binder
+	}
+	hasBindings := func(s *rbac.Source) bool { return len(s.Bindings) > 0 }
+	if binder.Loose() && lenders[0].Loose() && !slices.ContainsFunc(lenders[0].Sources, hasBindings) {
+		return binder
+	}
+	beside := slices.IndexFunc(lenders, func(lender *Install) bool { return !binder.IsAlternativeTo(lender) })
+	return lenders[max(beside, 0)]
 }
 
 // effective returns the declarations whose written rules a role ends up with.
@@ -103,16 +119,10 @@ func (p *pool) selects(role *roles.Declaration) []*roles.Declaration {
 	return selected
 }
 
-// recordAggregation notes each pair of roles once, leaving out those that every cluster has.
+// recordAggregation notes each pair of declarations once, leaving out those that every cluster has.
 func (r *resolver) recordAggregation(p *pool) {
-	if !slices.ContainsFunc(p.own, func(d *roles.Declaration) bool { return len(d.Labels)+len(d.Selectors) > 0 }) {
+	if !slices.ContainsFunc(p.own, takesPartInAggregation) {
 		return
-	}
-	counted := func(d *roles.Declaration) *roles.Declaration {
-		if d.Owner == nil {
-			return d
-		}
-		return d.Owner.Counted()
 	}
 	for _, whole := range p.roles {
 		sameRole := func(d *roles.Declaration) bool { return d.Owner == whole.Owner }
@@ -120,10 +130,28 @@ func (r *resolver) recordAggregation(p *pool) {
 			r.access.Overwritten = append(r.access.Overwritten, whole)
 		}
 		for _, part := range p.reachable(whole) {
-			pair := Aggregation{counted(part), counted(whole)}
+			pair := Aggregation{part, whole}
 			if (part.Owner != nil || whole.Owner != nil) && part != whole && !r.aggregated[pair] {
-				r.aggregated[pair], r.access.Aggregation = true, append(r.access.Aggregation, Aggregation{part, whole})
+				r.aggregated[pair], r.access.aggregations = true, append(r.access.aggregations, pair)
 			}
 		}
 	}
+}
+
+// distinctPairs keeps the first of each pair of roles.
+func distinctPairs(pairs []Aggregation) []Aggregation {
+	counted := func(d *roles.Declaration) *roles.Declaration {
+		if d.Owner == nil {
+			return d
+		}
+		return d.Owner.Counted()
+	}
+	var distinct []Aggregation
+	seen := map[Aggregation]bool{}
+	for _, pair := range pairs {
+		if key := (Aggregation{counted(pair.Part), counted(pair.Whole)}); !seen[key] {
+			seen[key], distinct = true, append(distinct, pair)
+		}
+	}
+	return distinct
 }

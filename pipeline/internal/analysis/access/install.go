@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"path"
 	"slices"
 
@@ -8,92 +9,141 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// Install is objects that reach a cluster together: an overlay, a chart, a bundle, or all the loose files and code.
+// Install is objects that reach a cluster together: an overlay, a chart with one set of values, a bundle, or a folder
+// of loose files or code with what they refer to.
 type Install struct {
-	// Source is nil for the loose files.
-	Source   *rbac.Source
-	Holdings []Holding
+	// Name tells it from the release's others, and Number is its index among them.
+	Name   string
+	Number int
+	// Source is nil for loose files.
+	Source  *rbac.Source
+	Channel rbac.Channel
+	Path    string
+	Profile string
+	// Unreferenced says that nothing in the release refers to it.
+	Unreferenced bool
+	// Reason is why its sources are one install.
+	Reason  rbac.Reason
+	Sources []*rbac.Source
+	Roles   []*roles.Declaration
+	// Wiring has the names that a cluster would know.
+	Wiring
 
-	sources []*rbac.Source
-	roles   []*roles.Declaration
-	// accounts finds each account by what this install calls it.
-	accounts map[mentionKey]*Account
-	// namespaces turns the install's namespaces into those that its accounts are shown in.
+	// spellings finds each of its accounts by any namespace that the install writes it with.
+	spellings map[rbac.Ref]*Account
+	// namespaces turns the install's namespaces into those that its accounts are merged in.
 	namespaces map[string]string
+	// alternatives remembers IsAlternativeTo.
+	alternatives map[*Install]bool
 }
 
-// Names returns the names and namespaces that the install gives an account, in no order.
-func (i *Install) Names(subject rbac.Ref) []rbac.Ref {
-	var names []rbac.Ref
-	for key, account := range i.accounts {
-		if account.Ref == subject {
-			names = append(names, rbac.Ref{Kind: subject.Kind, Namespace: key.namespace, Name: key.name})
+// Loose reports whether the install is files or code that nothing ties together but their place.
+func (i *Install) Loose() bool { return i.Source == nil }
+
+// IsAlternativeTo reports whether both installs declare one role or account, so that people choose between them.
+func (i *Install) IsAlternativeTo(other *Install) bool {
+	is, known := i.alternatives[other]
+	if known {
+		return is
+	}
+	sharesRole := slices.ContainsFunc(i.Roles, func(d *roles.Declaration) bool { return other.Has(d.Owner) })
+	is = sharesRole || slices.ContainsFunc(i.Accounts, func(a *Account) bool {
+		return a.Declared != nil && slices.ContainsFunc(other.Accounts, a.isDeclaredAs)
+	})
+	i.alternatives[other] = is
+	return is
+}
+
+// Has reports whether the install declares a role.
+func (i *Install) Has(role *roles.Role) bool {
+	return slices.ContainsFunc(i.Roles, func(d *roles.Declaration) bool { return d.Owner == role })
+}
+
+// HasGaps reports whether a part of the install could not be read.
+func (i *Install) HasGaps() bool {
+	return slices.ContainsFunc(i.Sources, func(s *rbac.Source) bool { return len(s.Gaps) > 0 })
+}
+
+// Merged returns what the merged wiring calls a subject of the install.
+func (i *Install) Merged(subject rbac.Ref) rbac.Ref {
+	if account := i.Account(subject); account != nil {
+		return account.merged.Ref
+	}
+	return subject
+}
+
+// InstallsOf returns the installs that a source is part of. A file is part of the overlays that build it.
+func (a *Access) InstallsOf(source *rbac.Source) []*Install { return a.bySource[source] }
+
+// InstallsWith returns the installs that declare a role.
+func (a *Access) InstallsWith(role *roles.Role) []*Install {
+	var installs []*Install
+	for _, d := range role.Declarations {
+		installs = append(installs, a.bySource[d.Source]...)
+	}
+	return InOrder(installs)
+}
+
+// InstalledName returns the name that a role has in the first install that declares it.
+func (a *Access) InstalledName(role *roles.Role) rbac.Ref {
+	for _, install := range a.InstallsWith(role) {
+		for _, d := range install.Roles {
+			if d.Owner == role && !d.Source.Channel.MergesRoles {
+				return d.Ref
+			}
 		}
+	}
+	return role.Ref
+}
+
+// InOrder sorts one release's installs and drops repeats.
+func InOrder(installs []*Install) []*Install {
+	slices.SortFunc(installs, func(a, b *Install) int { return a.Number - b.Number })
+	return slices.Compact(installs)
+}
+
+// Names returns the names of installs.
+func Names(installs []*Install) []string {
+	names := make([]string, len(installs))
+	for n, install := range installs {
+		names[n] = install.Name
 	}
 	return names
 }
 
-// installsOf returns the installs with the most usual first, since the first gives names and namespaces.
-func installsOf(s *roles.Surface) []*Install {
-	loose := &Install{}
-	installs := []*Install{loose}
-	bySource := map[*rbac.Source]*Install{}
-	for i := range s.Sources {
-		source := &s.Sources[i]
-		switch {
-		case !s.Counts(source.Class) || source.Built || source.Channel.Generator:
-		case source.Loose():
-			loose.sources, bySource[source] = append(loose.sources, source), loose
-		default:
-			bySource[source] = &Install{Source: source, sources: []*rbac.Source{source}}
-			installs = append(installs, bySource[source])
-		}
-	}
-	for _, role := range s.Roles {
-		for _, d := range role.Declarations {
-			if install := bySource[d.Source]; install != nil {
-				install.roles = append(install.roles, d)
-			}
-		}
-	}
-	slices.SortStableFunc(installs, func(a, b *Install) int { return a.rank() - b.rank() })
-	return installs
-}
+func (a *Access) all() []*Install { return slices.Concat(a.Installs, a.Strays) }
 
-// The order in which installs give accounts their names and namespaces.
+// The order of installs. The first that has an account gives it its name and namespace in the merged wiring.
 const (
 	defaultOverlay = iota
 	otherOverlay
 	looseFiles
+	looseCode
 	defaultValues
 	bundleOrProfile
 	mergedBundle
 )
 
+func compareInstalls(a, b *Install) int {
+	return cmp.Or(rbac.FalseFirst(a.Unreferenced, b.Unreferenced), a.rank()-b.rank())
+}
+
 func (i *Install) rank() int {
 	switch {
-	case i.Source == nil:
+	case i.Channel.Code:
+		return looseCode
+	case i.Loose():
 		return looseFiles
-	case i.Source.Channel.Overlay && path.Base(i.Source.Path) == "default":
+	case i.Channel.Overlay && path.Base(i.Path) == "default":
 		return defaultOverlay
-	case i.Source.Channel.Overlay:
+	case i.Channel.Overlay:
 		return otherOverlay
-	case i.Source.Channel.Templated && i.Source.Profile == "":
+	case i.Channel.Templated && i.Profile == "":
 		return defaultValues
-	case i.Source.Channel.MergesRoles:
+	case i.Channel.MergesRoles:
 		return mergedBundle
 	}
 	return bundleOrProfile
-}
-
-// shown returns the namespace that an object of the install is reported in.
-func (i *Install) shown(namespace string) string {
-	namespace = knownOr(namespace)
-	// Being in kube-system is a risk of its own, which must not be renamed away.
-	if mapped, found := i.namespaces[namespace]; found && namespace != "kube-system" {
-		return mapped
-	}
-	return namespace
 }
 
 func knownOr(namespace string) string {

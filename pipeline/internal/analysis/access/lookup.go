@@ -1,6 +1,7 @@
 package access
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -48,14 +49,14 @@ func Defaults() []Default {
 }
 
 // rolesOf returns the declarations of the role that a binding names: from its own install, else built in,
-// else from whichever other source of the release has it.
+// else from another install that lends it.
 func (r *resolver) rolesOf(install *Install, source *rbac.Source, binding rbac.Binding) []*roles.Declaration {
 	reaches := func(d *roles.Declaration) bool {
 		return d.Kind == binding.Role.Kind &&
 			(d.Kind == rbac.KindClusterRole || rbac.MayBeSameNamespace(d.Namespace, binding.Namespace))
 	}
 	var own []*roles.Declaration
-	for _, d := range install.roles {
+	for _, d := range install.Roles {
 		if d.Name == binding.Role.Name && reaches(d) {
 			own = append(own, d)
 		}
@@ -68,12 +69,42 @@ func (r *resolver) rolesOf(install *Install, source *rbac.Source, binding rbac.B
 		return []*roles.Declaration{d}
 	}
 	var elsewhere []*roles.Declaration
-	for _, role := range r.surface.Roles {
-		if role.HasName(binding.Role.Name) && slices.ContainsFunc(role.Declarations, reaches) {
-			elsewhere = append(elsewhere, role.Counted())
+	for _, role := range r.byName[binding.Role.Name] {
+		if lent := r.lent(install, role); lent != nil && slices.ContainsFunc(role.Declarations, reaches) {
+			elsewhere = append(elsewhere, lent)
 		}
 	}
 	return nearest(elsewhere, source, binding)
+}
+
+// lent returns the first declaration of a role that may be in a cluster beside an install, or nil. Loose files may be
+// applied beside anything. An overlay or a chart gets nothing from an install that people choose in its place, so that
+// the loss of a role shows.
+func (r *resolver) lent(install *Install, role *roles.Role) *roles.Declaration {
+	for _, d := range role.Declarations {
+		lenders := r.access.bySource[d.Source]
+		isBeside := func(lender *Install) bool { return !install.IsAlternativeTo(lender) }
+		switch {
+		case install.Loose(), d.Source.Channel.Code:
+			return d
+		case d.Source.Channel.Generator:
+			// A Makefile writes the file that the overlay lists, unless it is committed.
+			if !slices.ContainsFunc(role.Declarations, func(d *roles.Declaration) bool { return d.Source.Channel.Verbatim }) {
+				return d
+			}
+		case install.leavesOut(d.Source):
+		case len(lenders) == 0 || slices.ContainsFunc(lenders, isBeside):
+			return d
+		}
+	}
+	return nil
+}
+
+// leavesOut reports whether a file lies among those that an overlay builds.
+func (i *Install) leavesOut(file *rbac.Source) bool {
+	return i.Channel.Overlay && file.Channel.Verbatim && slices.ContainsFunc(i.Source.All(), func(o *rbac.Object) bool {
+		return path.Dir(o.At.Path) == path.Dir(file.Path)
+	})
 }
 
 // nearest narrows namesakes to those of the binding's own namespace and operator, where there are such.

@@ -1,50 +1,66 @@
 package access
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// mentionKey is an account as one install spells it. The operator tells loose files' namesakes apart.
-type mentionKey struct{ namespace, name, operator string }
-
-// mention is an account that an install declares or binds.
+// mention is a place where an install declares or binds an account.
 type mention struct {
-	mentionKey
-	install           *Install
-	declared          *rbac.Account
-	authored          string
-	authoredNamespace string
+	rbac.Ref
+	source   *rbac.Source
+	declared *rbac.Account
+	// clusterWide says that a ClusterRoleBinding names it, which must spell out the namespace.
+	clusterWide bool
 }
 
-// mentions lists the install's accounts: those that it declares, then those that it only binds.
-func (i *Install) mentions() []mention {
-	var all []mention
-	seen := map[mentionKey]bool{}
-	for _, source := range i.sources {
-		for n := range source.Accounts {
-			declared := &source.Accounts[n]
-			m := i.mention(source, declared.Namespace, declared.Name)
-			m.declared = declared
-			m.authored = declared.AsWritten().Name
-			m.authoredNamespace = source.AuthoredNamespace(declared.Object)
-			all = append(all, m)
-			seen[m.mentionKey] = true
+// findAccounts lists the install's accounts: those that it declares, then those that it only binds.
+func (i *Install) findAccounts() {
+	mentions := i.mentions()
+	byName := map[string][]mention{}
+	for _, m := range mentions {
+		byName[m.Name] = append(byName[m.Name], m)
+	}
+	i.spellings, i.accountsByRef = map[rbac.Ref]*Account{}, map[rbac.Ref]*Account{}
+	for _, m := range mentions {
+		ref := m.Ref
+		// A chart is installed wherever people like, so no namespace that it names is the release's.
+		if ref.Namespace == rbac.UnknownNamespace && !i.Channel.Templated {
+			ref.Namespace = namespaceOf(byName[m.Name])
+		}
+		account := i.accountsByRef[ref]
+		if account == nil {
+			account = &Account{Ref: ref, Installed: []rbac.Ref{ref}, authored: ref.Name, operator: m.source.Operator}
+			i.Accounts, i.accountsByRef[ref] = append(i.Accounts, account), account
+		}
+		i.spellings[m.Ref] = account
+		switch {
+		case account.Declared == nil && m.declared != nil:
+			account.Declared, account.authored = m.declared, m.declared.AsWritten().Name
+			account.authoredNamespace = m.source.AuthoredNamespace(m.declared.Object)
+		case account.Declared == nil || !rbac.IsKnownNamespace(account.Declared.Namespace):
+			account.authoredNamespace = cmp.Or(account.authoredNamespace, i.chosenNamespace(m))
 		}
 	}
-	for _, source := range i.sources {
+}
+
+func (i *Install) mentions() []mention {
+	var all []mention
+	for _, source := range i.Sources {
+		for n := range source.Accounts {
+			declared := &source.Accounts[n]
+			all = append(all, mention{Ref: spelling(declared.Namespace, declared.Name), source: source, declared: declared})
+		}
+	}
+	for _, source := range i.Sources {
 		for _, binding := range source.Bindings {
 			for _, subject := range binding.Subjects {
-				subject = normalized(subject, binding)
-				if subject.Kind != rbac.KindServiceAccount {
-					continue
-				}
-				m := i.mention(source, subject.Namespace, subject.Name)
-				if !seen[m.mentionKey] {
-					seen[m.mentionKey] = true
-					all = append(all, m)
+				if subject = normalized(subject, binding); subject.Kind == rbac.KindServiceAccount {
+					all = append(all, mention{Ref: spelling(subject.Namespace, subject.Name), source: source,
+						clusterWide: binding.Kind == rbac.KindClusterRoleBinding})
 				}
 			}
 		}
@@ -52,44 +68,69 @@ func (i *Install) mentions() []mention {
 	return all
 }
 
-func (i *Install) mention(source *rbac.Source, namespace, name string) mention {
-	m := mention{mentionKey: i.key(source, namespace, name), install: i, authored: name}
-	// An overlay or a bundle moves the default account along with its workloads, and does not move other undeclared
-	// accounts.
-	runsHere := func(w rbac.Workload) bool { return w.Namespace == namespace }
-	moved := i.Source != nil && name == rbac.DefaultAccount && slices.ContainsFunc(source.Workloads, runsHere)
-	if rbac.IsKnownNamespace(namespace) && !moved {
-		m.authoredNamespace = namespace
+// namespaceOf returns where an account goes that an install writes without a known namespace, given all mentions of its
+// name. Where a ClusterRoleBinding leaves it to the installer, a namesake that another file only binds is a stranger.
+func namespaceOf(namesakes []mention) string {
+	open := map[*rbac.Source]bool{}
+	leftToInstaller := false
+	for _, m := range namesakes {
+		if m.Namespace == rbac.UnknownNamespace {
+			open[m.source], leftToInstaller = true, leftToInstaller || m.clusterWide
+		}
 	}
-	return m
+	for _, isIt := range []func(mention) bool{
+		func(m mention) bool { return m.declared != nil },
+		func(m mention) bool { return open[m.source] },
+		func(mention) bool { return !leftToInstaller },
+	} {
+		for _, m := range namesakes {
+			isSomeonesDefault := m.Name == rbac.DefaultAccount && m.declared == nil
+			if m.Namespace != rbac.UnknownNamespace && !isSomeonesDefault && isIt(m) {
+				return m.Namespace
+			}
+		}
+	}
+	return rbac.UnknownNamespace
 }
 
-func (i *Install) key(source *rbac.Source, namespace, name string) mentionKey {
-	return mentionKey{knownOr(namespace), name, source.Operator}
+// chosenNamespace returns the namespace that an author wrote for a bound account, or "". An overlay or a bundle moves
+// the default account along with its workloads, and does not move other undeclared accounts.
+func (i *Install) chosenNamespace(m mention) string {
+	runsHere := func(w rbac.Workload) bool { return w.Namespace == m.Namespace }
+	moved := !i.Loose() && m.Name == rbac.DefaultAccount && slices.ContainsFunc(m.source.Workloads, runsHere)
+	if moved || m.Namespace == rbac.UnknownNamespace {
+		return ""
+	}
+	return m.Namespace
 }
 
-// subject returns a binding's subject as it is reported.
-func (i *Install) subject(source *rbac.Source, binding rbac.Binding, subject rbac.Ref) rbac.Ref {
+func spelling(namespace, name string) rbac.Ref {
+	return rbac.Ref{Kind: rbac.KindServiceAccount, Namespace: knownOr(namespace), Name: name}
+}
+
+// subject returns a binding's subject as a cluster would know it.
+func (i *Install) subject(binding rbac.Binding, subject rbac.Ref) rbac.Ref {
 	subject = normalized(subject, binding)
 	if subject.Kind != rbac.KindServiceAccount {
 		return subject
 	}
-	return i.accounts[i.key(source, subject.Namespace, subject.Name)].Ref
+	return i.spellings[spelling(subject.Namespace, subject.Name)].Ref
 }
 
 // runsAs returns the account of a workload.
-func (i *Install) runsAs(source *rbac.Source, workload rbac.Workload, all []*Account) rbac.Ref {
-	if account := i.accounts[i.key(source, workload.Namespace, workload.Account)]; account != nil {
+func (i *Install) runsAs(workload rbac.Workload) rbac.Ref {
+	ref := spelling(workload.Namespace, workload.Account)
+	if account := i.spellings[ref]; account != nil {
 		return account.Ref
 	}
-	for _, account := range all {
-		if account.hasName(workload.Account) &&
-			rbac.MayBeSameNamespace(account.Namespace, i.shown(workload.Namespace)) &&
-			(workload.Account != rbac.DefaultAccount || account.authoredNamespace == "") {
+	for _, account := range i.Accounts {
+		isSomeonesDefault := account.Name == rbac.DefaultAccount && account.authoredNamespace != ""
+		if account.Name == ref.Name && rbac.MayBeSameNamespace(account.Namespace, ref.Namespace) &&
+			!isSomeonesDefault && !i.Channel.Templated {
 			return account.Ref
 		}
 	}
-	return rbac.Ref{Kind: rbac.KindServiceAccount, Namespace: i.shown(workload.Namespace), Name: workload.Account}
+	return ref
 }
 
 // normalized gives an account its binding's namespace if it has none, and turns the user system:serviceaccount:NS:NAME

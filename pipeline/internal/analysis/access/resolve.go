@@ -19,37 +19,33 @@ const (
 )
 
 type resolver struct {
-	surface *roles.Surface
-	access  *Access
-	// bindings finds a binding that an earlier install had, under whatever name.
-	bindings   map[bindingKey][]*Binding
+	surface    *roles.Surface
+	access     *Access
 	rejected   map[*roles.Declaration]bool
 	aggregated map[Aggregation]bool
-	// members are the known subjects that a group may hold.
-	members []rbac.Ref
-}
-
-type bindingKey struct {
-	namespace string
-	role      rbac.Ref
-	owner     *roles.Role
-	subject   rbac.Ref
+	// byName finds roles under every name that a source writes or installs them as.
+	byName map[string][]*roles.Role
+	// aggregating has the ClusterRoles that have labels or selectors.
+	aggregating []*roles.Role
 }
 
 func newResolver(s *roles.Surface, a *Access) *resolver {
-	r := &resolver{surface: s, access: a, bindings: map[bindingKey][]*Binding{},
-		rejected: map[*roles.Declaration]bool{}, aggregated: map[Aggregation]bool{}}
-	for _, account := range a.Accounts {
-		r.members = append(r.members, account.Ref)
-	}
+	r := &resolver{surface: s, access: a, rejected: map[*roles.Declaration]bool{}, aggregated: map[Aggregation]bool{},
+		byName: map[string][]*roles.Role{}}
 	for _, role := range s.Roles {
+		for _, name := range role.Names() {
+			r.byName[name] = append(r.byName[name], role)
+		}
+		if slices.ContainsFunc(role.Declarations, takesPartInAggregation) {
+			r.aggregating = append(r.aggregating, role)
+		}
 		for _, d := range role.Declarations {
 			if !d.Source.Channel.Exact() {
 				continue
 			}
 			if cause := validate.Role(*d.Role); cause != "" {
 				r.rejected[d] = true
-				a.Rejected = append(a.Rejected, Rejection{role.Ref, role, cause, d.At})
+				a.Rejected = append(a.Rejected, Rejection{d.Ref, role, cause, d.Source, d.At})
 			}
 		}
 	}
@@ -58,33 +54,25 @@ func newResolver(s *roles.Surface, a *Access) *resolver {
 
 func (r *resolver) install(install *Install) {
 	pool := r.poolOf(install)
-	taken := map[*Binding]string{}
-	for _, source := range install.sources {
+	for _, source := range install.Sources {
 		for _, stated := range source.Bindings {
 			cause := rejection(source, stated)
 			if cause != "" {
 				r.access.Rejected = append(r.access.Rejected,
-					Rejection{Ref: stated.AsWritten(), Cause: cause, At: stated.At})
+					Rejection{Ref: stated.AsWritten(), Cause: cause, Source: source, At: stated.At})
 			}
 			for _, declarations := range byOwner(r.rolesOf(install, source, stated)) {
-				for _, binding := range r.bind(install, source, stated, declarations, taken) {
-					binding.Valid = binding.Valid || cause == ""
-					if cause == "" && binding.Subject != (rbac.Ref{}) {
-						r.grant(install, source, binding, declarations, pool)
+				for _, binding := range install.bind(source, stated, declarations) {
+					binding.Valid = cause == ""
+					if binding.Valid && binding.Subject != (rbac.Ref{}) {
+						r.grant(binding, declarations, pool)
 					}
 				}
 			}
 		}
 		for _, w := range source.Workloads {
-			workload := Workload{rbac.Ref{Kind: w.Kind, Name: w.AsWritten().Name},
-				install.runsAs(source, w, r.access.Accounts), w.At}
-			isKnown := slices.ContainsFunc(r.access.Workloads, func(other Workload) bool {
-				return other.Kind == w.Kind && other.Account == workload.Account &&
-					rbac.SameUpToPrefix(other.Name, workload.Name)
-			})
-			if !isKnown {
-				r.access.Workloads = append(r.access.Workloads, workload)
-			}
+			install.Workloads = append(install.Workloads, Workload{Ref: rbac.Ref{Kind: w.Kind, Name: w.Name},
+				Account: install.runsAs(w), At: w.At, authoredName: w.AsWritten().Name})
 		}
 	}
 	r.recordAggregation(pool)
@@ -120,45 +108,31 @@ func rejection(source *rbac.Source, binding rbac.Binding) string {
 	return validate.Binding(binding)
 }
 
-// bind returns one Binding for each subject. taken keeps two bindings of one install from becoming one.
-func (r *resolver) bind(install *Install, source *rbac.Source, stated rbac.Binding, declarations []*roles.Declaration,
-	taken map[*Binding]string) []*Binding {
-	binding := Binding{Ref: rbac.Ref{Kind: stated.Kind, Name: stated.AsWritten().Name}, Role: stated.Role,
-		Source: source, At: stated.At, Dangling: len(declarations) == 0 && !isProvidedElsewhere(stated.Role)}
+// bind adds one Binding for each subject, and returns them.
+func (i *Install) bind(source *rbac.Source, stated rbac.Binding, declarations []*roles.Declaration) []*Binding {
+	binding := Binding{Ref: rbac.Ref{Kind: stated.Kind, Name: stated.Name}, Role: stated.Role, Source: source,
+		At: stated.At, Dangling: len(declarations) == 0 && !isProvidedElsewhere(stated.Role), Install: i,
+		authoredName: stated.AsWritten().Name, declarations: declarations}
 	if stated.Kind == rbac.KindRoleBinding {
-		binding.Namespace = install.shown(stated.Namespace)
+		binding.Namespace = knownOr(stated.Namespace)
 	}
-	if len(declarations) > 0 && declarations[0].Owner != nil {
-		binding.Owner, binding.Role.Name = declarations[0].Owner, declarations[0].Owner.Name
+	if len(declarations) > 0 {
+		binding.Owner = declarations[0].Owner
 	}
-	subjects := []rbac.Ref{{}}
-	if len(stated.Subjects) > 0 {
-		subjects = nil
+	first := len(i.Bindings)
+	if len(stated.Subjects) == 0 {
+		i.Bindings = append(i.Bindings, &binding)
 	}
 	for _, subject := range stated.Subjects {
-		subjects = append(subjects, install.subject(source, stated, subject))
+		bound := binding
+		bound.Subject = i.subject(stated, subject)
+		i.Bindings = append(i.Bindings, &bound)
 	}
-	var bindings []*Binding
-	for _, subject := range subjects {
-		key := bindingKey{binding.Namespace, binding.Role, binding.Owner, subject}
-		i := slices.IndexFunc(r.bindings[key], func(b *Binding) bool {
-			return taken[b] == "" || taken[b] == stated.Name || source.Channel.Code
-		})
-		if i < 0 {
-			added := binding
-			added.Subject, added.Number = subject, len(r.access.Bindings)
-			i, r.bindings[key] = len(r.bindings[key]), append(r.bindings[key], &added)
-			r.access.Bindings = append(r.access.Bindings, &added)
-		}
-		taken[r.bindings[key][i]] = stated.Name
-		bindings = append(bindings, r.bindings[key][i])
-	}
-	return bindings
+	return i.Bindings[first:]
 }
 
-func (r *resolver) grant(install *Install, source *rbac.Source, binding *Binding, declarations []*roles.Declaration,
-	pool *pool) {
-	subjects := append([]rbac.Ref{binding.Subject}, r.membersOf(binding.Subject)...)
+func (r *resolver) grant(binding *Binding, declarations []*roles.Declaration, pool *pool) {
+	subjects := append([]rbac.Ref{binding.Subject}, binding.Install.membersOf(binding.Subject)...)
 	for _, role := range declarations {
 		for _, from := range pool.effective(role) {
 			set := from.Set
@@ -168,24 +142,29 @@ func (r *resolver) grant(install *Install, source *rbac.Source, binding *Binding
 			if r.rejected[from] || r.rejected[role] || set.Len() == 0 {
 				continue
 			}
+			install := binding.Install
+			if from != role {
+				install = r.contributor(install, from)
+			}
 			for _, subject := range subjects {
-				install.Holdings = append(install.Holdings,
-					Holding{subject, binding, source, from, from != role, install, set})
+				install.Holdings = append(install.Holdings, Holding{Subject: subject, Binding: binding, From: from,
+					Aggregated: from != role, Set: set, Install: install, Installed: Holder{subject, binding}})
 			}
 		}
 	}
 }
 
-func (r *resolver) membersOf(group rbac.Ref) []rbac.Ref {
+// membersOf returns the wiring's accounts that are in a group.
+func (w *Wiring) membersOf(group rbac.Ref) []rbac.Ref {
 	if group.Kind != rbac.KindGroup {
 		return nil
 	}
 	var members []rbac.Ref
 	namespace, ofNamespace := strings.CutPrefix(group.Name, GroupAccounts+":")
-	for _, account := range r.members {
+	for _, account := range w.Accounts {
 		if group.Name == GroupAuthenticated || group.Name == GroupAccounts ||
 			ofNamespace && knownOr(namespace) == account.Namespace {
-			members = append(members, account)
+			members = append(members, account.Ref)
 		}
 	}
 	return members

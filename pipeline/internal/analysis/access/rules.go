@@ -9,27 +9,29 @@ import (
 )
 
 // identityRules say when an install's account is one that an earlier install has. They see only accounts of the same
-// name. The first rule that matches any decides, and takes the first.
+// name. The first rule that matches any decides, and takes the first, a declared one before others.
 var identityRules = []struct {
 	name    string
-	matches func(mention, *Account) bool
+	matches func(candidate, *Account) bool
 }{
-	{"same-namespace", mention.hasNamespaceOf},
-	{"installed-name", func(m mention, a *Account) bool { return m.mayMoveTo(a) && a.hasName(m.name) }},
-	{"authored-name", mention.mayMoveTo},
+	{"same-namespace", candidate.hasNamespaceOf},
+	{"installed-name", func(c candidate, a *Account) bool { return c.mayMoveTo(a) && a.hasName(c.Name) }},
+	{"authored-name", candidate.mayMoveTo},
 }
 
 // ownAccountRule makes a new account of one that no rule matches.
 const ownAccountRule = "own-account"
 
-// find returns the account that a mention is of, or nil, and why. byName has accounts under every name that they go by.
-func (m mention) find(byName map[string][]*Account) (*Account, rbac.Reason) {
-	namesakes := slices.Concat(byName[m.name], byName[m.authored], byName[m.withoutPrefix()])
-	namesakes = slices.DeleteFunc(namesakes, func(a *Account) bool { return !m.isNamed(a) })
-	slices.SortFunc(namesakes, func(a, b *Account) int { return a.number - b.number })
+// find returns the account that a candidate is, or nil, and why. byName has accounts under every name that they go by.
+func (c candidate) find(byName map[string][]*Account) (*Account, rbac.Reason) {
+	namesakes := slices.Concat(byName[c.Name], byName[c.authored], byName[c.withoutPrefix()])
+	namesakes = slices.DeleteFunc(namesakes, func(a *Account) bool { return !c.isNamed(a) })
+	slices.SortFunc(namesakes, func(a, b *Account) int {
+		return cmp.Or(rbac.FalseFirst(a.Declared == nil, b.Declared == nil), a.number-b.number)
+	})
 	for _, rule := range identityRules {
 		for _, a := range namesakes {
-			if rule.matches(m, a) {
+			if rule.matches(c, a) {
 				return a, rbac.Reason{Rule: rule.name, Evidence: a.Name}
 			}
 		}
@@ -39,49 +41,37 @@ func (m mention) find(byName map[string][]*Account) (*Account, rbac.Reason) {
 
 // isNamed goes by the installed name. Within one operator it also takes the authored name, or a chart's without its
 // prefix.
-func (m mention) isNamed(a *Account) bool {
-	if a.hasName(m.name) {
+func (c candidate) isNamed(a *Account) bool {
+	if a.hasName(c.Name) {
 		return true
 	}
-	writtenAlike := a.Name == m.authored || a.Name == m.withoutPrefix() && a.Name != rbac.DefaultAccount
-	return writtenAlike && !m.isOfOtherOperator(a)
+	writtenAlike := a.Name == c.authored || a.Name == c.withoutPrefix() && a.Name != rbac.DefaultAccount
+	return writtenAlike && !c.isOfOtherOperator(a)
 }
 
 // withoutPrefix returns the name without what a chart's installer adds, and in any other install the authored one.
-func (m mention) withoutPrefix() string {
-	if source := m.install.Source; source != nil && source.Channel.Templated {
-		return strings.TrimPrefix(m.name, source.Prefix)
+func (c candidate) withoutPrefix() string {
+	if c.install.Channel.Templated {
+		return strings.TrimPrefix(c.Name, c.install.Source.Prefix)
 	}
-	return m.authored
+	return c.authored
 }
 
-func (m mention) isOfOtherOperator(a *Account) bool {
-	return a.operator != "" && m.operator != "" && a.operator != m.operator
+func (c candidate) isOfOtherOperator(a *Account) bool {
+	return a.operator != "" && c.operator != "" && a.operator != c.operator
 }
 
-// hasNamespaceOf reports whether the account's author chose the namespace that the mention is written or installed in.
-func (m mention) hasNamespaceOf(a *Account) bool {
-	return a.authoredNamespace == cmp.Or(m.authoredNamespace, m.namespace)
+// hasNamespaceOf reports whether the account's author chose the namespace that the candidate is written or installed in.
+func (c candidate) hasNamespaceOf(a *Account) bool {
+	return a.authoredNamespace == cmp.Or(c.authoredNamespace, c.Namespace)
 }
 
-// mayMoveTo reports whether a mention whose author chose no namespace can be an account that stands in another.
-func (m mention) mayMoveTo(a *Account) bool {
+// mayMoveTo reports whether a candidate whose author chose no namespace can be an account that stands in another.
+func (c candidate) mayMoveTo(a *Account) bool {
 	isSomeonesDefault := a.Name == rbac.DefaultAccount && a.authoredNamespace != ""
-	return m.authoredNamespace == "" && !m.isOfOtherOperator(a) && !isSomeonesDefault && !m.isTaken(a)
-}
-
-// isTaken reports whether the account is another one of the mention's install. One install's two accounts are never
-// one.
-func (m mention) isTaken(a *Account) bool {
-	if m.install.Source == nil {
-		return false
-	}
-	for key, taken := range m.install.accounts {
-		if taken == a && (key.name != m.name || !rbac.MayBeSameNamespace(key.namespace, m.namespace)) {
-			return true
-		}
-	}
-	return false
+	// One install's two accounts are never one.
+	isTaken := slices.Contains(a.Installs, c.install)
+	return c.authoredNamespace == "" && !c.isOfOtherOperator(a) && !isSomeonesDefault && !isTaken
 }
 
 func (a *Account) hasName(name string) bool {

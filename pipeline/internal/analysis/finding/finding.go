@@ -6,26 +6,50 @@ import (
 	"slices"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/drift"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// Finding is one dangerous grant or mistake.
+// Finding is one dangerous grant or mistake, told once however many installs have it. It has the words of its most
+// severe instance.
 type Finding struct {
+	Instance
+	Instances []Instance
+}
+
+// Instance is a finding as one install has it, or as a role or a file has it in all of its installs.
+type Instance struct {
 	Rule     string
 	Severity risk.Severity
-	// Role and Subject are zero where they do not apply. Owner is nil unless Role is of the surface.
+	// Role and Subject have merged names, and are zero where they do not apply. Owner is nil unless Role is of the
+	// surface.
 	Role    rbac.Ref
 	Owner   *roles.Role
 	Subject rbac.Ref
+	// InstalledRole and InstalledSubject have the names that a cluster would know.
+	InstalledRole, InstalledSubject rbac.Ref
+	// Install is nil unless the instance is one install's. Installs has all that it concerns.
+	Install  *access.Install
+	Installs []*access.Install
+	// Binding is the install's binding that it follows from, if any.
+	Binding *access.Binding
 	Message string
 	// Detail tells findings of one rule, role and subject apart. It holds nothing that a move or a rename changes.
 	Detail  string
 	At      rbac.Location
 	Implied bool
+	// Doubt is why it may not hold: all that fired it rests on a guess.
+	Doubt string
 	// Evidence is the permissions that fired the rule, if it is about permissions.
-	Evidence []risk.Holding
+	Evidence []Evidence
+}
+
+// Evidence is permissions in one place. Binding is nil for a role that nothing binds.
+type Evidence struct {
+	Binding *access.Binding
+	Grants  *rbac.Set
 }
 
 type finder struct {
@@ -35,6 +59,8 @@ type finder struct {
 	findings []Finding
 	// index finds the finding that another is a repeat of.
 	index map[identity]int
+	// bySubject has the indexes of each subject's findings.
+	bySubject map[rbac.Ref][]int
 }
 
 type identity struct {
@@ -44,15 +70,19 @@ type identity struct {
 }
 
 // Find returns a release's findings, those of one subject and role together.
-func Find(book *risk.Book, s *roles.Surface, a *access.Access, drift []roles.Drift) []Finding {
-	f := &finder{book: book, surface: s, access: a, index: map[identity]int{}}
+func Find(book *risk.Book, s *roles.Surface, a *access.Access, drifts []drift.Drift) []Finding {
+	f := &finder{book: book, surface: s, access: a, index: map[identity]int{}, bySubject: map[rbac.Ref][]int{}}
 	f.grants()
 	f.unboundRoles()
 	f.bindings()
 	f.aggregation()
-	f.accounts()
+	f.daemonSets()
+	f.cloudIdentities()
 	f.mistakes()
-	f.drift(drift)
+	f.drift(drifts)
+	for i := range f.findings {
+		f.findings[i].Instance = fold(f.findings[i].Instances)
+	}
 	slices.SortStableFunc(f.findings, func(a, b Finding) int {
 		return cmp.Or(rbac.CompareRefs(a.Subject, b.Subject), rbac.CompareRefs(a.Role, b.Role),
 			roles.NumberOf(a.Owner)-roles.NumberOf(b.Owner))
@@ -60,8 +90,19 @@ func Find(book *risk.Book, s *roles.Surface, a *access.Access, drift []roles.Dri
 	return f.findings
 }
 
-// fire adds a finding of the rule that it names, unless the rule is disabled. rate adjusts the rule's severity.
-func (f *finder) fire(found Finding, rate ...func(risk.Severity) risk.Severity) {
+// Namespace returns the namespace that the instance holds in, or "" for the whole cluster or no place at all.
+func (i Instance) Namespace() string {
+	if i.Binding != nil {
+		return i.Binding.Namespace
+	}
+	if len(i.Evidence) > 0 && i.Role.Kind == rbac.KindRole {
+		return cmp.Or(i.Owner.Namespace, rbac.UnknownNamespace)
+	}
+	return ""
+}
+
+// fire adds an instance of the rule that it names, unless the rule is disabled. rate adjusts the rule's severity.
+func (f *finder) fire(found Instance, rate ...func(risk.Severity) risk.Severity) {
 	rule, enabled := f.book.Rule(found.Rule)
 	if !enabled {
 		return
@@ -73,29 +114,73 @@ func (f *finder) fire(found Finding, rate ...func(risk.Severity) risk.Severity) 
 	f.add(found)
 }
 
-// add folds a repeat into the earlier finding, keeping the words of the more severe one.
-func (f *finder) add(found Finding) {
+func (f *finder) add(found Instance) {
+	if found.Install != nil {
+		found.Installs = []*access.Install{found.Install}
+	}
 	id := identity{found.Rule, found.Detail, found.Role, found.Subject, found.Owner}
 	i, seen := f.index[id]
 	if !seen {
-		f.index[id], f.findings = len(f.findings), append(f.findings, found)
+		i, f.findings = len(f.findings), append(f.findings, Finding{})
+		f.index[id], f.bySubject[found.Subject] = i, append(f.bySubject[found.Subject], i)
+	}
+	instances := f.findings[i].Instances
+	same := slices.IndexFunc(instances, func(other Instance) bool {
+		return other.Install == found.Install && other.InstalledSubject == found.InstalledSubject
+	})
+	if same < 0 {
+		f.findings[i].Instances = append(instances, found)
 		return
 	}
-	earlier := f.findings[i]
-	if found.Severity.Rank() > earlier.Severity.Rank() {
-		f.findings[i] = found
-	}
-	f.findings[i].Evidence = slices.Concat(earlier.Evidence, found.Evidence)
-	f.findings[i].Implied = earlier.Implied && found.Implied
+	instances[same] = fold([]Instance{instances[same], found})
 }
 
-// worst returns the highest severity among the permission findings that keep accepts, or info.
-func (f *finder) worst(keep func(Finding) bool) risk.Severity {
+// fold keeps the words of the first of the most severe instances, and of a certain one before an uncertain one.
+func fold(instances []Instance) Instance {
+	folded := slices.MaxFunc(instances, func(a, b Instance) int {
+		return cmp.Or(a.Severity.Rank()-b.Severity.Rank(), rbac.FalseFirst(a.Doubt == "", b.Doubt == ""))
+	})
+	folded.Evidence, folded.Installs = nil, nil
+	for _, instance := range instances {
+		folded.Evidence = append(folded.Evidence, instance.Evidence...)
+		folded.Installs = append(folded.Installs, instance.Installs...)
+		folded.Implied = folded.Implied && instance.Implied
+	}
+	folded.Installs = access.InOrder(folded.Installs)
+	return folded
+}
+
+// worst returns the highest severity among a subject's instances about permissions that keep accepts, or info.
+func (f *finder) worst(subject rbac.Ref, keep func(Instance) bool) risk.Severity {
 	worst := risk.Info
-	for _, found := range f.findings {
-		if len(found.Evidence) > 0 && found.Severity.Rank() > worst.Rank() && keep(found) {
-			worst = found.Severity
+	for _, i := range f.bySubject[subject] {
+		for _, found := range f.findings[i].Instances {
+			if len(found.Evidence) > 0 && found.Severity.Rank() > worst.Rank() && keep(found) {
+				worst = found.Severity
+			}
 		}
 	}
 	return worst
+}
+
+// aboutBinding starts an instance that follows from an install's binding.
+func aboutBinding(rule string, b *access.Binding) Instance {
+	return Instance{Rule: rule, Role: b.Merged.Role, Owner: b.Owner, Subject: b.Merged.Subject, InstalledRole: b.Role,
+		InstalledSubject: b.Subject, Install: b.Install, Binding: b, At: b.At}
+}
+
+// aboutRole starts an instance that holds wherever a role is installed. Its message is the role's name.
+func (f *finder) aboutRole(rule string, role *roles.Role, at rbac.Location) Instance {
+	installed := rbac.Ref{Kind: role.Kind, Name: f.access.InstalledName(role).Name}
+	return Instance{Rule: rule, Role: rbac.Ref{Kind: role.Kind, Name: role.Name}, Owner: role, InstalledRole: installed,
+		Installs: f.access.InstallsWith(role), At: at, Message: installed.Kind + " " + installed.Name}
+}
+
+// aboutDeclaration is aboutRole for the installs of one declaration.
+func (f *finder) aboutDeclaration(rule string, d *roles.Declaration, at rbac.Location) Instance {
+	found := f.aboutRole(rule, d.Owner, at)
+	if installs := f.access.InstallsOf(d.Source); len(installs) > 0 {
+		found.Installs = installs
+	}
+	return found
 }

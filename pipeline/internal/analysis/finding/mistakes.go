@@ -5,24 +5,19 @@ import (
 	"slices"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
-	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/drift"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac/validate"
 )
 
 func (f *finder) mistakes() {
 	for _, role := range f.surface.Roles {
-		var checked []*rbac.Set
 		for _, d := range role.Declarations {
-			if slices.ContainsFunc(checked, d.Set.Equal) {
-				continue
-			}
-			checked = append(checked, d.Set)
 			for _, rule := range d.Rules {
 				for _, mistake := range validate.Rule(rule) {
-					found := aboutRole(mistake.Rule, role, rule.At, "")
-					found.Message = fmt.Sprintf("in %s %s, %s", role.Kind, role.Name, mistake.Message)
-					found.Detail = mistake.Message
+					found := f.aboutDeclaration(mistake.Rule, d, rule.At)
+					found.Message = fmt.Sprintf("in %s, %s", found.Message, mistake.Message)
+					found.Detail, found.Doubt = mistake.Message, rule.Doubt
 					f.fire(found)
 				}
 			}
@@ -30,11 +25,12 @@ func (f *finder) mistakes() {
 	}
 	f.urlsInNamespaces()
 	for _, r := range f.access.Rejected {
-		found := Finding{Rule: rbac.ProblemInvalidObject, Detail: r.Name + ": " + r.Cause, At: r.At}
+		found := Instance{Rule: rbac.ProblemInvalidObject, Detail: r.Name + ": " + r.Cause, At: r.At}
 		if r.Owner != nil {
-			found = aboutRole(found.Rule, r.Owner, r.At, "")
+			found = f.aboutRole(found.Rule, r.Owner, r.At)
 			found.Detail = r.Cause
 		}
+		found.Installs = f.access.InstallsOf(r.Source)
 		found.Message = fmt.Sprintf("the API server rejects %s %s: %s", r.Kind, r.Name, r.Cause)
 		f.fire(found)
 	}
@@ -51,33 +47,38 @@ func (f *finder) urlsInNamespaces() {
 		boundWidely := slices.ContainsFunc(f.access.Bindings, func(other *access.Binding) bool {
 			return other.Owner == b.Owner && other.Namespace == ""
 		})
-		if urls.Len() > 0 && !boundWidely {
-			f.fire(Finding{Rule: "matches-nothing", Role: b.Role, Owner: b.Owner, Subject: b.Subject, At: b.At,
-				Detail:  "URL through a RoleBinding",
-				Message: fmt.Sprintf("RoleBinding %s cannot grant the URL %s of %s; that takes a ClusterRoleBinding", b.Name, urls.Grants()[0].URL, b.Role.Name)})
+		if urls.Len() == 0 || boundWidely {
+			continue
+		}
+		for _, installed := range b.Installed {
+			found := aboutBinding("matches-nothing", installed)
+			found.Detail = "URL through a RoleBinding"
+			found.Message = fmt.Sprintf("RoleBinding %s cannot grant the URL %s of %s; that takes a ClusterRoleBinding",
+				installed.Name, urls.Grants()[0].URL, installed.Role.Name)
+			f.fire(found)
 		}
 	}
 }
 
 // problems reports what the readers noticed, once for each place however many sources include it.
 func (f *finder) problems() {
-	seen, repeats := map[rbac.Problem]bool{}, map[string]int{}
-	for _, source := range f.surface.Sources {
+	details, repeats := map[rbac.Problem]string{}, map[string]int{}
+	for i := range f.surface.Sources {
+		source := &f.surface.Sources[i]
 		for _, problem := range source.Problems {
-			if seen[problem] {
-				continue
+			if details[problem] == "" {
+				repeats[problem.Message]++
+				details[problem] = fmt.Sprintf("%s #%d", problem.Message, repeats[problem.Message])
 			}
-			seen[problem] = true
-			repeats[problem.Message]++
-			f.fire(Finding{Rule: problem.Rule, Message: problem.Message, At: problem.At,
-				Detail: fmt.Sprintf("%s #%d", problem.Message, repeats[problem.Message])})
+			f.fire(Instance{Rule: problem.Rule, Message: problem.Message, At: problem.At, Detail: details[problem],
+				Installs: f.access.InstallsOf(source)})
 		}
 	}
 }
 
 // drift is reported against the counted declaration only; the drift view has every pair.
-func (f *finder) drift(drift []roles.Drift) {
-	for _, d := range drift {
+func (f *finder) drift(drifts []drift.Drift) {
+	for _, d := range drifts {
 		role := d.Present.Owner
 		if d.Present != role.Counted() && d.Absent != role.Counted() {
 			continue
@@ -87,9 +88,11 @@ func (f *finder) drift(drift []roles.Drift) {
 		if d.Set.Len() > 1 {
 			what += fmt.Sprintf(" and %d more", d.Set.Len()-1)
 		}
-		found := aboutRole("drift", role, first.At,
-			fmt.Sprintf("has %s in %s (%s) but not in %s (%s)", what, d.Present.Source.Name, d.Present.Source.Channel,
-				d.Absent.Source.Name, d.Absent.Source.Channel))
+		found := f.aboutDeclaration("drift", d.Present, first.At)
+		found.Installs = slices.Concat(f.access.InstallsOf(d.Present.Source), f.access.InstallsOf(d.Absent.Source))
+		found.Installs, found.Doubt = access.InOrder(found.Installs), d.Set.Doubt()
+		found.Message += fmt.Sprintf(" has %s in %s (%s) but not in %s (%s)", what, d.Present.Source.Name,
+			d.Present.Source.Channel, d.Absent.Source.Name, d.Absent.Source.Channel)
 		found.Detail = fmt.Sprintf("%s, not %s", d.Present.Source.Channel, d.Absent.Source.Channel)
 		f.fire(found)
 	}

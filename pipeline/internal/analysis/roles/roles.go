@@ -75,15 +75,29 @@ func Build(inv *rbac.Inventory) *Surface {
 				rbac.FalseFirst(a.Source.Generated, b.Source.Generated), b.Set.Len()-a.Set.Len())
 		})
 		role.Ref = authoredName(role)
+	}
+	slices.SortStableFunc(s.Roles, func(a, b *Role) int { return rbac.CompareRefs(a.Ref, b.Ref) })
+	s.number()
+	return s
+}
+
+// Narrow drops the declarations that keep refuses, and the roles that have none left.
+func (s *Surface) Narrow(keep func(*Declaration) bool) {
+	s.Roles = slices.DeleteFunc(s.Roles, func(role *Role) bool {
+		role.Declarations = slices.DeleteFunc(role.Declarations, func(d *Declaration) bool { return !keep(d) })
+		return len(role.Declarations) == 0
+	})
+	s.number()
+}
+
+// number also sums up each role's declarations.
+func (s *Surface) number() {
+	for i, role := range s.Roles {
+		role.Number, role.All = i, nil
 		for _, d := range role.Declarations {
 			role.All = rbac.Union(role.All, d.Set)
 		}
 	}
-	slices.SortStableFunc(s.Roles, func(a, b *Role) int { return rbac.CompareRefs(a.Ref, b.Ref) })
-	for i, role := range s.Roles {
-		role.Number = i
-	}
-	return s
 }
 
 // Authored returns the name that the declaration's role is reported under.
@@ -125,6 +139,18 @@ func (r *Role) HasName(name string) bool {
 	return slices.ContainsFunc(r.Declarations, func(d *Declaration) bool {
 		return !d.Share && (d.Name == name || d.AsWritten().Name == name)
 	})
+}
+
+// Names returns each name that some source writes or installs the role under.
+func (r *Role) Names() []string {
+	var names []string
+	for _, d := range r.Declarations {
+		if !d.Share {
+			names = append(names, d.Name, d.AsWritten().Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // SharesSubject reports whether both roles are bound to a subject of the same name, up to a prefix.

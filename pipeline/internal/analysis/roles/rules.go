@@ -27,6 +27,7 @@ var identityRules = []identityRule{
 	{"generated-alike", ifGenerator, isNearlyEqualCopy, sharedPermissions},
 	{"merged-alike", ifMerged, isMergedCopy, sharedPermissions},
 	{"alike", ifOtherCopy, isRelatedCopy, sharedPermissions},
+	{"unbound-original", ifOtherCopy, bindsUnboundOriginal, sharedPermissions},
 }
 
 var sameName = identityRule{"same-name", namesakes,
@@ -169,6 +170,13 @@ func isRelatedCopy(role *Role, d *Declaration) bool {
 		return true
 	}
 	return alike >= nearlyEqual && (role.sharesSubjectWith(d) || rbac.SameUpToPrefix(role.Name, d.Name))
+}
+
+// bindsUnboundOriginal finds the generated role that a chart copies under another name. With no binding of its own, the
+// original has no subject to share.
+func bindsUnboundOriginal(role *Role, d *Declaration) bool {
+	isBound := func(other *Declaration) bool { return len(other.subjects) > 0 }
+	return isBound(d) && !slices.ContainsFunc(role.Declarations, isBound) && isNearlyEqualCopy(role, d)
 }
 
 // mayBeCopy is false where the role has a declaration that was made the same way, since their author named them apart.

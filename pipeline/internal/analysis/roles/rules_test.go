@@ -1,7 +1,6 @@
 package roles
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -81,7 +80,7 @@ func TestAMergedRoleIsSplit(t *testing.T) {
 		{Rule: "merged-part", Evidence: "2 of the 2 permissions of proxy"},
 	} {
 		role := surface.Roles[i]
-		if part := role.Declarations[1]; part.Reason != want || !part.Set.Equal(role.Counted().Set) || len(role.Drift()) > 0 {
+		if part := role.Declarations[1]; part.Reason != want || !part.Set.Equal(role.Counted().Set) {
 			t.Errorf("%s has %d permissions of the bundle by %v", role.Name, part.Set.Len(), part.Reason)
 		}
 	}
@@ -113,25 +112,6 @@ func TestPreferences(t *testing.T) {
 		if got := placed(c.a, c.b, c.copied); !strings.HasPrefix(got, c.want+" ") {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
-	}
-}
-
-func TestDriftSparesOverlaysOfOneAnother(t *testing.T) {
-	overlay := func(name string, rules ...string) rbac.Source {
-		return f.Source("kustomize", name, f.Role("r", rules...))
-	}
-	drift := func(sources ...rbac.Source) (got []string) {
-		for _, d := range Build(f.Inventory(sources...)).Roles[0].Drift() {
-			got = append(got, d.Present.Source.Name+" has "+d.Set.Grants()[0].String()+", unlike "+d.Absent.Source.Name)
-		}
-		return got
-	}
-	if got := drift(overlay("a", "get pods"), overlay("b", "get nodes")); got != nil {
-		t.Errorf("two overlays drift: %v", got)
-	}
-	got := drift(f.File("a.yaml", f.Role("r", "get pods", "get nodes")), f.Source("helm", "chart", f.Role("r", "* pods")))
-	if want := []string{"a.yaml has get nodes, unlike chart", "chart has * pods, unlike a.yaml"}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

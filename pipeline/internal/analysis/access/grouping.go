@@ -1,0 +1,266 @@
+package access
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+// groupingRules say which installs a source is part of. Each takes what it can of the sources that the earlier ones
+// left.
+var groupingRules = []struct {
+	name  string
+	group func(g *grouping, source *rbac.Source) []*Install
+}{
+	{"self-contained", (*grouping).selfContained},
+	{"in-bundle", (*grouping).inBundle},
+	{"variant-file", (*grouping).variantFile},
+	{"bound-folder", (*grouping).boundFolder},
+	{"referred-to", (*grouping).referredTo},
+	{"unbound-folder", (*grouping).folder},
+}
+
+// bundleFolder is where OLM looks for the objects that it creates with a ClusterServiceVersion.
+const bundleFolder = "manifests"
+
+type folder struct {
+	path    string
+	channel rbac.Channel
+}
+
+type grouping struct {
+	installs []*Install
+	folders  map[folder]*Install
+	// Of the sources that were left when the current rule began, stated counts those of a folder that state an object,
+	// and bindingFolders has the folders with a binding.
+	stated         map[folder]map[rbac.Ref]int
+	bindingFolders map[folder]bool
+	// binders has the loose installs that name a role or an account in a binding.
+	binders map[rbac.Ref][]*Install
+}
+
+// findInstalls sorts the counting sources into installs.
+func (a *Access) findInstalls(s *roles.Surface) {
+	var sources []*rbac.Source
+	for i := range s.Sources {
+		if source := &s.Sources[i]; s.Counts(source.Class) && !source.Built && !source.Channel.Generator {
+			sources = append(sources, source)
+		}
+	}
+	g := &grouping{folders: map[folder]*Install{}}
+	for _, rule := range groupingRules {
+		g.survey(sources)
+		sources = slices.DeleteFunc(sources, func(source *rbac.Source) bool {
+			installs := rule.group(g, source)
+			for _, install := range installs {
+				install.add(source, rule.name)
+			}
+			return len(installs) > 0
+		})
+	}
+	slices.SortStableFunc(g.installs, compareInstalls)
+	for _, install := range g.installs {
+		if install.isStray() {
+			a.Strays = append(a.Strays, install)
+		} else {
+			a.Installs = append(a.Installs, install)
+		}
+	}
+	nameApart(a.Installs)
+	a.index(s)
+	for _, install := range a.all() {
+		install.findAccounts()
+	}
+}
+
+func (g *grouping) survey(sources []*rbac.Source) {
+	g.stated, g.bindingFolders = map[folder]map[rbac.Ref]int{}, map[folder]bool{}
+	for _, source := range sources {
+		in := folderOf(source)
+		if g.stated[in] == nil {
+			g.stated[in] = map[rbac.Ref]int{}
+		}
+		for ref := range statedIn(source) {
+			g.stated[in][ref]++
+		}
+		g.bindingFolders[in] = g.bindingFolders[in] || len(source.Bindings) > 0
+	}
+	g.binders = map[rbac.Ref][]*Install{}
+	for _, install := range g.installs {
+		for ref := range install.boundNames() {
+			g.binders[ref] = append(g.binders[ref], install)
+		}
+	}
+}
+
+func (g *grouping) selfContained(source *rbac.Source) []*Install {
+	if source.Loose() {
+		return nil
+	}
+	return g.begin(&Install{Name: source.Name, Source: source, Path: source.Path, Profile: source.Profile}, source)
+}
+
+func (g *grouping) inBundle(source *rbac.Source) []*Install {
+	dir := path.Dir(source.Path)
+	if path.Base(dir) != bundleFolder || !source.Channel.Verbatim || len(source.All()) != 1 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(g.installs), func(install *Install) bool {
+		return !install.Channel.MergesRoles || path.Dir(install.Path) != dir
+	})
+}
+
+// variantFile takes a file that can be applied alone and states what another file of its folder states too, as
+// install.yaml beside namespace-install.yaml.
+func (g *grouping) variantFile(source *rbac.Source) []*Install {
+	if !source.Channel.Verbatim || len(source.Bindings) == 0 || len(source.Roles) == 0 {
+		return nil
+	}
+	for ref := range statedIn(source) {
+		if g.stated[folderOf(source)][ref] > 1 {
+			return g.begin(&Install{Name: source.Name, Path: source.Path}, source)
+		}
+	}
+	return nil
+}
+
+func (g *grouping) boundFolder(source *rbac.Source) []*Install {
+	if !g.bindingFolders[folderOf(source)] {
+		return nil
+	}
+	return g.folder(source)
+}
+
+// referredTo gives a file of a folder without bindings to the loose installs that bind one of its roles or accounts.
+func (g *grouping) referredTo(source *rbac.Source) []*Install {
+	var installs []*Install
+	for _, ref := range offeredNames(source) {
+		for _, install := range g.binders[ref] {
+			operator := install.Sources[0].Operator
+			ofOneOperator := operator == "" || source.Operator == "" || operator == source.Operator
+			if ofOneOperator && !slices.Contains(installs, install) {
+				installs = append(installs, install)
+			}
+		}
+	}
+	return installs
+}
+
+func (g *grouping) folder(source *rbac.Source) []*Install {
+	in := folderOf(source)
+	if g.folders[in] == nil {
+		g.folders[in] = g.begin(&Install{Name: in.path, Path: in.path}, source)[0]
+	}
+	return []*Install{g.folders[in]}
+}
+
+func (g *grouping) begin(install *Install, first *rbac.Source) []*Install {
+	install.Channel, install.Unreferenced = first.Channel, true
+	install.alternatives = map[*Install]bool{}
+	g.installs = append(g.installs, install)
+	return []*Install{install}
+}
+
+func (i *Install) add(source *rbac.Source, rule string) {
+	if len(i.Sources) == 0 {
+		i.Reason = rbac.Reason{Rule: rule, Evidence: source.Name}
+	}
+	// What it takes from other folders says nothing about whether it is used.
+	if rule == i.Reason.Rule {
+		i.Unreferenced = i.Unreferenced && source.Unreferenced
+	}
+	i.Sources = append(i.Sources, source)
+}
+
+// isStray reports whether a loose folder has neither a role nor a binding.
+func (i *Install) isStray() bool {
+	return i.Loose() && !slices.ContainsFunc(i.Sources, func(s *rbac.Source) bool {
+		return len(s.Bindings) > 0 || slices.ContainsFunc(s.Roles, func(r rbac.Role) bool { return r.Class == "" })
+	})
+}
+
+// boundNames returns the kind and name of each role and account that a loose install's bindings name.
+func (i *Install) boundNames() map[rbac.Ref]bool {
+	if !i.Loose() {
+		return nil
+	}
+	names := map[rbac.Ref]bool{}
+	for _, source := range i.Sources {
+		for _, binding := range source.Bindings {
+			names[binding.Role] = true
+			for _, subject := range binding.Subjects {
+				names[rbac.Ref{Kind: subject.Kind, Name: subject.Name}] = true
+			}
+		}
+	}
+	return names
+}
+
+// offeredNames returns the kind and name of each role and account that a source declares or runs as.
+func offeredNames(source *rbac.Source) []rbac.Ref {
+	var names []rbac.Ref
+	for _, role := range source.Roles {
+		names = append(names, rbac.Ref{Kind: role.Kind, Name: role.Name})
+	}
+	for _, account := range source.Accounts {
+		names = append(names, rbac.Ref{Kind: account.Kind, Name: account.Name})
+	}
+	for _, workload := range source.Workloads {
+		names = append(names, rbac.Ref{Kind: rbac.KindServiceAccount, Name: workload.Account})
+	}
+	return names
+}
+
+// statedIn returns a source's roles, bindings and accounts.
+func statedIn(source *rbac.Source) map[rbac.Ref]bool {
+	stated := map[rbac.Ref]bool{}
+	for _, o := range (&rbac.Objects{Roles: source.Roles, Bindings: source.Bindings, Accounts: source.Accounts}).All() {
+		stated[o.Ref] = true
+	}
+	return stated
+}
+
+func folderOf(source *rbac.Source) folder { return folder{path.Dir(source.Path), source.Channel} }
+
+// nameApart adds the channel to the name of an install whose folder an earlier one is named after.
+func nameApart(installs []*Install) {
+	taken := map[string]bool{}
+	for _, install := range installs {
+		if taken[install.Name] {
+			install.Name = fmt.Sprintf("%s#%s", install.Name, install.Channel)
+		}
+		taken[install.Name] = true
+	}
+}
+
+// index numbers the installs, gives each its roles, and notes the installs of each source.
+func (a *Access) index(s *roles.Surface) {
+	a.bySource = map[*rbac.Source][]*Install{}
+	builders := map[string][]*Install{}
+	for number, install := range a.Installs {
+		install.Number, install.Roles = number, nil
+		for _, source := range install.Sources {
+			a.bySource[source] = append(a.bySource[source], install)
+		}
+		if install.Channel.Overlay {
+			for _, o := range install.Source.All() {
+				builders[o.At.Path] = append(builders[o.At.Path], install)
+			}
+		}
+	}
+	for _, role := range s.Roles {
+		for _, d := range role.Declarations {
+			for _, install := range a.bySource[d.Source] {
+				install.Roles = append(install.Roles, d)
+			}
+		}
+	}
+	for i := range s.Sources {
+		if source := &s.Sources[i]; source.Built && s.Counts(source.Class) {
+			a.bySource[source] = InOrder(builders[source.Path])
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
+)
+
+// boundBeyond returns the bindings of each install that its counterpart lacks.
+func (s *side) boundBeyond() []*access.Binding {
+	var beyond []*access.Binding
+	for _, install := range s.Access.Installs {
+		w := s.wirings[install]
+		for _, b := range install.Bindings {
+			existed := w.other != nil && slices.ContainsFunc(w.other.bindings[w.counterpart(b.Subject)],
+				func(other *access.Binding) bool { return w.isSameBinding(b, other) && namesSameSubject(b, other) })
+			if !existed && b.Subject != (rbac.Ref{}) {
+				beyond = append(beyond, b)
+			}
+		}
+	}
+	return beyond
+}
+
+// namesSameSubject goes by the name that a subject is written or installed under, so that a renamed account shows.
+func namesSameSubject(b, other *access.Binding) bool {
+	same := func(x, y rbac.Ref) bool {
+		return placeholder.SameShape(x.Name, y.Name) && rbac.MayBeSameNamespace(x.Namespace, y.Namespace)
+	}
+	return same(b.Subject, other.Subject) || same(b.Merged.Subject, other.Merged.Subject)
+}
+
+// bindingChanges tells each of this side's bindings beyond the other once, by the rules of accessChanges. theirs is what
+// the other side has beyond this one.
+func (s *side) bindingChanges(ours, theirs []*access.Binding) []BindingChange {
+	moved := map[rbac.Ref][]*access.Binding{}
+	for _, b := range theirs {
+		moved[b.Merged.Subject] = append(moved[b.Merged.Subject], b)
+	}
+	var changes []BindingChange
+	told := map[*access.Binding]int{}
+	for _, b := range ours {
+		var others []*access.Binding
+		switch subject := s.merged.counterpart(b.Merged.Subject); {
+		case s.isHeldAgainstAll(b.Install, b.Subject):
+			for _, merged := range s.other.merged.bindings[subject] {
+				others = append(others, merged.Installed...)
+			}
+		case b.Install.Loose():
+			others = moved[subject]
+		}
+		existed := slices.ContainsFunc(others, func(other *access.Binding) bool {
+			return s.merged.isSameBinding(b.Merged, other.Merged) && namesSameSubject(b, other)
+		})
+		if existed || s.reclassified[b.Source] {
+			continue
+		}
+		change := BindingChange{s.later, b, s.idOf(b.Owner), s.installNames(b.Install), s.doubtAbsence(b.Source, b.At)}
+		i, seen := told[b.Merged]
+		if !seen {
+			told[b.Merged], changes = len(changes), append(changes, change)
+			continue
+		}
+		changes[i].Installs = union(changes[i].Installs, change.Installs)
+		if change.Doubt == "" {
+			changes[i].Doubt = ""
+		}
+	}
+	return changes
+}

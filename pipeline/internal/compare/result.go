@@ -1,0 +1,147 @@
+package compare
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+// Result is what a release changed. Every Doubt is "" or the reason why the change is uncertain. An install is called
+// what the later release calls it, unless it is gone.
+type Result struct {
+	// IDs, PreviousInstalls and the first two lists of reasons go by the later release's numbers. A baseline has no
+	// reasons.
+	IDs
+	// PreviousInstalls has the name that each install had before, or "".
+	PreviousInstalls            []string
+	RoleReasons, InstallReasons []rbac.Reason
+	// SubjectReasons has those merged subjects of the later release that a rule matched with one of the earlier.
+	SubjectReasons map[rbac.Ref]rbac.Reason
+	Decisions      []rbac.Decision
+
+	Changes  []Change
+	Installs []InstallChange
+	Roles    []RoleChange
+	Bindings []BindingChange
+	// InstallAccess has the changes of each install. Access has each once for a merged subject.
+	InstallAccess, Access []AccessChange
+	Reclassifications     []Reclassification
+	NewFindings           []NewFinding
+	NewGaps               []GapIndex
+	NewDrift              []NewDrift
+}
+
+// Change is permissions that one declaration gained or lost.
+type Change struct {
+	Added  bool
+	Role   rbac.Ref
+	RoleID string
+	// InstalledRole is the role's name in the first install that has it.
+	InstalledRole rbac.Ref
+	// Installs has all whose declarations of the role show the change.
+	Installs []string
+	// In states them: in the later release if they were added, else in the earlier.
+	In    *roles.Declaration
+	Set   *rbac.Set
+	Doubt string
+}
+
+// InstallChange is an install that was added, removed or moved.
+type InstallChange struct {
+	Change string
+	*access.Install
+	ID string
+	// Previous is the name that a moved install had.
+	Previous string
+	Doubt    string
+}
+
+// RoleChange is a role that came, went, was renamed, or joined or left an aggregated role.
+type RoleChange struct {
+	Change                        string
+	Role, Other                   rbac.Ref
+	InstalledRole, InstalledOther rbac.Ref
+	RoleID                        string
+	Installs                      []string
+	At                            rbac.Location
+	Doubt                         string
+}
+
+// BindingChange is a subject that was bound or unbound. Binding is that of the first of the installs.
+type BindingChange struct {
+	Added bool
+	*access.Binding
+	RoleID   string
+	Installs []string
+	Doubt    string
+}
+
+// AccessChange is the part of an install's holding that a subject gained or lost. Its subjects are called what the
+// later release calls them.
+type AccessChange struct {
+	Added bool
+	access.Holding
+	RoleID   string
+	Installs []string
+	Doubt    string
+}
+
+// Reclassification is a file that began or ceased to count, with the same content.
+type Reclassification struct {
+	// Now is the later release's source.
+	Now      *rbac.Source
+	Previous rbac.Class
+	Counts   bool
+}
+
+// NewFinding is a finding, by its index in the later release, with the installs that did not have it.
+type NewFinding struct {
+	Number   int
+	Installs []string
+	Doubt    string
+}
+
+// GapIndex is a gap by the places of its source in the release and of itself in the source.
+type GapIndex struct{ Source, Gap int }
+
+// NewDrift is what two channels of a role did not disagree on before.
+type NewDrift struct {
+	RoleID          string
+	Present, Absent rbac.Channel
+	Set             *rbac.Set
+}
+
+// decisions puts the result's reasons into words.
+func (s *side) decisions(result *Result) []rbac.Decision {
+	var decisions []rbac.Decision
+	decide := func(kind, about, was string, why rbac.Reason) {
+		outcome := "is new"
+		if was != "" {
+			outcome = "was " + was + " in the previous release"
+		}
+		decisions = append(decisions, rbac.Decision{Kind: kind, About: about, Outcome: outcome, Reason: why})
+	}
+	for i, install := range s.Access.Installs {
+		decide(rbac.AboutInstall, install.Name, result.PreviousInstalls[i], result.InstallReasons[i])
+	}
+	for i, role := range s.Roles {
+		var was string
+		if match := s.matchedRoles[role]; match != nil {
+			was = match.Kind + " " + match.Name
+		}
+		decide(rbac.AboutRole, role.Name, was, result.RoleReasons[i])
+	}
+	spell := func(subject rbac.Ref) string {
+		if subject.Namespace == "" {
+			return subject.Name
+		}
+		return subject.Namespace + "/" + subject.Name
+	}
+	for _, subject := range slices.SortedFunc(maps.Keys(result.SubjectReasons), rbac.CompareRefs) {
+		decide(rbac.AboutAccount, spell(subject), spell(s.merged.counterpart(subject)), result.SubjectReasons[subject])
+	}
+	return decisions
+}

@@ -1,0 +1,111 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
+)
+
+// wiring is that of one install, or of all together, with what its counterpart on the other side calls things.
+type wiring struct {
+	*access.Wiring
+	side *side
+	// other is nil for an install that the other side lacks.
+	other *wiring
+	// subjects and namespaces give the other's names for this one's.
+	subjects   map[rbac.Ref]rbac.Ref
+	namespaces map[string]string
+	reasons    map[rbac.Ref]rbac.Reason
+	// bindings and holdings go by subject.
+	bindings map[rbac.Ref][]*access.Binding
+	holdings map[rbac.Ref][]access.Holding
+	// stated remembers permissions.
+	stated *rbac.Set
+}
+
+func (s *side) newWiring(of *access.Wiring) *wiring {
+	w := &wiring{Wiring: of, side: s, subjects: map[rbac.Ref]rbac.Ref{}, namespaces: map[string]string{},
+		reasons: map[rbac.Ref]rbac.Reason{}, bindings: map[rbac.Ref][]*access.Binding{}}
+	for _, b := range of.Bindings {
+		w.bindings[b.Subject] = append(w.bindings[b.Subject], b)
+	}
+	_, w.holdings = access.BySubject(of.Holdings)
+	return w
+}
+
+func (w *wiring) pair(other *wiring) { w.other, other.other = other, w }
+
+// permissions returns all that the wiring's install states or grants.
+func (w *wiring) permissions(install *access.Install) *rbac.Set {
+	if w.stated == nil {
+		for _, d := range install.Roles {
+			w.stated = rbac.Union(w.stated, d.Set)
+		}
+		for _, h := range install.Holdings {
+			w.stated = rbac.Union(w.stated, h.Set)
+		}
+	}
+	return w.stated
+}
+
+// counterpart returns what the other wiring calls a subject.
+func (w *wiring) counterpart(subject rbac.Ref) rbac.Ref { return cmp.Or(w.subjects[subject], subject) }
+
+// sameScope reports whether a namespace of this wiring, for one subject, is a namespace of the other.
+// An account's own namespace stays its own when the account moves, and an unknown one is taken to be it.
+func (w *wiring) sameScope(subject rbac.Ref, namespace, other string) bool {
+	if namespace == other || namespace == "" || other == "" {
+		return namespace == other
+	}
+	isHome := func(subject rbac.Ref, namespace string) bool {
+		return namespace == subject.Namespace || namespace == rbac.UnknownNamespace
+	}
+	return isHome(subject, namespace) && isHome(w.counterpart(subject), other) || w.namespaces[namespace] == other
+}
+
+// beyond returns the part of a holding that the other wiring's holdings of its subject do not cover.
+func (w *wiring) beyond(h access.Holding, others []access.Holding) *rbac.Set {
+	others = slices.DeleteFunc(slices.Clone(others), func(other access.Holding) bool {
+		return other.Binding.Namespace != "" && !w.sameScope(h.Subject, h.Binding.Namespace, other.Binding.Namespace)
+	})
+	if slices.ContainsFunc(others, func(other access.Holding) bool { return other.Set.Equal(h.Set) }) {
+		return nil
+	}
+	set := h.Set
+	for _, other := range others {
+		set = set.Beyond(other.Set)
+	}
+	return set
+}
+
+// heldThere returns what the other wiring gives a subject of this one.
+func (w *wiring) heldThere(subject rbac.Ref) []access.Holding {
+	return w.other.holdings[w.counterpart(subject)]
+}
+
+// isSameBinding goes by what two bindings do.
+func (w *wiring) isSameBinding(b, other *access.Binding) bool {
+	sameSubject := other.Subject == w.counterpart(b.Subject) || w.other.counterpart(other.Subject) == b.Subject
+	return sameSubject && w.sameScope(b.Subject, b.Namespace, other.Namespace) &&
+		w.side.sameRole(b.Owner, b.Role, other.Owner, other.Role)
+}
+
+// matchPlaceholderSubjects matches users and groups whose names differ only in what their placeholders are called.
+func (w *wiring) matchPlaceholderSubjects() {
+	for _, now := range w.Bindings {
+		if now.Subject.Kind == rbac.KindServiceAccount || !placeholder.In(now.Subject.Name) ||
+			w.other.bindings[now.Subject] != nil {
+			continue
+		}
+		for _, was := range w.other.Bindings {
+			if was.Subject.Kind == now.Subject.Kind && placeholder.SameShape(was.Subject.Name, now.Subject.Name) &&
+				w.bindings[was.Subject] == nil {
+				w.subjects[now.Subject], w.other.subjects[was.Subject] = was.Subject, now.Subject
+				w.reasons[now.Subject] = rbac.Reason{Rule: placeholderRule, Evidence: was.Subject.Name}
+			}
+		}
+	}
+}

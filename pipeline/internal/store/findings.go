@@ -1,0 +1,67 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/finding"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+)
+
+// findingRow is a finding without the subject and role that its group has.
+type findingRow struct {
+	Rule, Message, Detail, Namespace, Doubt string
+	Rank                                    int
+	Implied                                 bool
+	At                                      rbac.Location
+	InstalledRole, InstalledSubject         rbac.Ref
+	RoleNames, SubjectNames, Installs       []string
+}
+
+// findings are stored in groups of one subject and role, since most groups are the same in the next release.
+func (w snapshotWriter) findings(findings []finding.Finding) {
+	for start := 0; start < len(findings); {
+		first := findings[start]
+		var rows []findingRow
+		for _, f := range findings[start:] {
+			if f.Subject != first.Subject || f.Role != first.Role || f.Owner != first.Owner {
+				break
+			}
+			rows = append(rows, rowOf(f))
+		}
+		group := w.shared(findingGroups, memo.KeyOf(rows), nil, func(id int64) {
+			for i, f := range rows {
+				w.insert("_finding (group_id, position, rule_id, rank, message_id, detail_id, implied, path_id, line, "+
+					"installed_role_id, installed_subject_id, role_names_id, subject_names_id, installs_id, "+
+					"namespace_id, doubt_id)",
+					id, i, w.phrase(f.Rule), f.Rank, w.phrase(f.Message), w.phrase(f.Detail), f.Implied,
+					w.phrase(f.At.Path), orNull(f.At.Line), w.object(f.InstalledRole), w.object(f.InstalledSubject),
+					w.names(f.RoleNames), w.names(f.SubjectNames), w.names(f.Installs), w.phrase(f.Namespace),
+					w.phrase(f.Doubt))
+			}
+		})
+		w.insert("_snapshot_finding_group (snapshot_id, first_number, group_id, role_id, role_number, subject_id)",
+			w.id, start, group, w.object(first.Role), numberOf(first.Owner), w.object(first.Subject))
+		start += len(rows)
+	}
+}
+
+func rowOf(f finding.Finding) findingRow {
+	row := findingRow{Rule: f.Rule, Message: f.Message, Detail: f.Detail, Namespace: f.Namespace(), Doubt: f.Doubt,
+		Rank: f.Severity.Rank(), Implied: f.Implied, At: f.At, InstalledRole: f.InstalledRole,
+		InstalledSubject: f.InstalledSubject}
+	installs := slices.Clone(f.Installs)
+	slices.SortStableFunc(installs, func(a, b *access.Install) int { return rbac.FalseFirst(a != f.Install, b != f.Install) })
+	row.Installs = access.Names(installs)
+	for _, instance := range f.Instances {
+		row.RoleNames = append(row.RoleNames, instance.InstalledRole.Name)
+		row.SubjectNames = append(row.SubjectNames, instance.InstalledSubject.Name)
+	}
+	if f.Owner != nil {
+		row.RoleNames = append(row.RoleNames, f.Owner.Names()...)
+	}
+	row.RoleNames = slices.Compact(slices.Sorted(slices.Values(row.RoleNames)))
+	row.SubjectNames = slices.Compact(slices.Sorted(slices.Values(row.SubjectNames)))
+	return row
+}

@@ -1,0 +1,60 @@
+CREATE VIEW install_access (
+  -- One row per permission that a subject holds in one install, under the names that a cluster would know.
+  component,
+  tag,
+  install,
+  subject_kind, -- ServiceAccount, User or Group
+  subject_namespace, -- {{namespace}} where only the installer knows it
+  subject,
+  in_namespace, -- NULL means cluster-wide
+  api_group, -- '' is the core group; NULL for a URL
+  resource, -- with its subresource, as in pods/exec; NULL for a URL
+  resource_name, -- NULL means any name
+  url, -- a non-resource URL, or NULL
+  verb,
+  role, -- the role that is bound
+  binding,
+  role_id, -- NULL for a built-in role
+  via_role, -- the aggregated role that states the permission, or NULL
+  via_group, -- the group that the subject holds it as a member of, or NULL
+  uncertain, -- 1 if the rule rests on a guess about code
+  authored_subject_namespace,
+  authored_subject, -- what access calls the subject
+  authored_role,
+  rule_path, -- where the rule is written; NULL for a built-in role
+  rule_line
+) AS SELECT
+  c.name,
+  r.tag,
+  n.text,
+  u.kind,
+  nullif(u.namespace, ''),
+  u.name,
+  nullif(o.namespace, ''),
+  p.api_group,
+  p.resource,
+  p.resource_name,
+  p.url,
+  p.verb,
+  (SELECT name FROM _object WHERE id = ifnull(h.installed_role_id, b.role_id)),
+  o.name,
+  (SELECT k.text FROM _lineage l JOIN _phrase k ON k.id = l.key_id WHERE l.release_id = r.id AND l.role_number = b.role_number),
+  (SELECT name FROM _object WHERE id = ifnull(h.installed_via_id, h.via_id)),
+  (SELECT name FROM _object WHERE id = b.subject_id AND id <> h.subject_id),
+  w.doubt_id IS NOT NULL,
+  (SELECT nullif(namespace, '') FROM _object WHERE id = h.subject_id),
+  (SELECT name FROM _object WHERE id = h.subject_id),
+  (SELECT name FROM _object WHERE id = b.role_id),
+  (SELECT text FROM _phrase WHERE id = w.path_id),
+  w.line
+FROM _component c
+CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
+CROSS JOIN _install i ON i.snapshot_id = r.snapshot_id
+CROSS JOIN _phrase n ON n.id = i.name_id
+CROSS JOIN _holding h ON h.snapshot_id = r.snapshot_id AND h.install = i.number
+CROSS JOIN _binding b ON b.snapshot_id = r.snapshot_id AND b.number = h.binding_number
+CROSS JOIN _object o ON o.id = ifnull(h.installed_binding_id, b.object_id)
+CROSS JOIN _object u ON u.id = ifnull(h.installed_subject_id, h.subject_id)
+CROSS JOIN _grant g ON g.set_id = h.set_id
+CROSS JOIN _permission p ON p.id = g.permission_id
+LEFT JOIN _rule w ON w.list_id = h.rule_list_id AND w.position = g.position;
