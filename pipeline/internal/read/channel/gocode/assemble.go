@@ -117,7 +117,9 @@ func (i *instance) addRest(objects *rbac.Objects) {
 	}
 	for _, workload := range i.Workloads {
 		workload.Name = i.nameOf(workload.Name)
-		isSame := func(other rbac.Workload) bool { return other.Ref == workload.Ref && other.Account == workload.Account }
+		isSame := func(other rbac.Workload) bool {
+			return other.Ref == workload.Ref && other.Account == workload.Account
+		}
 		if !slices.ContainsFunc(objects.Workloads, isSame) {
 			objects.Workloads = append(objects.Workloads, workload)
 		}

@@ -65,9 +65,10 @@ func absentEmbeds(t tree.Tree, name string, patterns []embedding) []rbac.Gap {
 	dir := path.Dir(name)
 	for _, p := range patterns {
 		if len(glob(t, dir, p.Pattern)) == 0 {
+			reason := fmt.Sprintf("the program embeds %s, which is not committed; any RBAC in it is unread", p.Pattern)
 			gaps = append(gaps, rbac.Gap{
 				At:      rbac.Location{Path: name, Line: p.Line},
-				Reason:  fmt.Sprintf("the program embeds %s, which is not committed; any RBAC in it is unread", p.Pattern),
+				Reason:  reason,
 				Content: tree.HashOf(fmt.Append(nil, p.Pattern, recipes(t, dir))).String(),
 			})
 		}
@@ -83,7 +84,7 @@ func glob(t tree.Tree, dir, pattern string) []tree.Hash {
 	for _, entry := range entries {
 		matches, _ := path.Match(first, entry.Name)
 		switch {
-		case !matches:
+		case !matches, isEmpty(t, path.Join(dir, entry.Name), entry):
 		case isNested && entry.Kind == tree.Dir:
 			hashes = append(hashes, glob(t, path.Join(dir, entry.Name), rest)...)
 		case !isNested || entry.Kind != tree.File:
@@ -91,6 +92,16 @@ func glob(t tree.Tree, dir, pattern string) []tree.Hash {
 		}
 	}
 	return hashes
+}
+
+// isEmpty reports whether an entry only keeps a place for the build to fill, as .gitkeep does.
+func isEmpty(t tree.Tree, name string, entry tree.Entry) bool {
+	isContent := func(e tree.Entry) bool { return !strings.HasPrefix(e.Name, ".git") && e.Name != ".keep" }
+	if entry.Kind != tree.Dir {
+		return !isContent(entry)
+	}
+	entries, err := t.ReadDir(name)
+	return err == nil && !slices.ContainsFunc(entries, isContent)
 }
 
 // recipes returns the hashes of what may decide a file that the build puts into dir: that folder's own files, and the

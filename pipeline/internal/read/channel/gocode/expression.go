@@ -174,7 +174,8 @@ func (e *evaluator) index(container, key value, label string) value {
 		}
 		// A set that is asked for an unknown key may not have it.
 		isSet := len(candidates) > 0 && e.force(candidates[0]) == boolean(true)
-		if isSet && (!isCertain(key) || slices.ContainsFunc(c.keys, func(k value) bool { return !isCertain(e.force(k)) })) {
+		isOpen := func(k value) bool { return !isCertain(e.force(k)) }
+		if isSet && (isOpen(key) || slices.ContainsFunc(c.keys, isOpen)) {
 			return unknown{label: label}
 		}
 	case unknown:

@@ -162,7 +162,8 @@ func (f *feeds) follow(p piece) {
 				return false
 			}
 		case *ast.Ident:
-			if _, isLocal := p.declaration.(*ast.FuncDecl); isLocal && f.isNew(p.file.path, p.declaration.Pos(), n.Name) {
+			_, inFunction := p.declaration.(*ast.FuncDecl)
+			if inFunction && f.isNew(p.file.path, p.declaration.Pos(), n.Name) {
 				f.addWritersIn(p, n.Name)
 			}
 			f.addDeclaration(query{dir, "", n.Name})

@@ -99,7 +99,7 @@ func (r *fileResult) helpers() []string {
 	var names []string
 	bindsUnknownRole := func(b rbac.Binding) bool { return isOnlyPlaceholder(b.Role.Name) }
 	for _, i := range r.instances {
-		isOpen := len(i.Roles) > 0 || i.passThrough || len(i.Gaps) > 0 || slices.ContainsFunc(i.Bindings, bindsUnknownRole)
+		isOpen := len(i.Roles)+len(i.Gaps) > 0 || i.passThrough || slices.ContainsFunc(i.Bindings, bindsUnknownRole)
 		if isOpen && len(i.callChains) > 0 && len(i.Accounts) == 0 {
 			names = appendNew(names, []string{i.function()})
 		}
