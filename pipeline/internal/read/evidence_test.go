@@ -19,6 +19,10 @@ spec:
   version: `+version)
 }
 
+func pod(dir, image string) string {
+	return file(dir+"/pod.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec:\n  containers:\n  - image: "+image)
+}
+
 func chart(dir string) string {
 	return file(dir+"/Chart.yaml", "{apiVersion: v2, name: glaze, version: 1.0.0}") + grant(dir+"/templates/rbac.yaml")
 }
@@ -31,6 +35,7 @@ func TestEvidenceDecidesClasses(t *testing.T) {
 		return file(code, "package p\n\n//go:embed "+pattern+"\nvar all FS")
 	}
 	scaffold := file("config/rbac/kustomization.yaml", "resources: [role.yaml]") + grant("config/rbac/role.yaml")
+	snippet := grant("docs/up/a.yaml") + file("docs/a.md", "up/a.yaml")
 	editorRole := file(editor, role("editor"))
 	for name, c := range map[string]struct{ files, path, want string }{
 		"named file":      {readme("Apply examples/quick/rbac.yaml."), example, "shipped documented README.md"},
@@ -54,6 +59,9 @@ func TestEvidenceDecidesClasses(t *testing.T) {
 		"excluded":        {readme(example) + grant("examples/quick/excluded.yaml"), "examples/quick/excluded.yaml", "excluded exclude **/excluded.yaml"},
 		"sample in named folder": {grant("deploy/a-sample.yaml") + file("README.md", "k apply -f deploy/"),
 			"deploy/a-sample.yaml", "example file-word a-sample.yaml"},
+		"a manual's snippet": {snippet + pod("docs/up", "logs"), "docs/up/a.yaml", "example folder-name docs"},
+		"a manual's install": {snippet + pod("docs/up", "kiln"), "docs/up/a.yaml", "shipped documented docs/a.md"},
+		"snippet in README":  {snippet + file("README.md", "docs/up"), "docs/up/a.yaml", "shipped documented README.md"},
 		"documented chart": {chart("examples/glaze") + file("docs/a.rst", "helm install g ./examples/glaze"),
 			"examples/glaze", "shipped documented docs/a.rst"},
 		"documented overlay": {readme("k apply -k examples/quick") + file("examples/quick/kustomization.yaml", "resources: [rbac.yaml]"),
@@ -115,26 +123,26 @@ func TestAStaleBundleShipsWhereNothingElseDoes(t *testing.T) {
 func TestReferences(t *testing.T) {
 	const side, unnamed = "config/recipes/logs/rbac.yaml", "true unnamed config/recipes/logs"
 	recipe := project + grant(side)
-	running := func(image string) string {
-		return file("config/recipes/logs/pod.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec:\n  containers:\n  - image: "+image)
-	}
+	running := func(image string) string { return pod("config/recipes/logs", image) }
 	code := func(name string) string {
 		return project + file("chaos/a.go", "package "+name+"\n\nconst text = `"+role("r")+"`")
 	}
 	leftOut := project + grant("config/rbac/old.yaml") + file("config/rbac/kustomization.yaml", "{}")
 	for name, c := range map[string]struct{ files, path, want string }{
-		"recipe":            {recipe, side, unnamed},
-		"own READMEs":       {recipe + file("config/recipes/README.md", "logs/rbac.yaml"), side, unnamed},
-		"named by a test":   {recipe + file("test/run.sh", side), side, unnamed},
-		"guide":             {recipe + file("docs/a.adoc", side), side, "false named docs/a.adoc"},
-		"script":            {recipe + file("hack/up.sh", "k apply -f ${TOP}/config/recipes/logs"), side, "false named hack/up.sh"},
-		"Go":                {recipe + file("a.go", `package p; const a = "logs/rbac.yaml"`), side, "false named a.go"},
-		"release workflow":  {recipe + file(".github/workflows/release.yml", side), side, "false named .github/workflows/release.yml"},
-		"other workflow":    {recipe + file(".github/workflows/lint.yml", side), side, unnamed},
-		"copied":            {recipe + file("Dockerfile", "COPY config/recipes /r"), side, "false copied Dockerfile"},
-		"own image":         {recipe + running("r.example/kiln-agent:v1"), side, "false own-image r.example/kiln-agent"},
-		"other image":       {recipe + running("r.example/kiln/logs:v1"), side, unnamed},
-		"built":             {recipe + file("deploy/kustomization.yaml", "resources: [../"+side+"]"), side, "false built deploy"},
+		"recipe":           {recipe, side, unnamed},
+		"own READMEs":      {recipe + file("config/recipes/README.md", "logs/rbac.yaml"), side, unnamed},
+		"named by a test":  {recipe + file("test/run.sh", side), side, unnamed},
+		"guide":            {recipe + file("docs/a.adoc", side), side, "false named docs/a.adoc"},
+		"script":           {recipe + file("hack/up.sh", "k apply -f ${TOP}/config/recipes/logs"), side, "false named hack/up.sh"},
+		"Go":               {recipe + file("a.go", `package p; const a = "logs/rbac.yaml"`), side, "false named a.go"},
+		"release workflow": {recipe + file(".github/workflows/release.yml", side), side, "false named .github/workflows/release.yml"},
+		"other workflow":   {recipe + file(".github/workflows/lint.yml", side), side, unnamed},
+		"copied":           {recipe + file("Dockerfile", "COPY config/recipes /r"), side, "false copied Dockerfile"},
+		"own image":        {recipe + running("r.example/kiln-agent:v1"), side, "false own-image r.example/kiln-agent"},
+		"other image":      {recipe + running("r.example/kiln/logs:v1"), side, unnamed},
+		"built":            {recipe + file("deploy/kustomization.yaml", "resources: [../"+side+"]"), side, "false built deploy"},
+		"beside a base": {recipe + file("config/recipes/kustomization.yaml", "resources: [logs/rbac.yaml, ../../deploy/all.yaml]"),
+			side, "false built config/recipes"},
 		"below a named one": {recipe + grant("config/recipes/a.yaml") + file("README.md", "config/recipes"), side, "false beside-referenced config/recipes"},
 		"only install":      {grant(side), side, "false only-install"},
 		"install folder":    {project + grant("ui/manifests/hub/a.yaml"), "ui/manifests/hub/a.yaml", "false install-folder ui/manifests/hub"},

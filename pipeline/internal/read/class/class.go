@@ -84,9 +84,14 @@ func (r Rules) IsOnly(name string, class rbac.Class) bool {
 }
 
 // Collection returns the outermost folder of a path that a word such as "examples" marks, in lower case, or "".
-func Collection(name string) string {
+func Collection(name string) string { return outermost(name, byFolderWord) }
+
+// Manual is Collection for a folder such as "docs" or "site".
+func Manual(name string) string { return outermost(name, byFolderName) }
+
+func outermost(name string, rule func(Rules, segment) rbac.Class) string {
 	for s := range segments(name) {
-		if byFolderWord(Rules{}, s) != "" {
+		if rule(Rules{}, s) == rbac.Example {
 			return s.dir + s.name
 		}
 	}

@@ -93,7 +93,8 @@ var folderNames = []struct {
 		integration conformance mock mocks fake benchmark benchmarks golden kuttl chainsaw`)},
 	{rbac.Example, strings.Fields(`doc docs documentation site website tutorial tutorials keps design proposals
 		enhancements contrib`)},
-	{rbac.Tooling, strings.Fields(`hack scripts script tools make ci devel dev dev-env devenv development tilt prow third_party`)},
+	{rbac.Tooling, strings.Fields(`hack scripts script tools make ci devel dev dev-env devenv development tilt prow
+		third_party`)},
 }
 
 // Below a folder of controllers or APIs, some of those names are the kinds that they serve.

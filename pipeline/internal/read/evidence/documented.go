@@ -23,8 +23,7 @@ func (f *Finder) documented() (map[string]string, error) {
 	named := map[string]string{}
 	for _, name := range candidates {
 		unit := path.Dir(name)
-		// An example's own README applies it, and the README of a collection lists them all.
-		outside := cmp.Or(class.Collection(name), unit)
+		outside := f.speaksForItself(name)
 		if !isExample(path.Join(unit, "any.yaml")) {
 			unit = name
 		}
@@ -41,6 +40,18 @@ func (f *Finder) documented() (map[string]string, error) {
 		}
 	}
 	return documented, nil
+}
+
+// speaksForItself returns the folder whose documents are no evidence for an example. Its own README applies it, that of
+// a collection lists them all, and a manual's own snippets mostly set up other programs.
+func (f *Finder) speaksForItself(name string) string {
+	dir := path.Dir(name)
+	if manual := class.Manual(name); manual != "" && f.project() != "" {
+		if _, isOwn := f.ownImage(dir); !isOwn {
+			return manual
+		}
+	}
+	return cmp.Or(class.Collection(name), dir)
 }
 
 // mayHoldRBAC leaves out the manifests that state no role and no binding.

@@ -81,14 +81,16 @@ func (f *Finder) operands() map[string]string {
 	return operands
 }
 
-// ownImage returns an image in a file that is named after the project.
-func (f *Finder) ownImage(name string) (string, bool) {
-	if f.project() == "" {
-		return "", false
-	}
-	for _, image := range remembered(f, "images", name, findImages) {
-		if strings.Contains(strings.ToLower(path.Base(image)), f.project()) {
-			return image, true
+// ownImage returns an image that is named after the project, and that the manifests or the chart in a folder run.
+func (f *Finder) ownImage(dir string) (string, bool) {
+	for _, name := range append([]string{path.Join(dir, "values.yaml")}, f.below(dir)...) {
+		if f.project() == "" || path.Dir(name) != dir {
+			continue
+		}
+		for _, image := range remembered(f, "images", name, findImages) {
+			if strings.Contains(strings.ToLower(path.Base(image)), f.project()) {
+				return image, true
+			}
 		}
 	}
 	return "", false

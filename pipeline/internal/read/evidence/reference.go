@@ -33,10 +33,15 @@ func (f *Finder) MarkUnreferenced(inv *rbac.Inventory, found channel.Result) {
 			undecided = append(undecided, s)
 		}
 	}
-	inherited := inheritance(sources)
-	for _, s := range undecided {
-		s.Reference = inherited(s)
-		s.Unreferenced = s.Reference.Rule == unnamedRule
+	// An overlay that inherits a reference passes it on to its other files.
+	for before := -1; before != len(undecided); {
+		before = len(undecided)
+		inherited := inheritance(sources)
+		undecided = slices.DeleteFunc(undecided, func(s *rbac.Source) bool {
+			s.Reference = inherited(s)
+			s.Unreferenced = s.Reference.Rule == unnamedRule
+			return !s.Unreferenced
+		})
 	}
 	// Something must be the install. Markers bind nothing, so they are none.
 	isInstall := func(s *rbac.Source) bool { return !s.Unreferenced && !s.Channel.Generator && grants(s) }

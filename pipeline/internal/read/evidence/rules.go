@@ -24,7 +24,7 @@ var referenceRules = []struct {
 	{"install-folder", false, byFolderName},
 	{"copied", false, func(r *references, s *rbac.Source) (string, bool) { return r.copied(s.Path) }},
 	{"named", false, byName},
-	{"own-image", false, byImage},
+	{"own-image", false, func(r *references, s *rbac.Source) (string, bool) { return r.ownImage(folderOf(s)) }},
 }
 
 // The rules that follow the table. They depend on what it decided for other sources.
@@ -89,19 +89,6 @@ func byName(r *references, s *rbac.Source) (string, bool) {
 	for _, name := range append([]string{dir}, r.grantsIn[dir]...) {
 		if from, found := r.named(name, sideFolder(s)); found {
 			return from, true
-		}
-	}
-	return "", false
-}
-
-func byImage(r *references, s *rbac.Source) (string, bool) {
-	dir := folderOf(s)
-	for _, name := range append([]string{path.Join(dir, "values.yaml")}, r.below(dir)...) {
-		if path.Dir(name) != dir {
-			continue
-		}
-		if image, found := r.ownImage(name); found {
-			return image, true
 		}
 	}
 	return "", false
