@@ -70,7 +70,7 @@ ALTER TABLE _source ADD COLUMN content TEXT NOT NULL DEFAULT ''; -- identifies a
 CREATE TABLE _install (
   snapshot_id INTEGER NOT NULL REFERENCES _snapshot ON DELETE CASCADE,
   number INTEGER NOT NULL, -- from 1
-  name_id INTEGER REFERENCES _phrase,
+  name TEXT,
   channel TEXT,
   path_id INTEGER REFERENCES _phrase,
   profile TEXT NOT NULL DEFAULT '',
@@ -79,12 +79,32 @@ CREATE TABLE _install (
   PRIMARY KEY (snapshot_id, number)
 ) STRICT, WITHOUT ROWID;
 
-ALTER TABLE _holding RENAME COLUMN chart TO install; -- 0 for all installs together, else an install's number
+CREATE TABLE _holding_new ( -- permissions that a subject gets from one declaration through one binding
+  snapshot_id INTEGER NOT NULL REFERENCES _snapshot ON DELETE CASCADE,
+  install INTEGER NOT NULL, -- 0 for all installs together, else an install's number
+  position INTEGER NOT NULL,
+  binding_number INTEGER NOT NULL,
+  subject_id INTEGER NOT NULL REFERENCES _object,
+  via_id INTEGER REFERENCES _object, -- the aggregated role that states them
+  source_id INTEGER REFERENCES _source,
+  set_id INTEGER NOT NULL REFERENCES _permission_set,
+  rule_list_id INTEGER REFERENCES _rule_list,
+  installed_binding_id INTEGER REFERENCES _object,
+  installed_role_id INTEGER REFERENCES _object,
+  installed_subject_id INTEGER REFERENCES _object,
+  installed_via_id INTEGER REFERENCES _object,
+  PRIMARY KEY (snapshot_id, install, position)
+) STRICT, WITHOUT ROWID;
+
+INSERT INTO _holding_new (snapshot_id, install, position, binding_number, subject_id, via_id, source_id, set_id, rule_list_id)
+SELECT snapshot_id, chart, position, binding_number, subject_id, via_id, source_id, set_id, rule_list_id
+FROM _holding;
+
+DROP TABLE _holding;
+ALTER TABLE _holding_new RENAME TO _holding;
 
 -- Format 1 knew all installs together, which stand here as one named *, and its charts, which stay without a name.
-INSERT OR IGNORE INTO _phrase (text) SELECT '*' FROM _snapshot LIMIT 1;
-INSERT INTO _install (snapshot_id, number, name_id)
-SELECT id, 0, (SELECT id FROM _phrase WHERE text = '*') FROM _snapshot;
+INSERT INTO _install (snapshot_id, number, name) SELECT id, 0, '*' FROM _snapshot;
 INSERT INTO _install (snapshot_id, number, chart_id)
 SELECT snapshot_id, position + 1, source_id FROM _snapshot_source s
 WHERE EXISTS (SELECT 1 FROM _holding h WHERE h.snapshot_id = s.snapshot_id AND h.install = s.position + 1);
@@ -95,10 +115,6 @@ ALTER TABLE _binding ADD COLUMN installed_id INTEGER REFERENCES _object;
 ALTER TABLE _binding ADD COLUMN installed_role_id INTEGER REFERENCES _object;
 ALTER TABLE _binding ADD COLUMN installed_subject_id INTEGER REFERENCES _object;
 ALTER TABLE _binding ADD COLUMN installs_id INTEGER REFERENCES _phrase;
-ALTER TABLE _holding ADD COLUMN installed_binding_id INTEGER REFERENCES _object;
-ALTER TABLE _holding ADD COLUMN installed_role_id INTEGER REFERENCES _object;
-ALTER TABLE _holding ADD COLUMN installed_subject_id INTEGER REFERENCES _object;
-ALTER TABLE _holding ADD COLUMN installed_via_id INTEGER REFERENCES _object;
 ALTER TABLE _workload ADD COLUMN installed_id INTEGER REFERENCES _object;
 ALTER TABLE _workload ADD COLUMN installed_subject_id INTEGER REFERENCES _object;
 ALTER TABLE _finding ADD COLUMN installed_role_id INTEGER REFERENCES _object;

@@ -116,6 +116,24 @@ func upgrade(t *testing.T, path string) {
 	must(t, db.Close())
 }
 
+// among keeps the counts of the tables and views that there were before.
+func among(before, after []string) []string {
+	return slices.DeleteFunc(after, func(count string) bool {
+		name, _, _ := strings.Cut(count, " ")
+		return !slices.ContainsFunc(before, func(old string) bool { return strings.HasPrefix(old, name+" ") })
+	})
+}
+
+func TestFormat1HasOneInstallUntilItIsRatedAgain(t *testing.T) {
+	path := frozen(t, "")
+	upgrade(t, path)
+	got := ask(t, path, "SELECT DISTINCT install FROM installs",
+		"SELECT (SELECT count(*) FROM install_access) = count(*) AND min(subject = installed_subject) FROM access")
+	if diff := cmp.Diff([]string{"*", "1"}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
 func TestAnUpgradeKeepsEveryRow(t *testing.T) {
 	path := frozen(t, `UPDATE _component SET chart_index = name = 'lantern';
 		CREATE VIEW mine AS SELECT tag FROM releases; CREATE INDEX by_time ON _release (released_at);
@@ -127,7 +145,7 @@ func TestAnUpgradeKeepsEveryRow(t *testing.T) {
 	db, err := Open(t.Context(), path)
 	must(t, err)
 	defer db.Close()
-	if diff := cmp.Diff(before, rowCounts(t, path)); diff != "" {
+	if diff := cmp.Diff(before, among(before, rowCounts(t, path))); diff != "" {
 		t.Errorf("(-before +after):\n%s", diff)
 	}
 	got := ask(t, path, "PRAGMA user_version", "SELECT name FROM _component WHERE origin = 'helm'",
@@ -155,7 +173,7 @@ func TestOnlyNewlyBrokenKeysStopAnUpgrade(t *testing.T) {
 	must(t, err)
 	must(t, db.Close())
 	upgrade(t, path)
-	if diff := cmp.Diff(before, rowCounts(t, path)); diff != "" {
+	if diff := cmp.Diff(before, among(before, rowCounts(t, path))); diff != "" {
 		t.Errorf("(-before +after):\n%s", diff)
 	}
 }

@@ -26,7 +26,7 @@ CREATE VIEW install_access (
 ) AS SELECT
   c.name,
   r.tag,
-  n.text,
+  i.name,
   u.kind,
   nullif(u.namespace, ''),
   u.name,
@@ -49,8 +49,7 @@ CREATE VIEW install_access (
   w.line
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
-CROSS JOIN _install i ON i.snapshot_id = r.snapshot_id
-CROSS JOIN _phrase n ON n.id = i.name_id
+CROSS JOIN _install i ON i.snapshot_id = r.snapshot_id AND i.name IS NOT NULL
 CROSS JOIN _holding h ON h.snapshot_id = r.snapshot_id AND h.install = i.number
 CROSS JOIN _binding b ON b.snapshot_id = r.snapshot_id AND b.number = h.binding_number
 CROSS JOIN _object o ON o.id = ifnull(h.installed_binding_id, b.object_id)

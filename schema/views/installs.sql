@@ -13,8 +13,8 @@ CREATE VIEW installs (
 ) AS SELECT
   c.name,
   r.tag,
-  n.text,
-  ifnull((SELECT text FROM _phrase WHERE id = l.key_id), n.text),
+  i.name,
+  ifnull((SELECT text FROM _phrase WHERE id = l.key_id), i.name),
   i.channel,
   (SELECT text FROM _phrase WHERE id = i.path_id),
   nullif(i.profile, ''),
@@ -23,6 +23,5 @@ CREATE VIEW installs (
   max(i.number, 1)
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
-CROSS JOIN _install i ON i.snapshot_id = r.snapshot_id
-CROSS JOIN _phrase n ON n.id = i.name_id
+CROSS JOIN _install i ON i.snapshot_id = r.snapshot_id AND i.name IS NOT NULL
 LEFT JOIN _install_lineage l ON l.release_id = r.id AND l.number = i.number;

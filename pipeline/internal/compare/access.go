@@ -147,7 +147,7 @@ func (s *side) doubtHolding(h access.Holding, changes []Change) string {
 		b, w = b.Merged, s.merged
 	}
 	isSame := func(other *access.Binding) bool { return w.isSameBinding(b, other) }
-	if slices.ContainsFunc(w.other.bindings[w.counterpart(b.Subject)], isSame) {
+	if slices.ContainsFunc(w.heldThere(b.Subject), func(other access.Holding) bool { return isSame(other.Binding) }) {
 		return doubt
 	}
 	absence := s.doubtAbsence(h.Binding.Source, h.Binding.At)

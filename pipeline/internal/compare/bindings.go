@@ -52,7 +52,8 @@ func (s *side) bindingChanges(ours, theirs []*access.Binding) []BindingChange {
 			others = moved[subject]
 		}
 		existed := slices.ContainsFunc(others, func(other *access.Binding) bool {
-			return s.merged.isSameBinding(b.Merged, other.Merged) && namesSameSubject(b, other)
+			stays := installedAlike(s.Access.Account(b.Merged.Subject), s.other.Access.Account(other.Merged.Subject))
+			return s.merged.isSameBinding(b.Merged, other.Merged) && (stays || namesSameSubject(b, other))
 		})
 		if existed || s.reclassified[b.Source] {
 			continue

@@ -27,8 +27,8 @@ func (w snapshotWriter) access(a *access.Access) {
 		if install.Channel.Templated {
 			chart = w.sources[install.Source]
 		}
-		w.insert("_install (snapshot_id, number, name_id, channel, path_id, profile, unreferenced, chart_id)",
-			w.id, install.Number+1, w.phrase(install.Name), install.Channel.Name, w.phrase(install.Path),
+		w.insert("_install (snapshot_id, number, name, channel, path_id, profile, unreferenced, chart_id)",
+			w.id, install.Number+1, install.Name, install.Channel.Name, w.phrase(install.Path),
 			install.Profile, install.Unreferenced, chart)
 		w.holdings(install.Number+1, access.Distinct(install.Holdings))
 	}

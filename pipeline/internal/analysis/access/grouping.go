@@ -214,10 +214,10 @@ func offeredNames(source *rbac.Source) []rbac.Ref {
 	return names
 }
 
-// statedIn returns a source's roles, bindings and accounts.
+// statedIn returns a source's roles, bindings and workloads. Files that go together often repeat an account.
 func statedIn(source *rbac.Source) map[rbac.Ref]bool {
 	stated := map[rbac.Ref]bool{}
-	for _, o := range (&rbac.Objects{Roles: source.Roles, Bindings: source.Bindings, Accounts: source.Accounts}).All() {
+	for _, o := range (&rbac.Objects{Roles: source.Roles, Bindings: source.Bindings, Workloads: source.Workloads}).All() {
 		stated[o.Ref] = true
 	}
 	return stated

@@ -76,9 +76,12 @@ func TestAFullDiskDuringAnUpgrade(t *testing.T) {
 	starved := m.shell("ulimit -f 80 && exec rbacledger sync --offline").exits(1)
 	contains(t, starved.stderr, "the disk is full", "format 1 could not be upgraded")
 	same(t, want, m.views())
+	// The sync rates the releases again, which adds their installs.
+	stated := func() []string { return m.rows(database, "SELECT * FROM surface", "SELECT * FROM permissions") }
+	want = stated()
 	m.exits(0, "sync", "--offline")
 	m.intact(database)
-	same(t, want, m.views())
+	same(t, want, stated())
 }
 
 func TestUpgradingALibraryReadsReleasesAgain(t *testing.T) {
