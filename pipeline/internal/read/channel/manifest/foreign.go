@@ -26,18 +26,19 @@ var (
 	// foreignTest matches the names that other languages give their tests, and text that is documentation.
 	foreignTest = regexp.MustCompile(`^(?:test_|conftest\.|README|NOTES|CHANGELOG)|` +
 		`(?:Tests?|IT|[._](?:spec|stories|mocks?|cy|d))\.\w+$`)
-	comment = regexp.MustCompile(`(?m)^[ \t]*(?:#|//|\*[ /]|/\*|--[ \t]).*$`)
+	commentSigns = []string{"#", "//", "* ", "*/", "/*", "-- ", "--\t"}
 	// aboutRBAC tells roles from audit policies and access reviews, which have verbs and resources too.
 	aboutRBAC = regexp.MustCompile(`(?i)rbac\.authorization\.k8s\.io|cluster_?role|role_?binding|policy_?rule|` +
 		`kubernetes_role|rbac\W?v1|\brole\.(?:new|with|mixin)|kind\W+role\b`)
-	verbsList     = regexp.MustCompile(`(?:[vV]erbs)` + assigned + listStart + `\\?["']?` + verbWord)
-	resourcesList = regexp.MustCompile(`(?:[rR]esources|[nN]on_?[rR]esource_?(?:URLs|Urls|urls))` + assigned)
+	// These start with a word without its first letter, whose case varies: a literal lets the search skip ahead.
+	verbsList     = regexp.MustCompile(`erbs` + assigned + listStart + `\\?["']?` + verbWord)
+	resourcesList = regexp.MustCompile(`esource(?:s|_?(?:URLs|Urls|urls))` + assigned)
 	// roleReference needs a value that is an object or a call, which a type's field or a lookup lacks.
-	roleReference = regexp.MustCompile(`(?:[rR]oleRef|role_ref)(?:\\?["']?\s*(?::{1,3}|\+:|=)?\s*(?:\{|\r?\n\s+\w+:)|` +
+	roleReference = regexp.MustCompile(`ole(?:Ref|_ref)(?:\\?["']?\s*(?::{1,3}|\+:|=)?\s*(?:\{|\r?\n\s+\w+:)|` +
 		`\.with|\s*=\s*[\w.]+\()[^}]{0,200}?(?:[nN]ame\\?["']?\s*(?::|=|\()\s*\\?(["']?)([^\s"',)}\\]+))`)
 	continuedText = regexp.MustCompile(`^["']\s*[+%]`)
-	subjectsList  = regexp.MustCompile(`[sS]ubjects?(?:` + assigned + `|\s*\{)`)
-	createCommand = regexp.MustCompile(`(?m)^[^#\n]*?(?:kubectl|KUBECTL\}?"?|\boc)\s[^\n]*?` +
+	subjectsList  = regexp.MustCompile(`ubjects?(?:` + assigned + `|\s*\{)`)
+	createCommand = regexp.MustCompile(`^[^#\n]*?(?:kubectl|KUBECTL\}?"?|\boc)\s[^\n]*?` +
 		`(?:create\s+(?:cluster)?role(?:binding)?\s|policy\s+add-(?:cluster-)?role-to-)`)
 	printCommand = regexp.MustCompile(`^\s*(?:echo|printf|print|log\w*|warn\w*|info)\b`)
 )
@@ -70,23 +71,39 @@ func scanForeign(text []byte) *foreign {
 		!has("KUBECTL") && !has("oc ") {
 		return nil
 	}
-	text = comment.ReplaceAll(text, nil)
+	text = withoutComments(text)
 	var f foreign
-	var starts []int
-	if aboutRBAC.Match(text) {
-		starts = append(f.addRules(text), f.addBindings(text)...)
+	starts := append(f.addRules(text), f.addBindings(text)...)
+	if len(starts) > 0 && !aboutRBAC.Match(text) {
+		f, starts = foreign{}, nil
 	}
-	for _, at := range createCommand.FindAllIndex(text, -1) {
-		if !printCommand.Match(text[at[0]:at[1]]) {
-			f.Rules = append(f.Rules, nil)
-			starts = append(starts, at[0])
+	offset := 0
+	for line := range bytes.Lines(text) {
+		mayCreate := bytes.Contains(line, []byte("role ")) || bytes.Contains(line, []byte("rolebinding ")) ||
+			bytes.Contains(line, []byte("role-to-"))
+		if mayCreate && createCommand.Match(line) && !printCommand.Match(line) {
+			f.Rules, starts = append(f.Rules, nil), append(starts, offset)
 		}
+		offset += len(line)
 	}
 	if len(starts) == 0 {
 		return nil
 	}
 	f.Line = 1 + bytes.Count(text[:slices.Min(starts)], []byte("\n"))
 	return &f
+}
+
+// withoutComments empties the lines that are comments in any of the languages.
+func withoutComments(text []byte) []byte {
+	kept := make([]byte, 0, len(text))
+	for line := range bytes.Lines(text) {
+		code := bytes.TrimLeft(line, " \t")
+		if slices.ContainsFunc(commentSigns, func(sign string) bool { return bytes.HasPrefix(code, []byte(sign)) }) {
+			line = []byte("\n")
+		}
+		kept = append(kept, line...)
+	}
+	return kept
 }
 
 // addRules pairs the lists of verbs with those of resources in order. It returns where the rules start.
