@@ -6,10 +6,13 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
 	"github.com/rbacledger/rbacledger/pipeline/internal/blame"
+	"github.com/rbacledger/rbacledger/pipeline/internal/compare"
 	"github.com/rbacledger/rbacledger/pipeline/internal/config"
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/fetch"
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/gitrepo"
@@ -30,8 +33,10 @@ type BlameQuery struct {
 	Component, Verb string
 	// Resource is spelled as in kubectl (secrets, deployments.apps, pods/exec), or is a URL.
 	Resource string
-	// Role limits the answer to the roles that ever had this name.
+	// Role limits the answer to the roles that ever had this name, authored or installed.
 	Role string
+	// Selection limits it to what some installs ship.
+	Selection Selection
 }
 
 // BlameEvent is a release in which a role gained or lost a permission.
@@ -50,7 +55,7 @@ func Blame(ctx context.Context, db *sql.DB, c *Config, query BlameQuery) ([]Blam
 	if err != nil {
 		return nil, err
 	}
-	history, err := blame.Load(ctx, source, component.ID)
+	history, err := query.history(ctx, db, component)
 	if err != nil {
 		return nil, err
 	}
@@ -79,6 +84,28 @@ func Blame(ctx context.Context, db *sql.DB, c *Config, query BlameQuery) ([]Blam
 		blamed = append(blamed, describeEvent(component, e, culprit, err))
 	}
 	return blamed, nil
+}
+
+func (q BlameQuery) history(ctx context.Context, db *sql.DB, component store.Component) (*blame.History, error) {
+	if q.Selection.IsZero() {
+		return blame.Load(ctx, store.New(db), component.ID, nil)
+	}
+	n, err := q.Selection.storedNarrower(ctx, db, analysis.NewRater(nil), component.Name)
+	if err != nil {
+		return nil, err
+	}
+	seen := map[candidate]bool{}
+	history, err := blame.Load(ctx, store.New(db), component.ID, func(side *compare.Side) {
+		for _, c := range candidatesOf(*side) {
+			seen[c] = true
+		}
+		n.narrow(side)
+	})
+	if err != nil {
+		return nil, err
+	}
+	byName := func(a, b candidate) int { return strings.Compare(a.name, b.name) }
+	return history, q.Selection.check(slices.SortedFunc(maps.Keys(seen), byName))
 }
 
 func (q BlameQuery) events(ctx context.Context, history *blame.History) ([]blame.Event, error) {
@@ -138,7 +165,7 @@ func describeEvent(component store.Component, e blame.Event, culprit blame.Culpr
 	described := BlameEvent{Component: component.Name, WebURL: component.WebURL, Tag: e.Release.Tag,
 		Previous: e.Previous.Tag, OffLine: e.OffLine, Role: e.Role.Name, RoleID: e.RoleID, Kind: e.Role.Kind,
 		Change: e.Change, Grant: e.Grant.String(), Names: e.Names, Uncertain: e.Uncertain,
-		StatedIn: e.Release.Commit, Path: e.Grant.At.Path, Line: e.Grant.At.Line}
+		StatedIn: e.Release.Commit, Path: e.Grant.At.Path, Line: e.Grant.At.Line, InstalledRole: e.Installed}
 	if !e.Gained() {
 		described.StatedIn = e.Previous.Commit
 	}

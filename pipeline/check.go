@@ -42,6 +42,8 @@ type CheckOptions struct {
 	// Component names the settings to use. The default is the config's only component, or the one that is this
 	// repository.
 	Component string
+	// Selection narrows both sides.
+	Selection Selection
 }
 
 // Checked is a work tree compared with a commit.
@@ -92,7 +94,7 @@ func check(ctx context.Context, c *Config, options CheckOptions) (*Checked, erro
 	if err != nil {
 		return nil, err
 	}
-	db, err := c.compareFiles(ctx, component, base, files)
+	db, err := c.compareFiles(ctx, component, base, files, options.Selection)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +104,7 @@ func check(ctx context.Context, c *Config, options CheckOptions) (*Checked, erro
 // compareFiles reads both sides as the work tree, which has the base's version. Otherwise the bundle of that version
 // would be historical on one side only.
 func (c *Config) compareFiles(ctx context.Context, component config.Component, base worktree.Base,
-	files tree.Tree) (*sql.DB, error) {
+	files tree.Tree, selection Selection) (*sql.DB, error) {
 	earlier := release.Release{Tag: cmp.Or(base.Name, noReleaseTag), Kind: release.KindTag, Commit: base.Hash,
 		Time: base.Time}
 	workTree := release.Release{Tag: workTreeTag, Kind: release.KindWorkTree, Time: time.Now(), Version: base.Version}
@@ -122,6 +124,9 @@ func (c *Config) compareFiles(ctx context.Context, component config.Component, b
 	}
 	after, err := readSide(workTree, files)
 	if err != nil {
+		return nil, err
+	}
+	if err := selection.narrowPair(rater, &before.Side, &after.Side); err != nil {
 		return nil, err
 	}
 	return scratch(ctx, c.policy(), rater, before, after)

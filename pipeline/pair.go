@@ -32,6 +32,11 @@ type side struct {
 // their order and components. Its views read as those of any other. With a config, that one's risk rules and
 // acceptances apply in place of the stored ones. The caller closes the result.
 func Compare(ctx context.Context, db *sql.DB, c *Config, from, to Release) (*sql.DB, error) {
+	return Selection{}.Compare(ctx, db, c, from, to)
+}
+
+// Compare is the function Compare for releases that ship nothing but the chosen installs.
+func (s Selection) Compare(ctx context.Context, db *sql.DB, c *Config, from, to Release) (*sql.DB, error) {
 	source := store.New(db)
 	policy, err := source.Policy(ctx)
 	if err != nil {
@@ -51,6 +56,9 @@ func Compare(ctx context.Context, db *sql.DB, c *Config, from, to Release) (*sql
 	}
 	if from.Component != to.Component {
 		after.IDs = compare.IDs{}
+	}
+	if err := s.narrowPair(rater, &before.Side, &after.Side); err != nil {
+		return nil, err
 	}
 	return scratch(ctx, policy, rater, before, after)
 }
@@ -98,12 +106,9 @@ func scratch(ctx context.Context, policy store.Policy, rater *analysis.Rater, be
 	err = store.New(db).Write(ctx, func(tx *store.Tx) {
 		tx.SetPolicy(policy)
 		save := func(s *side, seq int, previous int64, result *compare.Result) {
-			tx.SaveComponent(&s.component)
-			r := &s.release
-			r.ComponentID, r.ID, r.Seq, r.PreviousID, r.Latest = s.component.ID, 0, seq, previous, seq == 2
-			r.Reader, r.Rater = rater.Hash.String(), rater.Hash.String()
-			tx.SaveRelease(r, s.Release, result)
-			tx.MoveRelease(*r)
+			s.release.Seq, s.release.PreviousID, s.release.Latest = seq, previous, seq == 2
+			s.save(tx, rater, result)
+			tx.MoveRelease(s.release)
 		}
 		if before.component.Name == after.component.Name && before.release.Tag == after.release.Tag {
 			save(&after, 2, 0, result)
@@ -116,4 +121,13 @@ func scratch(ctx context.Context, policy store.Policy, rater *analysis.Rater, be
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
+}
+
+// save stores the side as a new release, and gives it its id in the scratch database.
+func (s *side) save(tx *store.Tx, rater *analysis.Rater, result *compare.Result) {
+	tx.SaveComponent(&s.component)
+	r := &s.release
+	r.ComponentID, r.ID = s.component.ID, 0
+	r.Reader, r.Rater = rater.Hash.String(), rater.Hash.String()
+	tx.SaveRelease(r, s.Release, result)
 }

@@ -4,7 +4,7 @@
 --
 -- :component
 WITH named AS MATERIALIZED (
-  SELECT f.component, f.rule, f.role, f.subject
+  SELECT f.component, f.rule, f.role, f.subject, f.role_names, f.subject_names
   FROM releases r
   CROSS JOIN findings f USING (component, tag)
   WHERE r.latest = 1
@@ -14,7 +14,8 @@ WITH named AS MATERIALIZED (
   SELECT a.*, (
     SELECT count(*) FROM named f
     WHERE f.rule = a.rule AND ifnull(a.component, f.component) = f.component
-      AND ifnull(a.role, f.role) IS f.role AND ifnull(a.subject, f.subject) IS f.subject) AS findings
+      AND (ifnull(a.role, f.role) IS f.role OR a.role IN (SELECT value FROM json_each(f.role_names)))
+      AND (ifnull(a.subject, f.subject) IS f.subject OR a.subject IN (SELECT value FROM json_each(f.subject_names)))) AS findings
   FROM acceptances a
   WHERE ifnull(a.component, :component) = :component
 )

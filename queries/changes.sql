@@ -9,7 +9,7 @@
 -- :history (switch, needs component)
 -- sections: component, tag, previous
 SELECT component, tag, previous, role, role_id, change, api_group, resource, resource_name, url,
-  group_concat(DISTINCT verb) AS verbs, uncertain, path, line
+  group_concat(DISTINCT verb) AS verbs, uncertain, path, line, installed_role, installs
 FROM (
   SELECT r.seq, c.*
   FROM releases r
@@ -18,8 +18,9 @@ FROM (
     AND r.latest = 1 -- unless :tag -- unless :history
     AND r.component = :component
     AND r.tag = :tag
-    AND c.role = :role
+    AND (:role IN (c.role, c.installed_role) OR c.role_id IN (SELECT role_id FROM declarations n WHERE n.role = :role
+      AND n.component = c.component AND n.tag = c.tag)) -- if :role
   ORDER BY c.component, r.seq, c.role, c.role_id, c.change, c.api_group, c.resource, c.resource_name, c.url, c.uncertain, c.path, c.line, c.verb
 )
-GROUP BY component, seq, role, role_id, change, api_group, resource, resource_name, url, uncertain, path, line
-ORDER BY component, seq, role, role_id, change, api_group, resource, resource_name, url, uncertain, path, line;
+GROUP BY component, seq, role, role_id, change, api_group, resource, resource_name, url, uncertain, path, line, installed_role, installs
+ORDER BY component, seq, role, role_id, change, api_group, resource, resource_name, url, uncertain, path, line, installed_role, installs;

@@ -5,7 +5,7 @@
 -- :component
 -- :tag
 -- sections: component, tag
-SELECT r.component, r.tag, f.rule, f.is_new, f.accepted, f.message, f.path, f.line
+SELECT r.component, r.tag, f.rule, f.is_new, f.accepted, f.message, f.path, f.line, f.uncertain, f.installs
 FROM releases r
 CROSS JOIN findings f USING (component, tag)
 WHERE true

@@ -8,7 +8,8 @@
 -- sections: component, tag
 SELECT component, tag, subject_kind, subject_namespace, subject,
   CASE max(severity_rank) WHEN 4 THEN 'critical' WHEN 3 THEN 'high' WHEN 2 THEN 'medium' WHEN 1 THEN 'low' ELSE 'info' END AS severity,
-  max(is_new) AS is_new, replace(group_concat(DISTINCT rule), ',', ', ') AS rules
+  max(is_new) AS is_new, replace(group_concat(DISTINCT rule), ',', ', ') AS rules,
+  installed_subject_namespace, installed_subject, min(uncertain) AS uncertain
 FROM (
   SELECT f.*
   FROM releases r
@@ -26,5 +27,5 @@ FROM (
       'pods-create', 'pods-modify', 'pods-exec', 'pods-ephemeral', 'workloads-write-apps', 'workloads-write-batch', 'workloads-write-rc')
   ORDER BY f.rule
 )
-GROUP BY component, subject, subject_namespace, subject_kind
-ORDER BY component, max(severity_rank) DESC, subject, subject_namespace, subject_kind;
+GROUP BY component, subject, subject_namespace, subject_kind, installed_subject, installed_subject_namespace
+ORDER BY component, max(severity_rank) DESC, subject, subject_namespace, subject_kind, installed_subject, installed_subject_namespace;

@@ -22,12 +22,13 @@ WITH gained AS (
     a.uncertain, a.role, a.role_id, a.path, a.line, a.verb
 )
 SELECT component, tag, since, subject_kind, subject_namespace, subject, in_namespace,
-  api_group, resource, resource_name, url, group_concat(DISTINCT verb) AS verbs, uncertain, role, role_id, path, line
+  api_group, resource, resource_name, url, group_concat(DISTINCT verb) AS verbs, uncertain, role, role_id, path, line,
+  installed_subject_namespace, installed_subject, installed_in_namespace, installed_role, installs
 FROM gained
-GROUP BY component, subject, subject_namespace, subject_kind, in_namespace, api_group, resource, resource_name, url,
-  uncertain, role, role_id, path, line
-ORDER BY component, subject, subject_namespace, subject_kind, in_namespace, api_group, resource, resource_name, url,
-  uncertain, role, role_id, path, line;
+GROUP BY component, subject, subject_namespace, subject_kind, installed_subject, installed_subject_namespace, in_namespace,
+  api_group, resource, resource_name, url, uncertain, role, role_id, path, line, installs
+ORDER BY component, subject, subject_namespace, subject_kind, installed_subject, installed_subject_namespace, in_namespace,
+  api_group, resource, resource_name, url, uncertain, role, role_id, path, line, installs;
 
 -- with :since
 WITH chosen AS MATERIALIZED (
@@ -85,7 +86,7 @@ WITH chosen AS MATERIALIZED (
   WHERE NOT h.is_now
 ), covered AS (
   SELECT a.subject_kind, a.subject_namespace, a.subject, a.in_namespace, a.api_group, a.resource, a.resource_name, a.url, a.verb,
-    a.role, a.role_id, a.path, a.line
+    a.role, a.role_id, a.path, a.line, a.installed_subject_namespace, a.installed_subject, a.installed_in_namespace, a.installed_role
   FROM held a
   CROSS JOIN json_each(json_array(a.resource, '*', iif(instr(a.resource, '/'), '*' || substr(a.resource, instr(a.resource, '/')), NULL))) covering
   CROSS JOIN held_before h ON h.holding = json_array(a.subject_kind, a.subject_namespace, a.subject, covering.value)
@@ -96,24 +97,28 @@ WITH chosen AS MATERIALIZED (
     AND iif(a.url IS NULL, h.api_group IN (a.api_group, '*'),
       h.url = a.url OR h.url GLOB '*[*]' AND instr(a.url, rtrim(h.url, '*')) = 1)
 ), estimated AS (
-  SELECT subject_kind, subject_namespace, subject, in_namespace, api_group, resource, resource_name, url, verb, role, role_id, path, line
+  SELECT subject_kind, subject_namespace, subject, in_namespace, api_group, resource, resource_name, url, verb, role, role_id, path, line,
+    installed_subject_namespace, installed_subject, installed_in_namespace, installed_role
   FROM held WHERE is_now
   EXCEPT
   SELECT * FROM covered
 ), gained AS (
-  SELECT component, tag, :since AS since, g.*, (SELECT gaps > 0 FROM surface WHERE component = :component AND tag = :since) AS uncertain
+  SELECT component, tag, :since AS since, g.*, (SELECT gaps > 0 FROM surface WHERE component = :component AND tag = :since) AS uncertain,
+    ifnull((SELECT b.installs FROM bindings b WHERE b.component = chosen.component AND b.tag = chosen.tag
+      AND b.subject = g.subject AND b.subject_namespace IS g.subject_namespace AND b.role = g.role), '[]') AS installs
   FROM chosen CROSS JOIN estimated g
   UNION ALL
   SELECT component, tag, previous, subject_kind, subject_namespace, subject, in_namespace, api_group, resource, resource_name, url, verb,
-    role, role_id, path, line, uncertain
+    role, role_id, path, line, installed_subject_namespace, installed_subject, installed_in_namespace, installed_role, uncertain, installs
   FROM chosen CROSS JOIN access_changes a USING (component, tag)
   WHERE compared AND a.change = 'added'
   ORDER BY verb
 )
 SELECT component, tag, since, subject_kind, subject_namespace, subject, in_namespace,
-  api_group, resource, resource_name, url, group_concat(DISTINCT verb) AS verbs, uncertain, role, role_id, path, line
+  api_group, resource, resource_name, url, group_concat(DISTINCT verb) AS verbs, uncertain, role, role_id, path, line,
+  installed_subject_namespace, installed_subject, installed_in_namespace, installed_role, installs
 FROM gained
-GROUP BY component, subject, subject_namespace, subject_kind, in_namespace, api_group, resource, resource_name, url,
-  uncertain, role, role_id, path, line
-ORDER BY component, subject, subject_namespace, subject_kind, in_namespace, api_group, resource, resource_name, url,
-  uncertain, role, role_id, path, line;
+GROUP BY component, subject, subject_namespace, subject_kind, installed_subject, installed_subject_namespace, in_namespace,
+  api_group, resource, resource_name, url, uncertain, role, role_id, path, line, installs
+ORDER BY component, subject, subject_namespace, subject_kind, installed_subject, installed_subject_namespace, in_namespace,
+  api_group, resource, resource_name, url, uncertain, role, role_id, path, line, installs;

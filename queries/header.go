@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -14,7 +15,7 @@ var parameterLine = regexp.MustCompile(`^:([a-z_]+)(?: \(([^)]*)\))?(?: +(.*))?$
 var commonHelp = map[string]string{
 	"component":   "only this component",
 	"tag":         "this release instead of the latest",
-	"role":        "only the role of this name",
+	"role":        "only the role of this name, authored or installed",
 	"history":     "every release instead of the latest",
 	"prereleases": "prereleases and branches too",
 	"implied":     "also the findings that only follow from a wildcard",
@@ -30,6 +31,11 @@ func parse(name, text string) (Report, error) {
 		line = strings.TrimPrefix(line[len("--"):], " ")
 		if columns, ok := strings.CutPrefix(line, "sections: "); ok {
 			r.Sections = strings.Split(columns, ", ")
+		} else if reads, ok := strings.CutPrefix(line, "reads: "); ok {
+			r.Reads = Reads(reads)
+			if !slices.Contains([]Reads{ReadsRelease, ReadsHistory, ReadsLedger}, r.Reads) {
+				return Report{}, fmt.Errorf("line %d: a report reads release, history or ledger", number)
+			}
 		} else if strings.HasPrefix(line, ":") {
 			p, err := parseParameter(line)
 			if err != nil {
@@ -43,6 +49,10 @@ func parse(name, text string) (Report, error) {
 	if len(prose) == 0 || prose[0] == "" {
 		return Report{}, errors.New("the first line must be a comment that sums up the report")
 	}
+	if r.Takes("tag") {
+		r.Reads = cmp.Or(r.Reads, ReadsRelease)
+	}
+	r.Reads = cmp.Or(r.Reads, ReadsLedger)
 	r.Summary = prose[0]
 	r.Doc = strings.TrimSpace(strings.Join(prose[1:], "\n"))
 	return r, r.checkParameters()

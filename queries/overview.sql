@@ -4,6 +4,7 @@
 -- gained and lost in that release. A component without a release has no tag.
 --
 -- :component
+-- reads: release
 SELECT r.component, r.tag, date(r.released_at) AS released, s.roles, s.wide_roles, s.resources, s.permissions,
   (SELECT count(*) FROM changes c WHERE c.component = r.component AND c.tag = r.tag AND c.change = 'added') AS added,
   (SELECT count(*) FROM changes c WHERE c.component = r.component AND c.tag = r.tag AND c.change = 'removed') AS removed,

@@ -10,6 +10,7 @@
 -- :api_group only this API group
 -- :verb only this verb
 -- :prereleases (switch)
+-- reads: history
 -- sections: component
 WITH series AS MATERIALIZED (
   SELECT r.component, r.tag, r.latest, row_number() OVER (ORDER BY r.seq) AS n
@@ -18,11 +19,12 @@ WITH series AS MATERIALIZED (
   WHERE newest.latest = 1 AND newest.component = :component
     AND (NOT r.prerelease OR r.latest) -- unless :prereleases
 ), names AS MATERIALIZED (
-  SELECT x.role_id, x.role, max(s.n)
+  SELECT x.role_id, x.role, x.installed_role, max(s.n)
   FROM series s
   CROSS JOIN roles x USING (component, tag)
   GROUP BY x.role_id
-  HAVING sum(x.role = :role) > 0
+  HAVING sum(:role IN (x.role, x.installed_role) OR x.role_id IN (SELECT role_id FROM declarations n WHERE n.role = :role
+    AND n.component = x.component AND n.tag = x.tag)) > 0 -- if :role
 ), lives AS (
   SELECT s.component, p.role_id, p.api_group, p.resource, p.resource_name, p.url, p.verb,
     min(s.n) AS first, max(s.n) AS last, count(*) AS releases, max(s.latest) AS in_latest
@@ -40,7 +42,7 @@ WITH series AS MATERIALIZED (
 SELECT component, role, role_id, api_group, resource, resource_name, url, group_concat(verb) AS verbs,
   (SELECT tag FROM series WHERE n = first) AS first_tag,
   (SELECT tag FROM series WHERE n = last) AS last_tag,
-  releases, in_latest, releases <= last - first AS returned
+  releases, in_latest, releases <= last - first AS returned, installed_role
 FROM lives
 CROSS JOIN names USING (role_id)
 GROUP BY role, role_id, api_group, resource, resource_name, url, first, last, releases, in_latest

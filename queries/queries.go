@@ -8,6 +8,7 @@
 //	--
 //	-- :component (required)
 //	-- :history (switch, needs component) look at every release
+//	-- reads: history
 //	-- sections: component, tag
 //
 // The query follows. A line that names a :parameter is left out when that parameter is not given, so filters
@@ -37,9 +38,24 @@ type Report struct {
 	Parameters []Parameter
 	// Sections are the leading columns that a terminal shows as headings.
 	Sections []string
+	// Reads defaults to ReadsRelease for a report that takes a tag, and to ReadsLedger for any other.
+	Reads Reads
 
 	body string
 }
+
+// Reads is what a report's rows follow from, and so what it takes to narrow them to some installs.
+type Reads string
+
+// What a report can read.
+const (
+	// ReadsRelease is one release, and how it differs from the one before.
+	ReadsRelease Reads = "release"
+	// ReadsHistory is all releases of a component.
+	ReadsHistory Reads = "history"
+	// ReadsLedger is what the syncs recorded. It cannot be narrowed.
+	ReadsLedger Reads = "ledger"
+)
 
 // Parameter is an argument that a report takes.
 type Parameter struct {

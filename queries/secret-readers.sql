@@ -5,13 +5,15 @@
 --
 -- :component
 -- :tag
+-- reads: history
 -- sections: component, tag
 WITH reads AS NOT MATERIALIZED (
   SELECT * FROM access a
   WHERE a.in_namespace IS NULL AND a.resource_name IS NULL AND a.resource IN ('secrets', '*')
     AND a.api_group IN ('', '*') AND a.verb IN ('get', 'list', 'watch', '*')
 ), readers AS MATERIALIZED (
-  SELECT component, tag, family, seq, subject_kind, subject_namespace, subject, group_concat(DISTINCT verb) AS verbs, role, role_id, path, line
+  SELECT component, tag, family, seq, subject_kind, subject_namespace, subject, group_concat(DISTINCT verb) AS verbs, role, role_id, path, line,
+    installed_subject_namespace, installed_subject, installed_role
   FROM (
     SELECT r.family, r.seq, a.*
     FROM releases r
@@ -43,6 +45,6 @@ SELECT component, tag, subject_kind, subject_namespace, subject, verbs,
      WHERE EXISTS (
        SELECT 1 FROM reads a WHERE a.component = x.component AND a.tag = e.tag AND a.subject_kind = x.subject_kind AND a.subject = x.subject)
      LIMIT 1)) AS since,
-  role, role_id, path, line
+  role, role_id, path, line, installed_subject_namespace, installed_subject, installed_role
 FROM readers x
 ORDER BY component, subject, subject_namespace, subject_kind, role, role_id, path, line;

@@ -5,6 +5,7 @@
 --
 -- :component
 -- :prereleases (switch)
+-- reads: history
 -- sections: component
 WITH sizes AS MATERIALIZED (
   SELECT r.component, r.tag, r.seq, r.previous, r.released_at, s.roles, s.wide_roles, s.resources, s.permissions, s.gaps

@@ -5,6 +5,8 @@
 -- `--namespace` or `--name` they include subjects that are confined to some, and a placeholder may be any. What every
 -- cluster grants to groups such as `system:authenticated` is included.
 --
+-- Installs that give a subject the same name share a row. Rows that only unreferenced installs have come last.
+--
 -- :verb (required) only this verb
 -- :resource (required) only this resource, as kubectl spells it, or this URL
 -- :namespace only who can do it in this namespace
@@ -115,11 +117,14 @@ WITH chosen AS MATERIALIZED (
   SELECT component, tag, api_group FROM chosen CROSS JOIN cluster_resources USING (component, tag)
   WHERE resource = (SELECT parent FROM asked)
 ), held AS MATERIALIZED (
-  SELECT a.* FROM asked q CROSS JOIN chosen CROSS JOIN access a USING (component, tag)
+  SELECT component, tag, install, subject_kind, subject_namespace, subject, in_namespace, a.api_group, resource, resource_name, a.url, a.verb,
+    role, role_id, via_role, binding, via_group, uncertain, rule_path AS path, rule_line AS line,
+    authored_subject_namespace, authored_subject, authored_in_namespace, authored_role, authored_via_role, authored_binding
+  FROM asked q CROSS JOIN chosen CROSS JOIN install_access a USING (component, tag)
   WHERE a.verb IN (q.verb, '*') AND (a.url IS NOT NULL OR a.resource IN (q.parent || q.sub, '*', '*' || q.sub))
   UNION ALL
-  SELECT component, tag, subject_kind, subject_namespace, subject, NULL, a.api_group, resource, resource_name, a.url, a.verb,
-    role, NULL, binding, NULL, NULL, NULL, NULL, NULL, subject_namespace, subject, NULL, role, binding, false
+  SELECT component, tag, NULL, subject_kind, subject_namespace, subject, NULL, a.api_group, resource, resource_name, a.url, a.verb,
+    role, NULL, NULL, binding, NULL, false, NULL, NULL, subject_namespace, subject, NULL, role, NULL, binding
   FROM asked q CROSS JOIN chosen CROSS JOIN default_access a USING (component, tag)
   WHERE a.verb IN (q.verb, '*') AND (a.url IS NOT NULL OR a.resource IN (q.parent || q.sub, '*', '*' || q.sub))
 ), homes AS MATERIALIZED (
@@ -155,15 +160,39 @@ WITH chosen AS MATERIALIZED (
     END
     AND (a.in_namespace IS NULL OR a.in_namespace IN (:namespace, '{{namespace}}'))
     AND (a.resource_name IS NULL OR a.resource_name = :name OR a.resource_name GLOB '*[{$]*')
+), known_installs AS MATERIALIZED (
+  SELECT component, tag, install, position, unreferenced FROM chosen CROSS JOIN installs USING (component, tag)
+), placed AS MATERIALIZED (
+  SELECT a.*, i.position, ifnull(i.unreferenced, false) AS unreferenced
+  FROM allowed a
+  LEFT JOIN known_installs i USING (component, tag, install)
+  ORDER BY i.position
+), alike AS (
+  -- Installs that name a subject alike share a row. Its other names and its place are those of the first.
+  SELECT *, min(position), json_group_array(DISTINCT install) AS installs
+  FROM placed
+  GROUP BY component, tag, subject_kind, subject_namespace, subject, in_namespace, verb, api_group, resource, resource_name, url,
+    authored_role, role_id, authored_via_role, authored_binding, via_group, uncertain
+), running AS MATERIALIZED (
+  SELECT w.* FROM chosen CROSS JOIN workloads w USING (component, tag)
 )
-SELECT DISTINCT component, tag, subject_kind, subject_namespace, subject, in_namespace, verb, api_group, resource, resource_name, url,
-  role, role_id, via_role, binding, via_group,
+SELECT component, tag, subject_kind, authored_subject_namespace AS subject_namespace, authored_subject AS subject,
+  authored_in_namespace AS in_namespace, verb, api_group, resource, resource_name, url,
+  authored_role AS role, role_id, authored_via_role AS via_role, authored_binding AS binding, via_group,
   (SELECT group_concat(name, ', ') FROM (
-     SELECT DISTINCT w.kind || '/' || w.workload AS name FROM workloads w
+     SELECT DISTINCT w.kind || '/' || w.workload AS name FROM running w
      WHERE w.component = a.component AND w.tag = a.tag AND a.subject_kind = 'ServiceAccount'
-       AND w.subject_namespace = a.subject_namespace AND w.subject = a.subject
+       AND w.subject_namespace = a.authored_subject_namespace AND w.subject = a.authored_subject
      ORDER BY name)) AS workloads,
-  path, line
-FROM allowed a
-ORDER BY component, tag, in_namespace IS NOT NULL, subject, subject_namespace, subject_kind, in_namespace, resource_name, role, role_id,
-  binding, via_group, via_role, api_group, resource, url, verb, path, line;
+  path, line,
+  a.subject_namespace AS installed_subject_namespace, a.subject AS installed_subject, a.in_namespace AS installed_in_namespace,
+  a.role AS installed_role, a.via_role AS installed_via_role, a.binding AS installed_binding,
+  (SELECT group_concat(name, ', ') FROM (
+     SELECT DISTINCT w.kind || '/' || iif(w.installed_subject = a.subject, w.installed_workload, w.workload) AS name FROM running w
+     WHERE w.component = a.component AND w.tag = a.tag AND a.subject_kind = 'ServiceAccount'
+       AND w.subject_namespace = a.authored_subject_namespace AND w.subject = a.authored_subject
+     ORDER BY name)) AS installed_workloads,
+  uncertain, iif(install IS NULL, '[]', installs) AS installs, unreferenced
+FROM alike a
+ORDER BY component, tag, unreferenced, a.in_namespace IS NOT NULL, a.subject, a.subject_namespace, subject_kind, a.in_namespace, resource_name,
+  a.role, role_id, a.binding, via_group, a.via_role, api_group, resource, url, verb, path, line, uncertain;

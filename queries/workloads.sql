@@ -4,9 +4,9 @@
 -- :tag
 -- sections: component, tag
 WITH bound AS MATERIALIZED (
-  SELECT component, subject_namespace, subject, group_concat(role, ', ') AS roles
+  SELECT component, subject_namespace, subject, group_concat(role, ', ') AS roles, group_concat(installed_role, ', ') AS installed_roles
   FROM (
-    SELECT DISTINCT r.component, b.subject_namespace, b.subject, b.role
+    SELECT r.component, b.subject_namespace, b.subject, b.role, min(b.installed_role) AS installed_role
     FROM releases r
     CROSS JOIN bindings b USING (component, tag)
     WHERE true
@@ -14,11 +14,13 @@ WITH bound AS MATERIALIZED (
       AND r.component = :component
       AND r.tag = :tag
       AND b.subject_kind = 'ServiceAccount'
+    GROUP BY r.component, b.subject_namespace, b.subject, b.role
     ORDER BY b.role
   )
   GROUP BY component, subject_namespace, subject
 )
-SELECT r.component, r.tag, w.workload, w.kind, w.subject_namespace, w.subject, b.roles, w.path, w.line
+SELECT r.component, r.tag, w.workload, w.kind, w.subject_namespace, w.subject, b.roles, w.path, w.line,
+  w.installed_workload, w.installed_subject_namespace, w.installed_subject, b.installed_roles
 FROM releases r
 CROSS JOIN workloads w USING (component, tag)
 LEFT JOIN bound b ON b.component = r.component AND b.subject = w.subject AND b.subject_namespace IS w.subject_namespace

@@ -1,11 +1,13 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
 	"github.com/rbacledger/rbacledger/schema/record"
 )
@@ -21,6 +23,10 @@ func WriteBlame(w io.Writer, events []BlameEvent, format Format) error {
 	if format != "" && format != FormatTable && format != FormatMarkdown {
 		return blameTable(events).Write(w, table.Format(format))
 	}
+	events = list.Map(events, func(e BlameEvent) BlameEvent {
+		e.Role = cmp.Or(e.InstalledRole, e.Role)
+		return e
+	})
 	var out strings.Builder
 	for i, e := range events {
 		sameRole := i > 0 && e.RoleID == events[i-1].RoleID
@@ -101,7 +107,7 @@ func blameFacts(e BlameEvent) []blameFact {
 func blameTable(events []BlameEvent) *table.Table {
 	t := &table.Table{Columns: strings.Fields(`component tag previous off_line role role_id kind change grant
 		resource_names commit_sha committed_at commit_subject path line marker marker_path marker_line
-		uncertain_because note`)}
+		uncertain_because note installed_role`)}
 	for _, e := range events {
 		offLine := 0
 		if e.OffLine {
@@ -112,7 +118,7 @@ func blameTable(events []BlameEvent) *table.Table {
 			table.OrNull(e.Commit), table.OrNull(e.CommittedAt), table.OrNull(e.Subject),
 			table.OrNull(e.Path), table.OrNull(e.Line),
 			table.OrNull(e.Marker), table.OrNull(e.MarkerPath), table.OrNull(e.MarkerLine),
-			table.OrNull(e.Uncertain), table.OrNull(e.Note))
+			table.OrNull(e.Uncertain), table.OrNull(e.Note), cmp.Or(e.InstalledRole, e.Role))
 	}
 	return t
 }

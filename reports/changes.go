@@ -3,7 +3,7 @@ package reports
 import "github.com/rbacledger/rbacledger/reports/internal/diff"
 
 // Changes compares a release with an earlier one. Its fields From (nil for a baseline) and To are the two sides, and
-// Findings, Subjects, Roles, Bindings, Doubts and Gaps hold what is new or different.
+// Findings, Subjects, Roles, Bindings, Doubts, Gaps, Installs and Reclassified hold what is new or different.
 type Changes diff.Diff
 
 // The parts of Changes. A field Change is "added" or "removed", and for a role also "renamed" or "changed".
@@ -32,6 +32,14 @@ type (
 	Gap = diff.Gap
 	// Account is a ServiceAccount, User or Group.
 	Account = diff.Account
+	// InstalledAccount is what a cluster calls an Account.
+	InstalledAccount = diff.InstalledAccount
+	// Reach says which installs a change or a finding concerns.
+	Reach = diff.Reach
+	// InstallChange is an install that was added, removed or moved.
+	InstallChange = diff.InstallChange
+	// Reclassification is a file that began or ceased to count while its content stayed the same.
+	Reclassification = diff.Reclassification
 	// Place is a line of a file.
 	Place = diff.Place
 	// Size is how much a role holds.

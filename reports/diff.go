@@ -20,6 +20,8 @@ type Diff struct {
 	Itself bool
 	// ToolVersion is the version of rbacledger, for SARIF.
 	ToolVersion string
+	// Installs are names or globs. Judge counts only what concerns one of these installs, or none at all.
+	Installs []string
 }
 
 // Verdict is what a gate needs to know of a diff.
@@ -31,6 +33,10 @@ type Verdict struct {
 	Gaps int
 	// StaleAcceptances describes each entry under accept: that applies to the component and is expired or unused.
 	StaleAcceptances []string
+	// OtherFindings counts those that would be among Findings, had Diff.Installs not left them out.
+	OtherFindings int
+	// Warning is set when one of Diff.Installs matches no install of the release. Then every install counts.
+	Warning string
 }
 
 // Predecessor returns the tag of the release before the given one, and the given one's own tag. An empty tag means the
@@ -68,7 +74,11 @@ func (d Diff) Judge(ctx context.Context, db *sql.DB, atLeast Severity) (Verdict,
 	if err != nil {
 		return Verdict{}, err
 	}
-	verdict := Verdict{Findings: len(model.Unaccepted(rank)), Gaps: len(model.Gaps)}
+	all := len(model.Unaccepted(rank))
+	limit, warning := diff.Limit(d.Installs).For(model.To)
+	limit.Apply(model)
+	verdict := Verdict{Findings: len(model.Unaccepted(rank)), Gaps: len(model.Gaps), Warning: warning}
+	verdict.OtherFindings = max(0, all-verdict.Findings)
 	verdict.StaleAcceptances, err = diff.StaleAcceptances(ctx, db, model.To)
 	return verdict, err
 }

@@ -15,6 +15,15 @@ type Digest struct {
 	digest *digest.Digest
 }
 
+// DigestOptions say what a digest tells of. Watched and Compare are the arguments of LoadDigest.
+type DigestOptions struct {
+	Watched []string
+	Compare func(ctx context.Context, component, from, to string) (*sql.DB, error)
+	// Installs has names or globs by component. What concerns only other installs is left out, unless one of them
+	// matches no install of the release.
+	Installs map[string][]string
+}
+
 // Notice is a lasting condition, as a row of the view notices.
 type Notice = record.Notice
 
@@ -22,7 +31,12 @@ type Notice = record.Notice
 // compare to find what a moved tag changed. compare returns what pipeline.Compare does for two releases of a component.
 func LoadDigest(ctx context.Context, db *sql.DB, watched []string,
 	compare func(ctx context.Context, component, from, to string) (*sql.DB, error)) (*Digest, error) {
-	d, err := digest.Load(ctx, db, watched, compare)
+	return DigestOptions{Watched: watched, Compare: compare}.Load(ctx, db)
+}
+
+// Load is LoadDigest with all its options.
+func (o DigestOptions) Load(ctx context.Context, db *sql.DB) (*Digest, error) {
+	d, err := digest.Load(ctx, db, digest.Options{Watched: o.Watched, Compare: o.Compare, Installs: o.Installs})
 	if err != nil {
 		return nil, err
 	}

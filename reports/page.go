@@ -34,6 +34,8 @@ type PageOptions struct {
 	// Profile narrows the page to what charts grant under one Helm profile, or with their own values for "default".
 	Profile      string
 	Descriptions []Description
+	// Narrowed says that the database is from pipeline.Selection.Narrow. The page then names its installs.
+	Narrowed bool
 }
 
 // Description says why a permission is needed. It takes the place of a comment in the source.
@@ -48,5 +50,6 @@ func WritePage(ctx context.Context, db *sql.DB, w io.Writer, options PageOptions
 		return suggest.Usage(errors.New("only the purpose style can show a Helm profile; add --style purpose"))
 	}
 	return page.Write(ctx, db, w, page.Options{Component: options.Component, Tag: options.Tag, Style: string(style),
-		Role: options.Role, Profile: options.Profile, Descriptions: options.Descriptions})
+		Role: options.Role, Profile: options.Profile, Descriptions: options.Descriptions,
+		Narrowed: options.Narrowed})
 }

@@ -33,7 +33,7 @@ func WriteQuery(ctx context.Context, db *sql.DB, w io.Writer, query string, form
 	}
 	result, err := table.Query(ctx, db, query)
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok && failure.Code() == sqlite3.SQLITE_ERROR {
-		return 0, suggest.Usage(explain(ctx, db, query, driverNoise.ReplaceAllString(failure.Error(), "")))
+		return 0, suggest.Usage(withSuggestion(ctx, db, query, driverNoise.ReplaceAllString(failure.Error(), "")))
 	}
 	if err != nil {
 		return 0, err
@@ -41,8 +41,8 @@ func WriteQuery(ctx context.Context, db *sql.DB, w io.Writer, query string, form
 	return len(result.Rows), result.Write(w, table.Format(format))
 }
 
-// explain adds the nearest view, or the nearest column of the views that the query names, to SQLite's message.
-func explain(ctx context.Context, db *sql.DB, query, message string) error {
+// withSuggestion adds the nearest view, or the nearest column of the query's views, to SQLite's message.
+func withSuggestion(ctx context.Context, db *sql.DB, query, message string) error {
 	match := unknownName.FindStringSubmatch(message)
 	views, err := ledger.Strings(ctx, db, `SELECT name FROM sqlite_schema WHERE type = 'view' ORDER BY name`)
 	if match == nil || err != nil {

@@ -102,7 +102,7 @@ func checkRelease(ctx context.Context, db *sql.DB, report queries.Report, args q
 	return err
 }
 
-// checkRole accepts a role that the chosen releases ship, bind, name in a marker or dropped.
+// checkRole accepts a role that the chosen releases ship, bind, name in a marker or dropped, by any of its names.
 func checkRole(ctx context.Context, db *sql.DB, report queries.Report, args queries.Arguments) error {
 	if args["role"] == "" {
 		return nil
@@ -116,16 +116,21 @@ func checkRole(ctx context.Context, db *sql.DB, report queries.Report, args quer
 	} else if report.Takes("tag") && args["history"] == "" {
 		chosen += " AND r.latest = 1"
 	}
-	views := []string{"roles", "bindings", "role_changes", "binding_changes", "markers"}
-	for i, view := range views {
-		views[i] = "SELECT x.role FROM releases r CROSS JOIN " + view + " x USING (component, tag) WHERE " + chosen
+	views := []string{"roles", "bindings", "role_changes", "binding_changes"}
+	from := func(column, view string) string {
+		return "SELECT x." + column + " AS role FROM releases r CROSS JOIN " + view +
+			" x USING (component, tag) WHERE " + chosen
+	}
+	names := []string{from("role", "markers"), from("role", "declarations") + " AND x.role_id IS NOT NULL"}
+	for _, view := range views {
+		names = append(names, from("role", view), from("installed_role", view))
 	}
 	values := []any{sql.Named("component", args["component"]),
 		sql.Named("tag", args["tag"]), sql.Named("role", args["role"])}
-	query := "SELECT role FROM (" + strings.Join(views, " UNION ALL ") + ") WHERE role = :role LIMIT 1"
+	query := "SELECT role FROM (" + strings.Join(names, " UNION ALL ") + ") WHERE role = :role LIMIT 1"
 	found, err := ledger.Strings(ctx, db, query, values...)
 	if err != nil || len(found) > 0 {
 		return err
 	}
-	return ledger.Require(ctx, db, "role", args["role"], strings.Join(views, " UNION "), values...)
+	return ledger.Require(ctx, db, "role", args["role"], strings.Join(names, " UNION "), values...)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/rbacledger/rbacledger/reports/internal/layout"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
 	"github.com/rbacledger/rbacledger/reports/internal/verifydoc"
 	"github.com/rbacledger/rbacledger/schema/suggest"
@@ -46,5 +47,9 @@ func VerifyPage(ctx context.Context, db *sql.DB, page io.Reader, w io.Writer,
 	for _, note := range result.Notes {
 		verdict.Notes = append(verdict.Notes, table.Terminal(note))
 	}
-	return verdict, result.Table().Write(w, table.Format(format))
+	differences := result.Table()
+	if format == FormatTable || format == FormatMarkdown {
+		differences = layout.AsInstalled(differences)
+	}
+	return verdict, differences.Write(w, table.Format(format))
 }

@@ -38,6 +38,7 @@ releases are still shown.`,
 		},
 	}
 	roleFlag(cmd, &query.Role)
+	selectionFlags(cmd, &query.Selection)
 	formatFlag(cmd, &format)
 	return cmd
 }

@@ -43,6 +43,7 @@ func (a *app) check(cmd *cobra.Command, options pipeline.CheckOptions, r reviewO
 	if err != nil {
 		return err
 	}
+	options.Selection = r.selection
 	checked, err := pipeline.Check(cmd.Context(), config, options)
 	if err != nil {
 		return err
@@ -54,5 +55,6 @@ func (a *app) check(cmd *cobra.Command, options pipeline.CheckOptions, r reviewO
 			"To compare it with a branch, use --against.")
 	}
 	diff := reports.Diff{Component: checked.WorkTree.Component, Tag: checked.WorkTree.Tag}
+	diff.Installs = r.gated(config, diff.Component)
 	return a.review(cmd.Context(), checked.DB, diff, r)
 }

@@ -12,14 +12,16 @@ import (
 const (
 	componentNames = `SELECT component FROM components ORDER BY 1`
 	tagNames       = `SELECT tag FROM releases WHERE ?1 IN ('', component) GROUP BY tag ORDER BY max(seq) DESC`
-	roleNames      = `SELECT DISTINCT role FROM releases CROSS JOIN roles USING (component, tag)
-		WHERE latest AND ?1 IN ('', component) ORDER BY 1`
+	roleNames      = `SELECT DISTINCT value FROM releases CROSS JOIN roles USING (component, tag)
+		CROSS JOIN json_each(json_array(role, installed_role)) WHERE latest AND ?1 IN ('', component) ORDER BY 1`
+	installNames = `SELECT DISTINCT install FROM releases CROSS JOIN installs USING (component, tag)
+		WHERE latest AND ?1 IN ('', component) ORDER BY position`
 )
 
 var (
 	argumentNames = map[string]string{"COMPONENT": componentNames, "TAG": tagNames, "FROM": tagNames, "TO": tagNames}
 	flagNames     = map[string]string{
-		"component": componentNames, "tag": tagNames, "since": tagNames, "role": roleNames,
+		"component": componentNames, "tag": tagNames, "since": tagNames, "role": roleNames, "install": installNames,
 	}
 )
 

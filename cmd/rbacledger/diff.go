@@ -13,10 +13,11 @@ import (
 	"github.com/rbacledger/rbacledger/reports"
 )
 
-// reviewOptions holds the output and gate settings of diff and check.
+// reviewOptions holds the output, gate and install settings of diff and check.
 type reviewOptions struct {
-	format reports.Format
-	gate   gate
+	format    reports.Format
+	gate      gate
+	selection pipeline.Selection
 }
 
 // sides are the two releases of a diff.
@@ -63,6 +64,15 @@ apply as they are now; otherwise, and without a config, as they were at the last
 func reviewFlags(cmd *cobra.Command, r *reviewOptions) {
 	formatFlag(cmd, &r.format, reports.FormatSARIF)
 	gateFlags(cmd, &r.gate)
+	selectionFlags(cmd, &r.selection)
+}
+
+// gated returns the config's installs for a component. The command line's take their place.
+func (r reviewOptions) gated(config *pipeline.Config, component string) []string {
+	if !r.selection.IsZero() {
+		return nil
+	}
+	return config.Installs(component)
 }
 
 func (a *app) diff(ctx context.Context, db *sql.DB, config *pipeline.Config, args []string, r reviewOptions) error {
@@ -73,14 +83,15 @@ func (a *app) diff(ctx context.Context, db *sql.DB, config *pipeline.Config, arg
 	if err := s.resolve(ctx, db); err != nil {
 		return err
 	}
-	if !s.stored || config != nil {
-		db, err = pipeline.Compare(ctx, db, config, s.from, s.to)
+	if !s.stored || config != nil || !r.selection.IsZero() {
+		db, err = r.selection.Compare(ctx, db, config, s.from, s.to)
 		if err != nil {
 			return err
 		}
 		defer db.Close()
 	}
 	diff := reports.Diff{Component: s.to.Component, Tag: s.to.Tag, Itself: s.from == s.to && !s.stored}
+	diff.Installs = r.gated(config, diff.Component)
 	return a.review(ctx, db, diff, r)
 }
 

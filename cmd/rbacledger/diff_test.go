@@ -64,12 +64,12 @@ func TestDiffOfRolesAndBindings(t *testing.T) {
 		"`+` **ClusterRoleBinding** `new-second` ServiceAccount ops/second to ClusterRole new, cluster-wide")
 }
 
-func TestDiffNamesASourceThatIsNotCounted(t *testing.T) {
+func TestDiffNamesTheInstallThatAloneHasAChange(t *testing.T) {
 	files := func(rules ...string) string {
 		return "-- rbac.yaml --\n" + clusterRole("reader", "get pods") + "-- chart/Chart.yaml --\napiVersion: v2\nname: app\nversion: 1.0.0\n" +
 			"-- chart/templates/role.yaml --\n" + clusterRole("reader", rules...)
 	}
-	inSequence(t, synced(t, files("get pods"), files("get pods,nodes")).ok("diff", "app"), "+ get nodes chart/templates/role.yaml:7 (in chart")
+	inSequence(t, synced(t, files("get pods"), files("get pods,nodes")).ok("diff", "app"), "ClusterRole reader (in chart)", "+ get nodes chart/templates/role.yaml:7")
 }
 
 func TestDiffSaysWhatIsUncertain(t *testing.T) {
@@ -126,7 +126,7 @@ func TestDiffAsData(t *testing.T) {
 		t.Errorf("from %q (-want +got):\n%s", got.From.Tag, diff)
 	}
 	contains(t, w.ok("diff", "app@v1.0.0", "--format", "json"), `"from": null`, `"findings": []`)
-	contains(t, w.ok("diff", "app", "--format", "csv"), "app,v2.0.0,v1.0.0,permission,added,,,,,,,,reader,ClusterRole/reader,,,pods,,,list watch,,,rbac.yaml,7,\n")
+	contains(t, w.ok("diff", "app", "--format", "csv"), "app,v2.0.0,v1.0.0,permission,added,,,,,,,,reader,ClusterRole/reader,,,pods,,,list watch,,,rbac.yaml,7,,,,,reader,,.,0\n")
 	if records, err := csv.NewReader(strings.NewReader(w.ok("diff", "app@v1.0.0", "--format", "csv"))).ReadAll(); err != nil || len(records) != 1 {
 		t.Errorf("a baseline gave %v, %v; want only the header", records, err)
 	}

@@ -39,7 +39,7 @@ func componentFlag(cmd *cobra.Command, component *string) {
 }
 
 func roleFlag(cmd *cobra.Command, role *string) {
-	cmd.Flags().StringVar(role, "role", "", "only the role of this name")
+	cmd.Flags().StringVar(role, "role", "", "only the role of this name, authored or installed")
 }
 
 func (c choice[T]) String() string { return string(*c.value) }

@@ -39,13 +39,19 @@ func (a *app) enforce(ctx context.Context, g gate, db *sql.DB, diff reports.Diff
 	for _, stale := range verdict.StaleAcceptances {
 		fmt.Fprintln(a.stderr, "warning:", printable(stale))
 	}
+	if verdict.Warning != "" {
+		fmt.Fprintln(a.stderr, "warning:", printable(verdict.Warning))
+	}
+	if verdict.OtherFindings > 0 {
+		fmt.Fprintf(a.stderr, "note: installs: in the config keeps %s from the gate\n",
+			count(verdict.OtherFindings, "new finding"))
+	}
 	return g.judge(diff.Component+" "+diff.Tag, verdict)
 }
 
 // judge returns the error for exit code 3, or nil.
 func (g gate) judge(what string, verdict reports.Verdict) error {
 	var found []string
-
 	if verdict.Findings > 0 {
 		found = append(found, fmt.Sprintf("%s rated %s or above", count(verdict.Findings, "new finding"), g.failOn))
 	}

@@ -1,15 +1,19 @@
 package main
 
 import (
+	"context"
 	"database/sql"
+	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rbacledger/rbacledger/pipeline"
 	"github.com/rbacledger/rbacledger/reports"
 )
 
 func (a *app) pageCommand() *cobra.Command {
 	options := reports.PageOptions{Style: reports.PageRoles}
+	var selection pipeline.Selection
 	cmd := &cobra.Command{
 		Use:   "page COMPONENT [TAG]",
 		Short: "Write a release's permissions as a Markdown page",
@@ -35,14 +39,24 @@ Descriptions come from the component's "descriptions" in the config, or from com
 				options.Tag = args[1]
 			}
 			return a.read(cmd.Context(), func(db *sql.DB) error {
-				return reports.WritePage(cmd.Context(), db, a.stdout, options)
+				return writePage(cmd.Context(), db, a.stdout, options, selection)
 			})
 		},
 	}
 	choiceFlag(cmd, &options.Style, "style", "style", "the form of the page",
 		reports.PageRoles, reports.PageTable, reports.PagePurpose)
 	roleFlag(cmd, &options.Role)
-	cmd.Flags().StringVar(&options.Profile, "profile", "",
-		`with --style purpose, only what charts grant under this Helm profile ("default": their own values)`)
+	selectionFlags(cmd, &selection)
 	return cmd
+}
+
+func writePage(ctx context.Context, db *sql.DB, w io.Writer, options reports.PageOptions, s pipeline.Selection) error {
+	// A page of subjects states its profile, which verify-doc reads back. Any other names its installs.
+	if options.Style == reports.PagePurpose {
+		options.Profile = s.Profile
+	}
+	options.Narrowed = len(s.Installs) > 0 || s.Profile != options.Profile
+	return narrowed(ctx, db, s, pipeline.Scope{Component: options.Component, Tag: options.Tag}, func(db *sql.DB) error {
+		return reports.WritePage(ctx, db, w, options)
+	})
 }

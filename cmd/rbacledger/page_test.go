@@ -89,7 +89,7 @@ func TestPageOfOneProfile(t *testing.T) {
 	contains(t, page, "Permissions: `get`\n")
 	contains(t, w.exits(exitGate, "verify-doc", w.savePage(page), "app", "--profile", "writer").stdout, "delete")
 	contains(t, w.exits(exitUsage, "page", "app", "--style", "purpose", "--profile", "writr").stderr, `did you mean "writer"`)
-	contains(t, w.exits(exitUsage, "page", "app", "--profile", "writer").stderr, "--style purpose")
+	contains(t, w.ok("page", "app", "--profile", "writer"), "Only the installs: `chart@writer`", "`get`, `delete`")
 }
 
 func TestPageWithoutPermissionsVerifies(t *testing.T) {

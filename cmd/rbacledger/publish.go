@@ -30,7 +30,7 @@ type publisher struct {
 func (a *app) checkPublishing(ctx context.Context, wanted pipeline.Publishing) error {
 	files := []string{wanted.Database}
 	for _, report := range wanted.Reports {
-		if _, err := reports.ReportSQL(ctx, nil, report.Name, reportArguments(report)); err != nil {
+		if err := requestFor(report).check(ctx, nil); err != nil {
 			return usageError("%s: %w", report.Where, err)
 		}
 		files = append(files, report.File)
@@ -54,15 +54,15 @@ func (p publisher) publish(ctx context.Context) error {
 	var failed []error
 	for _, report := range wanted.Reports {
 		failed = append(failed, publishText(report.File, func(w io.Writer) error {
-			_, err := writeReport(ctx, p.db, w, report.Name, reportArguments(report), reports.Format(report.Format))
+			_, err := requestFor(report).write(ctx, p.db, w)
 			return err
 		}))
 	}
 	for _, page := range wanted.Pages {
 		failed = append(failed, publishText(page.File, func(w io.Writer) error {
-			return reports.WritePage(ctx, p.db, w, reports.PageOptions{Component: page.Component,
-				Style: reports.PageStyle(page.Style), Profile: page.Profile,
-				Descriptions: p.config.Descriptions(page.Component)})
+			options := reports.PageOptions{Component: page.Component, Style: reports.PageStyle(page.Style),
+				Descriptions: p.config.Descriptions(page.Component)}
+			return writePage(ctx, p.db, w, options, pipeline.Selection{Profile: page.Profile})
 		}))
 	}
 	if diffs := wanted.Diffs; diffs != nil {
@@ -93,14 +93,20 @@ func (p publisher) site(ctx context.Context, dir string) error {
 	})
 }
 
-func reportArguments(report pipeline.PublishedReport) queries.Arguments {
-	args := queries.Arguments{"component": report.Component}
+func requestFor(report pipeline.PublishedReport) reportRequest {
+	r := reportRequest{name: report.Name, args: queries.Arguments{"component": report.Component},
+		format: reports.Format(report.Format)}
 	for flag, value := range report.Flags {
-		if value != "false" {
-			args[strings.ReplaceAll(flag, "-", "_")] = value
+		switch {
+		case flag == "install":
+			r.selection.Installs = []string{value}
+		case flag == "profile":
+			r.selection.Profile = value
+		case value != "false":
+			r.args[strings.ReplaceAll(flag, "-", "_")] = value
 		}
 	}
-	return args
+	return r
 }
 
 // publishText leaves a file alone when it would not change.

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -19,6 +18,7 @@ import (
 func (a *app) reportCommand() *cobra.Command {
 	var format reports.Format
 	var printSQL bool
+	var selection pipeline.Selection
 	// The error is dropped here, so that a broken report header fails only this command, when it runs.
 	all, _ := queries.All()
 	cmd := &cobra.Command{
@@ -42,20 +42,23 @@ The format sarif is for findings, of the one component that --component names.`,
 			switch {
 			case format == reports.FormatSARIF && !slices.Equal(names, []string{"findings"}):
 				return usageError("unknown format %q for this report; only findings has it", format)
-			case len(names) == 0 && (printSQL || len(args) > 0):
+			case len(names) == 0 && (printSQL || len(args) > 0 || !selection.IsZero()):
 				return usageError("name a report; `rbacledger report` lists them")
 			case len(names) == 0:
 				return reports.ListReports(a.stdout, format)
+			case printSQL && !selection.IsZero():
+				return usageError("--sql cannot go with --install or --profile; query the view install_access")
 			case printSQL:
 				return a.printReportSQL(ctx, names[0], args)
 			case format == reports.FormatSARIF:
-				return a.reportSARIF(ctx, args)
+				return a.reportSARIF(ctx, args, selection)
 			default:
-				return a.report(ctx, names[0], args, format)
+				return a.report(ctx, reportRequest{names[0], args, selection, format})
 			}
 		},
 	}
 	formatFlag(cmd, &format, reports.FormatSARIF)
+	selectionFlags(cmd, &selection)
 	cmd.Flags().BoolVar(&printSQL, "sql", false, "print the query, ready for sqlite3, instead of running it")
 	for _, report := range all {
 		cmd.ValidArgs = append(cmd.ValidArgs, cobra.CompletionWithDesc(report.Name, report.Summary))
@@ -84,50 +87,21 @@ func givenArguments(cmd *cobra.Command, all []queries.Report) queries.Arguments 
 	return args
 }
 
-func (a *app) report(ctx context.Context, name string, args queries.Arguments, format reports.Format) error {
+func (a *app) report(ctx context.Context, r reportRequest) error {
 	// Wrong usage is reported before a missing database.
-	if _, err := reports.ReportSQL(ctx, nil, name, args); err != nil {
+	if err := r.check(ctx, nil); err != nil {
 		return err
 	}
-	return a.readOrAbandon(ctx, func(db *sql.DB) error {
-		return a.noteEmpty(writeReport(ctx, db, a.stdout, name, args, format))
-	})
-}
-
-// writeReport answers --since from the comparison that diff would make of the two releases.
-func writeReport(ctx context.Context, db *sql.DB, w io.Writer, name string,
-	args queries.Arguments, format reports.Format) (int, error) {
-	if args["since"] == "" {
-		return reports.WriteReport(ctx, db, w, name, args, format)
-	}
-	// Check the arguments against the whole database, as for any other report.
-	if _, err := reports.ReportSQL(ctx, db, name, args); err != nil {
-		return 0, err
-	}
-	s := sides{
-		from: pipeline.Release{Component: args["component"], Tag: args["since"]},
-		to:   pipeline.Release{Component: args["component"], Tag: args["tag"]},
-	}
-	err := s.resolve(ctx, db)
-	if err != nil {
-		return 0, err
-	}
-	if !s.stored {
-		db, err = pipeline.Compare(ctx, db, nil, s.from, s.to)
-		if err != nil {
-			return 0, err
-		}
-		defer db.Close()
-	}
-	return reports.WriteReport(ctx, db, w, name, args, format)
+	return a.readOrAbandon(ctx, func(db *sql.DB) error { return a.noteEmpty(r.write(ctx, db, a.stdout)) })
 }
 
 // reportSARIF writes all findings of one release. SARIF paths are relative to one repository, and code scanning closes
 // the alerts that a report leaves out.
-func (a *app) reportSARIF(ctx context.Context, args queries.Arguments) error {
+func (a *app) reportSARIF(ctx context.Context, args queries.Arguments, selection pipeline.Selection) error {
 	for name := range args {
 		if name != "component" && name != "tag" {
-			return usageError("SARIF holds all findings of a release, so it takes only --component and --tag")
+			return usageError("SARIF holds all findings of a release, so it takes only --component and --tag, " +
+				"and --install or --profile")
 		}
 	}
 	if args["component"] == "" {
@@ -139,7 +113,9 @@ func (a *app) reportSARIF(ctx context.Context, args queries.Arguments) error {
 			return err
 		}
 		diff := reports.Diff{Component: args["component"], Tag: tag}
-		return a.review(ctx, db, diff, reviewOptions{format: reports.FormatSARIF})
+		return narrowed(ctx, db, selection, pipeline.Scope{Component: diff.Component, Tag: tag}, func(db *sql.DB) error {
+			return a.review(ctx, db, diff, reviewOptions{format: reports.FormatSARIF})
+		})
 	})
 }
 

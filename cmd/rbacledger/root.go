@@ -72,6 +72,7 @@ func newRoot(a *app) *cobra.Command {
 		a.checkCommand(),
 		a.blameCommand(),
 		a.whoCanCommand(),
+		a.explainCommand(),
 		a.pageCommand(),
 		a.siteCommand(),
 		a.verifyDocCommand(),

@@ -79,7 +79,7 @@ func (a *app) run(ctx context.Context, o runOptions) error {
 			return syncErr
 		}
 		return a.read(ctx, func(db *sql.DB) error {
-			digest, err := loadDigest(ctx, db, outcomes)
+			digest, err := loadDigest(ctx, db, config, outcomes)
 			if err != nil {
 				return errors.Join(failures(outcomes), syncErr, err)
 			}
@@ -104,16 +104,18 @@ func (a *app) nightlyConfig(ctx context.Context) (*pipeline.Config, error) {
 	return config, a.checkPublishing(ctx, config.Publishing())
 }
 
-func loadDigest(ctx context.Context, db *sql.DB, outcomes []pipeline.Outcome) (*reports.Digest, error) {
-	var watched []string
+func loadDigest(ctx context.Context, db *sql.DB, config *pipeline.Config,
+	outcomes []pipeline.Outcome) (*reports.Digest, error) {
+	options := reports.DigestOptions{Installs: map[string][]string{}}
 	for _, outcome := range outcomes {
-		watched = append(watched, outcome.Component)
+		options.Watched = append(options.Watched, outcome.Component)
+		options.Installs[outcome.Component] = config.Installs(outcome.Component)
 	}
-	compare := func(ctx context.Context, component, from, to string) (*sql.DB, error) {
+	options.Compare = func(ctx context.Context, component, from, to string) (*sql.DB, error) {
 		release := func(tag string) pipeline.Release { return pipeline.Release{Component: component, Tag: tag} }
 		return pipeline.Compare(ctx, db, nil, release(from), release(to))
 	}
-	return reports.LoadDigest(ctx, db, watched, compare)
+	return options.Load(ctx, db)
 }
 
 // reportDigest prints the digest before it marks it as reported. A kill in between then repeats a digest, where the

@@ -7,12 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rbacledger/rbacledger/pipeline"
 	"github.com/rbacledger/rbacledger/reports"
 )
 
 func (a *app) verifyDocCommand() *cobra.Command {
 	var options reports.VerifyOptions
 	var format reports.Format
+	var selection pipeline.Selection
 	cmd := &cobra.Command{
 		Use:   "verify-doc FILE COMPONENT [TAG]",
 		Short: "Hold a published permission page against what a release ships",
@@ -32,8 +34,12 @@ The exit code is 3 for a difference, and 1 for a page in which no permissions ar
 			if len(args) > 2 {
 				options.Tag = args[2]
 			}
+			options.Profile = selection.Profile
+			scope := pipeline.Scope{Component: options.Component, Tag: options.Tag}
 			return a.readOrAbandon(cmd.Context(), func(db *sql.DB) error {
-				return a.verifyDoc(cmd, db, format, options)
+				return narrowed(cmd.Context(), db, selection, scope, func(db *sql.DB) error {
+					return a.verifyDoc(cmd, db, format, options)
+				})
 			})
 		},
 	}
@@ -41,8 +47,7 @@ The exit code is 3 for a difference, and 1 for a page in which no permissions ar
 	cmd.Flags().StringArrayVar(&options.Roles, "role", nil,
 		"hold the page against only this role or subject; repeat it for several")
 	cmd.Flags().StringVar(&options.Section, "section", "", "check only what stands under this heading")
-	cmd.Flags().StringVar(&options.Profile, "profile", "",
-		`compare with what charts grant under this Helm profile ("default": their own values)`)
+	selectionFlags(cmd, &selection)
 	cmd.Flags().BoolVar(&options.AllRoles, "all-roles", false,
 		"count a role that the page does not mention as a difference")
 	return cmd

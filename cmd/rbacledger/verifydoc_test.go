@@ -27,10 +27,10 @@ func TestVerifyDocFormats(t *testing.T) {
 		"table":    "restricted differently",
 		"markdown": "| 9 | documented but not granted | manager | =1+1.batch |  | get |",
 		"json":     `{"line": 7, "difference": "granted but not documented", "role": "manager", "resource": "deployments.apps", "resource_name": null,`,
-		"csv": `line,difference,role,resource,resource_name,verbs,detail,source
-7,granted but not documented,manager,deployments.apps,,patch,,config/role.yaml:8
-8,restricted differently,manager,secrets,,get,page: any name; release: tls,config/role.yaml:7
-9,documented but not granted,manager,'=1+1.batch,,get,,
+		"csv": `line,difference,role,resource,resource_name,verbs,detail,source,installed_role
+7,granted but not documented,manager,deployments.apps,,patch,,config/role.yaml:8,manager
+8,restricted differently,manager,secrets,,get,page: any name; release: tls,config/role.yaml:7,manager
+9,documented but not granted,manager,'=1+1.batch,,get,,,manager
 `,
 	} {
 		got := w.exits(exitGate, "verify-doc", page, "app", "--format", format)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rbacledger/rbacledger/pipeline"
 	"github.com/rbacledger/rbacledger/queries"
 	"github.com/rbacledger/rbacledger/reports"
 )
@@ -12,6 +13,7 @@ import (
 func (a *app) whoCanCommand() *cobra.Command {
 	var format reports.Format
 	var component, tag, namespace, name string
+	var selection pipeline.Selection
 	cmd := &cobra.Command{
 		Use:   "who-can VERB RESOURCE",
 		Short: "List the subjects that hold a permission",
@@ -21,6 +23,7 @@ RESOURCE is spelled as for kubectl: secrets, pods/exec, deployments.apps, deploy
 A name without a group is looked for wherever Kubernetes serves it or the release names it; a trailing dot, as in
 "services.", means the core group alone. "*" finds only those who hold that wildcard.
 
+Subjects have the names that a cluster would know, and installs that name one alike share a row.
 Rows show each grant as written. Without --namespace or --name they include subjects that are confined to some.
 A namespace or name that is filled in at install time may be any.`,
 		Example: `  rbacledger who-can list secrets
@@ -36,11 +39,12 @@ A namespace or name that is filled in at install time may be any.`,
 			if err := a.parseRequest(args); err != nil {
 				return err
 			}
-			return a.report(cmd.Context(), "who-can", args, format)
+			return a.report(cmd.Context(), reportRequest{"who-can", args, selection, format})
 		},
 	}
 	componentFlag(cmd, &component)
 	cmd.Flags().StringVar(&tag, "tag", "", "this release of the component instead of its latest")
+	selectionFlags(cmd, &selection)
 	formatFlag(cmd, &format)
 	cmd.Flags().StringVarP(&namespace, "namespace", "n", "", "only who can do it in this namespace")
 	cmd.Flags().StringVar(&name, "name", "", "only who can do it to the object of this name")

@@ -27,6 +27,8 @@ type BlameEvent struct {
 	Path, MarkerPath, Marker string
 	Line, MarkerLine         int
 	WebURL                   string
+	// InstalledRole is the role's name in the first install that has it.
+	InstalledRole string
 }
 
 // Notice is a lasting condition, as a row of the view notices.

@@ -8,13 +8,14 @@ CREATE VIEW decisions (
   evidence, -- what the rule saw
   kind -- path, install, role, account or tag
 ) AS SELECT
+  -- The casts give each column one type in all three parts. Otherwise a join would read the view for all releases.
   c.name,
   r.tag,
   r.tag,
-  ifnull('follows ' || (SELECT tag FROM _release WHERE id = r.previous_id), 'has no predecessor'),
+  CAST(ifnull('follows ' || (SELECT tag FROM _release WHERE id = r.previous_id), 'has no predecessor') AS TEXT),
   r.rule,
-  nullif(r.evidence, ''),
-  'tag'
+  CAST(nullif(r.evidence, '') AS TEXT),
+  CAST('tag' AS TEXT)
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL AND r.rule <> ''
 UNION ALL
@@ -22,10 +23,10 @@ SELECT
   c.name,
   r.tag,
   (SELECT text FROM _phrase WHERE id = s.name_id),
-  iif(topic.reference, iif(s.unreferenced, 'is unreferenced', 'is referred to'), 'has the class ' || s.class),
+  CAST(iif(topic.reference, iif(s.unreferenced, 'is unreferenced', 'is referred to'), 'has the class ' || s.class) AS TEXT),
   rule.text,
   (SELECT text FROM _phrase WHERE id = iif(topic.reference, s.reference_evidence_id, s.evidence_id)),
-  'path'
+  CAST('path' AS TEXT)
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
 CROSS JOIN _snapshot_source ss ON ss.snapshot_id = r.snapshot_id

@@ -26,7 +26,9 @@ CREATE VIEW findings (
   installed_subject, -- as the install where it is worst has it
   installed_role,
   installs, -- a JSON array of the installs that have it
-  new_in -- a JSON array of those that it is new in
+  new_in, -- a JSON array of those that it is new in
+  role_names, -- a JSON array of the names, beside role, by which an acceptance may call the role
+  subject_names -- the same for the subject
 ) AS SELECT
   c.name,
   r.tag,
@@ -62,7 +64,9 @@ CREATE VIEW findings (
   (SELECT name FROM _object WHERE id = ifnull(f.installed_subject_id, fg.subject_id)),
   (SELECT name FROM _object WHERE id = ifnull(f.installed_role_id, fg.role_id)),
   ifnull((SELECT text FROM _phrase WHERE id = f.installs_id), '[]'),
-  ifnull((SELECT text FROM _phrase WHERE id = fresh.installs_id), '[]')
+  ifnull((SELECT text FROM _phrase WHERE id = fresh.installs_id), '[]'),
+  ifnull((SELECT text FROM _phrase WHERE id = f.role_names_id), '[]'),
+  ifnull((SELECT text FROM _phrase WHERE id = f.subject_names_id), '[]')
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
 CROSS JOIN _snapshot_finding_group fg ON fg.snapshot_id = r.snapshot_id

@@ -22,7 +22,10 @@ CREATE VIEW install_access (
   authored_subject, -- what access calls the subject
   authored_role,
   rule_path, -- where the rule is written; NULL for a built-in role
-  rule_line
+  rule_line,
+  authored_in_namespace,
+  authored_binding,
+  authored_via_role
 ) AS SELECT
   c.name,
   r.tag,
@@ -46,7 +49,10 @@ CREATE VIEW install_access (
   (SELECT name FROM _object WHERE id = h.subject_id),
   (SELECT name FROM _object WHERE id = b.role_id),
   (SELECT text FROM _phrase WHERE id = w.path_id),
-  w.line
+  w.line,
+  (SELECT nullif(namespace, '') FROM _object WHERE id = b.object_id),
+  (SELECT name FROM _object WHERE id = b.object_id),
+  (SELECT name FROM _object WHERE id = h.via_id)
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
 CROSS JOIN _install i ON i.snapshot_id = r.snapshot_id AND i.name IS NOT NULL

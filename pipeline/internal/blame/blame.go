@@ -32,7 +32,9 @@ type Event struct {
 	Previous, Release store.Release
 	Role              rbac.Ref
 	RoleID            string
-	Change            string
+	// Installed is the role's name in the first install that has it.
+	Installed string
+	Change    string
 	// Grant is what came or went, where it is stated: for a loss, in Previous.
 	Grant rbac.Grant
 	// Names are the resource names that the role is limited to: after the event, or before it if the permission went.
@@ -54,22 +56,26 @@ type History struct {
 	sides    map[int64]compare.Side
 	// roles holds, by release and role id, what is known without a full analysis.
 	roles map[int64]map[string]role
+	// narrow reduces a release to the chosen installs. It is nil if all count.
+	narrow func(*compare.Side)
 }
 
 type role struct {
 	rbac.Ref
 	all *rbac.Set
+	// names are those that its sources install it under.
+	names []string
 }
 
-// Load reads the stable releases of a component, and its latest even if that is a prerelease.
-func Load(ctx context.Context, from *store.Store, component int64) (*History, error) {
+// Load reads the stable releases of a component, and its latest even if that is a prerelease. narrow may be nil.
+func Load(ctx context.Context, from *store.Store, component int64, narrow func(*compare.Side)) (*History, error) {
 	all, err := from.Releases(ctx, component)
 	if err != nil {
 		return nil, err
 	}
 	// Findings play no part, so there are no risk rules.
 	h := &History{store: from, rater: analysis.NewRater(nil), byID: map[int64]store.Release{},
-		sides: map[int64]compare.Side{}, roles: map[int64]map[string]role{}}
+		sides: map[int64]compare.Side{}, roles: map[int64]map[string]role{}, narrow: narrow}
 	snapshots := map[int64][]role{}
 	for _, r := range all {
 		if r.Retired || r.Prerelease && !r.Latest {
@@ -87,8 +93,8 @@ func Load(ctx context.Context, from *store.Store, component int64) (*History, er
 func (h *History) RoleIDs(name string) (ids, names []string) {
 	for _, roles := range h.roles {
 		for id, r := range roles {
-			names = append(names, r.Name)
-			if r.Name == name {
+			names = append(names, r.names...)
+			if slices.Contains(r.names, name) {
 				ids = append(ids, id)
 			}
 		}
@@ -121,6 +127,14 @@ func (h *History) Groups(resource string) []string {
 
 // rolesOf builds each distinct surface once, since most patch releases equal the one before.
 func (h *History) rolesOf(ctx context.Context, r store.Release, snapshots map[int64][]role) (map[string]role, error) {
+	if h.narrow != nil {
+		side, err := h.side(ctx, r)
+		byID := map[string]role{}
+		for i, id := range side.RoleIDs {
+			byID[id] = roleOf(side.Roles[i])
+		}
+		return byID, err
+	}
 	shipped, known := snapshots[r.SnapshotID]
 	if !known {
 		inv, err := h.store.Inventory(ctx, r.SnapshotID)
@@ -128,7 +142,7 @@ func (h *History) rolesOf(ctx context.Context, r store.Release, snapshots map[in
 			return nil, err
 		}
 		for _, found := range roles.Build(inv).Roles {
-			shipped = append(shipped, role{found.Ref, found.All})
+			shipped = append(shipped, roleOf(found))
 		}
 		snapshots[r.SnapshotID] = shipped
 	}
@@ -151,8 +165,20 @@ func (h *History) side(ctx context.Context, r store.Release) (compare.Side, erro
 		return side, nil
 	}
 	side, err := syncer.Load(ctx, h.store, h.rater, r)
-	if err == nil {
-		h.sides[r.ID] = side
+	if err != nil {
+		return compare.Side{}, err
 	}
-	return side, err
+	if h.narrow != nil {
+		h.narrow(&side)
+	}
+	h.sides[r.ID] = side
+	return side, nil
+}
+
+func roleOf(shipped *roles.Role) role {
+	names := []string{shipped.Name}
+	for _, d := range shipped.Declarations {
+		names = append(names, d.Name)
+	}
+	return role{shipped.Ref, shipped.All, names}
 }

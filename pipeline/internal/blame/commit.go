@@ -157,6 +157,11 @@ func (q *eventSearch) roleAt(ctx context.Context, c gitrepo.Commit) (*roles.Role
 			return nil, nil, err
 		}
 		analysed = q.history.rater.Rate(inv)
+		if narrow := q.history.narrow; narrow != nil {
+			side := compare.Side{Release: analysed}
+			side.IDs = compare.Releases(q.holder, side).IDs
+			narrow(&side)
+		}
 		q.readings[key] = analysed
 	}
 	if i := slices.Index(compare.Releases(q.holder, compare.Side{Release: analysed}).RoleIDs, q.RoleID); i >= 0 {

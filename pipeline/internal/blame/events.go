@@ -43,6 +43,9 @@ func (h *History) Events(ctx context.Context, p rbac.Permission, ids []string) (
 		if err := h.addDoubts(ctx, events[first:]); err != nil {
 			return nil, err
 		}
+		if err := h.addInstalledNames(ctx, events[first:]); err != nil {
+			return nil, err
+		}
 	}
 	slices.SortStableFunc(events, func(a, b Event) int {
 		return cmp.Or(cmp.Compare(latestName[a.RoleID], latestName[b.RoleID]), cmp.Compare(a.RoleID, b.RoleID))
@@ -104,6 +107,23 @@ func (h *History) addDoubts(ctx context.Context, events []Event) error {
 				e.Uncertain = c.Doubt
 			}
 		}
+	}
+	return nil
+}
+
+// addInstalledNames takes the name from the earlier release for a role that is gone.
+func (h *History) addInstalledNames(ctx context.Context, events []Event) error {
+	for i := range events {
+		e := &events[i]
+		holder := e.Release
+		if _, shipped := h.roles[holder.ID][e.RoleID]; !shipped {
+			holder = e.Previous
+		}
+		side, err := h.side(ctx, holder)
+		if err != nil {
+			return err
+		}
+		e.Installed = side.Access.InstalledName(side.Roles[slices.Index(side.RoleIDs, e.RoleID)]).Name
 	}
 	return nil
 }

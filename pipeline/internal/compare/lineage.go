@@ -110,12 +110,12 @@ func (s *side) current(role *roles.Role) (rbac.Ref, string) {
 	return role.Ref, s.RoleIDs[role.Number]
 }
 
-// installedName is current for the name that the role is installed under.
-func (s *side) installedName(role *roles.Role) rbac.Ref {
+// installedName is current for the name that the role is installed under, in the first of some installs.
+func (s *side) installedName(role *roles.Role, installs []string) rbac.Ref {
 	if related := s.relatedRoles[role]; !s.later && len(related) > 0 {
-		return s.other.installedName(cmp.Or(s.matchedRoles[role], related[0]))
+		return s.other.installedName(cmp.Or(s.matchedRoles[role], related[0]), installs)
 	}
-	return s.Access.InstalledName(role)
+	return s.Access.InstalledName(role, installs...)
 }
 
 // idOf is "" for a built-in or absent role.

@@ -29,7 +29,7 @@ func (s *side) changes() []Change {
 				continue
 			}
 			change.Role, change.RoleID = s.current(role)
-			change.InstalledRole, change.Installs = s.installedName(role), s.installNames(s.installsOf(d)...)
+			change.Installs = s.installNames(s.installsOf(d)...)
 			for _, set := range change.Set.ByDoubt() {
 				change.Set, change.Doubt = set, cmp.Or(s.doubtChange(d), set.Doubt())
 				all = append(all, change)
@@ -45,6 +45,7 @@ func (s *side) changes() []Change {
 	for _, share := range shareOut(all, func(c Change) (string, *rbac.Set, []string) { return c.RoleID, c.Set, c.Installs }) {
 		c := all[share.first]
 		c.Set, c.Installs = share.set, share.installs
+		c.InstalledRole = s.installedName(c.In.Owner, c.Installs)
 		told = append(told, c)
 	}
 	return told

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/fetch"
+	"github.com/rbacledger/rbacledger/schema/glob"
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
@@ -105,9 +106,9 @@ func (m *Component) check(c *checker, i int) {
 	if m.WebURL != "" && !strings.HasPrefix(m.WebURL, "https://") && !strings.HasPrefix(m.WebURL, "http://") {
 		c.fail(line("web_url"), "web_url must start with https:// or http://")
 	}
-	checkGlobs(c, line("include"), m.Include, "config/overlays/**")
-	checkGlobs(c, line("exclude"), m.Exclude, "config/overlays/**")
-	checkGlobs(c, line("installs"), m.Installs, "*@prod")
+	checkGlobs(c, line("include"), m.Include, doublestar.ValidatePattern, "config/overlays/**")
+	checkGlobs(c, line("exclude"), m.Exclude, doublestar.ValidatePattern, "config/overlays/**")
+	checkGlobs(c, line("installs"), m.Installs, glob.Valid, "*@prod")
 	for j, d := range m.Descriptions {
 		if d.Resource == "" || d.Text == "" {
 			c.fail(c.line("components.%d.descriptions.%d", i, j), "a description needs a resource and a text")
@@ -118,8 +119,8 @@ func (m *Component) check(c *checker, i int) {
 	}
 }
 
-func checkGlobs(c *checker, line int, globs []string, example string) {
-	isBad := func(glob string) bool { return glob == "" || !doublestar.ValidatePattern(glob) }
+func checkGlobs(c *checker, line int, globs []string, valid func(string) bool, example string) {
+	isBad := func(pattern string) bool { return pattern == "" || !valid(pattern) }
 	if bad := slices.IndexFunc(globs, isBad); bad >= 0 {
 		c.fail(line, "%q is not a glob such as %s", globs[bad], example)
 	}

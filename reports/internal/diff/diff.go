@@ -1,5 +1,6 @@
 // Package diff tells what one release changed, in the order in which a reviewer wants to know it:
-// new findings, then what each subject gained and lost, then each role, the bindings, the doubts and the gaps.
+// new findings, then what each subject gained and lost, then each role, the bindings, the installs, the doubts and
+// the gaps.
 //
 // The JSON form of these types is what `--format json` prints.
 package diff
@@ -10,12 +11,13 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
-// The values of every Change field. A role can also be Renamed or Changed.
+// The values of every Change field. A role can also be Renamed or Changed, and an install Moved.
 const (
 	Added   = "added"
 	Removed = "removed"
 	Renamed = "renamed"
 	Changed = "changed"
+	Moved   = "moved"
 )
 
 // Severities lists the severities of findings, lowest first. The index is the rank.
@@ -35,6 +37,9 @@ type Diff struct {
 	Doubts []Doubt `json:"uncertain"`
 	// Gaps are the new ones.
 	Gaps []Gap `json:"gaps"`
+	// Installs are those that came, went or moved. It is empty unless a side has several.
+	Installs     []InstallChange    `json:"installs"`
+	Reclassified []Reclassification `json:"reclassified"`
 }
 
 // Release is one side of a diff, with the size of its surface.
@@ -48,6 +53,8 @@ type Release struct {
 	Resources   int    `json:"resources"`
 	Permissions int    `json:"permissions"`
 	Gaps        int    `json:"gaps"`
+	// Installs names its installs, the most usual first.
+	Installs []string `json:"installs,omitempty" db:"-"`
 }
 
 // Place is a line of a file: in the earlier release for what was removed, otherwise in the later one.
@@ -61,6 +68,12 @@ type Account struct {
 	Kind      string `json:"subject_kind,omitempty" db:"subject_kind"`
 	Namespace string `json:"subject_namespace,omitempty" db:"subject_namespace"`
 	Name      string `json:"subject,omitempty" db:"subject"`
+}
+
+// InstalledAccount is what a cluster calls an Account, in the first install that is concerned.
+type InstalledAccount struct {
+	InstalledNamespace string `json:"installed_subject_namespace,omitempty"`
+	InstalledSubject   string `json:"installed_subject,omitempty"`
 }
 
 // Finding is a dangerous grant or a mistake.
@@ -84,6 +97,14 @@ type Finding struct {
 	Reason string `json:"accepted_because,omitempty"`
 	// Implied are the findings that only follow from this wildcard. Accepting it accepts them.
 	Implied []Finding `json:"implied,omitempty" db:"-"`
+	InstalledAccount
+	InstalledRole string `json:"installed_role,omitempty"`
+	// InNamespace is empty for cluster-wide.
+	InNamespace string `json:"in_namespace,omitempty"`
+	// Uncertain is the guess that the finding rests on, or why something unread could explain that it is new.
+	Uncertain string `json:"uncertain_because,omitempty"`
+	// Reach has the installs that a new finding is new in, and for any other all that have it.
+	Reach
 }
 
 // Subject is an account with the permissions that it gained and lost.
@@ -92,6 +113,10 @@ type Subject struct {
 	// Workloads run as the account, each spelled "Kind name".
 	Workloads []string `json:"workloads,omitempty"`
 	Access    []Access `json:"access"`
+	// InstalledWorkloads are Workloads under the names that they are installed with.
+	InstalledWorkloads []string `json:"installed_workloads,omitempty"`
+	// WorkloadsRunAs is the account's name in the install that InstalledWorkloads are from.
+	WorkloadsRunAs string `json:"-"`
 }
 
 // Access is a grant that reaches a subject.
@@ -102,6 +127,9 @@ type Access struct {
 	Role        string `json:"role"`
 	RoleID      string `json:"role_id,omitempty"`
 	Binding     string `json:"binding"`
+	InstalledAccount
+	InstalledInNamespace string `json:"installed_in_namespace,omitempty"`
+	InstalledBinding     string `json:"installed_binding"`
 }
 
 // Grant is the verbs that one rule added or removed on one resource or URL.
@@ -116,7 +144,9 @@ type Grant struct {
 	// Source is empty for the source of the role's counted declaration.
 	Source string `json:"source,omitempty"`
 	// Uncertain is why something unread could explain the change, or empty.
-	Uncertain string `json:"uncertain_because,omitempty"`
+	Uncertain     string `json:"uncertain_because,omitempty"`
+	InstalledRole string `json:"installed_role"`
+	Reach
 }
 
 // Role is a role in which anything changed.
@@ -131,11 +161,15 @@ type Role struct {
 	Place
 	Uncertain string `json:"uncertain_because,omitempty"`
 	// Before and After are nil where the release lacks the role.
-	Before       *Size         `json:"before"`
-	After        *Size         `json:"after"`
-	Grants       []Grant       `json:"permissions,omitempty"`
-	Aggregations []Aggregation `json:"aggregation,omitempty"`
-	Duplicates   []Duplicate   `json:"duplicates,omitempty"`
+	Before           *Size         `json:"before"`
+	After            *Size         `json:"after"`
+	Grants           []Grant       `json:"permissions,omitempty"`
+	Aggregations     []Aggregation `json:"aggregation,omitempty"`
+	Duplicates       []Duplicate   `json:"duplicates,omitempty"`
+	InstalledName    string        `json:"installed_role"`
+	InstalledOldName string        `json:"installed_old_role,omitempty"`
+	// Reach has the installs that have the role.
+	Reach
 }
 
 // Size is how much the counted declaration of a role holds.
@@ -150,7 +184,9 @@ type Aggregation struct {
 	Change string `json:"change"`
 	Into   string `json:"into_role"`
 	Place
-	Uncertain string `json:"uncertain_because,omitempty"`
+	Uncertain     string `json:"uncertain_because,omitempty"`
+	InstalledInto string `json:"installed_into_role"`
+	Reach
 }
 
 // Duplicate is a resource that a role began or ceased to name more than once.
@@ -175,12 +211,18 @@ type Binding struct {
 	Account
 	Place
 	Uncertain string `json:"uncertain_because,omitempty"`
+	InstalledAccount
+	InstalledName        string `json:"installed_binding"`
+	InstalledInNamespace string `json:"installed_namespace,omitempty"`
+	InstalledRole        string `json:"installed_role"`
+	Reach
 }
 
 // Doubt is one reason for uncertainty, with the roles whose changes it could explain.
 type Doubt struct {
-	Because string   `json:"because"`
-	Roles   []string `json:"roles"`
+	Because        string   `json:"because"`
+	Roles          []string `json:"roles"`
+	InstalledRoles []string `json:"installed_roles"`
 }
 
 // Gap is something that may hold RBAC and could not be read.
@@ -190,9 +232,12 @@ type Gap struct {
 	Source  string `json:"source"`
 	Reason  string `json:"reason"`
 	IsNew   bool   `json:"-"`
+	// Installs are the charts, overlays and bundles that have it. It is empty if any other source has it too.
+	Installs []string `json:"installs,omitempty" db:"-"`
 }
 
-// Empty reports whether nothing changed. A baseline is empty.
+// Empty reports whether nothing changed but, perhaps, installs and the classes of files.
+// A baseline is empty.
 func (d *Diff) Empty() bool {
 	return len(d.Findings)+len(d.Subjects)+len(d.Roles)+len(d.Bindings)+len(d.Gaps) == 0
 }
@@ -224,20 +269,4 @@ func (d *Diff) SideOf(change string) Release {
 		return *d.From
 	}
 	return d.To
-}
-
-// Grants returns the diff without its findings and gaps. If role is not empty, it keeps only that role's changes.
-func (d *Diff) Grants(role string) *Diff {
-	isWanted := func(name string) bool { return role == "" || name == role }
-	only := &Diff{From: d.From, To: d.To}
-	only.Roles = list.Filter(d.Roles, func(r Role) bool { return isWanted(r.Name) })
-	only.Bindings = list.Filter(d.Bindings, func(b Binding) bool { return isWanted(b.Role) })
-	for _, s := range d.Subjects {
-		s.Access = list.Filter(s.Access, func(a Access) bool { return isWanted(a.Role) })
-		if len(s.Access) > 0 {
-			only.Subjects = append(only.Subjects, s)
-		}
-	}
-	only.Doubts = only.doubts()
-	return only
 }

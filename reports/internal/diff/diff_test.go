@@ -17,14 +17,14 @@ func TestGrantsKeepsOneRole(t *testing.T) {
 		}
 	}
 	d := sample()
-	equal(t, d.Grants("a"), &Diff{
+	equal(t, d.Grants(func(_, name string) bool { return name == "a" }), &Diff{
 		Roles:    []Role{{Name: "a", Uncertain: "an overlay"}},
 		Bindings: []Binding{{Role: "a"}},
 		Subjects: []Subject{{Access: []Access{{Role: "a"}}}},
-		Doubts:   []Doubt{{"an overlay", []string{"a"}}},
+		Doubts:   []Doubt{{"an overlay", []string{"a"}, []string{"a"}}},
 	})
-	equal(t, d.Grants(""), &Diff{Roles: d.Roles, Bindings: d.Bindings, Subjects: d.Subjects,
-		Doubts: []Doubt{{"a chart", []string{"b"}}, {"an overlay", []string{"a"}}}})
+	equal(t, d.Grants(func(_, _ string) bool { return true }), &Diff{Roles: d.Roles, Bindings: d.Bindings, Subjects: d.Subjects,
+		Doubts: []Doubt{{"a chart", []string{"b"}, []string{"b"}}, {"an overlay", []string{"a"}, []string{"a"}}}})
 	equal(t, d, sample())
 }
 

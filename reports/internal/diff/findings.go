@@ -21,12 +21,17 @@ func (r *reader) findings(of Release, onlyNew bool) []Finding {
 		ifnull(role, '') AS role, ifnull(role_id, '') AS roleid, ifnull(detail, '') AS detail,` +
 		ledger.SubjectColumns + `,` + ledger.PlaceColumns + `, is_new AS isnew, accepted, implied AS isimplied,
 		ifnull(why, '') AS why, ifnull(advice, '') AS advice, ifnull(cis, '') AS cis,
-		ifnull((SELECT reason FROM acceptances a WHERE ` + ledger.AcceptsFinding + ` AND NOT a.expired), '') AS reason
+		ifnull((SELECT reason FROM acceptances a WHERE ` + ledger.AcceptsFinding + ` AND NOT a.expired), '') AS reason,` +
+		ledger.InstalledSubjectColumns + `, ifnull(installed_role, '') AS installedrole,
+		ifnull(in_namespace, '') AS innamespace,` + uncertainColumn + `, iif(is_new, new_in, installs) AS installs
 		FROM findings f LEFT JOIN risk_rules USING (rule)` + ledger.InRelease
 	if onlyNew {
 		query += `AND is_new`
 	}
 	found := rows[findingRow](r, of, query)
+	for i := range found {
+		r.catalog.describe(&found[i].Reach)
+	}
 	slices.SortFunc(found, func(a, b findingRow) int { return compareFindings(a.Finding, b.Finding) })
 	return foldImplied(found)
 }

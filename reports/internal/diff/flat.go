@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/rbacledger/rbacledger/reports/internal/table"
@@ -10,19 +11,25 @@ import (
 type record struct {
 	section, severity, rule, role, roleID, scope, binding, detail string
 	accepted                                                      any
+	installedScope, installedBinding                              string
 	Account
+	InstalledAccount
 	Grant
 }
 
 func (d *Diff) flat() *table.Table {
 	t := &table.Table{Columns: strings.Fields(`component tag previous section change severity rule accepted
 		subject_kind subject_namespace subject in_namespace role role_id binding
-		api_group resource resource_name url verbs detail source path line uncertain_because`)}
+		api_group resource resource_name url verbs detail source path line uncertain_because
+		installed_subject_namespace installed_subject installed_in_namespace installed_role installed_binding
+		installs unreferenced`)}
 	for _, r := range d.records() {
 		t.Add(d.To.Component, d.To.Tag, d.From.Tag, r.section, r.Change, r.severity, r.rule, r.accepted,
 			r.Kind, r.Namespace, r.Name, r.scope, r.role, r.roleID, r.binding,
 			r.APIGroup, r.Resource, r.ResourceName, r.URL, strings.Join(r.Verbs, " "),
-			r.detail, r.Source, r.Path, table.OrNull(r.Line), r.Uncertain)
+			r.detail, r.Source, r.Path, table.OrNull(r.Line), r.Uncertain,
+			r.InstalledNamespace, r.InstalledSubject, r.installedScope, r.InstalledRole, r.installedBinding,
+			strings.Join(r.Installs, ", "), number(r.Unreferenced))
 	}
 	return t
 }
@@ -38,7 +45,8 @@ func (d *Diff) records() (records []record) {
 		for _, a := range s.Access {
 			records = append(records, record{section: "access", Account: s.Account, Grant: a.Grant,
 				scope: a.InNamespace, role: a.Role, roleID: a.RoleID, binding: a.Binding,
-				detail: strings.Join(s.Workloads, ", ")})
+				detail: strings.Join(s.Workloads, ", "), InstalledAccount: a.InstalledAccount,
+				installedScope: a.InstalledInNamespace, installedBinding: a.InstalledBinding})
 		}
 	}
 	for _, r := range d.Roles {
@@ -47,37 +55,53 @@ func (d *Diff) records() (records []record) {
 	for _, b := range d.Bindings {
 		records = append(records, record{section: "binding", Account: b.Account, scope: b.InNamespace,
 			role: b.Role, roleID: b.RoleID, binding: b.Name, detail: b.Kind,
-			Grant: Grant{Change: b.Change, Place: b.Place, Uncertain: b.Uncertain}})
+			InstalledAccount: b.InstalledAccount, installedScope: b.InstalledInNamespace, installedBinding: b.InstalledName,
+			Grant: Grant{Change: b.Change, Place: b.Place, Uncertain: b.Uncertain,
+				InstalledRole: b.InstalledRole, Reach: b.Reach}})
 	}
 	for _, g := range d.Gaps {
 		records = append(records, record{section: "gap", detail: g.Reason,
-			Grant: Grant{Change: Added, Place: g.Place, Source: g.Source}})
+			Grant: Grant{Change: Added, Place: g.Place, Source: g.Source, Reach: Reach{Installs: g.Installs}}})
+	}
+	for _, c := range d.Installs {
+		reach := Reach{Installs: []string{c.Name}, Unreferenced: c.Unreferenced}
+		records = append(records, record{section: "install", detail: c.Previous,
+			Grant: Grant{Change: c.Change, Uncertain: c.Uncertain, Reach: reach}})
+	}
+	for _, r := range d.Reclassified {
+		records = append(records, record{section: "reclassified", rule: r.Rule, detail: r.PreviousClass + " → " + r.Class,
+			Grant: Grant{Change: Changed, Place: Place{Path: r.Path}}})
 	}
 	return records
 }
 
 func (f Finding) record(section string) record {
-	accepted := 0
-	if f.Accepted {
-		accepted = 1
-	}
-	return record{section: section, severity: f.Severity, rule: f.Rule, accepted: accepted,
+	return record{section: section, severity: f.Severity, rule: f.Rule, accepted: number(f.Accepted),
 		role: f.Role, roleID: f.RoleID, detail: f.Message, Account: f.Account,
-		Grant: Grant{Change: Added, Place: f.Place}}
+		scope: f.InNamespace, InstalledAccount: f.InstalledAccount,
+		Grant: Grant{Change: Added, Place: f.Place, Uncertain: f.Uncertain, InstalledRole: f.InstalledRole, Reach: f.Reach}}
+}
+
+func number(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
 }
 
 func (r Role) records() (records []record) {
 	add := func(section, detail string, g Grant) {
+		g.InstalledRole = cmp.Or(g.InstalledRole, r.InstalledName)
 		records = append(records, record{section: section, role: r.Name, roleID: r.ID, detail: detail, Grant: g})
 	}
 	if summary := r.summary(); summary != "" {
-		add("role", summary, Grant{Change: r.Change, Place: r.Place, Uncertain: r.Uncertain})
+		add("role", summary, Grant{Change: r.Change, Place: r.Place, Uncertain: r.Uncertain, Reach: r.Reach})
 	}
 	for _, g := range r.Grants {
 		add("permission", "", g)
 	}
 	for _, a := range r.Aggregations {
-		add("aggregation", a.Into, Grant{Change: a.Change, Place: a.Place, Uncertain: a.Uncertain})
+		add("aggregation", a.Into, Grant{Change: a.Change, Place: a.Place, Uncertain: a.Uncertain, Reach: a.Reach})
 	}
 	for _, d := range r.Duplicates {
 		add("duplicate", d.Reason, Grant{Change: d.Change, APIGroup: d.APIGroup, Resource: d.Resource, Place: d.Place})

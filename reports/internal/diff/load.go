@@ -4,17 +4,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 // reader runs queries until one fails. They never overlap, since a scratch database has only one connection.
 type reader struct {
-	ctx context.Context
-	db  ledger.Querier
-	err error
+	ctx     context.Context
+	db      ledger.Querier
+	err     error
+	catalog catalog
 }
 
 // Load compares a stored release with its predecessor.
@@ -24,6 +25,8 @@ func Load(ctx context.Context, db ledger.Querier, component, tag string) (*Diff,
 	if err != nil || d.From == nil {
 		return d, err
 	}
+	d.Installs = r.installChanges(d.To)
+	d.Reclassified = r.reclassified(d.To)
 	d.Findings = r.findings(d.To, true)
 	d.Subjects = r.subjects(*d.From, d.To)
 	d.Roles = r.roles(*d.From, d.To)
@@ -37,6 +40,7 @@ func Load(ctx context.Context, db ledger.Querier, component, tag string) (*Diff,
 // FindingsAndGaps returns every finding and every gap that counts in a release, new or not.
 func FindingsAndGaps(ctx context.Context, db ledger.Querier, of Release) ([]Finding, []Gap, error) {
 	r := &reader{ctx: ctx, db: db}
+	r.catalog.now = r.installs(of)
 	findings := r.findings(of, false)
 	gaps := r.gaps(of)
 	return findings, gaps, r.err
@@ -48,16 +52,20 @@ func (r *reader) sides(component, tag string) (*Diff, error) {
 		s.roles, s.wide_roles AS wideroles, s.resources, s.permissions, s.gaps
 		FROM releases r JOIN surface s USING (component, tag) JOIN components c USING (component) WHERE `
 	d := &Diff{Findings: []Finding{}, Subjects: []Subject{}, Roles: []Role{}, Bindings: []Binding{},
-		Doubts: []Doubt{}, Gaps: []Gap{}}
+		Doubts: []Doubt{}, Gaps: []Gap{}, Installs: []InstallChange{}, Reclassified: []Reclassification{}}
 	later := rows[Release](r, Release{Component: component, Tag: tag}, query+`r.component = ?1 AND r.tag = ?2`)
 	if len(later) == 0 {
 		return nil, cmp.Or(r.err, fmt.Errorf("%s has no release %q", component, tag))
 	}
 	d.To = later[0]
+	r.catalog.now = r.installs(d.To)
+	d.To.Installs = namesOf(r.catalog.now)
 	earlier := rows[Release](r, d.To, query+`r.tag = (SELECT previous FROM releases WHERE component = ?1 AND tag = ?2)
 		AND NOT (r.component = ?1 AND r.tag = ?2) ORDER BY r.component = ?1 DESC LIMIT 1`)
 	if len(earlier) > 0 {
 		d.From = &earlier[0]
+		r.catalog.before = r.installs(*d.From)
+		d.From.Installs = namesOf(r.catalog.before)
 	}
 	return d, r.err
 }
@@ -65,17 +73,36 @@ func (r *reader) sides(component, tag string) (*Diff, error) {
 const uncertainColumn = ` ifnull(uncertain_because, '') AS uncertain `
 
 func (r *reader) bindings(to Release) []Binding {
-	return rows[Binding](r, to, `SELECT change, binding, kind, ifnull(namespace, '') AS innamespace,
+	bindings := rows[Binding](r, to, `SELECT change, binding, kind, ifnull(namespace, '') AS innamespace,
 		ifnull(role, '') AS role, ifnull(role_id, '') AS roleid, ifnull(role_kind, '') AS rolekind,`+
-		ledger.SubjectColumns+`,`+ledger.PlaceColumns+`,`+uncertainColumn+`
+		ledger.SubjectColumns+`,`+ledger.PlaceColumns+`,`+uncertainColumn+`,`+ledger.InstalledSubjectColumns+`,
+		installed_binding AS installedname, ifnull(installed_namespace, '') AS installedinnamespace,
+		ifnull(installed_role, '') AS installedrole, installs
 		FROM binding_changes`+ledger.InRelease+`ORDER BY change, subject, role, namespace, binding`)
+	for i := range bindings {
+		r.catalog.describe(&bindings[i].Reach)
+	}
+	return bindings
 }
 
 // gaps returns each gap once, even if several sources have it.
 func (r *reader) gaps(of Release) []Gap {
-	return rows[Gap](r, of, `SELECT`+ledger.PlaceColumns+`, channel, ifnull(min(source), '') AS source,
-		reason, max(is_new) AS isnew FROM gaps`+ledger.InRelease+`AND counts
- GROUP BY path, line, reason, channel ORDER BY path, line, reason, channel`)
+	type key struct {
+		Place
+		reason, channel string
+	}
+	all := rows[Gap](r, of, `SELECT DISTINCT`+ledger.PlaceColumns+`, channel, ifnull(source, '') AS source,
+		reason, is_new AS isnew FROM gaps`+ledger.InRelease+`AND counts
+		ORDER BY path, line, reason, channel, is_new DESC, source`)
+	grouped := list.GroupBy(all, func(g Gap) key { return key{g.Place, g.Reason, g.Channel} })
+	return list.Map(grouped, func(same []Gap) Gap {
+		gap := same[0]
+		same = list.Filter(same, func(g Gap) bool { return g.IsNew == gap.IsNew })
+		if !slices.ContainsFunc(same, func(g Gap) bool { return !r.catalog.find(g.Source).isBuilt() }) {
+			gap.Installs = list.Distinct(same, func(g Gap) string { return g.Source })
+		}
+		return gap
+	})
 }
 
 // rows runs a query whose two parameters are a component and a tag. The result is never nil, so JSON shows an array.
@@ -87,41 +114,10 @@ func rows[T any](r *reader, of Release, query string) []T {
 	return found
 }
 
-func (d *Diff) doubts() []Doubt {
-	roles := map[string][]string{}
-	note := func(because, role string) {
-		if because != "" && !slices.Contains(roles[because], role) {
-			roles[because] = append(roles[because], role)
-		}
-	}
-	for _, role := range d.Roles {
-		note(role.Uncertain, role.Name)
-		for _, g := range role.Grants {
-			note(g.Uncertain, role.Name)
-		}
-		for _, a := range role.Aggregations {
-			note(a.Uncertain, role.Name)
-		}
-	}
-	for _, subject := range d.Subjects {
-		for _, a := range subject.Access {
-			note(a.Uncertain, a.Role)
-		}
-	}
-	for _, b := range d.Bindings {
-		note(b.Uncertain, b.Role)
-	}
-	doubts := []Doubt{}
-	for _, because := range slices.Sorted(maps.Keys(roles)) {
-		doubts = append(doubts, Doubt{because, roles[because]})
-	}
-	return doubts
-}
-
 // grantColumns and grantGroups fold the verbs of changes or access_changes by rule and resource.
 const (
 	grantColumns = ` change,` + ledger.ResourceColumns + `, ifnull(resource_name, '') AS resourcename,
 		ifnull(url, '') AS url, json_group_array(DISTINCT verb) AS verblist, ifnull(source, '') AS source,` +
-		ledger.PlaceColumns + `,` + uncertainColumn
-	grantGroups = ` change, url, api_group, resource, resource_name, source, uncertain_because, path, line `
+		ledger.PlaceColumns + `,` + uncertainColumn + `, ifnull(installed_role, '') AS installedrole, installs `
+	grantGroups = ` change, url, api_group, resource, resource_name, source, uncertain_because, path, line, installs `
 )

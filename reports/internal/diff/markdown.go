@@ -22,10 +22,12 @@ func (d *Diff) MarkdownSections() string {
 		fmt.Fprintf(&out, "\n### %s\n\n", s.title)
 		for _, e := range s.entries {
 			out.WriteString("- " + d.markdownLine(e.Head) + "\n")
-			indent := "  "
 			for i, l := range e.Lines {
 				if e.startsCaption(i) {
 					out.WriteString("  - " + table.MarkdownText(l.Caption+":") + "\n")
+				}
+				indent := "  "
+				if l.Caption != "" {
 					indent = "    "
 				}
 				out.WriteString(indent + "- " + d.markdownLine(l) + "\n")

@@ -6,11 +6,13 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 // shippedRole is a role as one release has it.
 type shippedRole struct {
-	ID, Name, Kind, Source string
+	ID, Name, Installed, Kind, Source string
+	Reach
 	Place
 	Size
 }
@@ -30,11 +32,15 @@ func (r *reader) roles(from, to Release) []Role {
 		found := role(s.ID, s.Name, s.Kind)
 		found.Place = s.Place
 		found.After = &s.Size
+		found.InstalledName, found.Reach = s.Installed, s.Reach
 	}
 	for _, s := range r.shipped(from) {
 		found := role(s.ID, s.Name, s.Kind)
 		found.Place = cmp.Or(found.Place, s.Place)
 		found.Before = &s.Size
+		if found.After == nil {
+			found.InstalledName, found.Reach = s.Installed, s.Reach
+		}
 	}
 	r.addRoleChanges(to, role)
 	r.addGrants(from, to, role)
@@ -42,7 +48,12 @@ func (r *reader) roles(from, to Release) []Role {
 
 	roles := []Role{}
 	for _, found := range byID {
-
+		r.catalog.describe(&found.Reach)
+		// Where only a chart has changed, the role goes by the chart's name for it.
+		names := list.Distinct(found.Grants, func(g Grant) string { return g.InstalledRole })
+		if found.Change == Changed && len(names) == 1 {
+			found.InstalledName = names[0]
+		}
 		details := len(found.Grants) + len(found.Aggregations) + len(found.Duplicates)
 		if found.Change != Changed || found.resized() || details > 0 {
 			roles = append(roles, *found)
@@ -64,28 +75,37 @@ func (r Role) resized() bool {
 
 func (r *reader) shipped(in Release) []shippedRole {
 	return rows[shippedRole](r, in, `SELECT role_id AS id, role AS name, kind, source,`+ledger.PlaceColumns+`,
-		resources, permissions, width FROM roles`+ledger.InRelease)
+		resources, permissions, width, installed_role AS installed, installs FROM roles`+ledger.InRelease)
 }
 
 func (r *reader) addRoleChanges(to Release, role func(id, name, kind string) *Role) {
 	type row struct {
 		ID, Name, Kind, Change, OtherName, OtherKind, Uncertain string
+		Installed, InstalledOther                               string
 		Place
+		Reach
 	}
 	const query = `SELECT ifnull(role_id, role) AS id, role AS name, kind, change,
 		ifnull(other_role, '') AS othername, ifnull(other_kind, '') AS otherkind,` + uncertainColumn + `,` +
-		ledger.PlaceColumns + `FROM role_changes` + ledger.InRelease + `ORDER BY change, other_role`
+		ledger.PlaceColumns + `, installed_role AS installed, ifnull(installed_other_role, '') AS installedother,
+		installs FROM role_changes` + ledger.InRelease + `ORDER BY change, other_role`
 	for _, e := range rows[row](r, to, query) {
 		found := role(e.ID, e.Name, e.Kind)
+		found.InstalledName = cmp.Or(found.InstalledName, e.Installed)
+		r.catalog.describe(&e.Reach)
+		aggregation := func(change string) Aggregation {
+			return Aggregation{change, e.OtherName, e.Place, e.Uncertain, e.InstalledOther, e.Reach}
+		}
 		switch e.Change {
 		case "aggregated":
-			found.Aggregations = append(found.Aggregations, Aggregation{Added, e.OtherName, e.Place, e.Uncertain})
+			found.Aggregations = append(found.Aggregations, aggregation(Added))
 		case "disaggregated":
-			found.Aggregations = append(found.Aggregations, Aggregation{Removed, e.OtherName, e.Place, e.Uncertain})
+			found.Aggregations = append(found.Aggregations, aggregation(Removed))
 		default:
 			found.Change = e.Change
 			found.OldName, found.OldKind = e.OtherName, e.OtherKind
-			found.Uncertain = e.Uncertain
+			found.InstalledName, found.InstalledOldName = e.Installed, e.InstalledOther
+			found.Uncertain, found.Reach = e.Uncertain, e.Reach
 		}
 	}
 }
@@ -102,6 +122,7 @@ func (r *reader) addGrants(from, to Release, role func(id, name, kind string) *R
 	for _, row := range rows[row](r, to, query) {
 		row.Verbs = ledger.FoldVerbs(row.VerbList)
 		row.Source = counted.unlessCounted(row.ID, row.Grant)
+		r.catalog.describe(&row.Reach)
 		found := role(row.ID, row.Name, row.Kind)
 		found.Grants = append(found.Grants, row.Grant)
 	}

@@ -16,7 +16,9 @@ func (r *reader) subjects(from, to Release) []Subject {
 	}
 	const key = ` subject, subject_namespace, subject_kind, in_namespace, role, role_id, binding,` + grantGroups
 	found := rows[row](r, to, `SELECT`+ledger.SubjectColumns+`, ifnull(in_namespace, '') AS innamespace,
-		ifnull(role, '') AS role, ifnull(role_id, '') AS roleid, binding,`+grantColumns+`
+		ifnull(role, '') AS role, ifnull(role_id, '') AS roleid, binding,`+grantColumns+`,`+
+		ledger.InstalledSubjectColumns+`, ifnull(installed_in_namespace, '') AS installedinnamespace,
+		installed_binding AS installedbinding
 		FROM access_changes`+ledger.InRelease+`GROUP BY`+key+`ORDER BY`+key)
 	subjects := []Subject{}
 	if len(found) == 0 {
@@ -25,13 +27,15 @@ func (r *reader) subjects(from, to Release) []Subject {
 	now, before := r.workloads(to), r.workloads(from)
 	counted := r.countedSources(from, to)
 	for _, same := range list.GroupBy(found, func(r row) Account { return r.Account }) {
-		s := Subject{Account: same[0].Account, Workloads: now[same[0].Account]}
-		if s.Workloads == nil {
-			s.Workloads = before[s.Account]
+		s, runs := now[same[0].Account]
+		if !runs {
+			s = before[same[0].Account]
 		}
+		s.Account = same[0].Account
 		for _, row := range same {
 			row.Verbs = ledger.FoldVerbs(row.VerbList)
 			row.Source = counted.unlessCounted(row.RoleID, row.Grant)
+			r.catalog.describe(&row.Reach)
 			s.Access = append(s.Access, row.Access)
 		}
 		subjects = append(subjects, s)
@@ -39,18 +43,26 @@ func (r *reader) subjects(from, to Release) []Subject {
 	return subjects
 }
 
-func (r *reader) workloads(of Release) map[Account][]string {
+// workloads returns subjects that have nothing but their workloads.
+func (r *reader) workloads(of Release) map[Account]Subject {
 	type row struct {
 		Account
-		Workload string
+		Workload, Installed, RunsAs string
 	}
-	workloads := map[Account][]string{}
+	subjects := map[Account]Subject{}
 	const query = `SELECT DISTINCT 'ServiceAccount' AS subject_kind, ifnull(subject_namespace, '') AS subject_namespace,
-		subject, kind || ' ' || workload AS workload FROM workloads` + ledger.InRelease + `ORDER BY 4`
+		subject, kind || ' ' || workload AS workload, kind || ' ' || installed_workload AS installed,
+		installed_subject AS runsas FROM workloads` + ledger.InRelease + `ORDER BY 4, 5`
 	for _, row := range rows[row](r, of, query) {
-		workloads[row.Account] = append(workloads[row.Account], row.Workload)
+		s := subjects[row.Account]
+		s.Workloads = withName(s.Workloads, row.Workload)
+		s.WorkloadsRunAs = cmp.Or(s.WorkloadsRunAs, row.RunsAs)
+		if row.RunsAs == s.WorkloadsRunAs {
+			s.InstalledWorkloads = withName(s.InstalledWorkloads, row.Installed)
+		}
+		subjects[row.Account] = s
 	}
-	return workloads
+	return subjects
 }
 
 // worstFirst puts the subjects and roles of the worst new findings before the rest.

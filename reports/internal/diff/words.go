@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
@@ -34,6 +35,9 @@ func (d *Diff) Summary() string {
 			ledger.Count(d.To.Roles, "role"), ledger.Count(d.To.Permissions, "permission")))
 	case d.Empty():
 		parts = append(parts, "no change")
+		if len(d.Installs)+len(d.Reclassified) > 0 {
+			parts[0] += " in permissions"
+		}
 	default:
 		count(len(d.Findings), "new finding", d.acceptedNote())
 		count(added, "permission", " added")
@@ -43,6 +47,10 @@ func (d *Diff) Summary() string {
 		count(len(d.Bindings), "binding change", "")
 		count(len(d.Gaps), "new gap", "")
 	}
+	for _, same := range list.GroupBy(d.Installs, func(c InstallChange) string { return c.Change }) {
+		count(len(same), "install", " "+same[0].Change)
+	}
+	count(len(d.Reclassified), "file", " reclassified")
 	if d.To.Gaps > 0 && len(d.Gaps) == 0 {
 		return strings.Join(parts, ", ") + " (" + ledger.Count(d.To.Gaps, "gap") + " may hide more)"
 	}

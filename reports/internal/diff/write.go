@@ -39,7 +39,8 @@ func (d *Diff) sections() []section {
 	o := d.Outline()
 	return slices.DeleteFunc([]section{
 		{"New findings", o.Findings}, {"By subject", o.Subjects}, {"By role", o.Roles},
-		{"Bindings", o.Bindings}, {"Uncertain", o.Doubts}, {"New gaps", o.Gaps},
+		{"Bindings", o.Bindings}, {"Installs", o.Installs}, {"Reclassified", o.Reclassified},
+		{"Uncertain", o.Doubts}, {"New gaps", o.Gaps},
 	}, func(s section) bool { return len(s.entries) == 0 })
 }
 
@@ -56,7 +57,7 @@ func (d *Diff) notes(l Line) []string {
 }
 
 func sign(change string) string {
-	return map[string]string{Added: "+", Removed: "-", Renamed: "~"}[change]
+	return map[string]string{Added: "+", Removed: "-", Renamed: "~", Moved: "~"}[change]
 }
 
 func parenthesized(parts []string) string {

@@ -8,9 +8,9 @@ func (e *Event) changes() []line {
 	lines := e.sentences(append(outline.Roles, outline.Bindings...))
 	// The subjects' changes mostly repeat those of roles and bindings, so they are listed only when there are none.
 	if len(lines) == 0 {
-		return e.sentences(outline.Subjects)
+		lines = e.sentences(outline.Subjects)
 	}
-	return lines
+	return append(lines, e.sentences(append(outline.Installs, outline.Reclassified...))...)
 }
 
 func (e *Event) sentences(entries []diff.Entry) []line {

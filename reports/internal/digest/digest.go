@@ -76,6 +76,10 @@ type Event struct {
 	Summary *Summary `json:"summary,omitempty" db:"-"`
 	// Note says why there is no Diff, or why it is not of Revision.
 	Note string `json:"note,omitempty"`
+	// Warning says that the config's installs could not be applied.
+	Warning string `json:"warning,omitempty" db:"-"`
+
+	limit diff.Limit
 }
 
 // Summary holds the totals of a baseline.
@@ -98,18 +102,27 @@ type Notice struct {
 // Comparer returns a database that holds a component's release to, compared with from. The caller closes it.
 type Comparer func(ctx context.Context, component, from, to string) (*sql.DB, error)
 
-// Load returns the news. Only the failures of the watched components count.
-func Load(ctx context.Context, db *sql.DB, watched []string, compare Comparer) (*Digest, error) {
+// Options say what a digest tells of.
+type Options struct {
+	// Watched names the components whose failures count.
+	Watched []string
+	Compare Comparer
+	// Installs has each component's diff.Limit.
+	Installs map[string][]string
+}
+
+// Load returns the news.
+func Load(ctx context.Context, db *sql.DB, o Options) (*Digest, error) {
 	d := &Digest{MadeAt: time.Now().UTC().Format(time.RFC3339),
 		Findings: []Finding{}, Events: []Event{}, Notices: []Notice{}, StillFailing: []string{}}
-	if err := d.addEvents(ctx, db, compare); err != nil {
+	if err := d.addEvents(ctx, db, o); err != nil {
 		return nil, err
 	}
-	if err := d.addNotices(ctx, db, watched); err != nil {
+	if err := d.addNotices(ctx, db, o.Watched); err != nil {
 		return nil, err
 	}
 	slices.SortStableFunc(d.Findings, func(a, b Finding) int { return sortRank(b) - sortRank(a) })
-	d.Title = d.title(len(watched))
+	d.Title = d.title(len(o.Watched))
 	return d, nil
 }
 

@@ -29,7 +29,7 @@ SELECT event_id AS id, event, component, tag, ifnull(revision, '') AS revision,
     WHERE event = 'deleted' AND i.component = e.component AND i.tag = e.tag), '') AS note
 FROM events e LEFT JOIN releases r USING (component, tag) WHERE NOT reported ORDER BY component, event_id`
 
-func (d *Digest) addEvents(ctx context.Context, db *sql.DB, compare Comparer) error {
+func (d *Digest) addEvents(ctx context.Context, db *sql.DB, o Options) error {
 	var events []Event
 	if err := ledger.Select(ctx, db, &events, unreportedQuery); err != nil {
 		return err
@@ -37,7 +37,8 @@ func (d *Digest) addEvents(ctx context.Context, db *sql.DB, compare Comparer) er
 	firstEvent := map[findingKey]int64{}
 	for i, e := range events {
 		d.LastEvent = max(d.LastEvent, e.ID)
-		if err := e.describe(ctx, db, compare, events[i+1:]); err != nil {
+		e.limit = o.Installs[e.Component]
+		if err := e.describe(ctx, db, o.Compare, events[i+1:]); err != nil {
 			return err
 		}
 		if e.Kind == "branch" && e.Event == Moved && e.Diff != nil && e.Diff.Empty() {
@@ -90,6 +91,7 @@ func (e *Event) describe(ctx context.Context, db *sql.DB, compare Comparer, late
 	if err != nil {
 		return err
 	}
+	e.applyLimit()
 	if e.Event == Baseline {
 		e.Diff = &diff.Diff{To: e.Diff.To}
 	}
@@ -97,6 +99,11 @@ func (e *Event) describe(ctx context.Context, db *sql.DB, compare Comparer, late
 		return e.summarize(ctx, db)
 	}
 	return nil
+}
+
+func (e *Event) applyLimit() {
+	e.limit, e.Warning = e.limit.For(e.Diff.To)
+	e.limit.Apply(e.Diff)
 }
 
 func (e *Event) sameTag(other Event) bool {
@@ -113,6 +120,7 @@ func (e *Event) compareMove(ctx context.Context, compare Comparer) error {
 	moved, err := diff.Load(ctx, pair, e.Component, to)
 	if err == nil {
 		e.Diff = moved
+		e.applyLimit()
 	}
 	return err
 }
@@ -123,7 +131,7 @@ func (e *Event) summarize(ctx context.Context, db *sql.DB) error {
 		return err
 	}
 	e.Summary = &Summary{Severities: map[string]int{}, Worst: []Finding{}}
-	for _, f := range findings {
+	for _, f := range e.limit.Findings(findings) {
 		if f.Accepted {
 			continue
 		}

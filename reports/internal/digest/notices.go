@@ -13,7 +13,7 @@ import (
 // release, or of a prerelease after it. It is not called unused while a component that it covers has no release.
 const conditionsQuery = `
 WITH current_findings AS MATERIALIZED (
-  SELECT DISTINCT f.component, f.rule, f.role, f.subject
+  SELECT DISTINCT f.component, f.rule, f.role, f.subject, f.role_names, f.subject_names
   FROM releases l
   CROSS JOIN releases r ON r.component = l.component
     AND (r.latest OR r.prerelease AND r.family = l.family AND r.seq > l.seq)

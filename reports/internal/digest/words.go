@@ -65,8 +65,12 @@ func (d *Digest) title(components int) string {
 
 func (d *Digest) sections() []section {
 	var findings, components, moves, releases, gaps, baselines, acceptances []line
-	for _, f := range d.Findings {
-		findings = append(findings, f.line(f.Component+" "+f.Tag+": "))
+	for _, unreferenced := range []bool{false, true} {
+		for _, f := range d.Findings {
+			if f.Unreferenced == unreferenced {
+				findings = append(findings, f.line(f.Component+" "+f.Tag+": "))
+			}
+		}
 	}
 	for _, e := range d.Events {
 		switch e.Event {
@@ -102,6 +106,12 @@ func (f Finding) line(prefix string) line {
 	text := fmt.Sprintf("%s: %s%s [%s]", f.Severity, prefix, f.Message, f.Rule)
 	if len(f.Implied) > 0 {
 		text += fmt.Sprintf(", which implies %d more", len(f.Implied))
+	}
+	if f.InWords != "" {
+		text += ", in " + f.InWords
+	}
+	if f.Uncertain != "" {
+		text += ", uncertain: " + f.Uncertain
 	}
 	if f.Accepted {
 		text = "accepted, " + text
@@ -159,6 +169,9 @@ func (e *Event) lines() []line {
 	}
 	if e.Note != "" {
 		text += " (" + e.Note + ")"
+	}
+	if e.Warning != "" {
+		details = append(details, line{text: "warning: " + e.Warning})
 	}
 	for i := range details {
 		details[i].component, details[i].tag = e.Component, e.Tag

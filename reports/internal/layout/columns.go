@@ -11,6 +11,8 @@ import (
 	"github.com/rbacledger/rbacledger/schema/permission"
 )
 
+const installedPrefix = "installed_"
+
 // fold shows adjacent columns as one.
 type fold struct {
 	columns []string
@@ -55,9 +57,31 @@ var folds = []fold{
 	{[]string{"revision"}, "revision", revision},
 	{[]string{"old_revision"}, "old_revision", revision},
 	{[]string{"is_new"}, "new", yes},
+	{[]string{"installs"}, "installs", installs},
+	{[]string{"new_in"}, "new_in", installs},
 }
 
-var yesOrNo = []string{"accepted", "uncertain", "disabled", "failing", "in_latest", "returned"}
+var yesOrNo = []string{"accepted", "uncertain", "disabled", "failing", "in_latest", "returned", "unreferenced"}
+
+// AsInstalled returns a copy of a table in which each column installed_x has taken the place of x.
+func AsInstalled(t *table.Table) *table.Table {
+	out := &table.Table{Rows: make([][]any, len(t.Rows))}
+	for i, column := range t.Columns {
+		if strings.HasPrefix(column, installedPrefix) {
+			continue
+		}
+		out.Columns = append(out.Columns, column)
+		installed := slices.Index(t.Columns, installedPrefix+column)
+		for n, row := range t.Rows {
+			cell := row[i]
+			if installed >= 0 && row[installed] != nil {
+				cell = row[installed]
+			}
+			out.Rows[n] = append(out.Rows[n], cell)
+		}
+	}
+	return out
+}
 
 // readable returns a copy of a table with its columns folded.
 func readable(t *table.Table) *table.Table {
@@ -105,6 +129,14 @@ func account(cells []any) any {
 }
 
 func channel(cells []any) any { return text(cells[0]) + " (" + text(cells[1]) + ")" }
+
+func installs(cells []any) any {
+	var names ledger.JSONList
+	if names.Scan(cells[0]) != nil {
+		return cells[0]
+	}
+	return ledger.SomeOf(slices.DeleteFunc(names, func(name string) bool { return name == ledger.AllInstalls }), 3)
+}
 
 func revision(cells []any) any { return ledger.ShortSHA(text(cells[0])) }
 

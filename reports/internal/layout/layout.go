@@ -16,9 +16,9 @@ import (
 func Write(w io.Writer, t *table.Table, sections []string, format table.Format) error {
 	switch format {
 	case table.Markdown:
-		return readable(t).Write(w, format)
+		return readable(AsInstalled(t)).Write(w, format)
 	case table.Text:
-		return writeSections(w, t, len(sections))
+		return writeSections(w, AsInstalled(t), len(sections))
 	}
 	return t.Write(w, format)
 }

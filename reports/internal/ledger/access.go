@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// AllInstalls is the one install of a release that was stored before installs were told apart.
+const AllInstalls = "*"
+
 // defaultProfile stands for a chart's own values.
 const defaultProfile = "default"
 

@@ -10,20 +10,30 @@ const (
 	ResourceColumns = ` ifnull(api_group, '') AS apigroup, ifnull(resource, '') AS resource `
 	SubjectColumns  = ` ifnull(subject_kind, '') AS subject_kind, ifnull(subject_namespace, '') AS subject_namespace,
 		ifnull(subject, '') AS subject `
-	RoleColumns = ` role_id AS id, role AS name, kind, ifnull(namespace, '') AS namespace, channel, width,
+	InstalledSubjectColumns = ` ifnull(installed_subject_namespace, '') AS installednamespace,
+		ifnull(installed_subject, '') AS installedsubject `
+	// ShownSubjectColumns are SubjectColumns with the installed names.
+	ShownSubjectColumns = ` ifnull(subject_kind, '') AS subject_kind,
+		ifnull(installed_subject_namespace, '') AS subject_namespace, ifnull(installed_subject, '') AS subject `
+	RoleColumns = ` role_id AS id, installed_role AS name, kind, ifnull(namespace, '') AS namespace, channel, width,
 		resources, permissions,` + PlaceColumns
 
 	// AcceptsFinding matches a row a of acceptances with a row f of findings, as the column accepted does.
 	AcceptsFinding = ` a.rule = f.rule AND ifnull(a.component, f.component) = f.component
-		AND ifnull(a.role, f.role) IS f.role AND ifnull(a.subject, f.subject) IS f.subject `
+		AND (ifnull(a.role, f.role) IS f.role OR a.role IN (SELECT value FROM json_each(f.role_names)))
+		AND (ifnull(a.subject, f.subject) IS f.subject OR a.subject IN (SELECT value FROM json_each(f.subject_names))) `
 )
 
 // AggregationQuery selects each Aggregation of a release.
-const AggregationQuery = `SELECT DISTINCT ifnull(role_id, '') AS roleid, role,
-	ifnull(into_role_id, '') AS intoid, into_role AS "into" FROM aggregation` + InRelease + `ORDER BY role, into_role`
+const AggregationQuery = `WITH installed AS MATERIALIZED (SELECT role_id AS id, installed_role FROM roles` + InRelease + `)
+	SELECT DISTINCT ifnull(role_id, '') AS roleid, role AS authored, ifnull(into_role_id, '') AS intoid,
+		ifnull((SELECT installed_role FROM installed WHERE id = role_id), role) AS role,
+		ifnull((SELECT installed_role FROM installed WHERE id = into_role_id), into_role) AS "into"
+	FROM aggregation` + InRelease + `ORDER BY 4, 5`
 
 // Aggregation says that a role is aggregated into another. An id is empty for a role that the release does not ship.
-type Aggregation struct{ RoleID, Role, IntoID, Into string }
+// Role and Into are installed names.
+type Aggregation struct{ RoleID, Role, Authored, IntoID, Into string }
 
 // JSONList is a column that holds a JSON array of strings.
 type JSONList []string

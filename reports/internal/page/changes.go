@@ -14,6 +14,8 @@ func (p *page) writeChanges() {
 		return
 	}
 	p.block("## Changes since %s", table.MarkdownCell(p.changes.From.Tag))
-	sections := p.changes.Grants(p.options.Role).MarkdownSections()
+	wanted := p.options.Role
+	isWanted := func(id, name string) bool { return wanted == "" || name == wanted || p.roleNames.Has(id, wanted) }
+	sections := p.changes.Grants(isWanted).MarkdownSections()
 	p.block("%s", cmp.Or(strings.TrimSpace(sections), "No permission or binding changed."))
 }

@@ -15,7 +15,7 @@ func (p *page) describeResource(r rule, resource string) string {
 	var texts []string
 	for _, group := range r.Groups {
 		texts = append(texts, cmp.Or(
-			p.configured(r.Role, func(spelled string) bool { return p.refersTo(spelled, group, resource) }),
+			p.configured(r, func(spelled string) bool { return p.refersTo(spelled, group, resource) }),
 			r.Comment,
 			p.markerComments(r, func(m rule) bool { return m.hasResource(group, resource) }),
 		))
@@ -25,17 +25,18 @@ func (p *page) describeResource(r rule, resource string) string {
 
 func (p *page) describeURL(r rule, url string) string {
 	return cmp.Or(
-		p.configured(r.Role, func(spelled string) bool { return spelled == url }),
+		p.configured(r, func(spelled string) bool { return spelled == url }),
 		r.Comment,
 		p.markerComments(r, func(m rule) bool { return slices.Contains(m.URLs, url) }),
 	)
 }
 
 // configured prefers a description for this role to one for every role.
-func (p *page) configured(role string, matches func(spelled string) bool) string {
-	for _, wanted := range []string{role, ""} {
+func (p *page) configured(r rule, matches func(spelled string) bool) string {
+	isItsName := func(name string) bool { return name == r.Role || p.roleNames.Has(r.RoleID, name) }
+	for _, isWanted := range []func(string) bool{isItsName, func(name string) bool { return name == "" }} {
 		for _, d := range p.options.Descriptions {
-			if d.Role == wanted && matches(d.Resource) {
+			if isWanted(d.Role) && matches(d.Resource) {
 				return d.Text
 			}
 		}

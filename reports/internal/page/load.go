@@ -13,6 +13,8 @@ import (
 type contents struct {
 	release     ledger.Release
 	roles       []role
+	roleNames   ledger.RoleNames
+	installs    []string
 	rules       map[string][]rule // by role id
 	bindings    []binding
 	markers     []rule
@@ -44,6 +46,11 @@ type binding struct {
 	diff.Place
 }
 
+type installedAccount struct {
+	diff.Account
+	diff.InstalledAccount
+}
+
 type gap struct {
 	Reason string
 	diff.Place
@@ -60,7 +67,8 @@ type access struct {
 }
 
 const (
-	ofRole = ` AND (?3 = '' OR role = ?3) `
+	ofRole = ` AND (?3 = '' OR role = ?3 OR role_id IN (SELECT role_id FROM declarations` + ledger.InRelease + `
+		AND role = ?3)) `
 
 	ruleColumns = ` ifnull(role_id, '') AS roleid, ifnull(role, '') AS role, api_groups AS "groups", resources,
 		resource_names AS names, urls, verbs, ifnull(comment, '') AS comment,` + ledger.PlaceColumns
@@ -69,26 +77,33 @@ const (
 func load(ctx context.Context, db *sql.DB, o Options) (*contents, error) {
 	release, err := ledger.Resolve(ctx, db, o.Component, o.Tag)
 	if err == nil && o.Role != "" {
-		query := `SELECT role FROM roles` + ledger.InRelease + `UNION SELECT role FROM bindings` + ledger.InRelease
+		query := `SELECT role FROM roles` + ledger.InRelease + `UNION SELECT role FROM bindings` + ledger.InRelease +
+			`UNION SELECT role FROM declarations` + ledger.InRelease + `AND role_id IS NOT NULL`
 		err = ledger.Require(ctx, db, "role", o.Role, query, release.Component, release.Tag)
 	}
 	if err != nil {
 		return nil, err
 	}
 	c := &contents{release: release, rules: map[string][]rule{}}
+	c.roleNames, err = ledger.LoadRoleNames(ctx, db, release)
+	if o.Narrowed && err == nil {
+		const query = `SELECT install FROM installs` + ledger.InRelease + `ORDER BY position`
+		c.installs, err = ledger.Strings(ctx, db, query, release.Component, release.Tag)
+	}
 	read := func(into any, query string) {
 		if err == nil {
 			err = ledger.Select(ctx, db, into, query, release.Component, release.Tag, o.Role)
 		}
 	}
 	var rules []rule
-	read(&c.roles, `SELECT`+ledger.RoleColumns+`FROM roles`+ledger.InRelease+ofRole+`ORDER BY role, kind, role_id`)
+	read(&c.roles, `SELECT`+ledger.RoleColumns+`FROM roles`+ledger.InRelease+ofRole+`ORDER BY name, kind, role_id`)
 	read(&rules, `SELECT`+ruleColumns+`FROM rules`+ledger.InRelease+`ORDER BY role_id, position`)
 	read(&c.markers, `SELECT`+ruleColumns+`, ifnull(namespace, '') AS namespace, ifnull(ignored, '') AS ignored, class
 		FROM markers`+ledger.InRelease+ofRole+`ORDER BY path, line`)
-	read(&c.bindings, `SELECT DISTINCT binding, kind AS bindingkind, ifnull(namespace, '') AS innamespace,
-		ifnull(role_id, '') AS roleid, ifnull(role, '') AS role, ifnull(role_kind, '') AS rolekind,`+
-		ledger.SubjectColumns+`,`+ledger.PlaceColumns+`FROM bindings`+ledger.InRelease+ofRole+`
+	read(&c.bindings, `SELECT DISTINCT installed_binding AS binding, kind AS bindingkind,
+		ifnull(installed_namespace, '') AS innamespace, ifnull(role_id, '') AS roleid,
+		ifnull(installed_role, '') AS role, ifnull(role_kind, '') AS rolekind,`+
+		ledger.ShownSubjectColumns+`,`+ledger.PlaceColumns+`FROM bindings`+ledger.InRelease+ofRole+`
 		ORDER BY subject, subject_kind, subject_namespace, role, binding, innamespace, path, line`)
 	read(&c.aggregation, ledger.AggregationQuery)
 	read(&c.gaps, `SELECT DISTINCT reason,`+ledger.PlaceColumns+`FROM gaps`+ledger.InRelease+
@@ -106,11 +121,46 @@ func load(ctx context.Context, db *sql.DB, o Options) (*contents, error) {
 			ledger.ResourceColumns+`, resource_name AS resourcename, url, json_group_array(DISTINCT verb) AS verbs,
 			ifnull(path, '') AS path, ifnull(min(line), 0) AS line
 			FROM `+view+ledger.InRelease+ofRole+`GROUP BY`+key+`ORDER BY`+key)
+		var accounts []installedAccount
+		read(&accounts, `SELECT`+ledger.SubjectColumns+`,`+ledger.InstalledSubjectColumns+`FROM bindings`+
+			ledger.InRelease+`UNION ALL SELECT DISTINCT`+ledger.SubjectColumns+`,`+ledger.InstalledSubjectColumns+
+			`FROM access`+ledger.InRelease+`AND via_group IS NOT NULL`)
+		c.nameAccesses(accounts)
+	}
+	for i, m := range c.markers {
+		c.markers[i].Role = c.installedRole(m.RoleID, m.Role)
 	}
 	if o.Style == StyleRoles && err == nil {
 		c.changes, err = diff.Load(ctx, db, release.Component, release.Tag)
 	}
 	return c, err
+}
+
+// nameAccesses puts installed names in. An account keeps one name throughout, that of its first binding.
+func (c *contents) nameAccesses(accounts []installedAccount) {
+	for i := range c.accesses {
+		h := &c.accesses[i]
+		h.Role = c.installedRole(h.RoleID, h.Role)
+		if n := slices.IndexFunc(c.aggregation, func(a ledger.Aggregation) bool { return a.Authored == h.ViaRole }); n >= 0 {
+			h.ViaRole = c.aggregation[n].Role
+		}
+		n := slices.IndexFunc(accounts, func(a installedAccount) bool { return a.Account == h.Account })
+		if n < 0 {
+			continue
+		}
+		if h.InNamespace == h.Namespace {
+			h.InNamespace = accounts[n].InstalledNamespace
+		}
+		h.Account = accounts[n].Of(h.Account)
+	}
+}
+
+// installedRole returns the authored name for a role that the release does not ship.
+func (c *contents) installedRole(id, authored string) string {
+	if i := slices.IndexFunc(c.roles, func(r role) bool { return r.ID == id }); i >= 0 {
+		return c.roles[i].Name
+	}
+	return authored
 }
 
 // onResources and onURLs are both false for a rule that lacks a part and so grants nothing.

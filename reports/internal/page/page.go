@@ -13,6 +13,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
 	"github.com/rbacledger/rbacledger/schema/record"
 	"github.com/rbacledger/rbacledger/schema/suggest"
@@ -31,6 +32,8 @@ type Options struct {
 	Style          string
 	Role, Profile  string
 	Descriptions   []record.Description
+	// Narrowed says that the database holds only some of the release's installs.
+	Narrowed bool
 }
 
 // page is a release and the text written about it so far.
@@ -78,6 +81,9 @@ func (p *page) writeHead() {
 	}
 	if p.options.Profile != "" {
 		facts = append(facts, "Helm profile: "+code(p.options.Profile))
+	}
+	if p.options.Narrowed {
+		facts = append(facts, "Only the installs: "+strings.Join(list.Map(p.installs, code), ", "))
 	}
 	if p.options.Role != "" {
 		facts = append(facts, "Only the role: "+code(p.options.Role))

@@ -139,7 +139,7 @@ func (p *page) entryOf(h access) entry {
 	if h.ViaGroup != "" {
 		e.through += ", as a member of " + code(h.ViaGroup)
 	}
-	stated := rule{RoleID: h.RoleID, Role: cmp.Or(h.ViaRole, h.Role), Groups: []string{h.APIGroup},
+	stated := rule{RoleID: p.statingRole(h), Role: cmp.Or(h.ViaRole, h.Role), Groups: []string{h.APIGroup},
 		Verbs: h.Verbs, Comment: p.commentOn(h)}
 	if e.isURL {
 		e.targets = []string{h.URL.String}
@@ -151,14 +151,18 @@ func (p *page) entryOf(h access) entry {
 	return e
 }
 
+// statingRole returns the id of the role whose rule grants an access row.
+func (p *page) statingRole(h access) string {
+	if i := slices.IndexFunc(p.aggregation, func(a ledger.Aggregation) bool { return a.Role == h.ViaRole }); i >= 0 {
+		return p.aggregation[i].RoleID
+	}
+	return h.RoleID
+}
+
 // commentOn returns the comments of the rules that grant an access row.
 func (p *page) commentOn(h access) string {
-	id := h.RoleID
-	if i := slices.IndexFunc(p.aggregation, func(a ledger.Aggregation) bool { return a.Role == h.ViaRole }); i >= 0 {
-		id = p.aggregation[i].RoleID
-	}
 	var texts []string
-	for _, r := range p.rules[id] {
+	for _, r := range p.rules[p.statingRole(h)] {
 		if r.namesTargetOf(h) && sharesVerb(r.Verbs, h.Verbs) {
 			texts = append(texts, r.Comment)
 		}

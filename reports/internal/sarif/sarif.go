@@ -81,10 +81,12 @@ func ruleOf(f diff.Finding) rule {
 }
 
 func (r Report) resultOf(f diff.Finding, ruleIndex int) result {
-	found := result{RuleID: f.Rule, RuleIndex: ruleIndex, Level: levels[f.Rank], Message: plain(f.Message),
+	found := result{RuleID: f.Rule, RuleIndex: ruleIndex, Level: levels[f.Rank], Message: plain(messageOf(f)),
 		Locations: locate(f.Place), Suppressions: []suppression{},
 		PartialFingerprints: map[string]string{fingerprintKey: fingerprint(f)},
-		Properties:          resultProperties{Severity: f.Severity, Role: f.Role, Subject: f.String()}}
+		Properties: resultProperties{Severity: f.Severity, Role: f.Role, Subject: f.String(),
+			InstalledRole: f.InstalledRole, InstalledSubject: f.Of(f.Account).String(), Installs: f.Installs,
+			Unreferenced: f.Unreferenced, Uncertain: f.Uncertain}}
 	for _, implied := range f.Implied {
 		found.Properties.Implies = append(found.Properties.Implies, implied.Rule)
 	}
@@ -97,6 +99,17 @@ func (r Report) resultOf(f diff.Finding, ruleIndex int) result {
 		found.Suppressions = []suppression{{"external", "accepted", f.Reason}}
 	}
 	return found
+}
+
+func messageOf(f diff.Finding) string {
+	text := f.Message
+	if f.InWords != "" {
+		text += ", in " + f.InWords
+	}
+	if f.Uncertain != "" {
+		text += " (uncertain: " + f.Uncertain + ")"
+	}
+	return text
 }
 
 // fingerprint holds no path, line or role name, so it survives moves and renames. A built-in role has only its name.

@@ -72,6 +72,12 @@ type resultProperties struct {
 	Role     string   `json:"role,omitempty"`
 	Subject  string   `json:"subject,omitempty"`
 	Implies  []string `json:"implies,omitempty"`
+
+	InstalledRole    string   `json:"installedRole,omitempty"`
+	InstalledSubject string   `json:"installedSubject,omitempty"`
+	Installs         []string `json:"installs,omitempty"`
+	Unreferenced     bool     `json:"unreferenced,omitempty"`
+	Uncertain        string   `json:"uncertainBecause,omitempty"`
 }
 
 type suppression struct {

@@ -11,7 +11,7 @@ import (
 // changeRow is a line of a list of changes, or the heading of the lines below it.
 type changeRow struct {
 	Heading bool
-	// Change is added, removed, renamed or empty.
+	// Change is added, removed, renamed, moved or empty.
 	Change string
 	// Label replaces Change in a line that neither adds nor removes a permission.
 	Label string
@@ -23,12 +23,13 @@ type changeRow struct {
 	At        place
 }
 
-func changeLists(d *diff.Diff) (roles, subjects, bindings folded[changeRow]) {
+func changeLists(d *diff.Diff) (roles, subjects, bindings, installs folded[changeRow]) {
 	outline := d.Outline()
 	roles = foldChanges(headedRows(d, outline.Roles), 24)
 	subjects = foldChanges(headedRows(d, outline.Subjects), 9)
 	bindings = foldChanges(list.Map(outline.Bindings, func(e diff.Entry) changeRow { return rowOf(d, e.Head) }), 6)
-	return roles, subjects, bindings
+	installs = fold(headedRows(d, append(outline.Installs, outline.Reclassified...)), 6)
+	return roles, subjects, bindings, installs
 }
 
 func headedRows(d *diff.Diff, entries []diff.Entry) []changeRow {
@@ -40,7 +41,7 @@ func headedRows(d *diff.Diff, entries []diff.Entry) []changeRow {
 			head.Href = "#" + roleAnchor(e.RoleID)
 		}
 		// The heading's badge says that already.
-		head.Note = strings.TrimLeft(strings.TrimPrefix(head.Note, head.Change), ", ")
+		head.Note = strings.TrimLeft(strings.TrimPrefix(head.Note, head.Change), ",; ")
 		rows = append(rows, head)
 		for _, l := range e.Lines {
 			rows = append(rows, rowOf(d, l))
@@ -53,15 +54,17 @@ func rowOf(d *diff.Diff, l diff.Line) changeRow {
 	row := changeRow{Change: l.Change, Text: l.Text, Code: l.Code,
 		Note: strings.Join(l.Notes, "; "), Uncertain: l.Uncertain != ""}
 	if l.Label != "" {
-		row.Text, row.Note = l.Label, l.Text
+		row.Text, row.Note = l.Label, strings.Trim(l.Text+"; "+row.Note, "; ")
 	}
 	if l.Remark {
 		row.Label = l.Change
 	}
 	side := d.SideOf(l.Change)
 	row.At = placeIn(side.WebURL, side.Commit, l.At.Path, l.At.Line)
-	if l.Caption != "" {
+	if l.At.Path == "" && l.Caption != "" {
 		row.At = place{Text: l.Caption}
+	} else {
+		row.Note = strings.Trim(l.Caption+"; "+row.Note, "; ")
 	}
 	return row
 }

@@ -17,7 +17,8 @@ type driftRow struct {
 }
 
 func (r *reader) drift() []driftRow {
-	return rows[driftRow](r, `SELECT role, role_id AS roleid, present_in AS presentin, absent_in AS absentin,
+	return rows[driftRow](r, `SELECT role_id AS roleid, present_in AS presentin, absent_in AS absentin,
+		(SELECT installed_role FROM roles n`+ledger.InRelease+`AND n.role_id = drift.role_id) AS role,
 		present_source AS presentsource, absent_source AS absentsource, ifnull(since, '') AS since,`+
 		permissionColumns+`,`+ledger.PlaceColumns+`FROM drift`+ledger.InRelease+`
 		ORDER BY role, role_id, present_source, absent_source, url, api_group, resource, resource_name, verb`)

@@ -40,7 +40,7 @@ func newFindingRows(r *release, findings []diff.Finding) []findingRow {
 
 // findingRows makes rows for a release page.
 func findingRows(r *release, findings []diff.Finding) []findingRow {
-	return list.Map(findings, func(f diff.Finding) findingRow {
+	return list.Map(diff.ShownFindings(findings), func(f diff.Finding) findingRow {
 		return findingRow{f, r.place(f.Place), "../../" + ruleHref(f.Rule), ledger.SomeOf(diff.ImpliedRules(f), 4)}
 	})
 }

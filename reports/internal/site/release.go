@@ -16,6 +16,7 @@ type releasePage struct {
 	Diff *diff.Diff
 
 	RoleChanges, SubjectChanges, BindingChanges folded[changeRow]
+	InstallChanges                              folded[changeRow]
 	NewFindings, Findings                       folded[findingRow]
 	Tally                                       tally
 	Graph                                       template.HTML
@@ -61,7 +62,7 @@ func loadReleasePage(ctx context.Context, db ledger.Querier, c *component, rel *
 	p := &releasePage{release: rel, Next: c.next(rel), Diff: d, Tally: tallyOf(findings)}
 	p.NewFindings = fold(newFindingRows(rel, d.Findings), 12)
 	p.Findings = fold(findingRows(rel, findings), 9)
-	p.RoleChanges, p.SubjectChanges, p.BindingChanges = changeLists(d)
+	p.RoleChanges, p.SubjectChanges, p.BindingChanges, p.InstallChanges = changeLists(d)
 
 	r := &reader{ctx: ctx, db: db, release: rel}
 	drift := r.drift()

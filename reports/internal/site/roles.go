@@ -70,8 +70,9 @@ func (r *reader) roles(bindings []binding, drift []driftRow, d *diff.Diff) []*ro
 
 // bindings makes up an id for each role that the release does not ship.
 func (r *reader) bindings() []binding {
-	return rows[binding](r, `SELECT DISTINCT`+ledger.SubjectColumns+`, binding,
-		ifnull(namespace, '') AS innamespace, role, role_kind AS rolekind, ifnull(role_id, `+unshippedID+`) AS roleid
+	return rows[binding](r, `SELECT DISTINCT`+ledger.ShownSubjectColumns+`, installed_binding AS binding,
+		ifnull(installed_namespace, '') AS innamespace, installed_role AS role, role_kind AS rolekind,
+		ifnull(role_id, `+unshippedID+`) AS roleid
 		FROM bindings`+ledger.InRelease+`AND subject IS NOT NULL AND role IS NOT NULL ORDER BY 3, 2, 1, 6, 5, 4, 8`)
 }
 
@@ -92,7 +93,7 @@ func (r *reader) unshippedRoles(bindings []binding, grants map[string][]grant) (
 		grant
 	}
 	held := rows[row](r, `SELECT DISTINCT role, binding,`+permissionColumns+
-		`FROM access`+ledger.InRelease+`AND role_id IS NULL`)
+		`FROM install_access`+ledger.InRelease+`AND role_id IS NULL`)
 	for _, same := range list.GroupBy(unshipped, func(b binding) string { return b.RoleID }) {
 		role := &role{ID: same[0].RoleID, Name: same[0].Role, Kind: same[0].RoleKind, Width: absent}
 		for _, h := range held {

@@ -171,8 +171,8 @@ func (r *resolver) unmentioned(sections []*section) []*holder {
 }
 
 // title names the holders of a section.
-func (s *section) title() string {
-	names := namesOfHolders(s.holders)
+func (s *section) title(nameOf func(*holder) string) string {
+	names := list.Distinct(s.holders, nameOf)
 	switch {
 	case len(names) == 0:
 		return s.name

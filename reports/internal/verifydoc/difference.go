@@ -20,15 +20,17 @@ type Difference struct {
 	Verbs          string
 	Detail         string
 	// Source is the place in the release that grants it.
-	Source string
+	Source        string
+	InstalledRole string
 }
 
 // Table returns the differences as rows.
 func (r *Result) Table() *table.Table {
-	t := &table.Table{Columns: strings.Fields("line difference role resource resource_name verbs detail source")}
+	t := &table.Table{Columns: strings.Fields(`line difference role resource resource_name verbs detail source
+		installed_role`)}
 	for _, d := range r.Differences {
 		t.Add(table.OrNull(d.Line), d.Kind, table.OrNull(d.Role), table.OrNull(d.Resource), table.OrNull(d.Name),
-			table.OrNull(d.Verbs), table.OrNull(d.Detail), table.OrNull(d.Source))
+			table.OrNull(d.Verbs), table.OrNull(d.Detail), table.OrNull(d.Source), table.OrNull(d.InstalledRole))
 	}
 	return t
 }
@@ -36,10 +38,10 @@ func (r *Result) Table() *table.Table {
 func toDifferences(found []mismatch, s *section) []Difference {
 	var differences []Difference
 	verbs := map[Difference][]string{}
-	title := s.title()
+	title := s.title(func(h *holder) string { return h.Name })
 	for _, m := range found {
 		d := Difference{Kind: m.kind, Role: title, Resource: permission.Spell(m.group, m.target),
-			Name: m.name, Detail: m.detail}
+			Name: m.name, Detail: m.detail, InstalledRole: s.title((*holder).shownName)}
 		if m.claim != nil {
 			d.Line = m.claim.line
 		} else if len(s.claims) > 0 {
@@ -47,7 +49,7 @@ func toDifferences(found []mismatch, s *section) []Difference {
 		}
 		if m.grant != nil {
 			row := m.grant.row
-			d.Role = row.Role
+			d.Role, d.InstalledRole = row.Role, row.installedRole()
 			d.Resource = permission.Spell(row.APIGroup, row.Resource) + row.URL.String
 			d.Source = ledger.Place(row.Path, row.Line)
 		} else if len(s.holders) == 0 {

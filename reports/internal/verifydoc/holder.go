@@ -1,6 +1,7 @@
 package verifydoc
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"slices"
@@ -13,9 +14,13 @@ import (
 // holder is a role or a subject, with what the release grants it.
 type holder struct {
 	ID, Kind, Namespace, Name string
-	keys                      []string // its name, and those under which it is installed
+	Installed                 string
+	keys                      []string // its authored name, and those under which it is installed
 	grants                    []grant
 }
+
+// roleOrSubject is one name of a holder.
+type roleOrSubject struct{ ID, Name string }
 
 type grant struct {
 	scopedPermission
@@ -25,10 +30,13 @@ type grant struct {
 // grantRow is a permission as the release spells it.
 type grantRow struct {
 	ID, Kind, Namespace, Name      string // of the holder
+	RoleID                         string
 	Role, APIGroup, Resource, Verb string
 	ResourceName, URL, InNamespace sql.NullString
 	Path                           string
 	Line                           int
+	// role is the holder itself for a grant of a built-in role.
+	holder, role *holder
 }
 
 const (
@@ -48,11 +56,16 @@ func loadHolders(ctx context.Context, db *sql.DB, release ledger.Release, profil
 	}
 	var holders []*holder
 	var stated, held []*grantRow
-	var aliases []struct{ ID, Name string }
+	var aliases, installed []roleOrSubject
 	read(&holders, `SELECT role_id AS id, kind, ifnull(namespace, '') AS namespace, role AS name
 		FROM roles`+ledger.InRelease+`ORDER BY name, kind, id`)
 	read(&aliases, `SELECT DISTINCT role_id AS id, role AS name
-		FROM declarations`+ledger.InRelease+`AND role_id IS NOT NULL ORDER BY 1, 2`)
+		FROM declarations`+ledger.InRelease+`AND role_id IS NOT NULL
+		UNION SELECT json_array(subject_kind, authored_subject_namespace, authored_subject), subject
+		FROM install_access`+ledger.InRelease+`ORDER BY 1, 2`)
+	read(&installed, `SELECT role_id AS id, installed_role AS name FROM roles`+ledger.InRelease+`
+		UNION ALL SELECT json_array(subject_kind, subject_namespace, subject), installed_subject
+		FROM bindings`+ledger.InRelease+`AND subject IS NOT NULL`)
 	if profile == "" {
 		read(&stated, `SELECT role_id AS id, kind, role AS name,
 			iif(kind = 'Role', '`+anyPlaceholder+`', NULL) AS innamespace,`+grantColumns+`
@@ -62,14 +75,19 @@ func loadHolders(ctx context.Context, db *sql.DB, release ledger.Release, profil
 			`FROM `+access+ledger.InRelease+`AND role_id IS NOT NULL`+grantOrder)
 	}
 	read(&held, `SELECT DISTINCT json_array(subject_kind, subject_namespace, subject) AS id, subject_kind AS kind,
-		ifnull(subject_namespace, '') AS namespace, subject AS name, ifnull(in_namespace, '') AS innamespace,`+
+		ifnull(subject_namespace, '') AS namespace, subject AS name, ifnull(in_namespace, '') AS innamespace,
+		ifnull(role_id, '') AS roleid,`+
 		grantColumns+`FROM `+access+ledger.InRelease+grantOrder)
 	byID := map[string]*holder{}
 	for _, h := range holders {
 		byID[h.ID] = h
 	}
 	if onlyRole != "" {
-		held = list.Filter(held, func(row *grantRow) bool { return nameKey(row.Role) == nameKey(onlyRole) })
+		held = list.Filter(held, func(row *grantRow) bool {
+			return nameKey(row.Role) == nameKey(onlyRole) || slices.ContainsFunc(aliases, func(a roleOrSubject) bool {
+				return a.ID == row.RoleID && nameKey(a.Name) == nameKey(onlyRole)
+			})
+		})
 	}
 	for _, row := range slices.Concat(stated, held) {
 		if byID[row.ID] == nil {
@@ -86,8 +104,26 @@ func loadHolders(ctx context.Context, db *sql.DB, release ledger.Release, profil
 			h.keys = append(h.keys, nameKey(alias.Name))
 		}
 	}
+	showInstalled(byID, installed)
 	return holders, err
 }
+
+// showInstalled gives each holder the first name that it is installed under.
+func showInstalled(holders map[string]*holder, names []roleOrSubject) {
+	for _, installed := range slices.Backward(names) {
+		if h := holders[installed.ID]; h != nil {
+			h.Installed = installed.Name
+		}
+	}
+	for _, h := range holders {
+		for _, g := range h.grants {
+			g.row.holder, g.row.role = h, holders[cmp.Or(g.row.RoleID, g.row.ID)]
+		}
+	}
+}
+
+// shownName is the name for a reader.
+func (h *holder) shownName() string { return cmp.Or(h.Installed, h.Name) }
 
 func (r *grantRow) permission() scopedPermission {
 	return scopedPermission{
@@ -102,7 +138,17 @@ func (r *grantRow) subjectName() string {
 	if r.Kind == "" || strings.HasSuffix(r.Kind, "Role") {
 		return ""
 	}
+	if r.holder != nil {
+		return r.Kind + " " + r.holder.shownName()
+	}
 	return r.Kind + " " + r.Name
+}
+
+func (r *grantRow) installedRole() string {
+	if r.role != nil && r.role.isRole() {
+		return r.role.shownName()
+	}
+	return r.Role
 }
 
 func (h *holder) isRole() bool { return h.Kind == "Role" || h.Kind == "ClusterRole" }
@@ -110,5 +156,5 @@ func (h *holder) isRole() bool { return h.Kind == "Role" || h.Kind == "ClusterRo
 func (h *holder) isSubject() bool { return !h.isRole() }
 
 func namesOfHolders(holders []*holder) []string {
-	return list.Distinct(holders, func(h *holder) string { return h.Name })
+	return list.Distinct(holders, (*holder).shownName)
 }

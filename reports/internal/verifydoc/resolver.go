@@ -140,9 +140,11 @@ func (r *resolver) byKeywords(text string, under []*claim) holderName {
 	return holderName{}
 }
 
-// find prefers authored names to installed ones, and those to names that differ in a placeholder.
+// find prefers authored names to installed ones, and those to names that differ in a placeholder. A page that states
+// the kind is taken to have installed names, as a generated one does.
 func (r *resolver) find(wanted holderName) []*holder {
 	for _, matches := range []func(*holder) bool{
+		func(h *holder) bool { return wanted.kind != "" && nameKey(h.shownName()) == wanted.name },
 		func(h *holder) bool { return h.keys[0] == wanted.name },
 		func(h *holder) bool { return slices.Contains(h.keys, wanted.name) },
 		func(h *holder) bool { return maskPlaceholders(h.keys[0]) == maskPlaceholders(wanted.name) },

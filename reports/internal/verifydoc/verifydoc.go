@@ -180,7 +180,9 @@ func (r *resolver) missing(doc *document, sections []*section) []*holder {
 }
 
 // includesRole is false for all other roles when the page says that it is about one.
-func (d *document) includesRole(h *holder) bool { return d.role == "" || h.keys[0] == nameKey(d.role) }
+func (d *document) includesRole(h *holder) bool {
+	return d.role == "" || slices.Contains(h.keys, nameKey(d.role))
+}
 
 // selection returns a test for being under the heading that equals title, or failing that one that contains it.
 func (d *document) selection(title string) (func([]*heading) bool, error) {
@@ -210,7 +212,7 @@ func (s *section) note() string {
 	if len(s.holders) == 0 && s.name != "" {
 		return fmt.Sprintf("%s about %s, which the release lacks", what, s.name)
 	}
-	names := list.Map(s.holders, func(h *holder) string { return h.Kind + " " + h.Name })
+	names := list.Map(s.holders, func(h *holder) string { return h.Kind + " " + h.shownName() })
 	return what + " held against " + cmp.Or(ledger.SomeOf(names, namesShown), "a release without roles")
 }
 

@@ -84,9 +84,12 @@ func (a *Access) InstallsWith(role *roles.Role) []*Install {
 	return InOrder(installs)
 }
 
-// InstalledName returns the name that a role has in the first install that declares it.
-func (a *Access) InstalledName(role *roles.Role) rbac.Ref {
-	for _, install := range a.InstallsWith(role) {
+// InstalledName returns the name that a role has in the first install that declares it. Installs with the preferred
+// names come first.
+func (a *Access) InstalledName(role *roles.Role, preferred ...string) rbac.Ref {
+	installs := a.InstallsWith(role)
+	isOther := func(i *Install) bool { return !slices.Contains(preferred, i.Name) }
+	for _, install := range append(slices.DeleteFunc(slices.Clone(installs), isOther), installs...) {
 		for _, d := range install.Roles {
 			if d.Owner == role && !d.Source.Channel.MergesRoles {
 				return d.Ref

@@ -1,0 +1,56 @@
+package diff
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// doubts gathers the reasons for which anything in the diff is uncertain.
+func (d *Diff) doubts() []Doubt {
+	byReason := map[string]*Doubt{}
+	note := func(because, role, installed string) {
+		if because == "" {
+			return
+		}
+		doubt := cmp.Or(byReason[because], &Doubt{because, []string{}, []string{}})
+		byReason[because] = doubt
+		doubt.Roles = withName(doubt.Roles, role)
+		doubt.InstalledRoles = withName(doubt.InstalledRoles, cmp.Or(installed, role))
+	}
+	for _, role := range d.Roles {
+		note(role.Uncertain, role.Name, role.InstalledName)
+		for _, g := range role.Grants {
+			note(g.Uncertain, role.Name, role.InstalledName)
+		}
+		for _, a := range role.Aggregations {
+			note(a.Uncertain, role.Name, role.InstalledName)
+		}
+	}
+	for _, subject := range d.Subjects {
+		for _, a := range subject.Access {
+			note(a.Uncertain, a.Role, a.InstalledRole)
+		}
+	}
+	for _, b := range d.Bindings {
+		note(b.Uncertain, b.Role, b.InstalledRole)
+	}
+	for _, f := range d.Findings {
+		note(f.Uncertain, f.Role, f.InstalledRole)
+	}
+	for _, c := range d.Installs {
+		note(c.Uncertain, "", "")
+	}
+	doubts := []Doubt{}
+	for _, because := range slices.Sorted(maps.Keys(byReason)) {
+		doubts = append(doubts, *byReason[because])
+	}
+	return doubts
+}
+
+func withName(names []string, name string) []string {
+	if name == "" || slices.Contains(names, name) {
+		return names
+	}
+	return append(names, name)
+}
