@@ -29,7 +29,7 @@ func (s *side) heldBeyond() []access.Holding {
 // gone, or its counterpart may have the subject in what could not be read.
 func (s *side) isHeldAgainstAll(install *access.Install, subject rbac.Ref) bool {
 	match, w := s.matchedInstalls[install], s.wirings[install]
-	return match == nil || match.HasGaps() && w.other.bindings[w.counterpart(subject)] == nil
+	return match == nil || match.HasGaps() && len(w.boundThere(subject)) == 0
 }
 
 // accessChanges takes what this side's installs hold beyond their counterparts, and theirs, the same from the other

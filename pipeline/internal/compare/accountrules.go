@@ -18,6 +18,7 @@ type accountRule struct {
 
 // accountRules has the surest first. A rule sees only the accounts that no earlier one matched.
 var accountRules = []accountRule{
+	{"left-open", true, func(_ *side, now, was *account) bool { return now.Open && was.Open }},
 	{"same-account", true, func(_ *side, now, was *account) bool { return now.Ref == was.Ref }},
 	{"installed-alike", false, func(_ *side, now, was *account) bool {
 		return installedAlike(now.Account, was.Account)

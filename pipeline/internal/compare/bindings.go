@@ -14,7 +14,7 @@ func (s *side) boundBeyond() []*access.Binding {
 	for _, install := range s.Access.Installs {
 		w := s.wirings[install]
 		for _, b := range install.Bindings {
-			existed := w.other != nil && slices.ContainsFunc(w.other.bindings[w.counterpart(b.Subject)],
+			existed := w.other != nil && slices.ContainsFunc(w.boundThere(b.Subject),
 				func(other *access.Binding) bool { return w.isSameBinding(b, other) && namesSameSubject(b, other) })
 			if !existed && b.Subject != (rbac.Ref{}) {
 				beyond = append(beyond, b)

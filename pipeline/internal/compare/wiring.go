@@ -83,12 +83,27 @@ func (w *wiring) beyond(h access.Holding, others []access.Holding) *rbac.Set {
 
 // heldThere returns what the other wiring gives a subject of this one.
 func (w *wiring) heldThere(subject rbac.Ref) []access.Holding {
-	return w.other.holdings[w.counterpart(subject)]
+	return there(w, w.other.holdings, subject)
+}
+
+// boundThere returns the other wiring's bindings of a subject of this one.
+func (w *wiring) boundThere(subject rbac.Ref) []*access.Binding {
+	return there(w, w.other.bindings, subject)
+}
+
+// there looks a subject up among the other wiring's. One whose namespace was a guess may be two accounts there.
+func there[T any](w *wiring, bySubject map[rbac.Ref][]T, subject rbac.Ref) []T {
+	counterpart := w.counterpart(subject)
+	if counterpart != subject && w.Account(subject) != nil && w.Account(subject).Open {
+		return slices.Concat(bySubject[counterpart], bySubject[subject])
+	}
+	return bySubject[counterpart]
 }
 
 // isSameBinding goes by what two bindings do.
 func (w *wiring) isSameBinding(b, other *access.Binding) bool {
-	sameSubject := other.Subject == w.counterpart(b.Subject) || w.other.counterpart(other.Subject) == b.Subject
+	sameSubject := other.Subject == b.Subject || other.Subject == w.counterpart(b.Subject) ||
+		w.other.counterpart(other.Subject) == b.Subject
 	return sameSubject && w.sameScope(b.Subject, b.Namespace, other.Namespace) &&
 		w.side.sameRole(b.Owner, b.Role, other.Owner, other.Role)
 }

@@ -16,6 +16,8 @@ type Account struct {
 	Declared *rbac.Account
 	// Installed has each name and namespace that an install gives it.
 	Installed []rbac.Ref
+	// Open says that the install also writes the account without a namespace, so that Ref's may be a guess.
+	Open bool
 	// Reasons of a merged account has, for each of Installed, why it is this account. Installs has those that have it.
 	Reasons  []rbac.Reason
 	Installs []*Install
@@ -79,10 +81,13 @@ func gather(candidates []candidate) []*Account {
 	for _, c := range ordered {
 		account, why := c.find(byName)
 		if account == nil {
-			ref := rbac.Ref{Kind: rbac.KindServiceAccount, Name: c.authored}
+			ref := rbac.Ref{Kind: rbac.KindServiceAccount}
 			account = &Account{Ref: ref, number: len(accounts), authoredNamespace: c.authoredNamespace}
 			accounts = append(accounts, account)
-			byName[c.authored] = append(byName[c.authored], account)
+		}
+		// A binding that spells out an installed name does not know what the account's author calls it.
+		if len(account.Installs) == 0 || account.Declared == nil && c.Declared != nil {
+			account.Name, byName[c.authored] = c.authored, append(byName[c.authored], account)
 		}
 		account.operator = cmp.Or(account.operator, c.operator)
 		account.Declared = cmp.Or(account.Declared, c.Declared)

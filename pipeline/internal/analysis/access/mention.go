@@ -37,6 +37,7 @@ func (i *Install) findAccounts() {
 			i.Accounts, i.accountsByRef[ref] = append(i.Accounts, account), account
 		}
 		i.spellings[m.Ref] = account
+		account.Open = account.Open || m.Namespace == rbac.UnknownNamespace
 		switch {
 		case account.Declared == nil && m.declared != nil:
 			account.Declared, account.authored = m.declared, m.declared.AsWritten().Name
@@ -70,6 +71,7 @@ func (i *Install) mentions() []mention {
 
 // namespaceOf returns where an account goes that an install writes without a known namespace, given all mentions of its
 // name. Where a ClusterRoleBinding leaves it to the installer, a namesake that another file only binds is a stranger.
+// Of two namespaces it takes neither.
 func namespaceOf(namesakes []mention) string {
 	open := map[*rbac.Source]bool{}
 	leftToInstaller := false
@@ -83,11 +85,18 @@ func namespaceOf(namesakes []mention) string {
 		func(m mention) bool { return open[m.source] },
 		func(mention) bool { return !leftToInstaller },
 	} {
+		var found []string
 		for _, m := range namesakes {
 			isSomeonesDefault := m.Name == rbac.DefaultAccount && m.declared == nil
-			if m.Namespace != rbac.UnknownNamespace && !isSomeonesDefault && isIt(m) {
-				return m.Namespace
+			if m.Namespace != rbac.UnknownNamespace && !isSomeonesDefault && isIt(m) && !slices.Contains(found, m.Namespace) {
+				found = append(found, m.Namespace)
 			}
+		}
+		if len(found) == 1 {
+			return found[0]
+		}
+		if len(found) > 1 {
+			break
 		}
 	}
 	return rbac.UnknownNamespace

@@ -28,6 +28,7 @@ var identityRules = []identityRule{
 	{"merged-alike", ifMerged, isMergedCopy, sharedPermissions},
 	{"alike", ifOtherCopy, isRelatedCopy, sharedPermissions},
 	{"unbound-original", ifOtherCopy, bindsUnboundOriginal, sharedPermissions},
+	{"large-alike", ifOtherCopy, isLargeCopy, sharedPermissions},
 }
 
 var sameName = identityRule{"same-name", namesakes,
@@ -177,6 +178,11 @@ func isRelatedCopy(role *Role, d *Declaration) bool {
 func bindsUnboundOriginal(role *Role, d *Declaration) bool {
 	isBound := func(other *Declaration) bool { return len(other.subjects) > 0 }
 	return isBound(d) && !slices.ContainsFunc(role.Declarations, isBound) && isNearlyEqualCopy(role, d)
+}
+
+// isLargeCopy needs no subject or name, since roles that are not narrow are not alike by chance.
+func isLargeCopy(role *Role, d *Declaration) bool {
+	return isNearlyEqualCopy(role, d) && len(role.Counted().Set.Common(d.Set).Resources()) > maxNarrow
 }
 
 // mayBeCopy is false where the role has a declaration that was made the same way, since their author named them apart.
