@@ -30,11 +30,18 @@ func (s *side) matchSubjects() map[rbac.Ref]rbac.Reason {
 	for now, was := range s.matchedInstalls {
 		// An install may only bind an account whose rename another install shows.
 		mergedAlike := accountRule{mergedAlikeRule, false, func(_ *side, a, b *account) bool {
-			return s.merged.subjects[now.Merged(a.Ref)] == was.Merged(b.Ref)
+			return s.merged.subjects[now.Merged(a.Ref)] == was.Merged(b.Ref) && !hasNamesake(now, a) && !hasNamesake(was, b)
 		}}
 		s.wirings[now].matchSubjects(append(slices.Clone(accountRules), mergedAlike))
 	}
 	return s.merged.reasons
+}
+
+// hasNamesake reports whether an install has an account of that name in another namespace too.
+func hasNamesake(install *access.Install, a *account) bool {
+	return slices.ContainsFunc(install.Accounts, func(other *access.Account) bool {
+		return other.Name == a.Name && other != a.Account
+	})
 }
 
 func (w *wiring) matchSubjects(rules []accountRule) {

@@ -28,7 +28,7 @@ var installRules = []struct {
 // newInstallRule is the reason for an install that no rule matches.
 const newInstallRule = "new-install"
 
-var versionInName = regexp.MustCompile(`v?\d+(\.\d+)+(-(alpha|beta|rc)[.\d]*)?`)
+var versionInName = regexp.MustCompile(`v?\d+(\.\d+)+(-(alpha|beta|rc)[.\d]*)?|v\d+(alpha|beta)\d+`)
 
 // installPair is an install of the later side with one of the earlier.
 type installPair struct {

@@ -69,9 +69,18 @@ func (c candidate) hasNamespaceOf(a *Account) bool {
 // mayMoveTo reports whether a candidate whose author chose no namespace can be an account that stands in another.
 func (c candidate) mayMoveTo(a *Account) bool {
 	isSomeonesDefault := a.Name == rbac.DefaultAccount && a.authoredNamespace != ""
-	// One install's two accounts are never one.
-	isTaken := slices.Contains(a.Installs, c.install)
-	return c.authoredNamespace == "" && !c.isOfOtherOperator(a) && !isSomeonesDefault && !isTaken
+	return c.authoredNamespace == "" && !c.isOfOtherOperator(a) && !isSomeonesDefault && !c.isTaken(a)
+}
+
+// isTaken reports whether the account is another one of the candidate's install. One install's two accounts are never
+// one, except that a bundle or an overlay is meant for the namespace that it names for its own account.
+func (c candidate) isTaken(a *Account) bool {
+	if !slices.Contains(a.Installs, c.install) {
+		return false
+	}
+	return c.install.Loose() || c.install.Channel.Templated || slices.ContainsFunc(c.install.Accounts, func(own *Account) bool {
+		return own.merged == a && (own.Name != c.Name || !rbac.MayBeSameNamespace(own.Namespace, c.Namespace))
+	})
 }
 
 func (a *Account) hasName(name string) bool {
