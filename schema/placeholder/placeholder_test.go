@@ -54,3 +54,17 @@ func TestIsNamespace(t *testing.T) {
 		}
 	}
 }
+
+func TestMayBeSame(t *testing.T) {
+	for names, want := range map[[2]string]bool{
+		{"svc.{{namespace}}.tls", "svc.ops.tls"}: true,
+		{"svc.ops.tls", "svc.${NS}.tls"}:         true,
+		{"svc.{{namespace}}.tls", "svc.ops.ca"}:  false,
+		{"a.b-{{x}}", "axb-c"}:                   false,
+		{"{{name}}", "anything"}:                 false,
+	} {
+		if got := MayBeSame(names[0], names[1]); got != want {
+			t.Errorf("%v: %v", names, got)
+		}
+	}
+}

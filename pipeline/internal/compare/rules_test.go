@@ -136,5 +136,5 @@ func TestManualListsTheRules(t *testing.T) {
 	for _, rule := range accountRules {
 		names = append(names, rule.name)
 	}
-	manual.Lists(t, "Which subject was which in the earlier release", append(names, channelCopyRule, placeholderRule), renamedShare)
+	manual.Lists(t, "Which subject was which in the earlier release", append(names, mergedAlikeRule, channelCopyRule, placeholderRule), renamedShare)
 }

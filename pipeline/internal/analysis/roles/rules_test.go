@@ -86,6 +86,23 @@ func TestAMergedRoleIsSplit(t *testing.T) {
 	}
 }
 
+func TestACopyUnderAnotherNameAndSubject(t *testing.T) {
+	chart := func(rules ...string) rbac.Source {
+		return f.Source("helm", "chart", f.Role("copy", rules...), f.Bind("copy", "ops/other"))
+	}
+	bound := func(rules ...string) rbac.Source { return f.File("a", f.Role("r", rules...), f.Bind("r", "ops/app")) }
+	for want, sources := range map[string][]rbac.Source{
+		"unbound-original": {f.File("a", f.Role("r", f.Rules(1, 4)...)), chart(f.Rules(1, 3)...)},
+		"large-alike":      {bound(f.Rules(1, 12)...), chart(f.Rules(1, 10)...)},
+		ownRoleRule:        {bound(f.Rules(1, 9)...), chart(f.Rules(1, 9)...)},
+	} {
+		first := Build(f.Inventory(sources...)).Roles[0]
+		if got := first.Declarations[len(first.Declarations)-1].Reason.Rule; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestPreferences(t *testing.T) {
 	in := func(file, namespace string, rules []string, parts ...f.Part) rbac.Source {
 		return f.File(file, append(parts, f.Role(namespace+"/r", rules...))...)
