@@ -69,7 +69,8 @@ func (n narrower) load(ctx context.Context, source *store.Store, component store
 		return nil, nil, err
 	}
 	releases = slices.DeleteFunc(releases, func(r store.Release) bool { return r.Retired })
-	i := slices.IndexFunc(releases, func(r store.Release) bool { return r.Tag == scope.Tag || scope.Tag == "" && r.Latest })
+	isNamed := func(r store.Release) bool { return r.Tag == scope.Tag || scope.Tag == "" && r.Latest }
+	i := slices.IndexFunc(releases, isNamed)
 	if i < 0 {
 		return nil, nil, nil
 	}

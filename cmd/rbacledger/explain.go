@@ -16,7 +16,7 @@ func (a *app) explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain COMPONENT WHAT [TAG]",
 		Short: "Say why a path, install, role, account or tag was taken as it was",
-		Long: `Say what was decided about something in a release, by default the latest, by which rule and on what evidence.
+		Long: `Say what was decided about something in a release, by default the latest, by which rule and why.
 
   a file or folder     why it counts or does not; for a file inside a chart or overlay, why that does
   an install           why it is one, and which it was in the previous release

@@ -271,3 +271,30 @@ func TestInstallsOfADatabaseThatWasNotSyncedAgain(t *testing.T) {
 	contains(t, w.exits(0, "explain", "orchard", "config").stderr, "run `rbacledger sync`")
 	w.ok("site", "--out", w.dir+"/site")
 }
+
+// A narrowed review that lost the gap would read as "no change", or as a certain removal.
+func TestANarrowedInstallKeepsItsGaps(t *testing.T) {
+	t.Parallel()
+	chart := func(template string) string {
+		return "-- chart/Chart.yaml --\napiVersion: v2\nname: app\nversion: 1.0.0\n-- chart/templates/rbac.yaml --\n" + template
+	}
+	charted := clusterRole("charted", "get pods") + boundTo("charted", "charted")
+	loose := "-- deploy/rbac.yaml --\n" + clusterRole("loose", "get nodes") + boundTo("loose", "loose")
+	whole := overlayBase("get pods") + overlay("config/prod", "prod") + chart(charted) + loose
+	for install, broken := range map[string]string{
+		"chart":       strings.Replace(whole, chart(charted), chart(charted+"{{ if }}\n"), 1),
+		"config/prod": strings.Replace(whole, "namespace: prod", "namespace: [prod", 1),
+		"deploy":      whole + "-- deploy/more.yaml --\n" + strings.Replace(clusterRole("more", "list secrets"), `["list"]`, `["list"`, 1),
+	} {
+		w := synced(t, whole, broken)
+		got := w.run("diff", "app", "--fail-on-gaps", "--install", install)
+		if got.code != exitGate {
+			t.Errorf("--install %s: exit code %d\n%s%s", install, got.code, got.stdout, got.stderr)
+		}
+		if strings.Contains(got.stdout, "removed") {
+			contains(t, got.stdout, "uncertain")
+		}
+		w.configure("    installs: [" + install + "]\n")
+		w.exits(exitGate, "diff", "app", "--fail-on-gaps")
+	}
+}

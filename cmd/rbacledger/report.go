@@ -113,7 +113,8 @@ func (a *app) reportSARIF(ctx context.Context, args queries.Arguments, selection
 			return err
 		}
 		diff := reports.Diff{Component: args["component"], Tag: tag}
-		return narrowed(ctx, db, selection, pipeline.Scope{Component: diff.Component, Tag: tag}, func(db *sql.DB) error {
+		scope := pipeline.Scope{Component: diff.Component, Tag: tag}
+		return narrowed(ctx, db, selection, scope, func(db *sql.DB) error {
 			return a.review(ctx, db, diff, reviewOptions{format: reports.FormatSARIF})
 		})
 	})

@@ -55,7 +55,8 @@ func (d *Diff) records() (records []record) {
 	for _, b := range d.Bindings {
 		records = append(records, record{section: "binding", Account: b.Account, scope: b.InNamespace,
 			role: b.Role, roleID: b.RoleID, binding: b.Name, detail: b.Kind,
-			InstalledAccount: b.InstalledAccount, installedScope: b.InstalledInNamespace, installedBinding: b.InstalledName,
+			InstalledAccount: b.InstalledAccount,
+			installedScope:   b.InstalledInNamespace, installedBinding: b.InstalledName,
 			Grant: Grant{Change: b.Change, Place: b.Place, Uncertain: b.Uncertain,
 				InstalledRole: b.InstalledRole, Reach: b.Reach}})
 	}
@@ -69,8 +70,9 @@ func (d *Diff) records() (records []record) {
 			Grant: Grant{Change: c.Change, Uncertain: c.Uncertain, Reach: reach}})
 	}
 	for _, r := range d.Reclassified {
-		records = append(records, record{section: "reclassified", rule: r.Rule, detail: r.PreviousClass + " → " + r.Class,
-			Grant: Grant{Change: Changed, Place: Place{Path: r.Path}}})
+		records = append(records, record{section: "reclassified", rule: r.Rule,
+			detail: r.PreviousClass + " → " + r.Class,
+			Grant:  Grant{Change: Changed, Place: Place{Path: r.Path}}})
 	}
 	return records
 }
@@ -79,7 +81,8 @@ func (f Finding) record(section string) record {
 	return record{section: section, severity: f.Severity, rule: f.Rule, accepted: number(f.Accepted),
 		role: f.Role, roleID: f.RoleID, detail: f.Message, Account: f.Account,
 		scope: f.InNamespace, InstalledAccount: f.InstalledAccount,
-		Grant: Grant{Change: Added, Place: f.Place, Uncertain: f.Uncertain, InstalledRole: f.InstalledRole, Reach: f.Reach}}
+		Grant: Grant{Change: Added, Place: f.Place, Uncertain: f.Uncertain,
+			InstalledRole: f.InstalledRole, Reach: f.Reach}}
 }
 
 func number(yes bool) int {

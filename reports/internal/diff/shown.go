@@ -19,7 +19,8 @@ func (d *Diff) shown() *Diff {
 		return !slices.ContainsFunc(s.Access, func(a Access) bool { return !a.Unreferenced })
 	})
 	shown.Roles = unreferencedLast(list.Map(d.Roles, Role.shown), Role.onlyUnreferenced)
-	shown.Bindings = unreferencedLast(list.Map(d.Bindings, Binding.shown), func(b Binding) bool { return b.Unreferenced })
+	bindings := list.Map(d.Bindings, Binding.shown)
+	shown.Bindings = unreferencedLast(bindings, func(b Binding) bool { return b.Unreferenced })
 	return &shown
 }
 

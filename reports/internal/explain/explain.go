@@ -50,7 +50,8 @@ const tagQuery = decisionsQuery + `AND kind = 'tag'
 const aliasQuery = `
 SELECT 'role' AS kind, role AS about FROM roles` + ledger.InRelease + `
   AND role_id IN (SELECT role_id FROM declarations` + ledger.InRelease + `AND role = ?3)
-UNION SELECT 'account', authored_subject_namespace || '/' || authored_subject FROM install_access` + ledger.InRelease + `
+UNION SELECT 'account', authored_subject_namespace || '/' || authored_subject
+  FROM install_access` + ledger.InRelease + `
   AND subject_kind = 'ServiceAccount' AND ?3 IN (subject, subject_namespace || '/' || subject)
 UNION SELECT 'account', subject_namespace || '/' || subject FROM workloads` + ledger.InRelease + `
   AND ?3 IN (installed_subject, installed_subject_namespace || '/' || installed_subject)
@@ -79,9 +80,9 @@ func Load(ctx context.Context, db, within *sql.DB, r ledger.Release, what string
 		})
 	}
 	e := &Explanation{Release: r}
-	e.Decisions = append(ofTag, list.Filter(all, func(d Decision) bool {
+	e.Decisions = slices.Concat(ofTag, list.Filter(all, func(d Decision) bool {
 		return d.isCalled(name) || slices.Contains(aliases, d.Topic)
-	})...)
+	}))
 	if len(e.Decisions) > 0 {
 		return e, err
 	}

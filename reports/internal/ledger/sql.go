@@ -25,7 +25,8 @@ const (
 )
 
 // AggregationQuery selects each Aggregation of a release.
-const AggregationQuery = `WITH installed AS MATERIALIZED (SELECT role_id AS id, installed_role FROM roles` + InRelease + `)
+const AggregationQuery = `WITH installed AS MATERIALIZED (
+		SELECT role_id AS id, installed_role FROM roles` + InRelease + `)
 	SELECT DISTINCT ifnull(role_id, '') AS roleid, role AS authored, ifnull(into_role_id, '') AS intoid,
 		ifnull((SELECT installed_role FROM installed WHERE id = role_id), role) AS role,
 		ifnull((SELECT installed_role FROM installed WHERE id = into_role_id), into_role) AS "into"

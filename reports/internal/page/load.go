@@ -141,8 +141,9 @@ func (c *contents) nameAccesses(accounts []installedAccount) {
 	for i := range c.accesses {
 		h := &c.accesses[i]
 		h.Role = c.installedRole(h.RoleID, h.Role)
-		if n := slices.IndexFunc(c.aggregation, func(a ledger.Aggregation) bool { return a.Authored == h.ViaRole }); n >= 0 {
-			h.ViaRole = c.aggregation[n].Role
+		via := slices.IndexFunc(c.aggregation, func(a ledger.Aggregation) bool { return a.Authored == h.ViaRole })
+		if via >= 0 {
+			h.ViaRole = c.aggregation[via].Role
 		}
 		n := slices.IndexFunc(accounts, func(a installedAccount) bool { return a.Account == h.Account })
 		if n < 0 {
