@@ -297,4 +297,9 @@ func TestANarrowedInstallKeepsItsGaps(t *testing.T) {
 		w.configure("    installs: [" + install + "]\n")
 		w.exits(exitGate, "diff", "app", "--fail-on-gaps")
 	}
+
+	w := synced(t, whole, strings.Replace(whole, "namespace: prod", "namespace: [prod", 1), whole,
+		whole+"-- lib/rbac.jsonnet --\n{apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', rules: [{apiGroups: [''], resources: ['secrets'], verbs: ['list']}]}\n")
+	contains(t, w.exits(exitGate, "diff", "app", "--fail-on-gaps", "--install", "chart").stdout, "lib/rbac.jsonnet")
+	w.ok("diff", "app@v2.0.0", "--fail-on-gaps", "--install", "chart")
 }

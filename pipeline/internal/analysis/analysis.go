@@ -71,13 +71,24 @@ func (r *Rater) Analyse(inv *rbac.Inventory, hashes Hashes) *Release {
 }
 
 // Narrow reduces a release to the installs that keep accepts, as if it shipped nothing else. It edits the release and
-// its inventory.
+// its inventory. A gap that belongs to no install stays, since it may hide something of any.
 func (r *Rater) Narrow(release *Release, keep func(*access.Install) bool) {
+	unowned := map[*rbac.Source]bool{}
+	for i := range release.Sources {
+		source := &release.Sources[i]
+		unowned[source] = len(source.Gaps) > 0 && !source.Built && len(release.Access.InstallsOf(source)) == 0
+	}
 	kept := release.Access.Narrow(release.Surface, keep)
 	for i := range release.Sources {
-		if source := &release.Sources[i]; !kept[source] {
-			*source = rbac.Source{Channel: source.Channel, Name: source.Name, Path: source.Path, Class: rbac.Excluded}
+		source := &release.Sources[i]
+		if kept[source] {
+			continue
 		}
+		emptied := rbac.Source{Channel: source.Channel, Name: source.Name, Path: source.Path, Class: rbac.Excluded}
+		if unowned[source] {
+			emptied.Class, emptied.Gaps = source.Class, source.Gaps
+		}
+		*source = emptied
 	}
 	release.Markers = nil
 	release.Hashes = r.Identify(release.Inventory)
