@@ -17,7 +17,7 @@ var kinds = []string{kindTag, kindInstall, kindPath, kindRole, kindAccount}
 // manuals has the page whose tables say what the rules about a kind mean.
 var manuals = map[string]string{
 	kindTag:     "docs/releases.md",
-	kindInstall: "docs/decisions.md",
+	kindInstall: "docs/installs.md",
 	kindPath:    "docs/what-ships.md",
 	kindRole:    "docs/decisions.md",
 	kindAccount: "docs/decisions.md",
