@@ -6,7 +6,8 @@ import (
 	"testing"
 )
 
-func bundle(dir, version string) string {
+func bundle(version string) string {
+	const dir = "b"
 	return file(dir+"/metadata/annotations.yaml", "annotations: {}") + file(dir+"/manifests/reader.yaml", role("reader")) +
 		file(dir+"/manifests/csv.yaml", `apiVersion: operators.coreos.com/v1alpha1
 kind: ClusterServiceVersion
@@ -84,11 +85,11 @@ func TestEvidenceDecidesClasses(t *testing.T) {
 		"for Kubernetes":     {grant("k/1.28/a.yaml") + grant("k/1.27/a.yaml"), "k/1.27/a.yaml", isDefault},
 		"among own versions": {grant("k/1.28/a.yaml") + grant("k/2.0/a.yaml"), "k/1.28/a.yaml", "historical other-version 1.28"},
 
-		"stale bundle":    {bundle("b", "2.1.0"), "b/manifests/csv.yaml", "historical stale-bundle 2.1.0"},
-		"its other files": {bundle("b", "2.1.0"), "b/manifests/reader.yaml", "historical stale-bundle 2.1.0"},
-		"same minor":      {bundle("b", "2.3.0"), "b/manifests/csv.yaml", isDefault},
-		"next version":    {bundle("b", "2.4.0"), "b/manifests/csv.yaml", isDefault},
-		"never numbered":  {bundle("b", "0.0.1"), "b/manifests/csv.yaml", isDefault},
+		"stale bundle":    {bundle("2.1.0"), "b/manifests/csv.yaml", "historical stale-bundle 2.1.0"},
+		"its other files": {bundle("2.1.0"), "b/manifests/reader.yaml", "historical stale-bundle 2.1.0"},
+		"same minor":      {bundle("2.3.0"), "b/manifests/csv.yaml", isDefault},
+		"next version":    {bundle("2.4.0"), "b/manifests/csv.yaml", isDefault},
+		"never numbered":  {bundle("0.0.1"), "b/manifests/csv.yaml", isDefault},
 
 		"unlisted":         {scaffold + editorRole, editor, "unlisted unlisted config/rbac"},
 		"listed from afar": {scaffold + editorRole + file("config/kustomization.yaml", "resources: [rbac/editor.yaml]"), editor, isDefault},
@@ -115,7 +116,7 @@ func TestEvidenceDecidesClasses(t *testing.T) {
 }
 
 func TestAStaleBundleShipsWhereNothingElseDoes(t *testing.T) {
-	if s := sourceAt(t, bundle("b", "2.1.0"), "b/manifests/csv.yaml"); s.Class != "shipped" {
+	if s := sourceAt(t, bundle("2.1.0"), "b/manifests/csv.yaml"); s.Class != "shipped" {
 		t.Errorf("it is %s", s.Class)
 	}
 }
