@@ -35,8 +35,8 @@ type BlameQuery struct {
 	Resource string
 	// Role limits the answer to the roles that ever had this name, authored or installed.
 	Role string
-	// Selection limits it to what some installs ship.
-	Selection Selection
+	// Selection limits it to what some installs ship. It may be nil.
+	Selection *Selection
 }
 
 // BlameEvent is a release in which a role gained or lost a permission.
@@ -87,7 +87,7 @@ func Blame(ctx context.Context, db *sql.DB, c *Config, query BlameQuery) ([]Blam
 }
 
 func (q BlameQuery) history(ctx context.Context, db *sql.DB, component store.Component) (*blame.History, error) {
-	if q.Selection.IsZero() {
+	if q.Selection == nil || q.Selection.IsZero() {
 		return blame.Load(ctx, store.New(db), component.ID, nil)
 	}
 	n, err := q.Selection.storedNarrower(ctx, db, analysis.NewRater(nil), component.Name)

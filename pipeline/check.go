@@ -42,8 +42,8 @@ type CheckOptions struct {
 	// Component names the settings to use. The default is the config's only component, or the one that is this
 	// repository.
 	Component string
-	// Selection narrows both sides.
-	Selection Selection
+	// Selection narrows both sides. It may be nil.
+	Selection *Selection
 }
 
 // Checked is a work tree compared with a commit.
@@ -94,7 +94,7 @@ func check(ctx context.Context, c *Config, options CheckOptions) (*Checked, erro
 	if err != nil {
 		return nil, err
 	}
-	db, err := c.compareFiles(ctx, component, base, files, options.Selection)
+	db, err := c.compareFiles(ctx, component, base, files, *cmp.Or(options.Selection, &Selection{}))
 	if err != nil {
 		return nil, err
 	}

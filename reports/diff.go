@@ -9,6 +9,7 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/sarif"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/record"
 )
 
 // Diff names a release, to be compared with its predecessor in the database.
@@ -21,7 +22,7 @@ type Diff struct {
 	// ToolVersion is the version of rbacledger, for SARIF.
 	ToolVersion string
 	// Installs are names or globs. Judge counts only what concerns one of these installs, or none at all.
-	Installs []string
+	Installs record.Names
 }
 
 // Verdict is what a gate needs to know of a diff.
@@ -75,7 +76,7 @@ func (d Diff) Judge(ctx context.Context, db *sql.DB, atLeast Severity) (Verdict,
 		return Verdict{}, err
 	}
 	all := len(model.Unaccepted(rank))
-	limit, warning := diff.Limit(d.Installs).For(model.To)
+	limit, warning := diff.Limit(d.Installs.All()).For(model.To)
 	limit.Apply(model)
 	verdict := Verdict{Findings: len(model.Unaccepted(rank)), Gaps: len(model.Gaps), Warning: warning}
 	verdict.OtherFindings = max(0, all-verdict.Findings)

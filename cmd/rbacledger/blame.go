@@ -38,7 +38,8 @@ releases are still shown.`,
 		},
 	}
 	roleFlag(cmd, &query.Role)
-	selectionFlags(cmd, &query.Selection)
+	query.Selection = &pipeline.Selection{}
+	selectionFlags(cmd, query.Selection)
 	formatFlag(cmd, &format)
 	return cmd
 }

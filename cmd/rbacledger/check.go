@@ -7,6 +7,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline"
 	"github.com/rbacledger/rbacledger/reports"
+	"github.com/rbacledger/rbacledger/schema/record"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -43,7 +44,7 @@ func (a *app) check(cmd *cobra.Command, options pipeline.CheckOptions, r reviewO
 	if err != nil {
 		return err
 	}
-	options.Selection = r.selection
+	options.Selection = &r.selection
 	checked, err := pipeline.Check(cmd.Context(), config, options)
 	if err != nil {
 		return err
@@ -55,6 +56,6 @@ func (a *app) check(cmd *cobra.Command, options pipeline.CheckOptions, r reviewO
 			"To compare it with a branch, use --against.")
 	}
 	diff := reports.Diff{Component: checked.WorkTree.Component, Tag: checked.WorkTree.Tag}
-	diff.Installs = r.gated(config, diff.Component)
+	diff.Installs = record.NamesOf(r.gated(config, diff.Component)...)
 	return a.review(cmd.Context(), checked.DB, diff, r)
 }

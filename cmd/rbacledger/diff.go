@@ -11,6 +11,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline"
 	"github.com/rbacledger/rbacledger/reports"
+	"github.com/rbacledger/rbacledger/schema/record"
 )
 
 // reviewOptions holds the output, gate and install settings of diff and check.
@@ -91,7 +92,7 @@ func (a *app) diff(ctx context.Context, db *sql.DB, config *pipeline.Config, arg
 		defer db.Close()
 	}
 	diff := reports.Diff{Component: s.to.Component, Tag: s.to.Tag, Itself: s.from == s.to && !s.stored}
-	diff.Installs = r.gated(config, diff.Component)
+	diff.Installs = record.NamesOf(r.gated(config, diff.Component)...)
 	return a.review(ctx, db, diff, r)
 }
 

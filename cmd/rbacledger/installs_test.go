@@ -56,7 +56,7 @@ func TestDiffSaysWhichInstalls(t *testing.T) {
 	var changes reports.Changes
 	must(t, json.Unmarshal([]byte(w.ok("diff", "app", "--format", "json")), &changes))
 	if f := changes.Findings[0]; f.Name != "bot" || f.Role != "manager" || f.InstalledSubject != "lab-bot" ||
-		f.InstalledRole != "lab-manager" || strings.Join(f.Installs, " ") != "config/lab" {
+		f.InstalledRole != "lab-manager" || strings.Join(f.Installs.All(), " ") != "config/lab" {
 		t.Errorf("the finding is %+v", f)
 	}
 	contains(t, w.ok("diff", "app", "--format", "csv"), ",lab,lab-bot,,lab-manager,lab-manager-bot,config/lab,0\n")

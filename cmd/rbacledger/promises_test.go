@@ -23,8 +23,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rbacledger/rbacledger/pipeline"
+	"github.com/rbacledger/rbacledger/queries"
 	"github.com/rbacledger/rbacledger/reports"
 	"github.com/rbacledger/rbacledger/schema"
+	"github.com/rbacledger/rbacledger/schema/record"
 )
 
 const modulePath = "github.com/rbacledger/rbacledger/"
@@ -258,4 +260,22 @@ func gunzip(t *testing.T, path string) []byte {
 	content, err := io.ReadAll(reader)
 	must(t, err)
 	return content
+}
+
+// A struct that a release let programs compare with == stays so.
+func TestReleasedStructsStayComparable(t *testing.T) {
+	t.Parallel()
+	var changes reports.Changes
+	var role reports.RoleChange
+	for _, released := range []reflect.Type{
+		reflect.TypeFor[pipeline.BlameQuery](), reflect.TypeFor[pipeline.CheckOptions](),
+		reflect.TypeFor[pipeline.Checked](), reflect.TypeFor[pipeline.Release](), reflect.TypeFor[queries.Parameter](),
+		reflect.TypeFor[reports.Diff](), reflect.TypeFor[record.Notice](), reflect.TypeOf(changes.To),
+		reflect.TypeOf(changes.Bindings).Elem(), reflect.TypeOf(changes.Gaps).Elem(),
+		reflect.TypeOf(role.Aggregations).Elem(), reflect.TypeOf(role.Duplicates).Elem(),
+	} {
+		if !released.Comparable() {
+			t.Errorf("%s has gained a slice, a map or a function", released)
+		}
+	}
 }

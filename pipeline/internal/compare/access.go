@@ -43,7 +43,7 @@ func (s *side) accessChanges(ours, theirs []access.Holding, changes []Change) []
 	told := map[scope]*rbac.Set{}
 	for _, h := range ours {
 		switch {
-		case s.reclassified[h.Binding.Source] || s.reclassified[h.From.Source]:
+		case s.isReclassifiedHolding(h):
 			continue
 		// What an add-on gives to another install's account comes and goes with that install too.
 		case h.Binding.Install != h.Install || s.isHeldAgainstAll(h.Install, h.Binding.Subject):

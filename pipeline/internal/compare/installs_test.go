@@ -123,6 +123,18 @@ func TestAReclassifiedFileIsNoGrantAndNoRemoval(t *testing.T) {
 	}
 }
 
+func TestBindingAnUnlistedRoleIsAGrant(t *testing.T) {
+	role := func(class rbac.Class) rbac.Source {
+		source := f.File("a/role.yaml", f.Role("r", "list secrets"))
+		source.Class, source.Content = class, "x"
+		return source
+	}
+	r := since(stored(role(rbac.Unlisted)), role(rbac.Shipped), f.File("a/binding.yaml", f.Account("ops/bot", "r")))
+	if got := spelled(r.Access); !slices.Equal(got, []string{"a: +list secrets"}) || len(r.NewFindings) != 1 {
+		t.Errorf("got %v and %v", got, r.NewFindings)
+	}
+}
+
 func TestANamesakeDoesNotMoveAnAccountWhoseNamespaceWasAGuess(t *testing.T) {
 	code := func(more ...f.Part) rbac.Source {
 		parts := []f.Part{f.Role("r", "list secrets"), f.Account(rbac.UnknownNamespace+"/bot", "r"), f.Role("s", "get pods"), f.Bind("s", "ops/bot")}

@@ -64,3 +64,12 @@ func (s *side) isReclassified(install *access.Install) bool {
 func (s *side) isReclassifiedRole(role *roles.Role) bool {
 	return !slices.ContainsFunc(role.Declarations, func(d *roles.Declaration) bool { return !s.reclassified[d.Source] })
 }
+
+// isReclassifiedHolding is false for a role that has come to count because a new binding names it, which is a grant.
+func (s *side) isReclassifiedHolding(h access.Holding) bool {
+	b := h.Binding.Merged
+	return s.reclassified[h.Binding.Source] || s.reclassified[h.From.Source] &&
+		slices.ContainsFunc(s.merged.boundThere(b.Subject), func(other *access.Binding) bool {
+			return other.Dangling && s.merged.isSameBinding(b, other)
+		})
+}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/rbacledger/rbacledger/reports/internal/list"
+	"github.com/rbacledger/rbacledger/schema/record"
 )
 
 // The values of every Change field. A role can also be Renamed or Changed, and an install Moved.
@@ -54,7 +55,7 @@ type Release struct {
 	Permissions int    `json:"permissions"`
 	Gaps        int    `json:"gaps"`
 	// Installs names its installs, the most usual first.
-	Installs []string `json:"installs,omitempty" db:"-"`
+	Installs record.Names `json:"installs,omitzero" db:"-"`
 }
 
 // Place is a line of a file: in the earlier release for what was removed, otherwise in the later one.
@@ -233,7 +234,7 @@ type Gap struct {
 	Reason  string `json:"reason"`
 	IsNew   bool   `json:"-"`
 	// Installs are the charts, overlays and bundles that have it. It is empty if any other source has it too.
-	Installs []string `json:"installs,omitempty" db:"-"`
+	Installs record.Names `json:"installs,omitzero" db:"-"`
 }
 
 // Empty reports whether nothing changed but, perhaps, installs and the classes of files.

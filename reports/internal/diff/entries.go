@@ -134,7 +134,7 @@ func grantLine(holder, where string, grants ...Grant) Line {
 	what := verbs + " on " + strings.Join(list.Distinct(grants, Grant.targetInWords), ", ") + where
 	l := Line{Change: g.Change, Text: verbs, Code: strings.Join(list.Distinct(grants, Grant.Target), ", "),
 		At: g.Place, Uncertain: g.Uncertain, Sentence: sentence(holder, g.Change, what, g.Place)}
-	if g.Source != "" && g.InWords == "" && !slices.Contains(g.Installs, g.Source) {
+	if g.Source != "" && g.InWords == "" && !slices.Contains(g.Installs.All(), g.Source) {
 		l.Notes = []string{"in " + g.Source}
 		l.Sentence.Text += " in " + g.Source
 	}

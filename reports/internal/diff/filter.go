@@ -24,7 +24,7 @@ type Limit []string
 // For returns the limit that holds for a release. That is none if a pattern matches no install, since what was meant
 // may have moved. The warning then says so.
 func (l Limit) For(r Release) (limit Limit, warning string) {
-	unmatched := list.Filter(l, func(pattern string) bool { return !glob.MatchAny([]string{pattern}, r.Installs...) })
+	unmatched := list.Filter(l, func(pattern string) bool { return !glob.MatchAny([]string{pattern}, r.Installs.All()...) })
 	if len(unmatched) == 0 {
 		return l, ""
 	}
@@ -37,8 +37,8 @@ func (l Limit) For(r Release) (limit Limit, warning string) {
 func (l Limit) Findings(findings []Finding) []Finding {
 	kept := []Finding{}
 	for _, f := range findings {
-		f.Implied = list.Filter(f.Implied, func(implied Finding) bool { return l.keeps(implied.Installs) })
-		if l.keeps(f.Installs) {
+		f.Implied = list.Filter(f.Implied, func(implied Finding) bool { return l.keeps(implied.Installs.All()) })
+		if l.keeps(f.Installs.All()) {
 			kept = append(kept, f)
 		} else {
 			kept = append(kept, f.Implied...)
@@ -53,16 +53,16 @@ func (l Limit) Apply(d *Diff) {
 		return
 	}
 	d.Findings = l.Findings(d.Findings)
-	d.Subjects = subjectsWith(d.Subjects, func(a Access) bool { return l.keeps(a.Installs) })
-	d.Bindings = list.Filter(d.Bindings, func(b Binding) bool { return l.keeps(b.Installs) })
-	d.Gaps = list.Filter(d.Gaps, func(g Gap) bool { return l.keeps(g.Installs) })
+	d.Subjects = subjectsWith(d.Subjects, func(a Access) bool { return l.keeps(a.Installs.All()) })
+	d.Bindings = list.Filter(d.Bindings, func(b Binding) bool { return l.keeps(b.Installs.All()) })
+	d.Gaps = list.Filter(d.Gaps, func(g Gap) bool { return l.keeps(g.Installs.All()) })
 	d.Installs = list.Filter(d.Installs, func(c InstallChange) bool { return glob.MatchAny(l, c.Name, c.Previous) })
 	roles := []Role{}
 	for _, r := range d.Roles {
 		hadDetails := len(r.Grants)+len(r.Aggregations) > 0
-		r.Grants = list.Filter(r.Grants, func(g Grant) bool { return l.keeps(g.Installs) })
-		r.Aggregations = list.Filter(r.Aggregations, func(a Aggregation) bool { return l.keeps(a.Installs) })
-		if len(r.Grants)+len(r.Aggregations) > 0 || l.keeps(r.Installs) && (r.Change != Changed || !hadDetails) {
+		r.Grants = list.Filter(r.Grants, func(g Grant) bool { return l.keeps(g.Installs.All()) })
+		r.Aggregations = list.Filter(r.Aggregations, func(a Aggregation) bool { return l.keeps(a.Installs.All()) })
+		if len(r.Grants)+len(r.Aggregations) > 0 || l.keeps(r.Installs.All()) && (r.Change != Changed || !hadDetails) {
 			roles = append(roles, r)
 		}
 	}

@@ -4,10 +4,11 @@ import (
 	"testing"
 
 	"github.com/rbacledger/rbacledger/reports/internal/list"
+	"github.com/rbacledger/rbacledger/schema/record"
 )
 
 func TestALimitKeepsWhatConcernsItsInstallsOrNone(t *testing.T) {
-	in := func(installs ...string) Reach { return Reach{Installs: installs} }
+	in := func(installs ...string) Reach { return Reach{Installs: record.NamesOf(installs...)} }
 	d := &Diff{
 		From: &Release{},
 		Findings: []Finding{
@@ -16,7 +17,7 @@ func TestALimitKeepsWhatConcernsItsInstallsOrNone(t *testing.T) {
 			{Rule: "elsewhere", Reach: in("chart"), Implied: []Finding{
 				{Rule: "implied here", Reach: in("chart@prod")}, {Rule: "implied elsewhere", Reach: in("chart")}}},
 		},
-		Gaps: []Gap{{Reason: "nowhere"}, {Reason: "elsewhere", Installs: []string{"chart"}}},
+		Gaps: []Gap{{Reason: "nowhere"}, {Reason: "elsewhere", Installs: record.NamesOf("chart")}},
 		Roles: []Role{
 			{Name: "changed elsewhere", Change: Changed, Reach: in("chart", "chart@prod"), Grants: []Grant{{Reach: in("chart")}}},
 			{Name: "renamed", Change: Renamed, Reach: in("chart@prod"), Grants: []Grant{{Reach: in("chart")}}},

@@ -5,10 +5,11 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/record"
 )
 
-// record is a row of the CSV form, in which every section has the same columns.
-type record struct {
+// flatRow is a row of the CSV form, in which every section has the same columns.
+type flatRow struct {
 	section, severity, rule, role, roleID, scope, binding, detail string
 	accepted                                                      any
 	installedScope, installedBinding                              string
@@ -29,21 +30,21 @@ func (d *Diff) flat() *table.Table {
 			r.APIGroup, r.Resource, r.ResourceName, r.URL, strings.Join(r.Verbs, " "),
 			r.detail, r.Source, r.Path, table.OrNull(r.Line), r.Uncertain,
 			r.InstalledNamespace, r.InstalledSubject, r.installedScope, r.InstalledRole, r.installedBinding,
-			strings.Join(r.Installs, ", "), number(r.Unreferenced))
+			strings.Join(r.Installs.All(), ", "), number(r.Unreferenced))
 	}
 	return t
 }
 
-func (d *Diff) records() (records []record) {
+func (d *Diff) records() (records []flatRow) {
 	for _, f := range d.Findings {
-		records = append(records, f.record("finding"))
+		records = append(records, f.flatRow("finding"))
 		for _, implied := range f.Implied {
-			records = append(records, implied.record("implied"))
+			records = append(records, implied.flatRow("implied"))
 		}
 	}
 	for _, s := range d.Subjects {
 		for _, a := range s.Access {
-			records = append(records, record{section: "access", Account: s.Account, Grant: a.Grant,
+			records = append(records, flatRow{section: "access", Account: s.Account, Grant: a.Grant,
 				scope: a.InNamespace, role: a.Role, roleID: a.RoleID, binding: a.Binding,
 				detail: strings.Join(s.Workloads, ", "), InstalledAccount: a.InstalledAccount,
 				installedScope: a.InstalledInNamespace, installedBinding: a.InstalledBinding})
@@ -53,7 +54,7 @@ func (d *Diff) records() (records []record) {
 		records = append(records, r.records()...)
 	}
 	for _, b := range d.Bindings {
-		records = append(records, record{section: "binding", Account: b.Account, scope: b.InNamespace,
+		records = append(records, flatRow{section: "binding", Account: b.Account, scope: b.InNamespace,
 			role: b.Role, roleID: b.RoleID, binding: b.Name, detail: b.Kind,
 			InstalledAccount: b.InstalledAccount,
 			installedScope:   b.InstalledInNamespace, installedBinding: b.InstalledName,
@@ -61,24 +62,24 @@ func (d *Diff) records() (records []record) {
 				InstalledRole: b.InstalledRole, Reach: b.Reach}})
 	}
 	for _, g := range d.Gaps {
-		records = append(records, record{section: "gap", detail: g.Reason,
+		records = append(records, flatRow{section: "gap", detail: g.Reason,
 			Grant: Grant{Change: Added, Place: g.Place, Source: g.Source, Reach: Reach{Installs: g.Installs}}})
 	}
 	for _, c := range d.Installs {
-		reach := Reach{Installs: []string{c.Name}, Unreferenced: c.Unreferenced}
-		records = append(records, record{section: "install", detail: c.Previous,
+		reach := Reach{Installs: record.NamesOf(c.Name), Unreferenced: c.Unreferenced}
+		records = append(records, flatRow{section: "install", detail: c.Previous,
 			Grant: Grant{Change: c.Change, Uncertain: c.Uncertain, Reach: reach}})
 	}
 	for _, r := range d.Reclassified {
-		records = append(records, record{section: "reclassified", rule: r.Rule,
+		records = append(records, flatRow{section: "reclassified", rule: r.Rule,
 			detail: r.PreviousClass + " → " + r.Class,
 			Grant:  Grant{Change: Changed, Place: Place{Path: r.Path}}})
 	}
 	return records
 }
 
-func (f Finding) record(section string) record {
-	return record{section: section, severity: f.Severity, rule: f.Rule, accepted: number(f.Accepted),
+func (f Finding) flatRow(section string) flatRow {
+	return flatRow{section: section, severity: f.Severity, rule: f.Rule, accepted: number(f.Accepted),
 		role: f.Role, roleID: f.RoleID, detail: f.Message, Account: f.Account,
 		scope: f.InNamespace, InstalledAccount: f.InstalledAccount,
 		Grant: Grant{Change: Added, Place: f.Place, Uncertain: f.Uncertain,
@@ -92,10 +93,10 @@ func number(yes bool) int {
 	return 0
 }
 
-func (r Role) records() (records []record) {
+func (r Role) records() (records []flatRow) {
 	add := func(section, detail string, g Grant) {
 		g.InstalledRole = cmp.Or(g.InstalledRole, r.InstalledName)
-		records = append(records, record{section: section, role: r.Name, roleID: r.ID, detail: detail, Grant: g})
+		records = append(records, flatRow{section: section, role: r.Name, roleID: r.ID, detail: detail, Grant: g})
 	}
 	if summary := r.summary(); summary != "" {
 		add("role", summary, Grant{Change: r.Change, Place: r.Place, Uncertain: r.Uncertain, Reach: r.Reach})

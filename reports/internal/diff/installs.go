@@ -6,12 +6,13 @@ import (
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/list"
+	"github.com/rbacledger/rbacledger/schema/record"
 )
 
 // Reach says which installs something concerns.
 type Reach struct {
 	// Installs is empty for what belongs to none, such as a role that only markers state.
-	Installs ledger.JSONList `json:"installs,omitempty"`
+	Installs record.Names `json:"installs,omitzero"`
 	// Unreferenced says that nothing in the release refers to any of them.
 	Unreferenced bool `json:"unreferenced,omitempty" db:"-"`
 	// InWords names them for a reader. It is empty where the release has only one install.
@@ -82,7 +83,7 @@ func (c catalog) find(name string) install {
 
 // describe fills in what follows from the names of the installs.
 func (c catalog) describe(reach *Reach) {
-	installs := list.Map(reach.Installs, c.find)
+	installs := list.Map(reach.Installs.All(), c.find)
 	isReferenced := func(i install) bool { return !i.Unreferenced }
 	reach.Unreferenced = len(installs) > 0 && !slices.ContainsFunc(installs, isReferenced)
 	isLeftOut := func(i install) bool { return !slices.Contains(installs, i) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/list"
+	"github.com/rbacledger/rbacledger/schema/record"
 )
 
 // reader runs queries until one fails. They never overlap, since a scratch database has only one connection.
@@ -59,13 +60,13 @@ func (r *reader) sides(component, tag string) (*Diff, error) {
 	}
 	d.To = later[0]
 	r.catalog.now = r.installs(d.To)
-	d.To.Installs = namesOf(r.catalog.now)
+	d.To.Installs = record.NamesOf(namesOf(r.catalog.now)...)
 	earlier := rows[Release](r, d.To, query+`r.tag = (SELECT previous FROM releases WHERE component = ?1 AND tag = ?2)
 		AND NOT (r.component = ?1 AND r.tag = ?2) ORDER BY r.component = ?1 DESC LIMIT 1`)
 	if len(earlier) > 0 {
 		d.From = &earlier[0]
 		r.catalog.before = r.installs(*d.From)
-		d.From.Installs = namesOf(r.catalog.before)
+		d.From.Installs = record.NamesOf(namesOf(r.catalog.before)...)
 	}
 	return d, r.err
 }
@@ -99,7 +100,7 @@ func (r *reader) gaps(of Release) []Gap {
 		gap := same[0]
 		same = list.Filter(same, func(g Gap) bool { return g.IsNew == gap.IsNew })
 		if !slices.ContainsFunc(same, func(g Gap) bool { return !r.catalog.find(g.Source).isBuilt() }) {
-			gap.Installs = list.Distinct(same, func(g Gap) string { return g.Source })
+			gap.Installs = record.NamesOf(list.Distinct(same, func(g Gap) string { return g.Source })...)
 		}
 		return gap
 	})

@@ -85,7 +85,7 @@ func (r Report) resultOf(f diff.Finding, ruleIndex int) result {
 		Locations: locate(f.Place), Suppressions: []suppression{},
 		PartialFingerprints: map[string]string{fingerprintKey: fingerprint(f)},
 		Properties: resultProperties{Severity: f.Severity, Role: f.Role, Subject: f.String(),
-			InstalledRole: f.InstalledRole, InstalledSubject: f.Of(f.Account).String(), Installs: f.Installs,
+			InstalledRole: f.InstalledRole, InstalledSubject: f.Of(f.Account).String(), Installs: f.Installs.All(),
 			Unreferenced: f.Unreferenced, Uncertain: f.Uncertain}}
 	for _, implied := range f.Implied {
 		found.Properties.Implies = append(found.Properties.Implies, implied.Rule)
