@@ -63,10 +63,7 @@ func startCluster(t *testing.T) cluster {
 	if err == nil {
 		err = apiserver.CheckPrograms()
 	}
-	if err != nil && os.Getenv("RBACLEDGER_REQUIRE_TOOLS") != "1" {
-		t.Skip(err)
-	}
-	must(t, err)
+	skipWithout(t, err)
 	server, err := apiserver.Start(t.Context(), t.TempDir())
 	must(t, err)
 	t.Cleanup(server.Stop)
@@ -108,6 +105,21 @@ func (c cluster) install(t *testing.T, objects []object) {
 func (c cluster) create(t *testing.T, o object) {
 	t.Helper()
 	must(t, c.Post(t.Context(), o.collection(), o, nil))
+}
+
+// roles returns the cluster's roles of both kinds.
+func (c cluster) roles(t *testing.T) []object {
+	t.Helper()
+	var roles []object
+	for _, kind := range []string{"ClusterRole", "Role"} {
+		var list struct{ Items []object }
+		must(t, c.Get(t.Context(), apiserver.RBACPath+"/"+strings.ToLower(kind)+"s", &list))
+		for _, role := range list.Items {
+			role.Kind = kind
+			roles = append(roles, role)
+		}
+	}
+	return roles
 }
 
 // checkAggregation fails while the controller has work left: until each aggregated role holds the rules of those it selects.
@@ -174,6 +186,15 @@ func (c cluster) isImpossible(t *testing.T) func(question) bool {
 		})
 		return clusterScoped && q.namespace != "" && !q.isAboutOneNamespace() && (q.resource != "clusterroles" || q.verb != "bind")
 	}
+}
+
+// skipWithout takes the error of looking for a program.
+func skipWithout(t *testing.T, err error) {
+	t.Helper()
+	if err != nil && os.Getenv("RBACLEDGER_REQUIRE_TOOLS") != "1" {
+		t.Skip(err)
+	}
+	must(t, err)
 }
 
 func must(t *testing.T, err error) {

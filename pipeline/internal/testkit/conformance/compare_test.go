@@ -83,12 +83,14 @@ func (q question) asSent() question {
 // verdict is what the authorizer says about one question.
 type verdict struct {
 	question
+	// sent is the question as a client would send it.
+	sent    question
 	allowed []bool
 }
 
 // consult puts every question to the authorizer for every identity. A request that no client can make is judged as
-// the one that a client would send: without the namespace.
-func consult(t *testing.T, c cluster, identities []identity, questions []question) []verdict {
+// the one that a client would send: without the namespace. It also returns how many reviews were allowed.
+func consult(t *testing.T, c cluster, identities []identity, questions []question) ([]verdict, int) {
 	t.Helper()
 	isImpossible := c.isImpossible(t)
 	verdicts := make([]verdict, len(questions))
@@ -98,11 +100,11 @@ func consult(t *testing.T, c cluster, identities []identity, questions []questio
 	var group errgroup.Group
 	group.SetLimit(8)
 	for i, q := range questions {
-		verdicts[i] = verdict{q, make([]bool, len(identities))}
 		sent, impossible := q, isImpossible(q)
 		if impossible {
 			sent.namespace = ""
 		}
+		verdicts[i] = verdict{q, sent, make([]bool, len(identities))}
 		for j, who := range identities {
 			group.Go(func() error {
 				answer, err := c.review(t, who, sent)
@@ -126,10 +128,7 @@ func consult(t *testing.T, c cluster, identities []identity, questions []questio
 	total := len(questions) * len(identities)
 	t.Logf("%d reviews (%d questions, %d identities): %d allowed, %d denied", total, len(questions), len(identities), allowed, total-allowed)
 	t.Logf("%d of the denied are allowed by the authorizer only in a form that no client can send%s", onPaper, example)
-	if min(allowed, total-allowed) < total/10 {
-		t.Error("want each outcome in at least a tenth of the reviews")
-	}
-	return verdicts
+	return verdicts, allowed
 }
 
 // disagreements returns the requests that only the authorizer allows, and those that only who-can does.

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/tools/txtar"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/yaml"
 
@@ -21,22 +22,27 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac/builtin"
 )
 
-// installNamespace is where a release goes that leaves its namespace to the installer.
-const installNamespace = "installed"
+// installNamespace is where a release goes that leaves its namespace to the installer. It is as long as
+// {{namespace}}, so that a chart cuts names short at the same place.
+const installNamespace = "the-namespace"
 
 var placeholder = regexp.MustCompile(`\{\{.*?\}\}|\$\{\w+\}`)
 
 // ledger is a synced database, used only through the real binary.
-type ledger struct{ binary, dir string }
+type ledger struct {
+	binary, dir string
+	// install narrows who-can, if it is set.
+	install string
+}
 
 // holder is a row of who-can.
 type holder struct {
 	Kind        string  `json:"subject_kind"`
-	Namespace   string  `json:"subject_namespace"`
-	Subject     string  `json:"subject"`
-	InNamespace string  `json:"in_namespace"`
+	Namespace   string  `json:"installed_subject_namespace"`
+	Subject     string  `json:"installed_subject"`
+	InNamespace string  `json:"installed_in_namespace"`
 	Name        *string `json:"resource_name"`
-	Binding     string  `json:"binding"`
+	Binding     string  `json:"installed_binding"`
 }
 
 func build(t *testing.T) string {
@@ -50,14 +56,21 @@ func build(t *testing.T) string {
 // release returns a repository whose one release ships objects.
 func release(t *testing.T, objects []object) string {
 	t.Helper()
-	repo := t.TempDir()
 	var text []byte
 	for _, o := range objects {
 		document, err := yaml.Marshal(o)
 		must(t, err)
 		text = fmt.Appendf(text, "---\n%s", document)
 	}
-	must(t, os.WriteFile(filepath.Join(repo, "rbac.yaml"), text, 0o644))
+	return releaseFiles(t, &txtar.Archive{Files: []txtar.File{{Name: "rbac.yaml", Data: text}}})
+}
+
+func releaseFiles(t *testing.T, archive *txtar.Archive) string {
+	t.Helper()
+	repo := t.TempDir()
+	files, err := txtar.FS(archive)
+	must(t, err)
+	must(t, os.CopyFS(repo, files))
 	for _, command := range []string{"init", "add .", "commit -m release", "tag v1.0.0"} {
 		_, err := run(repo, "git", strings.Fields("-c user.name=test -c user.email=test@example.com "+command)...)
 		must(t, err)
@@ -67,7 +80,7 @@ func release(t *testing.T, objects []object) string {
 
 func syncLedger(t *testing.T, binary, repo, tags string) ledger {
 	t.Helper()
-	l := ledger{binary, t.TempDir()}
+	l := ledger{binary: binary, dir: t.TempDir()}
 	config := fmt.Appendf(nil, "components:\n  - name: sample\n    repo: %q\n    tags: %q\n", repo, tags)
 	must(t, os.WriteFile(filepath.Join(l.dir, "rbacledger.yaml"), config, 0o644))
 	_, err := run(l.dir, binary, "sync")
@@ -87,7 +100,11 @@ func (l ledger) decode(rows any, args ...string) error {
 // some, and says so in a column; a request without them is not theirs to make.
 func (l ledger) whoCan(q question) ([]holder, error) {
 	var rows []holder
-	err := l.decode(&rows, q.arguments()...)
+	args := q.arguments()
+	if l.install != "" {
+		args = append(args, "--install", l.install)
+	}
+	err := l.decode(&rows, args...)
 	return slices.DeleteFunc(rows, func(h holder) bool {
 		return q.namespace == "" && h.InNamespace != "" || q.name == "" && h.Name != nil && *h.Name != "" ||
 			h.InNamespace == rbac.UnknownNamespace && q.namespace != installNamespace

@@ -25,10 +25,15 @@ func TestRandomRoles(t *testing.T) {
 	for range questionCount {
 		questions = append(questions, w.question())
 	}
-	if reviews := len(questions) * len(w.identities); reviews < 20_000 {
+	reviews := len(questions) * len(w.identities)
+	if reviews < 20_000 {
 		t.Errorf("%d reviews are too few", reviews)
 	}
-	missed, invented := disagreements(t, l, w.identities, consult(t, c, w.identities, questions))
+	verdicts, allowed := consult(t, c, w.identities, questions)
+	if min(allowed, reviews-allowed) < reviews/10 {
+		t.Error("want each outcome in at least a tenth of the reviews")
+	}
+	missed, invented := disagreements(t, l, w.identities, verdicts)
 	expectNone(t, "who-can misses", missed)
 	expectNone(t, "who-can invents", invented)
 }
