@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac/builtin"
@@ -17,9 +18,10 @@ import (
 // completions change the objects, as their installer is taken to.
 var completions = []struct {
 	name     string
-	complete func(r *rendering, objects []object)
+	complete func(r *rendering, objects []object) []object
 }{
-	{"a scaffold's namespace is unknown", replaceScaffoldNamespaces},
+	{"a namespace that is there to be replaced is unknown", replaceNamespaces},
+	{"a RoleBinding without a namespace reaches its Role", bringRoles},
 	{"an account takes the one namespace that is named for it", placeAccounts},
 }
 
@@ -39,9 +41,10 @@ var exceptions = []struct {
 	}},
 }
 
-func replaceScaffoldNamespaces(_ *rendering, objects []object) {
+func replaceNamespaces(_ *rendering, objects []object) []object {
 	replace := func(namespace *string) {
-		if *namespace == "system" || strings.Contains(*namespace, "placeholder") {
+		isInvalid := *namespace != "" && len(validation.IsDNS1123Label(*namespace)) > 0
+		if isInvalid || *namespace == "system" || strings.Contains(*namespace, "placeholder") {
 			*namespace = installNamespace
 		}
 	}
@@ -53,12 +56,25 @@ func replaceScaffoldNamespaces(_ *rendering, objects []object) {
 			replace(&o.Subjects[j].Namespace)
 		}
 	}
+	return objects
+}
+
+// bringRoles takes the installer to choose the namespace of the Role, since the binding works in no other.
+func bringRoles(_ *rendering, objects []object) []object {
+	for _, role := range objects {
+		isThere := func(o object) bool { return o.is("Role", installNamespace, role.Metadata.Name) }
+		if role.Kind == "Role" && !slices.ContainsFunc(objects, isThere) {
+			role.Metadata.Namespace = installNamespace
+			objects = append(objects, role)
+		}
+	}
+	return objects
 }
 
 // placeAccounts completes a base that leaves an account's namespace open in some places.
-func placeAccounts(r *rendering, objects []object) {
+func placeAccounts(r *rendering, objects []object) []object {
 	if r.channel != "kustomize" {
-		return
+		return objects
 	}
 	named := map[string][]string{}
 	for _, account := range accountsOf(objects) {
@@ -80,6 +96,7 @@ func placeAccounts(r *rendering, objects []object) {
 			o.Subjects[j] = who.subject()
 		}
 	}
+	return objects
 }
 
 // hasNoEffect reports whether no client can make a request that the grant allows.

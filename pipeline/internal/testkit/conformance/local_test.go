@@ -7,12 +7,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 )
+
+var remote = regexp.MustCompile(`://|^[\w-]+@|^(git::)?github\.com[/:]`)
 
 // checkLocal fails unless all that a kustomization and its bases name is on disk. kustomize would download the rest.
 func checkLocal(dir string, seen map[string]bool) error {
@@ -22,13 +25,16 @@ func checkLocal(dir string, seen map[string]bool) error {
 	seen[dir] = true
 	k, err := readKustomization(dir)
 	if err != nil {
-		return fmt.Errorf("%w: %w", errRefused, err)
+		return err
 	}
 	for _, name := range namedPaths(k) {
 		path := filepath.Join(dir, name)
-		info, err := os.Stat(path)
-		if err != nil || strings.Contains(name, "://") {
+		if remote.MatchString(name) {
 			return fmt.Errorf("%w: %s", errRemote, name)
+		}
+		info, err := os.Stat(path)
+		if err != nil {
+			return fmt.Errorf("%w: %s", errAbsent, name)
 		}
 		if !info.IsDir() {
 			continue
@@ -59,11 +65,13 @@ func readKustomization(dir string) (*types.Kustomization, error) {
 			continue
 		}
 		var k types.Kustomization
-		err = k.Unmarshal(text)
+		if err := k.Unmarshal(text); err != nil {
+			return nil, fmt.Errorf("%w: %w", errRefused, err)
+		}
 		k.FixKustomization()
-		return &k, err
+		return &k, nil
 	}
-	return nil, fmt.Errorf("%s has no kustomization", dir)
+	return nil, fmt.Errorf("%w: the kustomization of %s", errAbsent, dir)
 }
 
 func namedPaths(k *types.Kustomization) []string {

@@ -22,10 +22,11 @@ const kubeVersion = "1.37.0"
 
 // The reasons why an install is not compared.
 var (
-	errRemote     = errors.New("remote or absent base")
+	errRemote     = errors.New("remote base")
+	errAbsent     = errors.New("file that is not in the repository")
 	errUnvendored = errors.New("dependency that is not vendored")
 	errRefused    = errors.New("refused by the program")
-	skipReasons   = []error{errRemote, errUnvendored, errRefused}
+	skipReasons   = []error{errRemote, errAbsent, errUnvendored, errRefused}
 )
 
 // programs runs helm and kustomize. Should a remote reference slip past the checks, they find no git, and a proxy that

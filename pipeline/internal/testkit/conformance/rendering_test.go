@@ -25,18 +25,17 @@ type rendering struct {
 	channel string
 	// objects are its accounts, roles and bindings.
 	objects []object
-	// clusterScoped has the custom resources without a namespace.
+	// clusterScoped has the custom resources without a namespace, from all installs of the release.
 	clusterScoped map[schema.GroupResource]bool
 }
 
-func parseRendering(t *testing.T, channel string, text []byte) *rendering {
+func (r *rendering) parse(t *testing.T, text []byte) {
 	t.Helper()
-	r := &rendering{channel: channel, clusterScoped: map[schema.GroupResource]bool{}}
 	documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
 	for {
 		document, err := documents.Read()
 		if errors.Is(err, io.EOF) {
-			return r
+			return
 		}
 		must(t, err)
 		document, err = yaml.YAMLToJSON(document)
