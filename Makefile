@@ -17,7 +17,7 @@ demo: build
 test:
 	go test -timeout 20m ./...
 
-# Holds who-can against a real API server. Needs etcd, kube-apiserver and kube-controller-manager on PATH.
+# Holds who-can and install_access against the real programs. Needs helm, kustomize, etcd, kube-apiserver and kube-controller-manager on PATH.
 conformance:
 	go test -count 1 -tags conformance ./pipeline/internal/testkit/conformance/
 

@@ -27,7 +27,8 @@ func (s *suite) compareAnswers(t *testing.T, l ledger, r *rendering, stored gran
 	identities = append(identities, accountsOf(objects)...)
 	slices.SortFunc(identities, func(a, b identity) int { return strings.Compare(a.user(), b.user()) })
 	// Members of system:masters skip RBAC.
-	identities = slices.DeleteFunc(slices.Compact(identities), func(who identity) bool { return who.name == "system:masters" })
+	isMaster := func(who identity) bool { return who.name == "system:masters" }
+	identities = slices.DeleteFunc(slices.Compact(identities), isMaster)
 	questions := questionsNear(grantsOf(objects, s.builtIn), r)
 
 	before, _ := consult(t, c, identities, questions)
@@ -71,7 +72,8 @@ func (s *suite) compareAnswers(t *testing.T, l ledger, r *rendering, stored gran
 // questionsNear draws requests that a rendered rule allows, and changes a part of some.
 func questionsNear(rendered grants, r *rendering) []question {
 	w := &world{Rand: rand.New(rand.NewPCG(1, 0))}
-	all := slices.SortedFunc(maps.Keys(rendered), func(a, b grant) int { return strings.Compare(a.String(), b.String()) })
+	byText := func(a, b grant) int { return strings.Compare(a.String(), b.String()) }
+	all := slices.SortedFunc(maps.Keys(rendered), byText)
 	concrete := func(value string, others ...string) string {
 		if strings.Contains(value, "*") {
 			return pick(w, others...)

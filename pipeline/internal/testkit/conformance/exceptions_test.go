@@ -114,5 +114,6 @@ func (r *rendering) hasNoEffect(g grant) bool {
 }
 
 func (r *rendering) lacksRole(name string) bool {
-	return !r.has("Role", name) && !slices.ContainsFunc(builtin.Roles(), func(role rbac.Role) bool { return role.Name == name })
+	isBuiltIn := slices.ContainsFunc(builtin.Roles(), func(role rbac.Role) bool { return role.Name == name })
+	return !isBuiltIn && !r.has("Role", name)
 }

@@ -62,7 +62,8 @@ func grantsOf(objects, builtIn []object) grants {
 		if binding.RoleRef.Kind == "ClusterRole" {
 			namespace = ""
 		}
-		i := slices.IndexFunc(roles, func(o object) bool { return o.is(binding.RoleRef.Kind, namespace, binding.RoleRef.Name) })
+		isBound := func(o object) bool { return o.is(binding.RoleRef.Kind, namespace, binding.RoleRef.Name) }
+		i := slices.IndexFunc(roles, isBound)
 		if i < 0 {
 			continue
 		}
@@ -110,7 +111,8 @@ func rulesOf(role object, roles []object, seen map[string]bool) []rbacv1.PolicyR
 	for _, term := range role.AggregationRule.ClusterRoleSelectors {
 		selector, err := metav1.LabelSelectorAsSelector(&term)
 		for _, part := range roles {
-			if err == nil && part.Kind == role.Kind && !seen[part.Metadata.Name] && selector.Matches(labels.Set(part.Metadata.Labels)) {
+			isSelected := err == nil && selector.Matches(labels.Set(part.Metadata.Labels))
+			if isSelected && part.Kind == role.Kind && !seen[part.Metadata.Name] {
 				rules = append(rules, rulesOf(part, roles, seen)...)
 			}
 		}

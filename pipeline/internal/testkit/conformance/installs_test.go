@@ -101,7 +101,8 @@ func TestRepository(t *testing.T) {
 func (s *suite) compare(t *testing.T, repo, tags string) {
 	l := syncLedger(t, s.binary, repo, tags)
 	var installs []install
-	must(t, l.decode(&installs, "query", `SELECT tag, install, channel, path FROM installs JOIN releases USING (component, tag)
+	must(t, l.decode(&installs, "query", `SELECT tag, install, channel, path
+		FROM installs JOIN releases USING (component, tag)
 		WHERE latest AND channel IN ('helm', 'kustomize') ORDER BY position`))
 	if len(installs) == 0 {
 		t.Skip("the latest release has no chart and no overlay")
@@ -155,7 +156,10 @@ func (s *suite) compareGrants(t *testing.T, i install, r *rendering, stored gran
 		before := differences()
 		objects = c.complete(r, objects)
 		rendered = grantsOf(objects, s.builtIn)
-		s.counts["differences: "+c.name] += before - differences()
+		if settled := before - differences(); settled != 0 {
+			t.Logf("%s: %s, which settles %d differences", i.Install, c.name, settled)
+			s.counts["differences: "+c.name] += settled
+		}
 	}
 	subjects := map[identity]bool{}
 	for g := range stored {

@@ -49,7 +49,8 @@ func findPrograms(t *testing.T) programs {
 		skipWithout(t, err)
 		must(t, os.Symlink(path, filepath.Join(bin, name)))
 	}
-	return programs{bin, []string{"PATH=" + bin, "HOME=" + t.TempDir(), "HTTP_PROXY=" + proxy.URL, "HTTPS_PROXY=" + proxy.URL}}
+	env := []string{"PATH=" + bin, "HOME=" + t.TempDir(), "HTTP_PROXY=" + proxy.URL, "HTTPS_PROXY=" + proxy.URL}
+	return programs{bin, env}
 }
 
 // render returns what the program of an install's channel prints for it.
