@@ -20,7 +20,7 @@ type namedRole struct {
 // assemble makes one source of each file. An object that several files can build stands in only one of them.
 func assemble(repo *repository, results []*fileResult) []rbac.Source {
 	instances := withoutStrays(choose(repo, results))
-	open := findOpenRoles(results, instances)
+	open := findOpenRoles(repo, results, instances)
 	var roles []namedRole
 	for _, i := range instances {
 		for _, role := range i.Roles {

@@ -96,6 +96,9 @@ func knownValue(importPath, name string) (value, bool) {
 }
 
 func groupOf(importPath string) (string, bool) {
+	if strings.HasPrefix(importPath, "sigs.k8s.io/gateway-api/apis/") {
+		return "gateway.networking.k8s.io", true
+	}
 	prefixes := []string{"k8s.io/api/", "k8s.io/apiextensions-apiserver/pkg/apis/", "k8s.io/kube-aggregator/pkg/apis/",
 		"k8s.io/metrics/pkg/apis/", "k8s.io/kubernetes/pkg/apis/"}
 	for _, prefix := range prefixes {

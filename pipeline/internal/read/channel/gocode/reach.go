@@ -44,10 +44,13 @@ func (e *evaluator) rulesIn(values []value) map[*record]bool {
 }
 
 // openRoles are the roles of a release that take rules from code that was not followed.
-type openRoles struct{ folders map[string]bool }
+type openRoles struct {
+	repo    *repository
+	folders map[string]bool
+}
 
-func findOpenRoles(results []*fileResult, chosen []*instance) openRoles {
-	open := openRoles{map[string]bool{}}
+func findOpenRoles(repo *repository, results []*fileResult, chosen []*instance) openRoles {
+	open := openRoles{repo, map[string]bool{}}
 	for _, i := range chosen {
 		if i.takesRules {
 			open.folders[path.Dir(i.path)] = true
@@ -65,10 +68,9 @@ func findOpenRoles(results []*fileResult, chosen []*instance) openRoles {
 
 // judge returns the role of unattached rules as it is to be reported: as it is, doubted, or not counting.
 func (open openRoles) judge(i *instance, role rbac.Role) rbac.Role {
-	isNearOpenRole := open.folders[path.Dir(i.path)] || i.isExported() && len(open.folders) > 0
 	switch {
 	case i.reach == reachesRole:
-	case i.reach == mayReachRole || isNearOpenRole:
+	case i.reach == mayReachRole || open.mayTake(i):
 		role.Rules = slices.Clone(role.Rules)
 		for n := range role.Rules {
 			role.Rules[n].Doubt = doubtUnreached
@@ -78,6 +80,45 @@ func (open openRoles) judge(i *instance, role rbac.Role) rbac.Role {
 		role.Partial = false
 	}
 	return role
+}
+
+// mayTake reports whether an open role can get at unattached rules. A check keeps its rules to itself.
+func (open openRoles) mayTake(i *instance) bool {
+	dir := path.Dir(i.path)
+	if len(open.folders) == 0 || checksRole.MatchString(i.function()) {
+		return false
+	}
+	return open.folders[dir] || i.isExported() || open.repo.isPassedOn(dir, i.function())
+}
+
+// isPassedOn reports whether a package uses a function as a value, as a registry does. Anyone may then call it.
+func (r *repository) isPassedOn(dir, function string) bool {
+	isDeclared, values := false, 0
+	for _, b := range r.mentioning(dir, []string{function}) {
+		file, err := r.parse(b)
+		if err != nil {
+			return true
+		}
+		for node := range ast.Preorder(file.syntax) {
+			switch n := node.(type) {
+			case *ast.Ident:
+				values += oneIf(n.Name == function)
+			case *ast.CallExpr:
+				values -= oneIf(typeName(n.Fun) == function)
+			case *ast.FuncDecl:
+				values -= oneIf(n.Name.Name == function)
+				isDeclared = isDeclared || n.Name.Name == function
+			}
+		}
+	}
+	return isDeclared && values > 0
+}
+
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
 }
 
 func (i *instance) isExported() bool { return ast.IsExported(i.function()) }
