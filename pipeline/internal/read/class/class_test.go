@@ -19,7 +19,7 @@ func TestOf(t *testing.T) {
 			"test-operator/role.yaml", "systemtest/a.yaml", "smoketests/a.yaml",
 			"e2e-kiln-operator/role.yaml", "pkg/integration/a.go", "controllers/testing/a.go"},
 		rbac.Example:  {"docs/test/a.yaml", "config/samples/a.yaml", "Examples/a.yaml", "deploy/role.example.yaml"},
-		rbac.Tooling:  {"hack/role.yaml", ".github/role.yaml", "dev-env/role.yaml"},
+		rbac.Tooling:  {"hack/role.yaml", ".github/role.yaml", ".travis.yml", "dev-env/role.yaml"},
 		rbac.Excluded: {"hack/deploy/old.yaml"},
 	} {
 		for _, path := range paths {

@@ -186,8 +186,9 @@ func (s segment) isKind() bool {
 	return slices.Contains(parentsOfKinds, s.parent) && slices.Contains(kinds, s.name)
 }
 
+// byDotFolder takes a dot file only at the top, where it configures a tool. Below, it is applied with its folder.
 func byDotFolder(_ Rules, s segment) rbac.Class {
-	if s.isFolder() && strings.HasPrefix(s.name, ".") && s.name != "." {
+	if (s.isFolder() || !strings.Contains(s.path, "/")) && strings.HasPrefix(s.name, ".") && s.name != "." {
 		return rbac.Tooling
 	}
 	return ""
