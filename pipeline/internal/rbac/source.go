@@ -67,9 +67,9 @@ type Source struct {
 }
 
 // Loose reports whether the source is a file or code that is installed together with the release's other such sources.
-// A bundle that holds both roles and bindings is an install by itself.
+// A bundle that holds roles, bindings and what runs with them is an install by itself.
 func (s *Source) Loose() bool {
-	isBundle := s.Generated && len(s.Roles) > 0 && len(s.Bindings) > 0
+	isBundle := s.Generated && len(s.Roles) > 0 && len(s.Bindings) > 0 && len(s.Workloads) > 0
 	return !s.Channel.SelfContained && !s.Channel.Generator && !isBundle
 }
 

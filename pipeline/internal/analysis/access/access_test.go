@@ -60,7 +60,8 @@ func TestInstallsComeInTheirUsualOrder(t *testing.T) {
 	built.Built = true
 	var got []string
 	for _, install := range resolve(
-		f.Source("olm", "csv", whole...), f.File("bundle.yaml", append(whole, f.Generated)...), f.Source("helm", "chart", whole...),
+		f.Source("olm", "csv", whole...), f.File("bundle.yaml", append(whole, f.Generated, f.Deployment("app", "ops/bot"))...),
+		f.Source("helm", "chart", whole...),
 		built, f.File("loose.yaml", whole...), f.Source("go", "main.go", whole...), f.Source("markers", "run", f.Role("r")),
 		f.Source("kustomize", "config/a", whole...), f.Source("kustomize", "config/default", whole...),
 	).Installs {

@@ -26,6 +26,9 @@ var groupingRules = []struct {
 // bundleFolder is where OLM looks for the objects that it creates with a ClusterServiceVersion.
 const bundleFolder = "manifests"
 
+// variantLikeness is the likeness from which a Role and a ClusterRole of one name are one role for two scopes.
+const variantLikeness = 0.75
+
 type folder struct {
 	path    string
 	channel rbac.Channel
@@ -35,8 +38,9 @@ type grouping struct {
 	installs []*Install
 	folders  map[folder]*Install
 	// Of the sources that were left when the current rule began, stated counts those of a folder that state an object,
-	// and bindingFolders has the folders with a binding.
+	// files lists them, and bindingFolders has the folders with a binding.
 	stated         map[folder]map[rbac.Ref]int
+	files          map[folder][]*rbac.Source
 	bindingFolders map[folder]bool
 	// binders has the loose installs that name a role or an account in a binding.
 	binders map[rbac.Ref][]*Install
@@ -78,8 +82,10 @@ func (a *Access) findInstalls(s *roles.Surface) {
 
 func (g *grouping) survey(sources []*rbac.Source) {
 	g.stated, g.bindingFolders = map[folder]map[rbac.Ref]int{}, map[folder]bool{}
+	g.files = map[folder][]*rbac.Source{}
 	for _, source := range sources {
 		in := folderOf(source)
+		g.files[in] = append(g.files[in], source)
 		if g.stated[in] == nil {
 			g.stated[in] = map[rbac.Ref]int{}
 		}
@@ -119,12 +125,27 @@ func (g *grouping) variantFile(source *rbac.Source) []*Install {
 	if !source.Channel.Verbatim || len(source.Bindings) == 0 || len(source.Roles) == 0 {
 		return nil
 	}
+	in := folderOf(source)
+	repeats := slices.ContainsFunc(g.files[in], func(other *rbac.Source) bool {
+		return other != source && differInScope(source, other)
+	})
 	for ref := range statedIn(source) {
-		if g.stated[folderOf(source)][ref] > 1 {
-			return g.begin(&Install{Name: source.Name, Path: source.Path}, source)
-		}
+		repeats = repeats || g.stated[in][ref] > 1
 	}
-	return nil
+	if !repeats {
+		return nil
+	}
+	return g.begin(&Install{Name: source.Name, Path: source.Path}, source)
+}
+
+// differInScope reports whether one file has as a Role what the other has as a ClusterRole. Nobody needs both.
+func differInScope(a, b *rbac.Source) bool {
+	return slices.ContainsFunc(a.Roles, func(ours rbac.Role) bool {
+		return slices.ContainsFunc(b.Roles, func(theirs rbac.Role) bool {
+			return ours.Name == theirs.Name && ours.Kind != theirs.Kind &&
+				rbac.Expand(ours.Rules).Likeness(rbac.Expand(theirs.Rules)) >= variantLikeness
+		})
+	})
 }
 
 func (g *grouping) boundFolder(source *rbac.Source) []*Install {
