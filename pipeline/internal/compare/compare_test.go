@@ -60,6 +60,40 @@ func TestOnlyAFurtherReachIsANewFinding(t *testing.T) {
 	}
 }
 
+func TestARenamedCopyNeitherComesNorGoes(t *testing.T) {
+	file := f.File("a.yaml", f.Role("auth", "create reviews"), f.Account("ops/manager", "auth"))
+	chart := func(role, rule string) rbac.Source {
+		return f.Source("helm", "chart", f.Role(role, rule), f.Account("ops/bot", role))
+	}
+	apart, joined := chart("proxy", "create reviews"), chart("auth", "create reviews")
+	for name, result := range map[string]*Result{
+		"it joins":  since(stored(file, apart), file, joined),
+		"it leaves": since(stored(file, joined), file, apart),
+	} {
+		if len(result.Changes)+len(result.Roles)+len(result.Bindings) > 0 {
+			t.Errorf("%s: got %v, %v and %v", name, result.Changes, result.Roles, result.Bindings)
+		}
+	}
+	replaced := since(stored(file, chart("proxy", "get nodes")), file, joined)
+	if len(replaced.Roles) != 1 || replaced.Roles[0].Change != "removed" {
+		t.Errorf("a role that is unlike the copy: got %v", replaced.Roles)
+	}
+}
+
+func TestARenamedOriginalKeepsItsIDFromItsCopy(t *testing.T) {
+	file := func(role string) rbac.Source {
+		return f.File(role+".yaml", f.Role(role, "create reviews"), f.Account("ops/manager", role))
+	}
+	chart := f.Source("helm", "chart", f.Role("mill-proxy", "create reviews"), f.Account("ops/bot", "mill-proxy"))
+	var got []string
+	for _, c := range since(stored(file("proxy"), chart), file("auth"), chart).Roles {
+		got = append(got, fmt.Sprint(c.Role.Name, " ", c.Change, " ", c.RoleID))
+	}
+	if want := "[auth renamed ClusterRole/proxy]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}
+
 // However roles are named, split and merged, an account gains exactly what it holds now and nothing covered before.
 func TestAccessGainsAreWhatWasNotCovered(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))

@@ -89,6 +89,27 @@ func (s *side) matchMovedDeclarations(now, was *roles.Role) {
 	}
 }
 
+// matchRenamedCopies follows a declaration that was a role of its own and whose new name makes it a copy of another
+// role, and the reverse. Its source keeps what it had, so no role came or went.
+func (s *side) matchRenamedCopies() {
+	earlier := s.other.unmatchedDeclarations()
+	for _, d := range s.unmatchedDeclarations() {
+		for _, was := range earlier {
+			sameSource := d.Source.Channel == was.Source.Channel && d.Source.Name == was.Source.Name
+			cameOrWent := s.matchedRoles[d.Owner] == nil || s.other.matchedRoles[was.Owner] == nil
+			if sameSource && cameOrWent && d.Kind == was.Kind && d.Set.Likeness(was.Set) > muchAlike {
+				s.matchDeclaration(d, was)
+			}
+		}
+	}
+}
+
+func (s *side) unmatchedDeclarations() []*roles.Declaration {
+	return slices.DeleteFunc(s.declarations(), func(d *roles.Declaration) bool {
+		return s.matchedDeclarations[d] != nil || d.Share
+	})
+}
+
 func (s *side) matchDeclaration(now, was *roles.Declaration) {
 	if s.matchedDeclarations[now] == nil && s.other.matchedDeclarations[was] == nil {
 		s.matchedDeclarations[now], s.other.matchedDeclarations[was] = was, now

@@ -23,6 +23,9 @@ func (s *side) matchRoles() []rbac.Reason {
 			s.relate(role, was)
 			s.matchMovedDeclarations(role, was)
 		}
+	}
+	s.matchRenamedCopies()
+	for _, role := range s.Roles {
 		for _, d := range role.Declarations {
 			if match := s.matchedDeclarations[d]; match != nil {
 				s.relate(role, match.Owner)
@@ -47,6 +50,9 @@ func (s *side) matchRound(round roleRound, reasons []rbac.Reason) {
 				continue
 			}
 			*pair = rolePair{later: s, now: now, was: was}
+			if pair.isCopyLeftBehind() && !pair.sameID() {
+				continue
+			}
 			if i := slices.IndexFunc(round.rules, func(rule roleRule) bool { return rule.matches(pair) }); i >= 0 {
 				candidates = append(candidates, candidate{*pair, &round.rules[i], round.score(pair)})
 			}

@@ -94,6 +94,20 @@ func (p *rolePair) sourceScore() float64 {
 	return oneIf(p.now.Ref == p.was.Ref) + 1/float64(p.firstMatched()+2)
 }
 
+// isCopyLeftBehind reports whether now was only a copy of was, and stands alone because the original was renamed.
+func (p *rolePair) isCopyLeftBehind() bool {
+	s, original := p.later, p.was.Counted()
+	copied := s.matchedDeclarations[p.now.Counted()]
+	if copied == nil || copied.Owner != p.was || s.other.matchedDeclarations[original] != nil {
+		return false
+	}
+	return slices.ContainsFunc(s.Roles, func(role *roles.Role) bool {
+		renamed := &rolePair{later: s, now: role, was: p.was}
+		isNew := !slices.ContainsFunc(s.other.Roles, func(was *roles.Role) bool { return was.HasName(role.Name) })
+		return isNew && role.Counted().Source.Channel == original.Source.Channel && renamed.isMuchAlike()
+	})
+}
+
 func (p *rolePair) sameName() bool { return p.was.HasName(p.now.Name) || p.now.HasName(p.was.Name) }
 
 func (p *rolePair) nameScore() float64 {

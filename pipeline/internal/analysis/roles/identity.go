@@ -136,8 +136,10 @@ func (id *identifier) split(d *Declaration) {
 	if main == d {
 		return
 	}
+	// A role that the source declares beside it was not merged into it.
+	isBeside := func(other *Declaration) bool { return other.Source == d.Source && !other.Share }
 	for _, role := range id.roles {
-		if role == d.Owner || role.Kind != d.Kind || !isMergedInto(role, d) {
+		if role.Kind != d.Kind || slices.ContainsFunc(role.Declarations, isBeside) || !isMergedInto(role, d) {
 			continue
 		}
 		kept, share := *d.Role, *d.Role

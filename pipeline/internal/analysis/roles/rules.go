@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -170,7 +171,15 @@ func isRelatedCopy(role *Role, d *Declaration) bool {
 	if alike == 1 && len(d.subjects)+len(counted.subjects) == 0 && maps.Equal(d.Labels, counted.Labels) {
 		return true
 	}
-	return alike >= nearlyEqual && (role.sharesSubjectWith(d) || rbac.SameUpToPrefix(role.Name, d.Name))
+	return alike >= nearlyEqual && (role.sharesSubjectWith(d) || endAlike(role.Name, d.Name))
+}
+
+var kindSuffix = regexp.MustCompile(`-(cluster-?)?role$`)
+
+// endAlike overlooks a last word that only says the kind: a scaffold writes proxy-role, and its chart mill-proxy.
+func endAlike(a, b string) bool {
+	bare := func(name string) string { return kindSuffix.ReplaceAllString(name, "") }
+	return rbac.SameUpToPrefix(a, b) || rbac.SameUpToPrefix(bare(a), bare(b))
 }
 
 // bindsUnboundOriginal finds the generated role that a chart copies under another name. With no binding of its own, the
