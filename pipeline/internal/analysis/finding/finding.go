@@ -129,7 +129,7 @@ func (f *finder) add(found Instance) {
 		return other.Install == found.Install && other.InstalledSubject == found.InstalledSubject
 	})
 	if same < 0 {
-		f.findings[i].Instances = append(instances, found)
+		f.findings[i].Instances = append(f.findings[i].Instances, found)
 		return
 	}
 	instances[same] = fold([]Instance{instances[same], found})
