@@ -30,10 +30,10 @@ func In(text string) bool { return has(form, text) }
 func MayBeIn(text string) bool { return has(proseForm, text) || hint.MatchString(text) }
 
 // IsNamespace reports whether a namespace is there to be replaced. Scaffolds write "system" for an overlay to replace,
-// and no real namespace has capitals or any of the signs that scripts use.
+// and no real namespace has capitals, dots or any of the signs that scripts use.
 func IsNamespace(namespace string) bool {
 	return namespace == "system" || strings.Contains(namespace, "placeholder") ||
-		strings.ContainsAny(namespace, firstCharacters+"%_") || namespace != strings.ToLower(namespace)
+		strings.ContainsAny(namespace, firstCharacters+"%_.") || namespace != strings.ToLower(namespace)
 }
 
 // ReplaceAll returns text with each placeholder replaced.

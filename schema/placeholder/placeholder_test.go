@@ -47,7 +47,7 @@ func TestProseHasMoreForms(t *testing.T) {
 func TestIsNamespace(t *testing.T) {
 	for namespace, want := range map[string]bool{
 		"system": true, "placeholder": true, "NAMESPACE": true, "my_namespace": true, "%s": true, "<namespace>": true, "{{namespace}}": true,
-		"kube-system": false, "default": false,
+		"metadata.namespace": true, "kube-system": false, "default": false,
 	} {
 		if IsNamespace(namespace) != want {
 			t.Errorf("%q: want %v", namespace, want)
