@@ -169,6 +169,7 @@ CREATE TABLE _reclassification (
   class TEXT NOT NULL,
   previous_class TEXT NOT NULL,
   counts INTEGER NOT NULL,
+  edited INTEGER NOT NULL,
   rule_id INTEGER REFERENCES _phrase,
   evidence_id INTEGER REFERENCES _phrase,
   PRIMARY KEY (release_id, position)

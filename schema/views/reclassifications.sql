@@ -1,5 +1,5 @@
 CREATE VIEW reclassifications (
-  -- One row per file that began or ceased to count while its content stayed the same. That is no grant and no removal.
+  -- One row per file that began or ceased to count. What it states in both releases is no grant and no removal.
   component,
   tag,
   previous, -- the release that this one is compared with
@@ -8,7 +8,8 @@ CREATE VIEW reclassifications (
   previous_class,
   counts, -- 1 if it counts now
   rule, -- the rule that gave it its class
-  evidence
+  evidence,
+  edited -- 1 if its roles or bindings changed too
 ) AS SELECT
   c.name,
   r.tag,
@@ -18,7 +19,8 @@ CREATE VIEW reclassifications (
   h.previous_class,
   h.counts,
   (SELECT text FROM _phrase WHERE id = h.rule_id),
-  (SELECT text FROM _phrase WHERE id = h.evidence_id)
+  (SELECT text FROM _phrase WHERE id = h.evidence_id),
+  h.edited
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
 CROSS JOIN _reclassification h ON h.release_id = r.id;

@@ -23,7 +23,8 @@ CREATE VIEW sources (
   s.generated,
   (SELECT count(*) FROM _declaration WHERE source_id = s.id),
   (SELECT count(*) FROM _role WHERE snapshot_id = r.snapshot_id AND source_id = s.id),
-  (SELECT count(*) FROM _stated_binding WHERE source_id = s.id),
+  (SELECT count(*) FROM _stated_binding WHERE source_id = s.id AND (s.class = 'shipped'
+    OR s.class = 'example' AND (SELECT counts_examples FROM _snapshot WHERE id = r.snapshot_id))),
   (SELECT count(*) FROM _gap WHERE source_id = s.id)
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL

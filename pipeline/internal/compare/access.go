@@ -42,14 +42,16 @@ func (s *side) accessChanges(ours, theirs []access.Holding, changes []Change) []
 	var all []AccessChange
 	told := map[scope]*rbac.Set{}
 	for _, h := range ours {
+		h.Set = s.withoutReclassified(h)
 		switch {
-		case s.isReclassifiedHolding(h):
-			continue
 		// What an add-on gives to another install's account comes and goes with that install too.
 		case h.Binding.Install != h.Install || s.isHeldAgainstAll(h.Install, h.Binding.Subject):
 			h.Set = s.merged.beyond(h.AsMerged(), s.merged.heldThere(h.Merged.Subject))
 		case h.Install.Loose():
-			h.Set = s.merged.beyond(h.AsMerged(), moved[s.merged.counterpart(h.Merged.Subject)])
+			others := slices.Clone(moved[s.merged.counterpart(h.Merged.Subject)])
+			h.Set = s.merged.beyond(h.AsMerged(), slices.DeleteFunc(others, func(other access.Holding) bool {
+				return !s.mayExchange(h.Install, other.Install)
+			}))
 		}
 		at := scope{h.Install, h.Subject, h.Binding.Namespace}
 		if h.Set = h.Set.Without(told[at]); h.Set.Len() == 0 {
@@ -68,6 +70,13 @@ func (s *side) accessChanges(ours, theirs []access.Holding, changes []Change) []
 		}
 	}
 	return all
+}
+
+// mayExchange reports whether something can have moved between a loose install of this side and an install of the other.
+// Between alternatives nothing does, since nobody has both.
+func (s *side) mayExchange(ours, theirs *access.Install) bool {
+	match := s.matchedInstalls[ours]
+	return theirs == nil || match == nil || match == theirs || !match.IsAlternativeTo(theirs)
 }
 
 // scope is where a subject holds something. Its install is nil in the merged wiring.

@@ -49,13 +49,15 @@ func (s *side) bindingChanges(ours, theirs []*access.Binding) []BindingChange {
 				others = append(others, merged.Installed...)
 			}
 		case b.Install.Loose():
-			others = moved[subject]
+			others = slices.DeleteFunc(slices.Clone(moved[subject]), func(other *access.Binding) bool {
+				return !s.mayExchange(b.Install, other.Install)
+			})
 		}
 		existed := slices.ContainsFunc(others, func(other *access.Binding) bool {
 			stays := installedAlike(s.Access.Account(b.Merged.Subject), s.other.Access.Account(other.Merged.Subject))
 			return s.merged.isSameBinding(b.Merged, other.Merged) && (stays || namesSameSubject(b, other))
 		})
-		if existed || s.reclassified[b.Source] {
+		if existed || s.isReclassifiedBinding(b) {
 			continue
 		}
 		change := BindingChange{s.later, b, s.idOf(b.Owner), s.installNames(b.Install), s.doubtAbsence(b.Source, b.At)}

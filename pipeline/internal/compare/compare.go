@@ -37,8 +37,8 @@ type side struct {
 	wirings map[*access.Install]*wiring
 	// unread holds this side's gaps that the other does not have.
 	unread []unread
-	// reclassified has the sources that count here, and that the other side has unchanged in a class that does not.
-	reclassified map[*rbac.Source]bool
+	// reclassified has the sources that count here, and that the other side has in a class that does not.
+	reclassified map[*rbac.Source]uncounted
 }
 
 // Baseline returns the result for a release with no predecessor: ids, and no changes.
@@ -112,7 +112,7 @@ func newSide(release Side, later bool) *side {
 		matchedRoles:        map[*roles.Role]*roles.Role{},
 		relatedRoles:        map[*roles.Role][]*roles.Role{},
 		wirings:             map[*access.Install]*wiring{},
-		reclassified:        map[*rbac.Source]bool{},
+		reclassified:        map[*rbac.Source]uncounted{},
 	}
 	s.merged = s.newWiring(&s.Access.Wiring)
 	for _, install := range s.Access.Installs {

@@ -84,7 +84,9 @@ func (n news) judgeAgainst(f finding.Instance, w *wiring, was, anywhere []findin
 	baseline := was
 	// What a loose folder is found to have may have moved there.
 	if f.Install != nil && f.Install.Loose() {
-		baseline = slices.Concat(was, anywhere)
+		baseline = slices.Concat(was, slices.DeleteFunc(slices.Clone(anywhere), func(other finding.Instance) bool {
+			return !n.mayExchange(f.Install, other.Install)
+		}))
 	}
 	worse := !slices.ContainsFunc(baseline, func(other finding.Instance) bool {
 		return other.Severity.Rank() >= f.Severity.Rank()
@@ -98,7 +100,7 @@ func (n news) judgeAgainst(f finding.Instance, w *wiring, was, anywhere []findin
 	if isNew, doubt := n.followsFromGain(f, w, was); isNew {
 		return true, doubt
 	}
-	return worse && len(baseline) > 0, ""
+	return worse && len(baseline) > 0 && (f.Binding == nil || !n.isReclassifiedBinding(f.Binding)), ""
 }
 
 // before returns the other side's instances of a finding for a merged subject, of those that keep accepts. What a
@@ -113,10 +115,10 @@ func (n news) before(f finding.Instance, subject rbac.Ref, keep func(finding.Ins
 
 func (n news) followsFromReclassified(f finding.Instance) bool {
 	if f.Binding != nil {
-		return n.reclassified[f.Binding.Source]
+		return len(f.Evidence) == 0 && n.isReclassifiedBinding(f.Binding)
 	}
-	for source := range n.reclassified {
-		if source.Path == f.At.Path {
+	for source, there := range n.reclassified {
+		if source.Path == f.At.Path && there.same {
 			return true
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
 // installRules say when an install of the later release is one of the earlier, the surest first. A rule sees only the
@@ -21,6 +22,7 @@ var installRules = []struct {
 	{"same-but-version", installPair.sameButVersion},
 	{"same-file", installPair.shareFile},
 	{"same-folder", installPair.sameFolder},
+	{"built-from", installPair.buildsOther},
 	{"moved", installPair.isMoved},
 	{"renamed", installPair.isRenamed},
 }
@@ -61,6 +63,19 @@ func (p installPair) shareFile() bool {
 func (p installPair) sameFolder() bool {
 	isFiles := func(i *access.Install) bool { return i.Channel.Overlay || i.Channel.Verbatim }
 	return p.now.Path == p.was.Path && (p.madeAlike() || isFiles(p.now) && isFiles(p.was))
+}
+
+// buildsOther follows a base that gets its first overlay or loses its last, and so ceases or begins to be an install.
+func (p installPair) buildsOther() bool { return builds(p.now, p.was) || builds(p.was, p.now) }
+
+func builds(overlay, base *access.Install) bool {
+	isBuilt := func(b *access.Binding) bool {
+		return tree.Within(b.At.Path, base.Path) && slices.ContainsFunc(overlay.Bindings, func(other *access.Binding) bool {
+			return other.At.Path == b.At.Path
+		})
+	}
+	return overlay.Channel.Overlay && (base.Channel.Overlay || base.Channel.Verbatim) &&
+		slices.ContainsFunc(base.Bindings, isBuilt)
 }
 
 func (p installPair) isMoved() bool {

@@ -63,6 +63,12 @@ func TestInstallRules(t *testing.T) {
 func TestEachInstallIsHeldAgainstItself(t *testing.T) {
 	wide := granting("helm", "wide", "get pods", "get nodes")
 	unread := func(channel, path string) rbac.Source { return f.Source(channel, path, f.Gap(path)) }
+	addOn := func(rules ...string) rbac.Source {
+		return f.File("b/1.yaml", f.Role("s", rules...), f.Bind("s", "ops/bot"))
+	}
+	built := func(root string, rules ...string) rbac.Source {
+		return f.Source("kustomize", root, f.Role("r", rules...), f.Account("ops/bot", "r"), f.BuiltFrom("base/all.yaml", ""))
+	}
 	submodule := unread("manifest", "vendored")
 	submodule.Gaps[0].Submodule = true
 	guessed := granting("go", "a/a.go", "get pods", "get nodes")
@@ -78,9 +84,12 @@ func TestEachInstallIsHeldAgainstItself(t *testing.T) {
 		"told once": {sources{granting("helm", "a"), granting("helm", "b")},
 			sources{granting("helm", "a", "get pods", "get jobs"), granting("helm", "b", "get pods")}, []string{"a,b: +get pods", "a: +get jobs"}},
 		"a new one against all": {sources{wide}, sources{wide, granting("kustomize", "a", "get pods", "get jobs")}, []string{"a: +get jobs"}},
-		"a move between folders": {sources{granting("manifest", "a/1.yaml", "get pods"), granting("manifest", "b/1.yaml")},
-			sources{granting("manifest", "a/1.yaml"), granting("manifest", "b/1.yaml", "get pods")}, nil},
-		"unread itself": {sources{granting("helm", "a", "get pods")}, sources{unread("helm", "a")}, []string{"a: -get pods?"}},
+		"a move between folders": {sources{granting("manifest", "a/1.yaml", "get pods"), addOn()},
+			sources{granting("manifest", "a/1.yaml"), addOn("get pods")}, nil},
+		"a swap between alternatives": {sources{granting("manifest", "a/1.yaml", "get pods"), granting("manifest", "b/1.yaml")},
+			sources{granting("manifest", "a/1.yaml"), granting("manifest", "b/1.yaml", "get pods")}, []string{"a: -get pods", "b: +get pods"}},
+		"a base gets its first overlay": {sources{wide, built("base")}, sources{wide, built("ha", "get pods")}, []string{"ha: +get pods"}},
+		"unread itself":                 {sources{granting("helm", "a", "get pods")}, sources{unread("helm", "a")}, []string{"a: -get pods?"}},
 		"another's gap": {sources{granting("helm", "a", "get pods")}, sources{f.Source("helm", "a", f.Account("ops/bot")), unread("helm", "b")},
 			[]string{"a: -get pods"}},
 		"gone, perhaps into a gap": {sources{granting("helm", "a", "get pods")}, sources{unread("manifest", "b.yaml")}, []string{"a: -get pods?"}},
@@ -117,8 +126,13 @@ func TestAReclassifiedFileIsNoGrantAndNoRemoval(t *testing.T) {
 		if told > 0 || len(r.Reclassifications) != 1 || r.Reclassifications[0].Previous != classes[0] {
 			t.Errorf("%v: %+v", classes, r)
 		}
-		if edited := since(stored(file(classes[0], "x")), file(classes[1], "y")); len(edited.Access) != 1 {
-			t.Errorf("%v, with another content: %v", classes, spelled(edited.Access))
+		edited := file(classes[1], "y")
+		edited.Roles = granting("manifest", "examples/a.yaml", "list secrets", "get pods").Roles
+		r = since(stored(file(classes[0], "x")), edited)
+		want := map[rbac.Class][]string{rbac.Shipped: {"examples: +get pods"}}[classes[1]]
+		told = len(r.Installs) + len(r.Roles) + len(r.Bindings) + len(r.NewFindings)
+		if !slices.Equal(spelled(r.Access), want) || told > 0 || !r.Reclassifications[0].Edited {
+			t.Errorf("%v, with one more rule: %v, %+v", classes, spelled(r.Access), r)
 		}
 	}
 }

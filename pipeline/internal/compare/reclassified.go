@@ -8,39 +8,53 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// findReclassified finds the files that count on this side only, although both sides have them unchanged. What they
-// state is neither granted nor removed.
+// uncounted is the other side's form of a file that counts only on this side.
+type uncounted struct {
+	*rbac.Source
+	// same says that its roles and bindings are unchanged.
+	same bool
+}
+
+// findReclassified finds the files that both sides have and that count on this side only. What they state on both is
+// neither granted nor removed.
 func (s *side) findReclassified() []Reclassification {
 	type key struct {
-		channel       rbac.Channel
-		path, content string
+		channel rbac.Channel
+		path    string
 	}
-	uncounted := map[key]*rbac.Source{}
+	theirs := map[key]*rbac.Source{}
 	for i := range s.other.Sources {
 		if source := &s.other.Sources[i]; source.Content != "" && !s.other.Counts(source.Class) {
-			uncounted[key{source.Channel, source.Path, source.Content}] = source
+			theirs[key{source.Channel, source.Path}] = source
 		}
 	}
 	var found []Reclassification
-	paths := map[string]bool{}
+	unchanged := map[string]bool{}
 	for i := range s.Sources {
 		source := &s.Sources[i]
-		there := uncounted[key{source.Channel, source.Path, source.Content}]
+		there := theirs[key{source.Channel, source.Path}]
 		if there == nil || !s.Counts(source.Class) || there.Class == rbac.Historical && s.hasSuccessor(source) {
 			continue
 		}
-		s.reclassified[source], paths[source.Path] = true, true
+		same := there.Content == source.Content
+		hasRules := func(r rbac.Role) bool { return len(r.Rules) > 0 }
+		if !same && len(there.Bindings) == 0 && !slices.ContainsFunc(there.Roles, hasRules) {
+			continue
+		}
+		s.reclassified[source], unchanged[source.Path] = uncounted{there, same}, same
 		if s.later {
-			found = append(found, Reclassification{Now: source, Previous: there.Class, Counts: true})
+			found = append(found, Reclassification{Now: source, Previous: there.Class, Counts: true, Edited: !same})
 		} else {
-			found = append(found, Reclassification{Now: there, Previous: source.Class})
+			found = append(found, Reclassification{Now: there, Previous: source.Class, Edited: !same})
 		}
 	}
 	for _, install := range s.unmatchedInstalls() {
-		if install.Channel.Overlay && len(paths) > 0 {
-			stated := (&rbac.Objects{Roles: install.Source.Roles, Bindings: install.Source.Bindings}).All()
-			isOther := func(o *rbac.Object) bool { return !paths[o.At.Path] }
-			s.reclassified[install.Source] = len(stated) > 0 && !slices.ContainsFunc(stated, isOther)
+		if !install.Channel.Overlay || len(found) == 0 {
+			continue
+		}
+		stated := (&rbac.Objects{Roles: install.Source.Roles, Bindings: install.Source.Bindings}).All()
+		if len(stated) > 0 && !slices.ContainsFunc(stated, func(o *rbac.Object) bool { return !unchanged[o.At.Path] }) {
+			s.reclassified[install.Source] = uncounted{install.Source, true}
 		}
 	}
 	return found
@@ -54,22 +68,68 @@ func (s *side) hasSuccessor(source *rbac.Source) bool {
 }
 
 func (s *side) isReclassified(install *access.Install) bool {
-	isOther := func(source *rbac.Source) bool {
-		return len(source.Roles)+len(source.Bindings) > 0 && !s.reclassified[source]
-	}
-	isOne := func(source *rbac.Source) bool { return s.reclassified[source] }
+	isOne := func(source *rbac.Source) bool { return s.reclassified[source].Source != nil }
+	isOther := func(source *rbac.Source) bool { return len(source.Roles)+len(source.Bindings) > 0 && !isOne(source) }
 	return slices.ContainsFunc(install.Sources, isOne) && !slices.ContainsFunc(install.Sources, isOther)
 }
 
-func (s *side) isReclassifiedRole(role *roles.Role) bool {
-	return !slices.ContainsFunc(role.Declarations, func(d *roles.Declaration) bool { return !s.reclassified[d.Source] })
+// statedUncounted returns the permissions that the other side's uncounted file gives a declaration's role, and whether it
+// has that role.
+func (s *side) statedUncounted(d *roles.Declaration) (stated *rbac.Set, found bool) {
+	there := s.reclassified[d.Source]
+	switch {
+	case there.Source == nil:
+		return nil, false
+	case there.same:
+		return d.Set, true
+	}
+	for _, role := range there.Roles {
+		if role.Kind == d.Kind && role.Name == d.Name {
+			stated, found = rbac.Union(stated, rbac.Expand(role.Rules)), true
+		}
+	}
+	return stated, found
 }
 
-// isReclassifiedHolding is false for a role that has come to count because a new binding names it, which is a grant.
-func (s *side) isReclassifiedHolding(h access.Holding) bool {
-	b := h.Binding.Merged
-	return s.reclassified[h.Binding.Source] || s.reclassified[h.From.Source] &&
-		slices.ContainsFunc(s.merged.boundThere(b.Subject), func(other *access.Binding) bool {
-			return other.Dangling && s.merged.isSameBinding(b, other)
+func (s *side) isReclassifiedDeclaration(d *roles.Declaration) bool {
+	_, found := s.statedUncounted(d)
+	return found
+}
+
+func (s *side) isReclassifiedRole(role *roles.Role) bool {
+	return !slices.ContainsFunc(role.Declarations, func(d *roles.Declaration) bool { return !s.isReclassifiedDeclaration(d) })
+}
+
+// isReclassifiedBinding reports whether the other side's uncounted file has an install's binding.
+func (s *side) isReclassifiedBinding(b *access.Binding) bool {
+	there := s.reclassified[b.Source]
+	if there.Source == nil || there.same {
+		return there.same
+	}
+	return slices.ContainsFunc(there.Bindings, func(other rbac.Binding) bool {
+		return other.Kind == b.Kind && other.Role == b.Role && slices.ContainsFunc(other.Subjects, func(subject rbac.Ref) bool {
+			return subject.Kind == b.Subject.Kind && subject.Name == b.Subject.Name &&
+				rbac.MayBeSameNamespace(subject.Namespace, b.Subject.Namespace)
 		})
+	})
+}
+
+// withoutReclassified returns the part of a holding that a change of class does not explain. A role that has come to
+// count because a new binding names it is a grant.
+func (s *side) withoutReclassified(h access.Holding) *rbac.Set {
+	stated, isRole := s.statedUncounted(h.From)
+	if s.isReclassifiedBinding(h.Binding) {
+		if s.reclassified[h.From.Source].Source == nil {
+			return nil
+		}
+		return h.Set.Beyond(stated)
+	}
+	b := h.Binding.Merged
+	dangled := isRole && slices.ContainsFunc(s.merged.boundThere(b.Subject), func(other *access.Binding) bool {
+		return other.Dangling && s.merged.isSameBinding(b, other)
+	})
+	if dangled {
+		return h.Set.Beyond(stated)
+	}
+	return h.Set
 }

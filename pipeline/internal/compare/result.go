@@ -89,12 +89,14 @@ type AccessChange struct {
 	Doubt    string
 }
 
-// Reclassification is a file that began or ceased to count, with the same content.
+// Reclassification is a file that began or ceased to count.
 type Reclassification struct {
 	// Now is the later release's source.
 	Now      *rbac.Source
 	Previous rbac.Class
 	Counts   bool
+	// Edited says that its roles or bindings changed too.
+	Edited bool
 }
 
 // NewFinding is a finding, by its index in the later release, with the installs that did not have it.

@@ -25,7 +25,9 @@ func (s *side) changes() []Change {
 			if match := s.matchedDeclarations[d]; match != nil || d.Share {
 				change.Set = d.Set.Beyond(s.other.statedWith(d, match, whole))
 			}
-			if change.Set.Len() == 0 || s.reclassified[d.Source] {
+			uncounted, _ := s.statedUncounted(d)
+			change.Set = change.Set.Beyond(uncounted)
+			if change.Set.Len() == 0 {
 				continue
 			}
 			change.Role, change.RoleID = s.current(role)
@@ -126,7 +128,7 @@ func (s *side) roleChanges() []RoleChange {
 		existed[s.other.idsOf(a)] = true
 	}
 	for _, a := range s.Access.Aggregation {
-		if existed[s.idsOf(a)] || s.reclassified[a.Part.Source] || s.reclassified[a.Whole.Source] {
+		if existed[s.idsOf(a)] || s.isReclassifiedDeclaration(a.Part) || s.isReclassifiedDeclaration(a.Whole) {
 			continue
 		}
 		change := RoleChange{Change: joined, Role: a.Part.Authored(), Other: a.Whole.Authored(),

@@ -42,6 +42,9 @@ func enforceLimits(inv *rbac.Inventory) {
 func roleSizes(inv *rbac.Inventory) (sizes map[string]float64, accounts int) {
 	sizes = map[string]float64{}
 	for _, source := range inv.Sources {
+		if !inv.Counts(source.Class) {
+			continue
+		}
 		all := 0.0
 		for _, role := range source.Roles {
 			all += sizeOf(role)

@@ -19,7 +19,7 @@ import (
 )
 
 // version must grow whenever this package, or the classes, would treat the same files differently.
-const version = 3
+const version = 4
 
 // Settings is what the config and the tag contribute to reading a release.
 type Settings struct {
@@ -108,7 +108,7 @@ func (r reading) once(ctx context.Context, classes class.Rules, countExamples bo
 			source.Operator = operators.of(cmp.Or(source.Output, source.Path))
 			source.Gaps = identifyGaps(source.Gaps, found.Sources, t)
 		} else {
-			keepOnlyNames(&source)
+			keepOnlyNames(&source, reasonOf(&source, classes))
 		}
 		// Neither is stored, and a release must come back from the database as it went in.
 		source.ClusterScoped, source.Output = nil, ""

@@ -85,13 +85,29 @@ func identifyGaps(gaps []rbac.Gap, sources []rbac.Source, t tree.Tree) []rbac.Ga
 	return kept
 }
 
-// keepOnlyNames drops from a source that does not count everything but where its roles and gaps are.
-func keepOnlyNames(source *rbac.Source) {
-	roles := make([]rbac.Role, len(source.Roles))
-	for i, role := range source.Roles {
-		roles[i] = rbac.Role{Object: role.Object, Class: role.Class}
+// maxUncounted is the most permissions that are kept of a file that does not count.
+const maxUncounted = 10_000
+
+// keepOnlyNames drops from a source that does not count everything but where its roles and gaps are. A file that
+// evidence may make count in another release keeps its rules and bindings too, to be compared with itself.
+func keepOnlyNames(source *rbac.Source, why rbac.Reason) {
+	kept := rbac.Objects{Roles: make([]rbac.Role, len(source.Roles)), Gaps: source.Gaps}
+	size := float64(len(source.Bindings))
+	for _, role := range source.Roles {
+		size += sizeOf(role)
 	}
-	source.Objects, source.Notes = rbac.Objects{Roles: roles, Gaps: source.Gaps}, nil
+	mayCount := source.Class == rbac.Example || source.Class == rbac.Unlisted || why.Rule == class.StaleRule
+	whole := source.Channel.OneFile && mayCount && size <= maxUncounted
+	for i, role := range source.Roles {
+		kept.Roles[i] = rbac.Role{Object: role.Object, Class: role.Class}
+		if whole {
+			kept.Roles[i].Rules = role.Rules
+		}
+	}
+	if whole {
+		kept.Bindings = source.Bindings
+	}
+	source.Objects, source.Notes = kept, nil
 }
 
 // dropUnselectedLabels keeps version labels from making every release's sources differ.

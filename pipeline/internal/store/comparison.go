@@ -74,9 +74,9 @@ func (t *Tx) installChanges(release int64, result *compare.Result) {
 	}
 	for i, c := range result.Reclassifications {
 		t.insert("_reclassification (release_id, position, path_id, class, previous_class, counts, rule_id, "+
-			"evidence_id)",
+			"evidence_id, edited)",
 			release, i, t.phrase(c.Now.Path), string(c.Now.Class), string(c.Previous), c.Counts,
-			t.phrase(c.Now.Reason.Rule), t.phrase(c.Now.Reason.Evidence))
+			t.phrase(c.Now.Reason.Rule), t.phrase(c.Now.Reason.Evidence), c.Edited)
 	}
 }
 

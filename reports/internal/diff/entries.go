@@ -168,7 +168,11 @@ func reclassifiedEntry(r Reclassification) Entry {
 	if r.Counts {
 		state = "now counts"
 	}
-	text := fmt.Sprintf("is unchanged and %s: its class is %s, and was %s", state, r.Class, r.PreviousClass)
+	content := "is unchanged"
+	if r.Edited {
+		content = "has other roles or bindings"
+	}
+	text := fmt.Sprintf("%s and %s: its class is %s, and was %s", content, state, r.Class, r.PreviousClass)
 	return Entry{Head: Line{Label: "File", Code: r.Path, Text: text, Notes: []string{join(": ", r.Rule, r.Evidence)},
 		Sentence: Sentence{Text: r.Path + " " + text}}}
 }

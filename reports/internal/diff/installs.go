@@ -38,6 +38,7 @@ type Reclassification struct {
 	Counts        bool   `json:"counts"`
 	Rule          string `json:"rule"`
 	Evidence      string `json:"evidence,omitempty"`
+	Edited        bool   `json:"edited"`
 }
 
 type install struct {
@@ -66,7 +67,7 @@ func (r *reader) installChanges(to Release) []InstallChange {
 
 func (r *reader) reclassified(to Release) []Reclassification {
 	return rows[Reclassification](r, to, `SELECT DISTINCT path, class, previous_class AS previousclass, counts,
-		ifnull(rule, '') AS rule, ifnull(evidence, '') AS evidence
+		ifnull(rule, '') AS rule, ifnull(evidence, '') AS evidence, edited
 		FROM reclassifications`+ledger.InRelease+`ORDER BY path, class`)
 }
 

@@ -138,12 +138,16 @@ func (g *grouping) variantFile(source *rbac.Source) []*Install {
 	return g.begin(&Install{Name: source.Name, Path: source.Path}, source)
 }
 
-// differInScope reports whether one file has as a Role what the other has as a ClusterRole. Nobody needs both.
+// differInScope reports whether one file has as a Role what the other has as a ClusterRole. Nobody needs both,
+// if they are alike or each file declares their account.
 func differInScope(a, b *rbac.Source) bool {
+	oneAccount := slices.ContainsFunc(a.Accounts, func(ours rbac.Account) bool {
+		return slices.ContainsFunc(b.Accounts, func(theirs rbac.Account) bool { return ours.Name == theirs.Name })
+	})
 	return slices.ContainsFunc(a.Roles, func(ours rbac.Role) bool {
 		return slices.ContainsFunc(b.Roles, func(theirs rbac.Role) bool {
 			return ours.Name == theirs.Name && ours.Kind != theirs.Kind &&
-				rbac.Expand(ours.Rules).Likeness(rbac.Expand(theirs.Rules)) >= variantLikeness
+				(oneAccount || rbac.Expand(ours.Rules).Likeness(rbac.Expand(theirs.Rules)) >= variantLikeness)
 		})
 	})
 }

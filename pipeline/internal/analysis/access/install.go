@@ -40,18 +40,36 @@ type Install struct {
 // Loose reports whether the install is files or code that nothing ties together but their place.
 func (i *Install) Loose() bool { return i.Source == nil }
 
-// IsAlternativeTo reports whether both installs declare one role or account, so that people choose between them.
+// IsAlternativeTo reports whether people choose between two installs: both declare one role, or one account and a binding
+// or workload. An add-on may repeat the account alone.
 func (i *Install) IsAlternativeTo(other *Install) bool {
 	is, known := i.alternatives[other]
 	if known {
 		return is
 	}
 	sharesRole := slices.ContainsFunc(i.Roles, func(d *roles.Declaration) bool { return other.Has(d.Owner) })
-	is = sharesRole || slices.ContainsFunc(i.Accounts, func(a *Account) bool {
+	sharesAccount := func(a *Account) bool {
 		return a.Declared != nil && slices.ContainsFunc(other.Accounts, a.isDeclaredAs)
-	})
+	}
+	is = sharesRole || slices.ContainsFunc(i.Accounts, sharesAccount) && i.repeats(other)
 	i.alternatives[other] = is
 	return is
+}
+
+// repeats reports whether both installs have a binding or a workload of one name, up to a prefix.
+func (i *Install) repeats(other *Install) bool {
+	wiring := func(install *Install) (objects []*rbac.Object) {
+		for _, s := range install.Sources {
+			objects = append(objects, (&rbac.Objects{Bindings: s.Bindings, Workloads: s.Workloads}).All()...)
+		}
+		return objects
+	}
+	theirs := wiring(other)
+	return slices.ContainsFunc(wiring(i), func(o *rbac.Object) bool {
+		return slices.ContainsFunc(theirs, func(their *rbac.Object) bool {
+			return o.Kind == their.Kind && rbac.SameUpToPrefix(o.AsWritten().Name, their.AsWritten().Name)
+		})
+	})
 }
 
 // Has reports whether the install declares a role.

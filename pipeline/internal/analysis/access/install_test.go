@@ -36,6 +36,9 @@ func TestGroupingRules(t *testing.T) {
 			[]string{"v1.0: v1.0/2.yaml", "v1.0/1.yaml: v1.0/1.yaml"}},
 		"a repeated account": {release{f.File("a/1.yaml", role, f.Account("ops/bot", "r")),
 			f.File("a/2.yaml", f.Role("s"), f.Account("ops/bot", "s"))}, []string{"a: a/1.yaml a/2.yaml"}},
+		"two scopes of one account": {release{f.File("a/1.yaml", role, f.Account("ops/bot", "r")),
+			f.File("a/2.yaml", f.Role("ops/r", "get jobs"), f.Bind("view", "ops/x"), f.Account("ops/bot"))},
+			[]string{"a/1.yaml: a/1.yaml", "a/2.yaml: a/2.yaml"}},
 		"roles in another folder": {release{f.File("a/1.yaml", bind), f.File("b/1.yaml", role), f.File("b/2.yaml", f.Role("s"))},
 			[]string{"a: a/1.yaml b/1.yaml", "b: b/2.yaml"}},
 		"another operator's role": {release{f.File("a/1.yaml", bind, f.Operator("a")), f.File("b/1.yaml", role, f.Operator("b"))},
@@ -88,10 +91,11 @@ func TestWhatAnInstallBorrows(t *testing.T) {
 		sources release
 		want    []string
 	}{
-		"from a chart beside it":      {release{overlay(account), f.Source("helm", "chart", role)}, []string{borrowed}},
-		"not from an alternative":     {release{overlay(account), f.Source("helm", "chart", role, f.Account("ops/bot"))}, nil},
-		"not a file that it left out": {release{overlay(account), f.File("base/role.yaml", role)}, nil},
-		"what markers generate":       {release{overlay(account), f.Source("markers", "run", role)}, []string{borrowed}},
+		"from a chart beside it":            {release{overlay(account), f.Source("helm", "chart", role)}, []string{borrowed}},
+		"not from an alternative":           {release{overlay(account), f.Source("helm", "chart", role, account)}, []string{"chart: ops/bot get pods"}},
+		"from one whose account it repeats": {release{overlay(account), f.Source("helm", "chart", role, f.Account("ops/bot"))}, []string{borrowed}},
+		"not a file that it left out":       {release{overlay(account), f.File("base/role.yaml", role)}, nil},
+		"what markers generate":             {release{overlay(account), f.Source("markers", "run", role)}, []string{borrowed}},
 		"not what they generated": {release{overlay(account), f.File("base/role.yaml", role), f.Source("markers", "run", role)},
 			nil},
 		"loose files from anything": {release{f.File("thin/a.yaml", account), f.Source("helm", "chart", role, f.Account("ops/bot"))},
