@@ -30,7 +30,7 @@ type Settings struct {
 // Component is one series of releases.
 type Component struct {
 	Name         string               `yaml:"name" doc:"Required. Letters, digits, dots, dashes and underscores."`
-	Repo         string               `yaml:"repo" doc:"Required. A git URL (https, ssh, git), a local repository, bare or not, or the URL of a Helm repository."`
+	Repo         string               `yaml:"repo" doc:"Required. A git URL (https, ssh, git), a local repository, bare or not, the URL of a Helm repository, or a chart in an OCI registry."`
 	Tags         string               `yaml:"tags" doc:"A regular expression; other tags are ignored."`
 	Stable       string               `yaml:"stable" doc:"A regular expression for the tags of stable releases; all others are prereleases. Default: told from the [tags](releases.md)."`
 	Branches     []string             `yaml:"branches" doc:"Unreleased heads to read too. Each is compared with the latest release."`
@@ -75,6 +75,7 @@ type Auth struct {
 	KnownHosts       string `yaml:"known_hosts" doc:"A known_hosts file, instead of the user's and the system's."`
 	CAFile           string `yaml:"ca_file" doc:"PEM certificates to trust beside the system's."`
 	Proxy            string `yaml:"proxy" doc:"An http, https or socks5 URL. Default: the proxy variables."`
+	TokenHost        string `yaml:"token_host" doc:"The host of a registry's token service, if it is another server, to give it the login too."`
 }
 
 // Fetch bounds the work on remote repositories.

@@ -9,6 +9,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/fetch"
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git"
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/helmrepo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/oci"
 	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
@@ -43,6 +44,9 @@ type Address struct {
 func Open(ctx context.Context, at Address, q release.Query) (Origin, error) {
 	if !fetch.IsURL(at.URL) {
 		return orNil(git.Open(at.URL))
+	}
+	if oci.IsURL(at.URL) {
+		return orNil(oci.Open(at.Endpoint, at.Cache))
 	}
 	if at.Kind == helmrepo.Kind || strings.HasSuffix(fetch.Redact(at.URL), "/index.yaml") {
 		return orNil(helmrepo.Open(ctx, at.Endpoint, at.Cache))

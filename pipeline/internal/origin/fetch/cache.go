@@ -20,6 +20,7 @@ import (
 //
 //	remotes/NAME-KEY/N.git     the Nth clone of a repository
 //	remotes/NAME-KEY/*.chart   the downloads from a Helm repository
+//	remotes/NAME-KEY/*.blob    the downloads from a registry, by their SHA-256
 //	locks/KKK                  the lock of every KEY that begins with KKK; there are few, so none is ever deleted
 const (
 	keyLength     = 24

@@ -43,6 +43,7 @@ type Access struct {
 	KnownHosts       string // a known_hosts file, instead of the user's and the system's
 	CAFile           string // PEM certificates, trusted beside the system's
 	Proxy            string // an http, https or socks5 URL
+	TokenHost        string // a registry's token service on another server, which may be given the login too
 }
 
 // Endpoint is a remote repository and how to reach it.

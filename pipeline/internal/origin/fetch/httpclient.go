@@ -50,10 +50,15 @@ func newHTTPClient(u *url.URL, access Access, secrets *redactor) (*httpClient, e
 	if c.login == nil || c.login.password == "" {
 		c.fallbacks = []loginSource{netrcLogin, helperLogin}
 	}
-	c.transport = &http.Transport{
-		Proxy:           func(req *http.Request) (*url.URL, error) { return dialer.proxyFor(req.URL) },
+	c.transport = dialer.transport()
+	return c, nil
+}
+
+func (d dialer) transport() *http.Transport {
+	return &http.Transport{
+		Proxy:           func(req *http.Request) (*url.URL, error) { return d.proxyFor(req.URL) },
 		DialContext:     dialWithIdleTimeout,
-		TLSClientConfig: &tls.Config{RootCAs: dialer.roots},
+		TLSClientConfig: &tls.Config{RootCAs: d.roots},
 		OnProxyConnectResponse: func(_ context.Context, _ *url.URL, _ *http.Request, resp *http.Response) error {
 			if resp.StatusCode != http.StatusOK {
 				return fmt.Errorf("proxy: %w", retry.NewStatusError(resp))
@@ -61,7 +66,6 @@ func newHTTPClient(u *url.URL, access Access, secrets *redactor) (*httpClient, e
 			return nil
 		},
 	}
-	return c, nil
 }
 
 // RoundTrip adds the login hop by hop, so that no redirect can carry it elsewhere.

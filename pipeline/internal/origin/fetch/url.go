@@ -23,7 +23,7 @@ func IsURL(repo string) bool {
 		return scpLike.MatchString(repo)
 	}
 	switch strings.ToLower(scheme) {
-	case "http", "https", "ssh", "git+ssh", "git":
+	case "http", "https", "ssh", "git+ssh", "git", "oci":
 		return true
 	}
 	return false
@@ -57,7 +57,7 @@ func Redact(rawURL string) string {
 // WebURL returns the https address of the forge's page for the repository, or "" when it cannot be told.
 func WebURL(rawURL string) string {
 	u, err := parseURL(rawURL)
-	if err != nil {
+	if err != nil || u.Scheme == "oci" {
 		return ""
 	}
 	host := u.Host
