@@ -115,7 +115,7 @@ func (m *Component) check(c *checker, i int) {
 		}
 	}
 	for j := range m.Profiles {
-		m.checkProfile(c, j, c.line("components.%d.profiles.%d", i, j))
+		m.checkProfile(c, i, j)
 	}
 }
 
@@ -123,16 +123,5 @@ func checkGlobs(c *checker, line int, globs []string, valid func(string) bool, e
 	isBad := func(pattern string) bool { return pattern == "" || !valid(pattern) }
 	if bad := slices.IndexFunc(globs, isBad); bad >= 0 {
 		c.fail(line, "%q is not a glob such as %s", globs[bad], example)
-	}
-}
-
-func (m *Component) checkProfile(c *checker, j, line int) {
-	p := &m.Profiles[j]
-	if !validName.MatchString(p.Name) {
-		c.fail(line, "a profile needs a name of letters, digits, dots, dashes and underscores")
-	}
-	isRepeat := func(other Profile) bool { return other.Name == p.Name && other.Chart == p.Chart }
-	if slices.ContainsFunc(m.Profiles[:j], isRepeat) {
-		c.fail(line, "the profile name %q is already used", p.Name)
 	}
 }

@@ -62,8 +62,10 @@ type Profile struct {
 	Chart       string   `yaml:"chart" doc:"The chart's name or folder. Default: every chart."`
 	Values      Values   `yaml:"values" doc:"Values, as in a values.yaml."`
 	Namespace   string   `yaml:"namespace" doc:"The namespace to install into."`
-	APIVersions []string `yaml:"api_versions" doc:"What the cluster serves beyond Helm's defaults, such as route.openshift.io/v1."`
+	APIVersions []string `yaml:"api_versions" doc:"What the cluster serves beyond Kubernetes' own APIs, such as route.openshift.io/v1."`
 	KubeVersion string   `yaml:"kube_version" doc:"The cluster's version."`
+	Release     string   `yaml:"release" doc:"The release name. Default: the chart's name."`
+	ValuesFiles []string `yaml:"values_files" doc:"Files of values, from the config's folder. A later one wins, and values wins over all."`
 }
 
 // Auth has the fields of fetch.Access.

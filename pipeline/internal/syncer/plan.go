@@ -54,7 +54,7 @@ func Settings(component config.Component, r release.Release) read.Settings {
 	for _, p := range component.Profiles {
 		settings.Profiles = append(settings.Profiles,
 			channel.Profile{Name: p.Name, Chart: p.Chart, Values: string(p.Values), Namespace: p.Namespace,
-				APIVersions: p.APIVersions, KubeVersion: p.KubeVersion})
+				APIVersions: p.APIVersions, KubeVersion: p.KubeVersion, Release: p.Release})
 	}
 	return settings
 }

@@ -127,7 +127,18 @@ func namedWithoutAffix(id *identifier, d *Declaration) []*Role {
 			named = append(named, id.byName[bare]...)
 		}
 	}
+	if d.Source.Profile != "" {
+		named = append(named, namedByOtherRelease(id, d)...)
+	}
 	return named
+}
+
+// namedByOtherRelease returns the roles that the same template gives under another release name.
+func namedByOtherRelease(id *identifier, d *Declaration) []*Role {
+	bare := func(d *Declaration) string { return strings.TrimPrefix(d.Name+"-", d.Source.Prefix) }
+	isSame := func(other *Declaration) bool { return other.At.Path == d.At.Path && bare(other) == bare(d) }
+	isOther := func(role *Role) bool { return !slices.ContainsFunc(role.Declarations, isSame) }
+	return slices.DeleteFunc(slices.Clone(id.roles), isOther)
 }
 
 func matchesWithoutAffix(role *Role, d *Declaration) bool {

@@ -28,6 +28,7 @@ var (
 	roles     = table[rbac.Role]("roles")
 	bindings  = table[rbac.Binding]("bindings")
 	resources = table[Resource]("resources")
+	versions  = table[string]("apiversions")
 
 	// virtual holds cluster-scoped resources that only the authorizer knows, so discovery does not list them.
 	virtual = []rbac.GroupResource{
@@ -58,6 +59,10 @@ func Roles() []rbac.Role { return roles() }
 
 // Bindings returns the bootstrap bindings. The caller must not change them.
 func Bindings() []rbac.Binding { return bindings() }
+
+// APIVersions returns what a default cluster serves, as group/version and as group/version/Kind.
+// The caller must not change them.
+func APIVersions() []string { return versions() }
 
 // IsClusterScoped reports whether r is a built-in resource without a namespace, or a subresource of one.
 func IsClusterScoped(r rbac.GroupResource) bool {

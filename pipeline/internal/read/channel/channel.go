@@ -60,6 +60,7 @@ type Profile struct {
 	Namespace   string
 	APIVersions []string
 	KubeVersion string
+	Release     string
 }
 
 // Result is what a channel found in a release. Gaps belong to sources: one that could not be read at all holds only its

@@ -15,6 +15,8 @@ import (
 	"testing"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac/builtin"
 )
 
 // kubeVersion is the version that docs/helm.md says charts are rendered for.
@@ -76,7 +78,8 @@ func (p programs) template(path string) ([]byte, error) {
 	}
 	// A schema may refer to a URL. helm template itself downloads no dependency.
 	out, err := p.run("helm", "template", chart.Name, path, "--namespace", installNamespace,
-		"--kube-version", kubeVersion, "--include-crds", "--skip-tests", "--skip-schema-validation")
+		"--kube-version", kubeVersion, "--api-versions", strings.Join(builtin.APIVersions(), ","),
+		"--include-crds", "--skip-tests", "--skip-schema-validation")
 	if err != nil && strings.Contains(err.Error(), "missing in charts/ directory") {
 		return nil, errUnvendored
 	}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -29,7 +30,8 @@ func main() {
 	ctx, out := context.Background(), os.Args[1]
 	err := errors.Join(
 		withServer(ctx, func(s *apiserver.Server) error {
-			return errors.Join(writeVersion(ctx, s, out), writeRoles(ctx, s, out), writeBindings(ctx, s, out))
+			return errors.Join(writeVersion(ctx, s, out), writeRoles(ctx, s, out), writeBindings(ctx, s, out),
+				writeAPIVersions(ctx, s, out))
 		}),
 		// Roles are those of a default cluster, but a resource behind a feature gate is still a built-in one.
 		withServer(ctx, func(s *apiserver.Server) error { return writeResources(ctx, s, out) },
@@ -144,6 +146,20 @@ func writeResources(ctx context.Context, s *apiserver.Server, out string) error 
 	return writeTable(out, "resources", slices.CompactFunc(resources, func(a, b builtin.Resource) bool {
 		return a.GroupResource == b.GroupResource
 	}))
+}
+
+func writeAPIVersions(ctx context.Context, s *apiserver.Server, out string) error {
+	served, err := s.Resources(ctx)
+	if err != nil {
+		return err
+	}
+	var versions []string
+	for _, r := range served {
+		groupVersion := path.Join(r.Group, r.Version)
+		versions = append(versions, groupVersion, path.Join(groupVersion, r.Kind))
+	}
+	slices.Sort(versions)
+	return writeTable(out, "apiversions", slices.Compact(versions))
 }
 
 func toObject(kind string, meta metav1.ObjectMeta) rbac.Object {

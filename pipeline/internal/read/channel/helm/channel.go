@@ -8,12 +8,13 @@ import (
 	"slices"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac/builtin"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 )
 
-var version = manifest.Version + memo.CodeVersion(6,
+var version = manifest.Version + builtin.Version() + memo.CodeVersion(7,
 	"helm.sh/helm/v4", "github.com/Masterminds/sprig/v3", "github.com/Masterminds/semver/v3", "k8s.io/client-go")
 
 // Channel reads chart folders and packaged charts. Job must have been passed to sandbox.ServeIfChild.
@@ -48,12 +49,28 @@ type Document struct {
 	Objects rbac.Objects `json:",omitzero"`
 }
 
-// Render returns what the chart in dir installs, with the YAML layers of values laid over its own in order.
-// An empty releaseName is the chart's name, and an empty namespace is unknown. A chart that cannot be read gives gaps.
-func Render(
-	ctx context.Context, release *channel.Release, dir, releaseName, namespace string, values []string,
-) (Rendered, error) {
-	s := settings{Folder: folderName(dir), Release: releaseName, Namespace: namespace, Values: values, KeepText: true}
+// TemplateFlags say how a program runs "helm template". The zero value stands for "helm install".
+type TemplateFlags struct {
+	// Offline gives the API versions that Helm assumes when it has no cluster to ask.
+	Offline             bool
+	SkipHooks, SkipCRDs bool
+}
+
+// Install is how a chart is installed.
+type Install struct {
+	// An empty Release is the chart's name, and an empty Namespace is unknown.
+	Release, Namespace string
+	// Values are layers of YAML, laid over the chart's own in order.
+	Values      []string
+	APIVersions []string
+	KubeVersion string
+	Template    TemplateFlags
+}
+
+// Render returns what the chart in dir installs. A chart that cannot be read gives gaps.
+func Render(ctx context.Context, release *channel.Release, dir string, in Install) (Rendered, error) {
+	s := settings{Folder: folderName(dir), Release: in.Release, Namespace: in.Namespace, Values: in.Values,
+		APIVersions: in.APIVersions, KubeVersion: in.KubeVersion, Template: in.Template, KeepText: true}
 	out, err := listFolder(release, path.Clean(dir)).render(ctx, release, s)
 	return Rendered{out.Shipped, out.Documents}, err
 }

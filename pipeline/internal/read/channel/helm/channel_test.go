@@ -55,19 +55,20 @@ func TestProfiles(t *testing.T) {
 
 func TestCapabilities(t *testing.T) {
 	result := readArchive(t, fixture(t, "capabilities"), channel.Profile{Name: "openshift", APIVersions: []string{"route.openshift.io/v1"}})
-	equal(t, grants(source(t, result, "chart").Roles), "ClusterRole/beacon: get pods")
+	equal(t, grants(source(t, result, "chart").Roles), "ClusterRole/beacon: get deployments.apps", "ClusterRole/beacon: get pods")
 	equal(t, notes(source(t, result, "chart"), rbac.Assumed), "chart/templates/role.yaml:1")
-	equal(t, grants(source(t, result, "chart@openshift").Roles), "ClusterRole/beacon: create routes.route.openshift.io", "ClusterRole/beacon: get pods")
+	equal(t, grants(source(t, result, "chart@openshift").Roles), "ClusterRole/beacon: create routes.route.openshift.io",
+		"ClusterRole/beacon: get deployments.apps", "ClusterRole/beacon: get pods")
 }
 
 func TestRender(t *testing.T) {
 	release := channeltest.Release(channeltest.Tree(appChart + "-- app/templates/r.yaml --\n" + role("{{ .Release.Name }}-{{ .Values.a }}{{ .Values.b }}")))
-	objects, err := Render(t.Context(), release, "app", "lantern", "", []string{"{a: 1, b: 1}", "b: 2"})
+	objects, err := Render(t.Context(), release, "app", Install{Release: "lantern", Values: []string{"{a: 1, b: 1}", "b: 2"}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	equal(t, grants(objects.Roles), "ClusterRole/lantern-12: get pods")
-	if objects, err = Render(t.Context(), release, "absent", "", "", nil); err != nil || len(objects.Gaps) != 1 {
+	if objects, err = Render(t.Context(), release, "absent", Install{}); err != nil || len(objects.Gaps) != 1 {
 		t.Errorf("an absent chart gave %+v, %v", objects, err)
 	}
 }
@@ -123,7 +124,7 @@ func TestCancellationIsNoGap(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	release := channeltest.Release(channeltest.Tree(appChart + "-- app/templates/r.yaml --\n" + role("r")))
-	if _, err := Render(ctx, release, "app", "", "", nil); err == nil || len(release.Cache.TakeFresh()) > 0 {
+	if _, err := Render(ctx, release, "app", Install{}); err == nil || len(release.Cache.TakeFresh()) > 0 {
 		t.Errorf("a cancelled render gave the error %v, or was remembered", err)
 	}
 }

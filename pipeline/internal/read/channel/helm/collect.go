@@ -17,7 +17,6 @@ import (
 var (
 	literalKind   = regexp.MustCompile(`(?m)^kind: *["']?([A-Za-z]+)["']?\s*$`)
 	emitsText     = regexp.MustCompile(`\b(include|template|tpl|toYaml|toJson|Files)\b|\{\{-?\s*[.$][\w.]*\s*(\||-?\}\})`)
-	testHook      = regexp.MustCompile(`helm\.sh/hook["']?\s*:[\s"'>|-]*test`)
 	changesValues = regexp.MustCompile(`\b(set|unset|merge\w*|mustMerge\w*)\s+(\$?\.Values|[$.]\s)`)
 	firstName     = regexp.MustCompile(`name: .*`)
 )
@@ -49,7 +48,13 @@ func (r *rendering) collect(active []*loadedChart) {
 // collectDefinitions reads a file under crds/, which Helm installs without rendering it.
 func (r *rendering) collectDefinitions(f file) {
 	text := []byte(f.Text)
-	r.Shipped.Add(r.inNamespace(manifest.Parse(text).Placed(f.Name, 0)))
+	objects := r.inNamespace(manifest.Parse(text).Placed(f.Name, 0))
+	if r.input.Settings.Template.SkipCRDs {
+		// The definitions are installed some other way, so their scopes still hold.
+		r.Shipped.Add(rbac.Objects{ClusterScoped: objects.ClusterScoped})
+		return
+	}
+	r.Shipped.Add(objects)
 	if !r.input.Settings.KeepText {
 		return
 	}
@@ -101,14 +106,19 @@ func (r *rendering) collectTemplate(t *template) {
 	places := newLocator(reached, t.owner.sources)
 	feed := sync.OnceValue(func() string { return r.feedOf(t) })
 	var all rbac.Objects
-	for document := range yamltext.Split([]byte(t.rendered)) {
+	for document := range yamltext.Split(trimDocuments(t.rendered)) {
+		hooks := hooksOf(document.Text)
+		if len(hooks) > 0 && r.input.Settings.Template.SkipHooks {
+			continue
+		}
+		document.Text = r.withEmptyNamesFilled(document.Text, t, reached)
 		objects := t.parse(document.Text, feed)
 		if objects.Empty() && !r.input.Settings.KeepText {
 			continue
 		}
 		objects = r.inNamespace(places.locate(objects))
 		all.Add(objects)
-		if t.isTest() || isTestHook(document.Text) {
+		if onlyTests(hooks) {
 			r.Tests.Add(objects)
 		} else {
 			r.Shipped.Add(objects)
@@ -130,10 +140,6 @@ func (r *rendering) collectTemplate(t *template) {
 				cmp.Or(r.input.Settings.KubeVersion, defaultKubeVersion)))
 		}
 	}
-}
-
-func (t *template) isTest() bool {
-	return strings.HasPrefix(t.owner.nameOf(t.file), "templates/tests/")
 }
 
 // inNamespace gives the release's namespace to the objects that need one. It edits o.

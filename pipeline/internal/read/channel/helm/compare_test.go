@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac/builtin"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/channeltest"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
@@ -52,7 +53,8 @@ func TestSamePermissionsAsTheHelmProgram(t *testing.T) {
 func helmTemplate(t *testing.T, program string, arguments ...string) ([]string, error) {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), program, slices.Concat([]string{"template"}, arguments,
-		[]string{"--namespace", "apps", "--kube-version", defaultKubeVersion, "--skip-tests", "--include-crds", "--skip-schema-validation"})...)
+		[]string{"--namespace", "apps", "--kube-version", defaultKubeVersion, "--api-versions", strings.Join(builtin.APIVersions(), ","),
+			"--skip-tests", "--include-crds", "--skip-schema-validation"})...)
 	command.Env = []string{"HOME=" + t.TempDir()}
 	rendered, err := command.Output()
 	roles := manifest.Parse(rendered).Roles

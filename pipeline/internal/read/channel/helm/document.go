@@ -2,13 +2,16 @@ package helm
 
 import (
 	"bytes"
-	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
 )
+
+var spaceAfterSeparator = regexp.MustCompile(`(?m)^---\s+`)
 
 // parse reads one rendered document. feed returns the hash of what the template depends on.
 func (t *template) parse(document []byte, feed func() string) rbac.Objects {
@@ -66,24 +69,7 @@ func holdsUnknown(rule rbac.Rule) bool {
 	return slices.ContainsFunc(wordsOf(rule), func(word string) bool { return containsAny(word, unknownWords) })
 }
 
-// isTestHook reports whether only "helm test" creates an object.
-func isTestHook(document []byte) bool {
-	if !testHook.Match(document) {
-		return false
-	}
-	document, _ = withoutUnknownLines(document)
-	var object struct {
-		Metadata struct {
-			Annotations struct {
-				Hooks string `json:"helm.sh/hook"`
-			}
-		}
-	}
-	parsed, syntaxErr := manifest.ParseDocument(document)
-	if syntaxErr != nil || json.Unmarshal(parsed.JSON, &object) != nil {
-		return false
-	}
-	return !slices.ContainsFunc(strings.Split(object.Metadata.Annotations.Hooks, ","), func(hook string) bool {
-		return !strings.HasPrefix(strings.TrimSpace(hook), "test")
-	})
+// trimDocuments drops the white space before each document, as Helm does before it parses one.
+func trimDocuments(rendered string) []byte {
+	return spaceAfterSeparator.ReplaceAll([]byte(strings.TrimLeftFunc(rendered, unicode.IsSpace)), []byte("---\n"))
 }

@@ -52,6 +52,7 @@ func (r *rendering) functions() map[string]any {
 		functions[name] = func(...any) certificate { return certificate{"certificate", "key"} }
 		functions[name+"WithKey"] = functions[name]
 	}
+	maps.Copy(functions, r.standInFunctions())
 	return functions
 }
 

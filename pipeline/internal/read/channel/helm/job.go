@@ -1,9 +1,7 @@
 package helm
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"slices"
 
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -14,14 +12,6 @@ import (
 
 // Job renders one chart with one set of values.
 var Job = sandbox.Job[input, output]{Name: "helm", Run: run}
-
-// These words stand for unknown values during a render, and become placeholders afterwards. They are short and plain,
-// so that trunc, lower and YAML leave them unchanged.
-const (
-	namespaceWord = "zqnspzq"
-	requiredWord  = "zqreqzq"
-	libraryWord   = "zqlibzq"
-)
 
 type input struct {
 	Settings settings
@@ -40,6 +30,7 @@ type settings struct {
 	Values      []string
 	APIVersions []string
 	KubeVersion string
+	Template    TemplateFlags
 	// KeepText asks for the rendered documents too, which make a stored result many times larger.
 	KeepText bool
 }
@@ -77,6 +68,8 @@ type rendering struct {
 	defines   defines
 	// running holds the templates under way, the outermost first.
 	running []*template
+	// derived holds the hashes and encodings of text with a stand-in, in lower case.
+	derived []string
 }
 
 func run(in input) (output, error) {
@@ -113,24 +106,6 @@ func (r *rendering) assume(at rbac.Location, text string) {
 	if note := (rbac.Note{Kind: rbac.Assumed, Text: text, At: at}); !slices.Contains(r.Assumed, note) {
 		r.Assumed = append(r.Assumed, note)
 	}
-}
-
-func (o output) withPlaceholders() (output, error) {
-	text, err := json.Marshal(o)
-	if err != nil {
-		return output{}, err
-	}
-	placeholders := map[string]string{
-		namespaceWord: rbac.UnknownNamespace,
-		requiredWord:  "{{required}}",
-		libraryWord:   "{{library}}",
-	}
-	for word, placeholder := range placeholders {
-		text = bytes.ReplaceAll(text, []byte(word), []byte(placeholder))
-	}
-	var replaced output
-	err = json.Unmarshal(text, &replaced)
-	return replaced, err
 }
 
 func (o output) relocated(move func(rbac.Location) rbac.Location) output {

@@ -70,7 +70,7 @@ func TestChartsThatHelmRefuses(t *testing.T) {
 		"unknown content that fails": {appChart + other + "{{ toYaml .Values.a.b }}", "nil pointer", []string{"app: gap app/templates/x.yaml:1"}},
 		"checksum of a broken template": {appChart + "-- app/templates/a.yaml --\nkind: Secret\ndata: {{ .Values.a.b }}\n" + other +
 			role("x") + `# {{ include (print .Template.BasePath "/a.yaml") . | sha256sum }}`, "left out", []string{"app: x app/templates/x.yaml:2"}},
-		"tests folder": {appChart + "-- app/templates/tests/r.yaml --\n" + role("x"), "", []string{"app#tests: x app/templates/tests/r.yaml:2"}},
+		"tests folder": {appChart + "-- app/templates/tests/r.yaml --\n" + role("x"), "", []string{"app: x app/templates/tests/r.yaml:2"}},
 		"random": {appChart + other + role(`x-{{ randAlphaNum 3 }}-{{ now | date "2006" }}-{{ (genSignedCert "a" nil nil 1 (genCA "c" 1)).Key }}-{{ keys (dict "b" 1 "a" 1) | join "" }}`),
 			"", []string{"app: x-xxx-2000-key-ab app/templates/x.yaml:2"}},
 		"endless include": {appChart + other + `{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`, "", []string{"app: gap app/templates/x.yaml:1"}},

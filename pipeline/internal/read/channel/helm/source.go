@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
@@ -21,6 +22,7 @@ func (c topChart) sources(
 			continue
 		}
 		s := settings{
+			Release:     profile.Release,
 			Namespace:   profile.Namespace,
 			Values:      []string{profile.Values},
 			APIVersions: profile.APIVersions,
@@ -40,7 +42,8 @@ func (c topChart) sources(
 		if !failed {
 			hidden = append(hidden, out.Hidden)
 		}
-		source := rbac.Source{Name: c.source, Path: c.path, Class: c.class, Profile: profile.Name, Prefix: c.name + "-"}
+		source := rbac.Source{Name: c.source, Path: c.path, Class: c.class, Profile: profile.Name}
+		source.Prefix = c.prefixOf(out.Shipped, profile.Release)
 		tests := source
 		tests.Name = c.source + "#tests"
 		tests.Class = rbac.Test
@@ -59,6 +62,20 @@ func (c topChart) sources(
 	sources[0].Notes = append(sources[0].Notes, hiddenInAll(hidden)...)
 	sources = slices.DeleteFunc(sources, func(s rbac.Source) bool { return s.Empty() && len(s.Notes) == 0 })
 	return sources, installed, nil
+}
+
+// prefixOf returns what the chart puts before its names: by convention the release's name, its own, or both.
+func (c topChart) prefixOf(objects rbac.Objects, release string) string {
+	if release != "" {
+		for _, prefix := range []string{release + "-" + c.name + "-", release + "-"} {
+			for _, object := range objects.All() {
+				if strings.HasPrefix(object.Name+"-", prefix) {
+					return prefix
+				}
+			}
+		}
+	}
+	return c.name + "-"
 }
 
 // withoutExcluded lets the config exclude single templates. It edits o.

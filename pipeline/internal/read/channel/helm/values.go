@@ -15,8 +15,6 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 )
 
-const defaultKubeVersion = "v1.37.0"
-
 // values turns subcharts on and off, and returns what templates see. The schema is not checked: it may name URLs.
 func (r *rendering) values(top *loadedChart) (common.Values, error) {
 	s := r.input.Settings
@@ -28,13 +26,10 @@ func (r *rendering) values(top *loadedChart) (common.Values, error) {
 		}
 		given = loader.MergeMaps(given, values)
 	}
-	kube, err := common.ParseKubeVersion(cmp.Or(s.KubeVersion, defaultKubeVersion))
+	capabilities, err := s.capabilities()
 	if err != nil {
-		return nil, fmt.Errorf("the profile's Kubernetes version: %w", err)
+		return nil, err
 	}
-	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.KubeVersion = *kube
-	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, s.APIVersions)
 	if err := chartutil.ProcessDependencies(top.chart, given); err != nil {
 		return nil, err
 	}

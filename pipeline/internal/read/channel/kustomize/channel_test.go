@@ -59,7 +59,7 @@ func TestObjectsPointAtTheirAuthors(t *testing.T) {
 
 func TestChartsKeepTheirPlaces(t *testing.T) {
 	source := sourceNamed(t, readArchive(t, fixture(t, "chart")), "deploy")
-	rendered, err := helm.Render(t.Context(), channeltest.Release(channeltest.Tree(fixture(t, "chart"))), "deploy/charts/lantern", "", "", nil)
+	rendered, err := helm.Render(t.Context(), channeltest.Release(channeltest.Tree(fixture(t, "chart"))), "deploy/charts/lantern", helm.Install{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,7 +73,7 @@ func TestUntidyCharts(t *testing.T) {
 	const role = "apiVersion: rbac.authorization.k8s.io/%s\nkind: Role\nmetadata:\n  name: %s\n%s\n"
 	const rules = "rules:\n- {apiGroups: [''], resources: [pods], verbs: [get]}"
 	file := func(name, text string) string { return "-- app/charts/c/" + name + " --\n" + text }
-	source := sourceNamed(t, readArchive(t, start+"namePrefix: x-\nhelmCharts: [{name: c}]\n"+
+	source := sourceNamed(t, readArchive(t, start+"namePrefix: x-\nhelmCharts: [{includeCRDs: true, name: c}]\n"+
 		file("Chart.yaml", "{name: c, version: 1.0.0}\n")+
 		file("crds/a.yaml", "# first\n---\n"+fmt.Sprintf(role, "v1", "beside", rules))+
 		file("templates/b.yaml", fmt.Sprintf(role, "v1beta1", "old", "  namespace: {{ .Release.Namespace }}\n"+rules))+

@@ -47,18 +47,23 @@ func (s *scope) addChart(ctx context.Context, in *instance, c chart) error {
 	for outer := in; outer != nil; outer = outer.parent {
 		namespace = cmp.Or(namespace, outer.Namespace)
 	}
-	releaseName := cmp.Or(c.ReleaseName, "release-name")
-	rendered, err := helm.Render(ctx, s.release, folder.path, releaseName, namespace, s.chartValues(c))
+	rendered, err := helm.Render(ctx, s.release, folder.path, helm.Install{
+		Release:     cmp.Or(c.ReleaseName, "release-name"),
+		Namespace:   namespace,
+		Values:      s.chartValues(c),
+		APIVersions: c.ApiVersions,
+		KubeVersion: c.KubeVersion,
+		Template:    helm.TemplateFlags{Offline: true, SkipHooks: c.SkipHooks, SkipCRDs: !c.IncludeCRDs},
+	})
 	if err != nil {
 		return err
 	}
 	for _, gap := range rendered.Gaps {
 		s.addMissing(gap)
 	}
-	if len(c.ApiVersions) > 0 || c.KubeVersion+c.NameTemplate != "" {
+	if c.NameTemplate != "" {
 		s.addGap(rbac.Gap{At: c.at, Content: hashOf([]string{folder.Hash.String(), s.hashOfSettings(c)}),
-			Reason: "the chart was rendered without its apiVersions, kubeVersion and nameTemplate; " +
-				"give them in a Helm profile"})
+			Reason: "the chart was rendered without its nameTemplate; give it a releaseName"})
 	}
 	for _, d := range s.chartDocuments(rendered, cmp.Or(namespace, rbac.UnknownNamespace)) {
 		s.addObject(in, cmp.Or(d.authoredAt().Path, folder.path), d)
