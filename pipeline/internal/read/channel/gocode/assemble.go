@@ -66,6 +66,9 @@ func (i *instance) addRoles(objects *rbac.Objects, open openRoles) bool {
 	counts := true
 	for _, role := range i.Roles {
 		role.Name = i.nameOf(role.Name)
+		if i.deletion == maybeDeleted {
+			role.Rules = doubtedRules(role.Rules, doubtDeleted)
+		}
 		if i.unattached {
 			role = open.judge(i, role)
 			counts = role.Class == ""

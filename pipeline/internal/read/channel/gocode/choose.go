@@ -16,7 +16,8 @@ import (
 func choose(repo *repository, results []*fileResult) []*instance {
 	type variant struct{ chain, shapeHash string }
 	var all []*instance
-	called := map[string]bool{}
+	// called has the least deletion among the callers of a chain. One that may only delete speaks for no other.
+	called := map[string]deletion{}
 	used := map[string]bool{}
 	variants := map[variant]*instance{}
 	for _, r := range results {
@@ -29,7 +30,9 @@ func choose(repo *repository, results []*fileResult) []*instance {
 				continue
 			}
 			for _, chain := range i.callChains[1:] {
-				called[chain] = true
+				if least, found := called[chain]; !found || i.deletion < least {
+					called[chain] = i.deletion
+				}
 			}
 			key := variant{i.callChains[0], i.shapeHash}
 			if variants[key] == nil || variants[key].foreign && !i.foreign {
@@ -37,9 +40,16 @@ func choose(repo *repository, results []*fileResult) []*instance {
 			}
 		}
 	}
-	chosen := map[*instance]bool{}
+	isOutermost := func(i *instance) bool {
+		if len(i.callChains) == 0 {
+			return true
+		}
+		least, isCalled := called[i.callChains[0]]
+		return !used[i.callChains[0]] && (!isCalled || least > i.deletion || i.exported)
+	}
+	outermost := map[*instance][]*instance{}
 	for _, i := range all {
-		if len(i.callChains) > 0 && (called[i.callChains[0]] || used[i.callChains[0]]) {
+		if !isOutermost(i) {
 			continue
 		}
 		innermost := i
@@ -49,9 +59,28 @@ func choose(repo *repository, results []*fileResult) []*instance {
 			}
 		}
 		// Rules that one caller drops are not reported on their own if another caller puts them in a role.
-		chosen[innermost] = !innermost.passThrough && (!innermost.unattached || !used[innermost.callChains[0]])
+		if !innermost.passThrough && (!innermost.unattached || !used[innermost.callChains[0]]) {
+			outermost[innermost] = append(outermost[innermost], i)
+		}
 	}
-	return slices.DeleteFunc(all, func(i *instance) bool { return !chosen[i] })
+	var chosen []*instance
+	for _, i := range all {
+		if outermost[i] != nil {
+			chosen = append(chosen, i.usedBy(outermost[i]))
+		}
+	}
+	return chosen
+}
+
+// usedBy returns a copy of i that goes as far as any of the instances that it stands for.
+func (i *instance) usedBy(outermost []*instance) *instance {
+	merged := *i
+	merged.deletion = maybeDeleted
+	for _, outer := range outermost {
+		merged.deletion = min(merged.deletion, outer.deletion)
+		merged.reach = max(merged.reach, outer.reach)
+	}
+	return &merged
 }
 
 // withoutStrays drops what says nothing unless a binding names it: an account in code that cleans up, and a workload
@@ -70,8 +99,11 @@ func withoutStrays(instances []*instance) []*instance {
 	return slices.DeleteFunc(instances, func(i *instance) bool {
 		switch {
 		case len(i.callChains) == 0:
+		case i.isEmptyStub():
+			return true
 		case len(i.Accounts) > 0:
-			return cleanupName.MatchString(i.function()) && !bound[i.Accounts[0].Name]
+			cleansUp := i.deletion == maybeDeleted || cleanupName.MatchString(i.function())
+			return cleansUp && !bound[i.Accounts[0].Name]
 		case len(i.Workloads) > 0:
 			account := i.Workloads[0].Account
 			return isOnlyPlaceholder(account) && !boundIn[mention{path.Dir(i.path), account}]

@@ -3,38 +3,24 @@ package gocode
 import (
 	"bytes"
 	"go/ast"
-	"go/token"
 	"path"
 	"regexp"
 	"slices"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-var (
-	deletingCall = regexp.MustCompile(`^[dD]elete|^[eE]nsure\w*(Deleted|Absent)$`)
-	alsoWrites   = regexp.MustCompile(`(?i)create|apply|update|replace`)
-	// deletionList matches the name of a variable or function that holds what is to be deleted.
-	deletionList = regexp.MustCompile(`(^t|T)o(Be)?(Delete|Remove|Prune)|For(Deletion|Removal)`)
-	// cleanupName matches a function whose name only suggests so. That is enough for an account that nothing binds.
-	cleanupName = regexp.MustCompile(`(?i)deprecated|obsolete|legacy|stale|^(delete|remove|cleanup|uninstall)`)
+// cleanupName matches a function whose name suggests that it cleans up. That is enough for an account that nothing binds.
+var cleanupName = regexp.MustCompile(`(?i)deprecated|obsolete|legacy|stale|^(delete|remove|cleanup|uninstall)`)
+
+// deletion tells how sure it is that an object is built only to be deleted.
+type deletion int
+
+const (
+	notDeleted deletion = iota
+	maybeDeleted
+	surelyDeleted
 )
-
-// deletions are the literals and calls of a file whose results are only deleted.
-type deletions struct {
-	ends map[token.Pos]bool
-	// calls counts those calls by the name of their function.
-	calls map[string]int
-}
-
-// deletionSearch follows the variables of one function, by name, back from where they are deleted.
-type deletionSearch struct {
-	*deletions
-	// sources are the expressions that each variable is given, and uses counts its uses that may keep an object.
-	sources map[string][]ast.Expr
-	uses    map[string]int
-	roots   []ast.Expr
-	// harmless are the identifiers that are no such use.
-	harmless map[*ast.Ident]bool
-}
 
 // mayDelete spares most functions the search.
 func mayDelete(code []byte) bool {
@@ -42,133 +28,93 @@ func mayDelete(code []byte) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(code, []byte(word)) })
 }
 
-func (d *deletions) addFunction(f *ast.FuncDecl) {
-	s := deletionSearch{d, map[string][]ast.Expr{}, map[string]int{}, nil, map[*ast.Ident]bool{}}
-	ast.Inspect(f.Body, func(node ast.Node) bool {
-		s.visit(f, node)
-		return true
-	})
-	for name, sources := range s.sources {
-		if deletionList.MatchString(name) {
-			s.roots = append(s.roots, sources...)
+// deletionOf follows an object from its literal out through the calls that return it.
+// escapes says that one of these functions does more than return it.
+func deletionOf(sites []site) (d deletion, escapes bool) {
+	for _, s := range slices.Backward(sites) {
+		if s.fate&written != 0 {
+			return notDeleted, true
 		}
+		d = max(d, s.fate.deletion(escapes))
+		escapes = escapes || s.fate&onlyReturned == 0
 	}
-	for i := 0; i < len(s.roots); i++ {
-		s.mark(s.roots[i])
-	}
+	return d, escapes
 }
 
-func (s *deletionSearch) visit(f *ast.FuncDecl, node ast.Node) {
-	switch n := node.(type) {
-	case *ast.Ident:
-		if !s.harmless[n] {
-			s.uses[n.Name]++
-		}
-	case *ast.SelectorExpr:
-		s.harmless[n.Sel] = true
-		if slices.Contains([]string{"Name", "Namespace", "GetName", "GetNamespace"}, n.Sel.Name) {
-			s.ignore(n.X)
-		}
-	case *ast.AssignStmt:
-		for i, target := range n.Lhs {
-			if len(n.Lhs) == len(n.Rhs) {
-				s.give(target, n.Rhs[i])
-			}
-		}
-	case *ast.ValueSpec:
-		for i, name := range n.Names {
-			s.ignore(name)
-			if len(n.Names) == len(n.Values) {
-				s.give(name, n.Values[i])
-			}
-		}
-	case *ast.RangeStmt:
-		s.give(n.Value, n.X)
-	case *ast.ReturnStmt:
-		if len(n.Results) > 0 && deletionList.MatchString(f.Name.Name) && !alsoWrites.MatchString(f.Name.Name) {
-			s.roots = append(s.roots, n.Results[0])
-		}
-	case *ast.CallExpr:
-		if name := typeName(n.Fun); deletingCall.MatchString(name) && !alsoWrites.MatchString(name) {
-			s.roots = append(s.roots, n.Args...)
-		}
+func (f fate) deletion(escaped bool) deletion {
+	switch {
+	case f&onlyDeleted != 0 && !escaped:
+		return surelyDeleted
+	case f&seemsDeleted != 0:
+		return maybeDeleted
 	}
+	return notDeleted
 }
 
-func (s *deletionSearch) ignore(x ast.Expr) {
-	if name, ok := x.(*ast.Ident); ok {
-		s.harmless[name] = true
-	}
-}
-
-func (s *deletionSearch) give(target, source ast.Expr) {
-	name, ok := target.(*ast.Ident)
-	if !ok {
-		return
-	}
-	s.ignore(name)
-	call, ok := source.(*ast.CallExpr)
-	if ok && localType(call.Fun) == "append" && len(call.Args) > 0 && localType(call.Args[0]) == name.Name {
-		s.ignore(call.Args[0])
-		s.sources[name.Name] = append(s.sources[name.Name], call.Args[1:]...)
-		return
-	}
-	s.sources[name.Name] = append(s.sources[name.Name], source)
-}
-
-// mark takes note that the value of x is deleted.
-func (s *deletionSearch) mark(x ast.Expr) {
-	switch x := x.(type) {
-	case *ast.UnaryExpr:
-		s.roots = append(s.roots, x.X)
-	case *ast.Ident:
-		if s.harmless[x] {
-			return
-		}
-		s.ignore(x)
-		s.uses[x.Name]--
-		if s.uses[x.Name] == 0 {
-			s.roots = append(s.roots, s.sources[x.Name]...)
-		}
-	case *ast.CompositeLit:
-		s.ends[x.End()] = true
-		if elementOf(x.Type) != nil {
-			s.roots = append(s.roots, x.Elts...)
-		}
-	case *ast.CallExpr:
-		if localType(x.Fun) == "append" {
-			s.roots = append(s.roots, x.Args...)
-		} else if !s.ends[x.End()] && !alsoWrites.MatchString(typeName(x.Fun)) {
-			s.ends[x.End()] = true
-			s.calls[typeName(x.Fun)]++
-		}
-	}
-}
-
-// withoutDeleted returns the instances of r that are built for more than being deleted.
+// withoutDeleted returns copies of the instances of r that may be built for more than being deleted.
 func (repo *repository) withoutDeleted(r *fileResult) []*instance {
-	return slices.DeleteFunc(slices.Clone(r.instances), func(i *instance) bool {
-		return i.deleted || repo.onlyDeletes(r, i.function())
-	})
+	var kept []*instance
+	byCallers := map[string]fate{}
+	for _, shared := range r.instances {
+		i := *shared
+		if _, known := byCallers[i.function()]; !known {
+			byCallers[i.function()] = repo.fateOfResult(r, i.function())
+		}
+		if !i.written {
+			i.deletion = max(i.deletion, byCallers[i.function()].deletion(i.escapes))
+		}
+		if i.deletion != surelyDeleted {
+			kept = append(kept, &i)
+		}
+	}
+	return kept
 }
 
-// onlyDeletes reports whether a function of r is private to its package, which only ever deletes what it returns.
-func (repo *repository) onlyDeletes(r *fileResult, name string) bool {
-	if ast.IsExported(name) || r.deletedCalls[name] == 0 {
-		return false
+// fateOfResult returns what every caller does with the result of a function of r that is private to its package.
+func (repo *repository) fateOfResult(r *fileResult, name string) fate {
+	if ast.IsExported(name) || !r.deletedCalls[name] {
+		return 0
 	}
+	common := onlyDeleted | seemsDeleted
 	others := -1 // its declaration
 	for _, b := range repo.mentioning(path.Dir(r.path), []string{name}) {
 		file, err := repo.parse(b)
 		if err != nil {
-			return false
+			return 0
 		}
 		for node := range ast.Preorder(file.syntax) {
-			if mention, ok := node.(*ast.Ident); ok && mention.Name == name {
-				others++
+			switch n := node.(type) {
+			case *ast.Ident:
+				others += oneIf(n.Name == name)
+			case *ast.CallExpr:
+				if typeName(n.Fun) == name {
+					others--
+					common &= file.fates[n.End()]
+				}
 			}
 		}
-		others -= file.deleted.calls[name]
 	}
-	return others == 0
+	if others != 0 {
+		return 0
+	}
+	return common
+}
+
+// deletedCalls returns the functions whose result a file seems to delete somewhere.
+func deletedCalls(file *goFile) map[string]bool {
+	names := map[string]bool{}
+	for node := range ast.Preorder(file.syntax) {
+		if call, ok := node.(*ast.CallExpr); ok && file.fates[call.End()]&seemsDeleted != 0 {
+			names[typeName(call.Fun)] = true
+		}
+	}
+	return names
+}
+
+// isEmptyStub reports whether a role or a binding seems to be deleted, and would grant nothing if it were not.
+func (i *instance) isEmptyStub() bool {
+	hasRules := func(r rbac.Role) bool { return len(r.Rules)+len(r.Selectors) > 0 }
+	hasSubjects := func(b rbac.Binding) bool { return len(b.Subjects) > 0 }
+	return i.deletion == maybeDeleted && len(i.Gaps)+len(i.Accounts)+len(i.Workloads) == 0 &&
+		!slices.ContainsFunc(i.Roles, hasRules) && !slices.ContainsFunc(i.Bindings, hasSubjects)
 }

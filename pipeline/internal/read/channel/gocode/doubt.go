@@ -12,10 +12,19 @@ import (
 const (
 	doubtPart      = "only a part of its list is used, and which part was not worked out"
 	doubtUnreached = "it was not seen to reach a role, but may reach one through code that was not followed"
+	doubtDeleted   = "a name in the code suggests that its role is built only to be deleted"
 )
 
 func doubtCondition(file *goFile) string {
 	return fmt.Sprintf("it depends on a condition in %s that was not decided", path.Base(file.path))
+}
+
+func doubtedRules(rules []rbac.Rule, reason string) []rbac.Rule {
+	rules = slices.Clone(rules)
+	for n := range rules {
+		rules[n].Doubt = reason
+	}
+	return rules
 }
 
 // doubted marks the items that v has and old has not, if v is a list.

@@ -38,6 +38,8 @@ type evaluator struct {
 	// patched holds the rules that were assigned to an unknown role, and handed those that were given to code
 	// which may make a role of them.
 	patched, handed []value
+	// exported holds what other packages can get from this file.
+	exported []value
 	// journal holds the writes of the open branches, to undo them.
 	journal []write
 	// clock advances with each branch that opens.
@@ -73,8 +75,7 @@ type scope struct {
 type site struct {
 	at     rbac.Location
 	offset token.Pos
-	// deleted marks one whose result is only deleted.
-	deleted bool
+	fate   fate
 }
 
 // origin tells how an object came to be: the calls that led to its literal, and that literal last.
@@ -97,7 +98,7 @@ func readFile(repo *repository, b blob) *fileResult {
 		files:   map[string]*goFile{b.path: file},
 		globals: map[string]*cell{},
 	}
-	r := &fileResult{path: b.path, lookups: e.lookups, deletedCalls: file.deleted.calls}
+	r := &fileResult{path: b.path, lookups: e.lookups, deletedCalls: deletedCalls(file)}
 	for _, declaration := range file.syntax.Decls {
 		if code := file.source(declaration); !mentionsRBAC(code) && !buildsWorkload(code) {
 			continue
@@ -107,6 +108,7 @@ func readFile(repo *repository, b blob) *fileResult {
 			owner := file.displayName(d)
 			returned := e.run(declared(file, d), &frame{file: file, owner: owner}, nil, nil)
 			e.runMethods(file, d, returned)
+			e.export(d.Name.Name, file.source(d.Type), returned...)
 			r.addManifests(e, file, d, owner)
 		case *ast.GenDecl:
 			for _, spec := range d.Specs {
@@ -132,7 +134,7 @@ func readFile(repo *repository, b blob) *fileResult {
 func (e *evaluator) initialize(file *goFile, spec *ast.ValueSpec) {
 	for i, initializer := range spec.Values {
 		if name := spec.Names[min(i, len(spec.Names)-1)].Name; file.values[name] == initializer {
-			e.force(e.global(file, name).value)
+			e.export(name, file.source(spec), e.force(e.global(file, name).value))
 		} else {
 			e.initializer(file, name, initializer)
 		}
@@ -259,5 +261,5 @@ func (e *evaluator) define(s *scope, name string, v value) *cell {
 }
 
 func (f *frame) sitesTo(node ast.Node) []site {
-	return append(slices.Clip(f.calls), site{f.file.at(node.Pos()), node.End(), f.file.deleted.ends[node.End()]})
+	return append(slices.Clip(f.calls), site{f.file.at(node.Pos()), node.End(), f.file.fates[node.End()]})
 }

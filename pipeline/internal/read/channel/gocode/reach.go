@@ -1,6 +1,7 @@
 package gocode
 
 import (
+	"bytes"
 	"go/ast"
 	"path"
 	"regexp"
@@ -43,6 +44,49 @@ func (e *evaluator) rulesIn(values []value) map[*record]bool {
 	return rules
 }
 
+// export takes note of the values of a function or a variable that other packages can use. Not all of them are read.
+func (e *evaluator) export(name string, declaration []byte, values ...value) {
+	if !ast.IsExported(name) {
+		return
+	}
+	e.exported = append(e.exported, values...)
+	if bytes.Contains(declaration, []byte(kindRule)) {
+		e.rulesWithin(values) // builds the rules that helpers in other files make
+	}
+}
+
+// rulesWithin returns the rules at any depth of values.
+func (e *evaluator) rulesWithin(values []value) map[*record]bool {
+	rules, seen := map[*record]bool{}, map[value]bool{}
+	pending := slices.Clone(values)
+	for i := 0; i < len(pending); i++ {
+		if seen[pending[i]] {
+			continue
+		}
+		seen[pending[i]] = true
+		switch v := pending[i].(type) {
+		case *lazy:
+			pending = append(pending, e.force(v))
+		case *list:
+			pending = append(pending, v.items...)
+		case *choice:
+			pending = append(pending, v.options...)
+		case *results:
+			pending = append(pending, v.values...)
+		case *table:
+			pending = append(pending, v.values...)
+		case *record:
+			rules[v] = v.kind == kindRule
+			for _, key := range v.keys {
+				if v.kind == "" {
+					pending = append(pending, v.get(key))
+				}
+			}
+		}
+	}
+	return rules
+}
+
 // openRoles are the roles of a release that take rules from code that was not followed.
 type openRoles struct {
 	repo    *repository
@@ -71,10 +115,7 @@ func (open openRoles) judge(i *instance, role rbac.Role) rbac.Role {
 	switch {
 	case i.reach == reachesRole:
 	case i.reach == mayReachRole || open.mayTake(i):
-		role.Rules = slices.Clone(role.Rules)
-		for n := range role.Rules {
-			role.Rules[n].Doubt = doubtUnreached
-		}
+		role.Rules = doubtedRules(role.Rules, doubtUnreached)
 	default:
 		role.Class = rbac.Quoted
 		role.Partial = false

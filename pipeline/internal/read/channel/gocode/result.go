@@ -19,8 +19,8 @@ type fileResult struct {
 	// rest is what assemble takes as it is, without comparing it with other files.
 	rest rbac.Objects
 	size float64
-	// deletedCalls counts the calls whose result is only deleted, by function.
-	deletedCalls map[string]int
+	// deletedCalls has the functions whose result the file seems to delete somewhere.
+	deletedCalls map[string]bool
 }
 
 // instance is an object, or a rule outside any role, as one chain of calls builds it.
@@ -40,8 +40,11 @@ type instance struct {
 	reach reach
 	// takesRules marks a role with rules that were not read.
 	takesRules bool
-	// deleted marks an object that is built only to be deleted.
-	deleted bool
+	// exported marks such a rule that other packages can get.
+	exported bool
+	deletion deletion
+	// escapes marks an object that its function does not only return, and written one that goes to a call like Create.
+	escapes, written bool
 	// paths are the files that build it, and unknowns the labels of the values that its gaps are about.
 	paths, unknowns []string
 	rbac.Objects
@@ -69,6 +72,11 @@ func (r *fileResult) addBuilt(e *evaluator) {
 		}
 	}
 	patched, handed := e.rulesIn(e.patched), e.rulesIn(e.handed)
+	var exported map[*record]bool
+	// The search evaluates code that nothing else needs, so it is kept to the files that have loose rules.
+	if slices.ContainsFunc(rules, func(rule *record) bool { return !used[rule] }) {
+		exported = e.rulesWithin(e.exported)
+	}
 	for _, built := range rules {
 		if used[built] {
 			r.used = append(r.used, callChainsOf(built.origin)...)
@@ -82,12 +90,13 @@ func (r *fileResult) addBuilt(e *evaluator) {
 			found.Roles = []rbac.Role{role}
 			i := r.add(built.origin, found)
 			i.unattached = true
+			i.exported = exported[built]
 			i.unknowns = unknowns
 			i.passThrough = len(role.Rules) > 0 && !slices.ContainsFunc(role.Rules, hasLiteralItem)
 			switch {
 			case kinds[built] != "" || patched[built]:
 				i.reach = reachesRole
-			case handed[built]:
+			case handed[built] || exported[built]:
 				i.reach = mayReachRole
 			}
 		}
@@ -165,8 +174,9 @@ func (r *fileResult) add(o *origin, found rbac.Objects) *instance {
 		foreign:    o.sites[0].at.Path != r.path,
 		Objects:    found,
 	}
+	i.deletion, i.escapes = deletionOf(o.sites)
 	for _, s := range o.sites {
-		i.deleted = i.deleted || s.deleted
+		i.written = i.written || s.fate&written != 0
 		i.paths = appendNew(i.paths, []string{s.at.Path})
 	}
 	r.instances = append(r.instances, i)

@@ -37,7 +37,7 @@ type goFile struct {
 	// nameCounts counts the functions and methods of each name.
 	nameCounts  map[string]int
 	importsRBAC bool
-	deleted     deletions
+	fates       fates
 }
 
 func parseFile(name string, content []byte) (*goFile, error) {
@@ -61,7 +61,7 @@ func parseFile(name string, content []byte) (*goFile, error) {
 		builders:    map[string]bool{},
 		nameCounts:  map[string]int{},
 		importsRBAC: importsRBAC(syntax),
-		deleted:     deletions{map[token.Pos]bool{}, map[string]int{}},
+		fates:       fates{},
 	}
 	// A constant under a build constraint has another value in another build.
 	isVariant := bytes.Contains(content[:f.lines.Offset(syntax.Package)], []byte("//go:build "))
@@ -72,8 +72,8 @@ func parseFile(name string, content []byte) (*goFile, error) {
 			key := functionKey(d)
 			f.functions[key] = d
 			f.builders[key] = buildsRBAC(f.source(d)) || buildsWorkload(f.source(d))
-			if d.Body != nil && mayDelete(f.source(d)) {
-				f.deleted.addFunction(d)
+			if d.Body != nil && (mayDelete(f.source(d)) || mentionsRBAC(f.source(d))) {
+				f.fates.addFunction(d)
 			}
 		case *ast.GenDecl:
 			for _, spec := range d.Specs {

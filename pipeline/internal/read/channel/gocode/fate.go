@@ -1,0 +1,181 @@
+package gocode
+
+import (
+	"go/ast"
+	"go/token"
+	"maps"
+	"regexp"
+	"slices"
+)
+
+var (
+	deletingCall = regexp.MustCompile(`^[dD]elete|^[eE]nsure\w*(Deleted|Absent)$`)
+	writingCall  = regexp.MustCompile(`(?i)create|apply|update|replace`)
+	twoActions   = regexp.MustCompile(`(And|Or|Then)[A-Z]`)
+	// deletionList matches the name of a variable or function that holds what is to be deleted.
+	deletionList = regexp.MustCompile(`(^t|T)o(Be)?(Delete|Remove|Prune)|For(Deletion|Removal)`)
+)
+
+// fate is a set of what a function does with the result of a literal or a call.
+type fate uint8
+
+const (
+	// onlyDeleted goes to a method named Delete and nowhere else.
+	onlyDeleted fate = 1 << iota
+	// seemsDeleted goes only where a name speaks of deleting.
+	seemsDeleted
+	onlyReturned
+	// written goes to a call such as Create, and maybe elsewhere too.
+	written
+)
+
+// fates are those of the literals and calls of a file, by where they end.
+type fates map[token.Pos]fate
+
+// fateSearch follows the variables of one function, by name, back from where they are used.
+type fateSearch struct {
+	function string
+	// sources are the expressions that each variable is given, and uses counts its uses that may keep an object.
+	sources map[string][]ast.Expr
+	uses    map[string]int
+	// isLocal leaves out package variables, parameters and named results, which outlive their last use here.
+	isLocal map[string]bool
+	// sinks are the expressions that meet each fate directly.
+	sinks map[fate][]ast.Expr
+	// harmless are the identifiers that are no such use.
+	harmless map[*ast.Ident]bool
+}
+
+func (all fates) addFunction(f *ast.FuncDecl) {
+	s := fateSearch{f.Name.Name, map[string][]ast.Expr{}, map[string]int{}, map[string]bool{}, map[fate][]ast.Expr{},
+		map[*ast.Ident]bool{}}
+	for node := range ast.Preorder(f.Body) {
+		s.visit(node)
+	}
+	for name, sources := range s.sources {
+		if deletionList.MatchString(name) {
+			s.sink(seemsDeleted, sources...)
+		}
+	}
+	for met := range s.sinks {
+		for _, x := range s.trace(met) {
+			all[x.End()] |= met
+		}
+	}
+}
+
+func (s *fateSearch) visit(node ast.Node) {
+	switch n := node.(type) {
+	case *ast.Ident:
+		if !s.harmless[n] {
+			s.uses[n.Name]++
+		}
+	case *ast.SelectorExpr:
+		s.harmless[n.Sel] = true
+		if slices.Contains([]string{"Name", "Namespace", "GetName", "GetNamespace"}, n.Sel.Name) {
+			s.ignore(n.X)
+		}
+	case *ast.AssignStmt:
+		for i, target := range n.Lhs {
+			if len(n.Lhs) == len(n.Rhs) {
+				s.give(target, n.Rhs[i], n.Tok == token.DEFINE)
+			}
+		}
+	case *ast.ValueSpec:
+		for i, name := range n.Names {
+			s.ignore(name)
+			s.isLocal[name.Name] = true
+			if len(n.Names) == len(n.Values) {
+				s.give(name, n.Values[i], true)
+			}
+		}
+	case *ast.RangeStmt:
+		s.give(n.Value, n.X, n.Tok == token.DEFINE)
+	case *ast.ReturnStmt:
+		s.sink(onlyReturned, n.Results...)
+		if len(n.Results) > 0 && suggests(deletionList, s.function) {
+			s.sink(seemsDeleted, n.Results[0])
+		}
+	case *ast.CallExpr:
+		s.visitCall(n)
+	}
+}
+
+func (s *fateSearch) visitCall(call *ast.CallExpr) {
+	name := typeName(call.Fun)
+	if _, isMethod := call.Fun.(*ast.SelectorExpr); isMethod && name == "Delete" {
+		s.sink(onlyDeleted, call.Args...)
+	}
+	if suggests(deletingCall, name) {
+		s.sink(seemsDeleted, call.Args...)
+	} else if writingCall.MatchString(name) {
+		s.sink(written, call.Args...)
+	}
+}
+
+// suggests reports whether a function's name speaks of deleting and of nothing else.
+func suggests(deleting *regexp.Regexp, name string) bool {
+	return deleting.MatchString(name) && !writingCall.MatchString(name) && !twoActions.MatchString(name)
+}
+
+func (s *fateSearch) sink(met fate, values ...ast.Expr) {
+	s.sinks[met] = append(s.sinks[met], values...)
+}
+
+func (s *fateSearch) ignore(x ast.Expr) {
+	if name, ok := x.(*ast.Ident); ok {
+		s.harmless[name] = true
+	}
+}
+
+func (s *fateSearch) give(target, source ast.Expr, declares bool) {
+	name, ok := target.(*ast.Ident)
+	if !ok {
+		return
+	}
+	s.ignore(name)
+	s.isLocal[name.Name] = s.isLocal[name.Name] || declares
+	call, ok := source.(*ast.CallExpr)
+	if ok && localType(call.Fun) == "append" && len(call.Args) > 0 && localType(call.Args[0]) == name.Name {
+		s.ignore(call.Args[0])
+		s.sources[name.Name] = append(s.sources[name.Name], call.Args[1:]...)
+		return
+	}
+	s.sources[name.Name] = append(s.sources[name.Name], source)
+}
+
+// trace returns the literals and calls whose results meet a fate.
+func (s *fateSearch) trace(met fate) (found []ast.Expr) {
+	pending := slices.Clone(s.sinks[met])
+	otherUses := maps.Clone(s.uses)
+	seen := map[ast.Expr]bool{}
+	for i := 0; i < len(pending); i++ {
+		if seen[pending[i]] {
+			continue
+		}
+		seen[pending[i]] = true
+		switch x := pending[i].(type) {
+		case *ast.UnaryExpr:
+			pending = append(pending, x.X)
+		case *ast.Ident:
+			otherUses[x.Name] -= oneIf(!s.harmless[x])
+			isFirst := otherUses[x.Name] == s.uses[x.Name]-1
+			isLast := otherUses[x.Name] == 0 && s.isLocal[x.Name]
+			if met == written && isFirst || met != written && isLast {
+				pending = append(pending, s.sources[x.Name]...)
+			}
+		case *ast.CompositeLit:
+			found = append(found, x)
+			if elementOf(x.Type) != nil {
+				pending = append(pending, x.Elts...)
+			}
+		case *ast.CallExpr:
+			if localType(x.Fun) == "append" {
+				pending = append(pending, x.Args...)
+			} else if !writingCall.MatchString(typeName(x.Fun)) || met == written {
+				found = append(found, x)
+			}
+		}
+	}
+	return found
+}
