@@ -59,3 +59,16 @@ func TestAChartAtTheRootOwnsOnlyItsOwn(t *testing.T) {
 		"-- deploy/rbac.yaml --\n"+clusterRole("loose", "get secrets"))
 	w.expect("SELECT channel, role FROM declarations ORDER BY 1, 2", "helm|mill", "helm|x-mill", "manifest|loose")
 }
+
+func TestANewManifestReleasesNoOtherChart(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	r := w.repo("app")
+	charts := chartIn("charts/mill/", "mill", "get pods") + chartIn("charts/oven/", "oven", "list secrets")
+	r.release("mill-1.0.0", charts)
+	r.release("mill-1.1.0", charts+"-- deploy/rbac.yaml --\n"+clusterRole("loose", "get nodes"))
+	w.ok("sync")
+	w.expect("SELECT tag, role FROM roles ORDER BY 1, 2", "mill-1.0.0|mill", "mill-1.1.0|loose", "mill-1.1.0|mill")
+	w.expect("SELECT DISTINCT note FROM source_notes",
+		"the tag releases this chart and not the other charts (names-chart: its prefix is the chart's name)")
+}

@@ -32,8 +32,11 @@ func Read(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Settings
 	unread := slices.DeleteFunc(released.Others, func(chart string) bool {
 		return settings.Classes.Of(path.Join(chart, "Chart.yaml")) == rbac.Shipped // the config includes it
 	})
+	if released.WithLoose {
+		settings.Classes.Only = nil
+	}
 	inv, err := readTree(ctx, t.Without(unread), cache, settings)
-	if err == nil {
+	if err == nil && (!released.WithLoose || len(unread) > 0) {
 		noteReleased(inv, released)
 	}
 	return inv, err
@@ -49,7 +52,11 @@ func withoutChart(name string) *rbac.Inventory {
 
 // noteReleased leaves a trace of what was left out.
 func noteReleased(inv *rbac.Inventory, released helm.Released) {
-	text := fmt.Sprintf("the tag releases this chart and not the rest of the tree (%s: %s)",
+	leftOut := "the rest of the tree"
+	if released.WithLoose {
+		leftOut = "the other charts"
+	}
+	text := fmt.Sprintf("the tag releases this chart and not %s (%s: %s)", leftOut,
 		released.Reason.Rule, released.Reason.Evidence)
 	for i, source := range inv.Sources {
 		if source.Channel == helm.Channel.Channel && slices.Contains(released.Charts, source.Name) {

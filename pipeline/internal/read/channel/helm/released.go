@@ -1,10 +1,9 @@
 package helm
 
 import (
-	"cmp"
 	"fmt"
-	"path"
 	"slices"
+	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
@@ -30,25 +29,36 @@ type Released struct {
 	Charts []string
 	// Paths are those that belong to them and to their dependencies. Others are the folders of all other charts.
 	Paths, Others []string
-	Reason        rbac.Reason
+	// WithLoose says that the files outside all charts are released too.
+	WithLoose bool
+	Reason    rbac.Reason
 }
 
-// releaseRules say whether a tag releases a chart alone. The first that matches decides, and if none does, the tag
+// extent is how much of a tree a tag releases.
+type extent int
+
+const (
+	wholeTree extent = iota
+	chartAlone
+	allButOtherCharts
+)
+
+// releaseRules say how much a tag releases. The first that matches decides, and if none does, the tag
 // releases the whole tree. They go by the repository's tags before its files, so that a series keeps its answer.
 var releaseRules = []struct {
-	name  string
-	alone bool
-	match func(tagged) (evidence string, matches bool)
+	name   string
+	extent extent
+	match  func(tagged) (evidence string, matches bool)
 }{
-	{"configured", true, func(t tagged) (string, bool) { return "the config names it under chart:", t.Chart != "" }},
-	{"chart-word", true, saysChart},
-	{"no-chart", false, func(t tagged) (string, bool) { return "", len(t.charts) == 0 }},
-	{"many-series", true, amongManySeries},
-	{"has-chart-series", false, hasChartSeries},
-	{"beside-plain", true, besidePlainTags},
-	{"only-charts", true, func(t tagged) (string, bool) {
-		return "nothing outside the charts states RBAC", !t.survey.shipsMoreThanCharts()
+	{"configured", chartAlone, func(t tagged) (string, bool) {
+		return "the config names it under chart:", t.Chart != ""
 	}},
+	{"chart-word", chartAlone, saysChart},
+	{"no-chart", wholeTree, func(t tagged) (string, bool) { return "", len(t.charts) == 0 }},
+	{"many-series", chartAlone, amongManySeries},
+	{"has-chart-series", wholeTree, hasChartSeries},
+	{"beside-plain", chartAlone, besidePlainTags},
+	{"names-chart", allButOtherCharts, namesChart},
 }
 
 // tagged is a tag with the tree that it points at.
@@ -72,8 +82,8 @@ func ReleasedBy(tag Tag, files *channel.Release) Released {
 	}
 	t.charts = t.namedCharts()
 	for _, rule := range releaseRules {
-		if evidence, matches := rule.match(t); matches && rule.alone {
-			return t.released(rbac.Reason{Rule: rule.name, Evidence: evidence})
+		if evidence, matches := rule.match(t); matches && rule.extent != wholeTree {
+			return t.released(rbac.Reason{Rule: rule.name, Evidence: evidence}, rule.extent)
 		} else if matches {
 			break
 		}
@@ -92,10 +102,14 @@ func (t tagged) namedCharts() []chartFolder {
 	return charts
 }
 
-func (t tagged) released(reason rbac.Reason) Released {
-	r := Released{Reason: reason}
+func (t tagged) released(reason rbac.Reason, extent extent) Released {
+	r := Released{Reason: reason, WithLoose: extent == allButOtherCharts}
 	files := t.survey.release
-	for _, c := range t.charts {
+	charts := t.charts
+	if r.WithLoose {
+		charts = slices.Concat(charts, t.companions())
+	}
+	for _, c := range charts {
 		r.Charts = append(r.Charts, c.dir)
 		r.Paths = append(r.Paths, ownedBy(files.Tree, c.dir)...)
 		for _, m := range listFolder(files, c.dir).mounts {
@@ -118,14 +132,33 @@ func saysChart(t tagged) (string, bool) {
 }
 
 func amongManySeries(t tagged) (string, bool) {
-	others := 0
+	return "other charts have tags of their own", t.otherSeries() >= minOtherSeries
+}
+
+// namesChart does not let an example that has the project's name push out the charts that ship.
+func namesChart(t tagged) (string, bool) {
+	return "its prefix is the chart's name", slices.ContainsFunc(t.charts, t.survey.ships) || t.otherSeries() > 0
+}
+
+// otherSeries counts the other charts that have tags of their own.
+func (t tagged) otherSeries() (count int) {
 	for _, c := range t.survey.charts {
-		names := func(p release.Prefix) bool { return !p.SaysChart && p.Names(cmp.Or(c.Name, path.Base(c.dir))) }
-		if !slices.Contains(t.charts, c) && slices.ContainsFunc(t.Series.Others, names) {
-			others++
+		if !slices.Contains(t.charts, c) && t.hasSeries(c) {
+			count++
 		}
 	}
-	return "other charts have tags of their own", others >= minOtherSeries
+	return count
+}
+
+func (t tagged) hasSeries(c chartFolder) bool {
+	return slices.ContainsFunc(t.Series.Others, func(p release.Prefix) bool { return !p.SaysChart && p.Names(c.name()) })
+}
+
+// companions returns the charts such as mill-agent beside mill, which no other tag would release.
+func (t tagged) companions() []chartFolder {
+	return slices.DeleteFunc(slices.Clone(t.survey.charts), func(c chartFolder) bool {
+		return !strings.HasPrefix(c.name(), t.charts[0].name()+"-") || t.hasSeries(c) || !t.survey.ships(c)
+	})
 }
 
 func hasChartSeries(t tagged) (string, bool) {

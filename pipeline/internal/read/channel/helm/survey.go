@@ -1,14 +1,12 @@
 package helm
 
 import (
-	"bytes"
+	"cmp"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
-	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
@@ -16,15 +14,10 @@ import (
 // maxSurveyed bounds the names that a survey looks at. A tree that names one subtree many times over has billions.
 const maxSurveyed = 500_000
 
-// rbacSigns are what manifests, bundles, markers and Go code that state RBAC have in their text.
-var rbacSigns = []string{"rbac.authorization.k8s.io", "k8s.io/api/rbac", "kubebuilder:rbac", "ClusterServiceVersion"}
-
-// survey is the outline of a tree: its outermost charts, and the files beside them. It opens no chart.
+// survey is the outline of a tree: its outermost charts. It opens no chart.
 type survey struct {
 	release *channel.Release
 	charts  []chartFolder
-	// beside has the manifests and Go files outside the charts.
-	beside  []entry
 	visited int
 }
 
@@ -48,12 +41,8 @@ func (s *survey) walk(dir string, hash tree.Hash, depth int) {
 		children = slices.DeleteFunc(slices.Clone(children), isPartOfRoot)
 	}
 	for _, child := range children {
-		name := path.Join(dir, child.Name)
-		switch {
-		case child.Kind == tree.Dir && child.Name != "vendor" && child.Name != "node_modules":
-			s.walk(name, child.Hash, depth+1)
-		case child.Kind == tree.File && (manifest.IsManifestName(child.Name) || strings.HasSuffix(name, ".go")):
-			s.beside = append(s.beside, entry{name: name, hash: child.Hash})
+		if child.Kind == tree.Dir && child.Name != "vendor" && child.Name != "node_modules" {
+			s.walk(path.Join(dir, child.Name), child.Hash, depth+1)
 		}
 	}
 }
@@ -93,21 +82,6 @@ func (s *survey) ships(c chartFolder) bool {
 	return s.release.Classify(path.Join(c.dir, chartFile)) == rbac.Shipped
 }
 
+func (c chartFolder) name() string       { return cmp.Or(c.Name, path.Base(c.dir)) }
 func (c chartFolder) ownName() string    { return c.Name }
 func (c chartFolder) folderName() string { return folderName(c.dir) }
-
-// shipsMoreThanCharts reports whether a shipped file outside the charts may state RBAC.
-func (s *survey) shipsMoreThanCharts() bool {
-	return slices.ContainsFunc(s.beside, func(e entry) bool {
-		if s.release.Classify(e.name) != rbac.Shipped {
-			return false
-		}
-		states, err := memo.Transient(s.release.Cache, memo.NewKey("helm beside", string(e.hash[:])),
-			func() (bool, error) {
-				text, err := s.release.Tree.Text(e.hash)
-				has := func(sign string) bool { return bytes.Contains(text, []byte(sign)) }
-				return slices.ContainsFunc(rbacSigns, has), err
-			})
-		return states || err != nil || strings.HasPrefix(path.Base(e.name), "kustomization.")
-	})
-}
