@@ -90,7 +90,7 @@ func (q BlameQuery) history(ctx context.Context, db *sql.DB, component store.Com
 	if q.Selection == nil || q.Selection.IsZero() {
 		return blame.Load(ctx, store.New(db), component.ID, nil)
 	}
-	n, err := q.Selection.storedNarrower(ctx, db, analysis.NewRater(nil), component.Name)
+	n, err := q.Selection.storedNarrower(ctx, db, analysis.NewRater(nil), component.Name, Scope{History: true})
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ func (s Selection) Narrow(ctx context.Context, db *sql.DB, scope Scope) (*sql.DB
 	var kept [][]side
 	var seen []candidate
 	for _, component := range components {
-		n, err := s.storedNarrower(ctx, db, rater, component.Name)
+		n, err := s.storedNarrower(ctx, db, rater, component.Name, scope)
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 -- The ways of installing a release, the most usual first and the unreferenced last.
 --
 -- `subjects` counts those that hold any permission in the install. `--install` takes these names.
+-- `path` is set where the name is not the path, as for a packaged chart.
 --
 -- :component
 -- :tag
@@ -19,7 +20,7 @@ WITH chosen AS MATERIALIZED (
 )
 SELECT component, tag, install, i.channel, i.profile, ifnull(h.subjects, 0) AS subjects, i.unreferenced,
   r.previous IS NOT NULL AND i.previous_install IS NULL AND install <> '*' AS is_new,
-  nullif(i.previous_install, install) AS moved_from
+  nullif(i.previous_install, install) AS moved_from, nullif(i.path, install) AS path
 FROM chosen r
 CROSS JOIN installs i USING (component, tag)
 LEFT JOIN holders h USING (component, tag, install)

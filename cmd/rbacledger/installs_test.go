@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -302,4 +303,32 @@ func TestANarrowedInstallKeepsItsGaps(t *testing.T) {
 		whole+"-- lib/rbac.jsonnet --\n{apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', rules: [{apiGroups: [''], resources: ['secrets'], verbs: ['list']}]}\n")
 	contains(t, w.exits(exitGate, "diff", "app", "--fail-on-gaps", "--install", "chart").stdout, "lib/rbac.jsonnet")
 	w.ok("diff", "app@v2.0.0", "--fail-on-gaps", "--install", "chart")
+}
+
+func TestANameMeansTheInstallThatHasItInTheRelease(t *testing.T) {
+	t.Parallel()
+	loose := "-- deploy/rbac.yaml --\n" + clusterRole("worker", "list secrets") + boundTo("worker", "worker")
+	both := loose + overlayBase("get pods") + overlay("deploy", "prod")
+	w := synced(t, loose, both)
+	contains(t, w.ok("report", "installs", "--format", "csv"), "deploy#manifest,manifest", "deploy,kustomize")
+	for _, command := range []string{"report installs", "report changes", "diff app"} {
+		lacks(t, w.ok(append(strings.Fields(command), "--install", "deploy")...), "#manifest", "worker")
+	}
+	contains(t, w.ok("report", "installs", "--install", "deploy", "--tag", "v1.0.0", "--format", "csv"), "deploy,manifest")
+}
+
+func TestAPackagedChartIsListedWithItsPath(t *testing.T) {
+	t.Parallel()
+	loose := "-- deploy/rbac.yaml --\n" + clusterRole("worker", "get pods") + boundTo("worker", "worker")
+	w := newWorkspace(t)
+	r := w.repo("app")
+	r.release("v0.9.0", loose)
+	must(t, os.WriteFile(filepath.Join(r.dir, "mill-1.0.0.tgz"), pack(t, chartIn("mill/", "mill", "list secrets")), 0o644))
+	r.git("add", "-A")
+	r.git("commit", "-qm", "Package the chart")
+	r.git("tag", "v1.0.0")
+	w.ok("sync")
+	contains(t, w.ok("diff", "app"), "+ helm mill: added, at mill-1.0.0.tgz")
+	contains(t, w.ok("diff", "app", "--format", "json"), `"path": "mill-1.0.0.tgz"`)
+	contains(t, w.ok("report", "installs", "--format", "csv"), "deploy,manifest,,1,0,0,,\n", ",mill-1.0.0.tgz\n")
 }

@@ -155,6 +155,9 @@ func installEntry(c InstallChange) Entry {
 	if c.Change == Moved {
 		was += " from " + c.Previous
 	}
+	if c.Path != "" {
+		was += ", at " + c.Path
+	}
 	head := Line{Change: c.Change, Label: c.Channel, Code: c.Name, Text: was, Uncertain: c.Uncertain}
 	head.Sentence.Text = "the install " + install{Name: c.Name, Unreferenced: c.Unreferenced}.marked() + " was " + was
 	if c.Unreferenced {

@@ -68,7 +68,7 @@ func (d *Diff) records() (records []flatRow) {
 	for _, c := range d.Installs {
 		reach := Reach{Installs: record.NamesOf(c.Name), Unreferenced: c.Unreferenced}
 		records = append(records, flatRow{section: "install", detail: c.Previous,
-			Grant: Grant{Change: c.Change, Uncertain: c.Uncertain, Reach: reach}})
+			Grant: Grant{Change: c.Change, Uncertain: c.Uncertain, Reach: reach, Place: Place{Path: c.Path}}})
 	}
 	for _, r := range d.Reclassified {
 		records = append(records, flatRow{section: "reclassified", rule: r.Rule,

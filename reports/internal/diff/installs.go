@@ -28,6 +28,8 @@ type InstallChange struct {
 	Channel      string `json:"channel"`
 	Unreferenced bool   `json:"unreferenced"`
 	Uncertain    string `json:"uncertain_because,omitempty"`
+	// Path is empty where it is the name.
+	Path string `json:"path,omitempty" db:"-"`
 }
 
 // Reclassification is a file that began or ceased to count while its content stayed the same.
@@ -42,8 +44,8 @@ type Reclassification struct {
 }
 
 type install struct {
-	Name, Channel string
-	Unreferenced  bool
+	Name, Channel, Path string
+	Unreferenced        bool
 }
 
 // catalog is the installs of a release, with those that only the earlier side of its diff has.
@@ -52,17 +54,21 @@ type catalog struct {
 }
 
 func (r *reader) installs(of Release) []install {
-	return rows[install](r, of, `SELECT install AS name, ifnull(channel, '') AS channel, unreferenced
-		FROM installs`+ledger.InRelease+`ORDER BY position`)
+	return rows[install](r, of, `SELECT install AS name, ifnull(channel, '') AS channel, unreferenced,
+		ifnull(nullif(path, install), '') AS path FROM installs`+ledger.InRelease+`ORDER BY position`)
 }
 
 func (r *reader) installChanges(to Release) []InstallChange {
 	if !r.catalog.hasSeveral() {
 		return []InstallChange{}
 	}
-	return rows[InstallChange](r, to, `SELECT change, install AS name, install_id AS id,
+	changes := rows[InstallChange](r, to, `SELECT change, install AS name, install_id AS id,
 		ifnull(previous_install, '') AS previous, channel, unreferenced,`+uncertainColumn+`
 		FROM changed_installs`+ledger.InRelease+`ORDER BY unreferenced, change, install`)
+	for i, c := range changes {
+		changes[i].Path = r.catalog.find(c.Name).Path
+	}
+	return changes
 }
 
 func (r *reader) reclassified(to Release) []Reclassification {
