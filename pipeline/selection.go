@@ -103,7 +103,7 @@ type identified struct {
 	id string
 }
 
-// newNarrower chooses among the installs of the release that is asked about, also by the names that they have in others.
+// newNarrower chooses among the installs of the release that is asked about, also by their names in others.
 // A name that an install has in that release chooses no other that once had it.
 func (s Selection) newNarrower(rater *analysis.Rater, asked, others []identified) narrower {
 	n := narrower{s, rater, map[string]bool{}}

@@ -10,7 +10,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
-// cleanupName matches a function whose name suggests that it cleans up. That is enough for an account that nothing binds.
+// cleanupName matches a function that seems to clean up. That is enough to drop an account that nothing binds.
 var cleanupName = regexp.MustCompile(`(?i)deprecated|obsolete|legacy|stale|^(delete|remove|cleanup|uninstall)`)
 
 // deletion tells how sure it is that an object is built only to be deleted.
