@@ -19,7 +19,7 @@ import (
 )
 
 // version must grow whenever this package, or the classes, would treat the same files differently.
-const version = 4
+const version = 5
 
 // Settings is what the config and the tag contribute to reading a release.
 type Settings struct {
