@@ -23,6 +23,8 @@ type Diff struct {
 	ToolVersion string
 	// Installs are names or globs. Judge counts only what concerns one of these installs, or none at all.
 	Installs record.Names
+	// Review is set when the predecessor is empty and only makes all of the release new. It is then not worded as a change.
+	Review bool
 }
 
 // Verdict is what a gate needs to know of a diff.
@@ -56,7 +58,7 @@ func (d Diff) Write(ctx context.Context, db *sql.DB, w io.Writer, format Format)
 	if format != FormatSARIF {
 		return model.Write(w, table.Format(format))
 	}
-	report := sarif.Report{ToolVersion: d.ToolVersion, Compared: model.From != nil}
+	report := sarif.Report{ToolVersion: d.ToolVersion, Compared: model.From != nil && !d.Review}
 	report.Findings, report.Gaps, err = diff.FindingsAndGaps(ctx, db, model.To)
 	if err != nil {
 		return err
@@ -99,6 +101,7 @@ func (d Diff) load(ctx context.Context, db *sql.DB) (*diff.Diff, error) {
 	if err != nil {
 		return nil, err
 	}
+	model.Review = d.Review
 	if d.Itself {
 		model.From = &model.To
 	}

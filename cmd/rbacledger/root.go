@@ -64,6 +64,7 @@ func newRoot(a *app) *cobra.Command {
 	root.PersistentFlags().StringVar(&a.dbPath, "db", "rbacledger.db", "the database file")
 	root.AddCommand(
 		a.demoCommand(),
+		a.scanCommand(),
 		a.initCommand(),
 		a.syncCommand(),
 		a.reportCommand(),

@@ -41,6 +41,8 @@ type Diff struct {
 	// Installs are those that came, went or moved. It is empty unless a side has several.
 	Installs     []InstallChange    `json:"installs"`
 	Reclassified []Reclassification `json:"reclassified"`
+	// Review says that From is empty, and is not to be spoken of.
+	Review bool `json:"-"`
 }
 
 // Release is one side of a diff, with the size of its surface.

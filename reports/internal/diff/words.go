@@ -12,7 +12,7 @@ import (
 // Title names the two sides, as in "app v1.0.0 → v1.1.0".
 func (d *Diff) Title() string {
 	switch {
-	case d.From == nil:
+	case d.From == nil || d.Review:
 		return d.To.Component + " " + d.To.Tag
 	case d.From.Component == d.To.Component:
 		return fmt.Sprintf("%s %s → %s", d.To.Component, d.From.Tag, d.To.Tag)
@@ -22,6 +22,9 @@ func (d *Diff) Title() string {
 
 // Summary says in a line how much changed.
 func (d *Diff) Summary() string {
+	if d.Review {
+		return d.reviewSummary()
+	}
 	var parts []string
 	count := func(n int, noun, rest string) {
 		if n > 0 {

@@ -37,11 +37,15 @@ func (d *Diff) Write(w io.Writer, format table.Format) error {
 // sections returns those that are not empty, in the order of a review.
 func (d *Diff) sections() []section {
 	o := d.Outline()
-	return slices.DeleteFunc([]section{
+	all := []section{
 		{"New findings", o.Findings}, {"By subject", o.Subjects}, {"By role", o.Roles},
 		{"Bindings", o.Bindings}, {"Installs", o.Installs}, {"Reclassified", o.Reclassified},
 		{"Uncertain", o.Doubts}, {"New gaps", o.Gaps},
-	}, func(s section) bool { return len(s.entries) == 0 })
+	}
+	if d.Review {
+		all = asReview(all)
+	}
+	return slices.DeleteFunc(all, func(s section) bool { return len(s.entries) == 0 })
 }
 
 func (e Entry) startsCaption(line int) bool {

@@ -21,6 +21,8 @@ type Rules struct {
 	// Only holds the folders and archives of the one chart that the tag releases, with its dependencies. It is nil for a
 	// release of the whole tree.
 	Only []string
+	// Chosen is a path that the user asked for by name. The names in it say nothing about a class.
+	Chosen string
 	// Fragments are the files that an overlay lists as patches or settings, once those are known.
 	Fragments []string
 	Evidence
@@ -102,6 +104,9 @@ func outermost(name string, rule func(Rules, segment) rbac.Class) string {
 func (r Rules) ByName(name string) iter.Seq2[rbac.Class, rbac.Reason] {
 	return func(yield func(rbac.Class, rbac.Reason) bool) {
 		for s := range segments(name) {
+			if r.Chosen != "" && len(s.dir+s.name) <= len(r.Chosen) {
+				continue
+			}
 			class, rule := r.bySegment(s)
 			if class != "" && !yield(class, rbac.Reason{Rule: rule, Evidence: s.name}) {
 				return

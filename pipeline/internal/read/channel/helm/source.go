@@ -17,7 +17,7 @@ func (c topChart) sources(
 	ctx context.Context, release *channel.Release,
 ) (sources []rbac.Source, installed []rbac.Location, err error) {
 	var hidden [][]rbac.Note
-	for _, profile := range slices.Concat([]channel.Profile{{}}, release.Profiles) {
+	for _, profile := range withDefaults(release.Profiles) {
 		if profile.Chart != "" && profile.Chart != c.name && path.Clean(profile.Chart) != c.source {
 			continue
 		}
@@ -62,6 +62,14 @@ func (c topChart) sources(
 	sources[0].Notes = append(sources[0].Notes, hiddenInAll(hidden)...)
 	sources = slices.DeleteFunc(sources, func(s rbac.Source) bool { return s.Empty() && len(s.Notes) == 0 })
 	return sources, installed, nil
+}
+
+// withDefaults puts the chart's own values first, unless a profile without a name takes their place.
+func withDefaults(profiles []channel.Profile) []channel.Profile {
+	if len(profiles) > 0 && profiles[0].Name == "" {
+		return profiles
+	}
+	return slices.Concat([]channel.Profile{{}}, profiles)
 }
 
 // prefixOf returns what the chart puts before its names: by convention the release's name, its own, or both.

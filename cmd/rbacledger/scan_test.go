@@ -1,0 +1,161 @@
+package main
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/rbacledger/rbacledger/pipeline"
+)
+
+// scanning returns a workspace whose config only keeps downloads out of the user's cache.
+func scanning(t *testing.T) *workspace {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.file("rbacledger.yaml", "cache: cache\n")
+	return w
+}
+
+func archiveOf(t *testing.T, files string) string {
+	t.Helper()
+	source, err := txtar.FS(txtar.Parse([]byte(files)))
+	must(t, err)
+	var packed bytes.Buffer
+	zipped := gzip.NewWriter(&packed)
+	archive := tar.NewWriter(zipped)
+	must(t, archive.AddFS(source))
+	must(t, archive.Close())
+	must(t, zipped.Close())
+	return packed.String()
+}
+
+func TestScanOfFiles(t *testing.T) {
+	w := scanning(t)
+	before := w.file("test-example.yaml", clusterRole("reader", "get pods")+boundTo("reader", "miller"))
+	after := w.file("rendered", clusterRole("reader", "get pods", "list secrets")+boundTo("reader", "miller"))
+	contains(t, w.ok("scan", before, "--fail-on", "high"), ": 0 findings, 1 role, 1 permission, 1 subject", "ops/miller")
+	contains(t, w.exits(exitGate, "scan", after, "--fail-on", "high").stdout, "\nFINDINGS\n", "secrets-list")
+	contains(t, w.exits(exitGate, "scan", before, after, "--fail-on", "high").stdout, "1 new finding, 1 permission added")
+	contains(t, w.ok("scan", after, before, "--fail-on", "high"), "1 permission removed")
+	contains(t, w.ok("scan", after, after, "--fail-on", "high"), "no change")
+	contains(t, w.ok("scan", w.file("other.yaml", "a: b\n")), "no roles or bindings found")
+	for _, format := range []string{"markdown", "csv", "json", "sarif"} {
+		contains(t, w.ok("scan", after, "--format", format), "secrets-list")
+	}
+	broken := w.file("broken.yaml", clusterRole("reader")+"- [\n")
+	contains(t, w.exits(exitGate, "scan", broken, "--fail-on-gaps").stdout, "\nGAPS\n", "broken.yaml")
+	if _, err := os.Stat(w.db); err == nil {
+		t.Error("a database was written")
+	}
+}
+
+func TestScanOfStandardInput(t *testing.T) {
+	t.Parallel()
+	scan := func(text string) (*pipeline.Scanned, error) {
+		return pipeline.Scan(t.Context(), nil, pipeline.ScanOptions{Inputs: []string{"-"}, Stdin: strings.NewReader(text)})
+	}
+	for _, text := range []string{clusterRole("reader", "list secrets"), archiveOf(t, millChart("1.0.0", true))} {
+		scanned, err := scan(text)
+		must(t, err)
+		contains(t, strings.Join(rowsOf(t, scanned.DB, "SELECT tag, verb, resource FROM permissions"), " "), "stdin|list|secrets")
+		must(t, scanned.DB.Close())
+	}
+	_, err := scan("\n")
+	contains(t, fmt.Sprint(err), "standard input is empty")
+}
+
+func TestScanOfAChartWithValues(t *testing.T) {
+	w := scanning(t)
+	r := w.repo("app")
+	r.write(strings.ReplaceAll(millChart("1.0.0", true), "-- mill/", "-- testdata/mill/"))
+	folder := filepath.Join(r.dir, "testdata", "mill")
+	off := w.file("off.yaml", "secrets: {read: false}\n")
+	for _, chart := range []string{folder, filepath.Join(folder, "Chart.yaml"), w.file("mill.tgz", archiveOf(t, millChart("1.0.0", true)))} {
+		w.exits(exitGate, "scan", chart, "--fail-on", "high")
+		contains(t, w.ok("scan", chart, "--values", off, "--set", "resource=events", "--fail-on", "critical"), "events")
+		w.exits(exitGate, "scan", chart, "--values", off, "--set", "secrets.read=true", "--fail-on", "high")
+	}
+}
+
+func TestScanOfAnOverlayTakesItsBaseAndNothingElse(t *testing.T) {
+	w := scanning(t)
+	r := w.repo("app")
+	w.file("outside/kustomization.yaml", "resources: [role.yaml]\n")
+	w.file("outside/role.yaml", clusterRole("outsider", "list secrets"))
+	r.write("-- base/kustomization.yaml --\nresources: [role.yaml]\n" +
+		"-- base/role.yaml --\n" + clusterRole("reader", "get pods") + boundTo("reader", "miller") +
+		"-- base/unused.yaml --\n" + clusterRole("unused", "list secrets") + boundTo("unused", "miller") +
+		"-- overlays/prod/kustomization.yaml --\nnamePrefix: prod-\nresources: [../../base]\n" +
+		"-- overlays/away/kustomization.yaml --\nresources: [../../../outside]\n")
+	got := w.ok("scan", filepath.Join(r.dir, "overlays", "prod"), "--fail-on", "high", "--fail-on-gaps")
+	contains(t, got, "1 role, 1 permission, 1 subject", "prod-reader", "base/role.yaml")
+	away := w.exits(exitGate, "scan", filepath.Join(r.dir, "overlays", "away"), "--fail-on-gaps")
+	contains(t, away.stdout, "0 roles", "1 gap")
+}
+
+func TestScanOfARepository(t *testing.T) {
+	w := scanning(t)
+	r := w.repo("app")
+	r.release("v1.0.0", millChart("1.0.0", false))
+	r.commit("Read secrets", millChart("1.1.0", true))
+	r.write(millChart("1.1.0", false))
+	w.exits(exitGate, "scan", r.dir+"@v1.0.0", r.dir+"@main", "--fail-on", "high")
+	contains(t, w.ok("scan", r.dir+"@v1.0.0", r.dir+"@HEAD", "--set", "secrets.read=false"), "no change")
+	contains(t, w.ok("scan", r.dir+"@v1.0.0", r.dir), "no change")
+	contains(t, w.exits(exitUsage, "scan", r.dir+"@v9").stderr, `no tag, branch or commit "v9"`)
+}
+
+func TestScanOfARegistry(t *testing.T) {
+	w := scanning(t)
+	served := map[string]string{"list": `{"tags": ["1.9.0", "1.10.0", "2.0.0-rc.1"]}`}
+	digestOf := func(text string) string { return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(text))) }
+	for version, readsSecrets := range map[string]bool{"1.9.0": false, "1.10.0": true} {
+		archive := archiveOf(t, millChart(version, readsSecrets))
+		manifest := fmt.Sprintf(`{"layers": [{"mediaType": "application/vnd.cncf.helm.chart.content.v1.tar+gzip",
+			"digest": %q, "size": %d}]}`, digestOf(archive), len(archive))
+		served[version], served[digestOf(manifest)], served[digestOf(archive)] = manifest, manifest, archive
+	}
+	registry := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		body, found := served[path.Base(r.URL.Path)]
+		if !found {
+			http.NotFound(out, r)
+			return
+		}
+		out.Header().Set("Content-Type", "application/vnd.oci.image.manifest.v1+json")
+		out.Header().Set("Content-Length", strconv.Itoa(len(body)))
+		out.Header().Set("Docker-Content-Digest", digestOf(body))
+		fmt.Fprint(out, body)
+	}))
+	defer registry.Close()
+	chart := "oci://" + registry.Listener.Addr().String() + "/team/mill"
+	contains(t, w.ok("scan", chart+":1.9.0", chart+"@1.10.0"), "1 new finding, 1 permission added")
+	contains(t, w.ok("scan", chart), "1.10.0: 1 finding")
+	contains(t, w.run("scan", chart+":3.0.0").stderr, "3.0.0")
+}
+
+func TestMistakesInAScan(t *testing.T) {
+	w := scanning(t)
+	role := w.file("role.yaml", clusterRole("reader", "get pods"))
+	for want, args := range map[string][]string{
+		"is no file, folder":          {filepath.Join(w.dir, "absent")},
+		"only one of the inputs":      {"-", "-"},
+		"the archive cannot be read":  {w.file("mill.tgz", "text")},
+		"list.yaml:1: values must be": {role, "--values", w.file("list.yaml", "- a\n")},
+		"--set a: ":                   {role, "--set", "a"},
+		"are for charts":              {role, "--set", "a=b"},
+	} {
+		contains(t, w.exits(exitUsage, append([]string{"scan"}, args...)...).stderr, want)
+	}
+}

@@ -1,0 +1,34 @@
+package diff
+
+import (
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
+)
+
+func (d *Diff) reviewSummary() string {
+	if d.Empty() {
+		return "no roles or bindings found"
+	}
+	parts := []string{
+		ledger.Count(len(d.Findings), "finding") + d.acceptedNote(),
+		ledger.Count(d.To.Roles, "role"),
+		ledger.Count(d.To.Permissions, "permission"),
+		ledger.Count(len(d.Subjects), "subject"),
+	}
+	if len(d.Gaps) > 0 {
+		parts = append(parts, ledger.Count(len(d.Gaps), "gap"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// asReview takes the word "new" out of the titles, since there is nothing earlier.
+func asReview(sections []section) []section {
+	return list.Map(sections, func(s section) section {
+		if rest, isNew := strings.CutPrefix(s.title, "New "); isNew {
+			s.title = strings.ToUpper(rest[:1]) + rest[1:]
+		}
+		return s
+	})
+}
