@@ -208,3 +208,28 @@ CREATE TABLE _decision (
 
 ALTER TABLE _snapshot ADD COLUMN decisions_id INTEGER REFERENCES _decision_list;
 ALTER TABLE _release ADD COLUMN decisions_id INTEGER REFERENCES _decision_list; -- what was which in the previous release
+
+-- What has been told --------------------------------------------------------------
+
+CREATE TABLE _told ( -- what a release held at the last digest
+  component_id INTEGER NOT NULL REFERENCES _component ON DELETE CASCADE,
+  tag TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  revision TEXT NOT NULL, -- a commit, or a chart's digest
+  latest INTEGER NOT NULL,
+  snapshot_id INTEGER NOT NULL REFERENCES _snapshot,
+  PRIMARY KEY (component_id, tag)
+) STRICT, WITHOUT ROWID;
+
+-- What the digests of format 1 covered stays told.
+INSERT INTO _told (component_id, tag, kind, revision, latest, snapshot_id)
+SELECT component_id, tag, kind, iif(kind = 'chart', object, ifnull(commit_sha, '')), latest, snapshot_id
+FROM _release r
+WHERE retired_at IS NULL
+  AND EXISTS (SELECT 1 FROM _event e WHERE e.component_id = r.component_id AND e.kind = 'baseline' AND e.reported)
+  AND NOT EXISTS (SELECT 1 FROM _event e WHERE e.component_id = r.component_id AND e.tag = r.tag AND NOT e.reported);
+
+CREATE TABLE _gate_failure ( -- one that no run has exited with yet
+  id INTEGER PRIMARY KEY,
+  message TEXT NOT NULL
+) STRICT;

@@ -24,6 +24,8 @@ type Told struct {
 	Notices []Notice
 	// Title, Text and JSON are what the webhook gets. A digest without news leaves them empty.
 	Title, Text, JSON string
+	// GateFailure says why the digest fails a gate, if it does. It is kept for GateFailures.
+	GateFailure string
 }
 
 // Notice is a lasting condition, as a row of the view notices.
@@ -37,6 +39,10 @@ func (l *Ledger) MarkTold(ctx context.Context, c *Config, told Told) error {
 			tx.QueueDiffs(told.LastEvent)
 		}
 		tx.MarkReported(told.LastEvent)
+		tx.RememberTold(told.LastEvent)
+		if told.GateFailure != "" {
+			tx.AddGateFailure(told.GateFailure)
+		}
 		for _, notice := range told.Notices {
 			tx.AddNotice(notice.Component, notice.Kind, notice.Detail)
 		}

@@ -16,7 +16,7 @@ import (
 )
 
 // Release names a stored release. Tag may be TAG~REVISION, with a prefix of the revision, for one that was moved or
-// deleted.
+// deleted, or TAG~told for what it held at the last digest.
 type Release struct {
 	Component, Tag string
 }
@@ -54,7 +54,7 @@ func (s Selection) Compare(ctx context.Context, db *sql.DB, c *Config, from, to 
 	if err != nil {
 		return nil, err
 	}
-	if from.Component != to.Component {
+	if from.Component != to.Component || before.RoleIDs == nil {
 		after.IDs = compare.IDs{}
 	}
 	if err := s.narrowPair(rater, &before.Side, &after.Side); err != nil {
@@ -67,11 +67,14 @@ func loadSide(ctx context.Context, source *store.Store, rater *analysis.Rater, n
 	if s.component, err = findComponent(ctx, source, name.Component); err != nil {
 		return s, err
 	}
+	tag, revision, byRevision := strings.Cut(name.Tag, "~")
+	if revision == toldRevision {
+		return loadTold(ctx, source, rater, s.component, tag)
+	}
 	releases, err := source.Releases(ctx, s.component.ID)
 	if err != nil {
 		return s, err
 	}
-	tag, revision, byRevision := strings.Cut(name.Tag, "~")
 	i := slices.IndexFunc(releases, func(r store.Release) bool {
 		return r.Tag == tag && strings.HasPrefix(r.Revision(), revision) && (byRevision || !r.Retired)
 	})

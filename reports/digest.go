@@ -28,7 +28,8 @@ type DigestOptions struct {
 type Notice = record.Notice
 
 // LoadDigest gathers the unreported events, and the conditions of the watched components that began or ended. It calls
-// compare to find what a moved tag changed. compare returns what pipeline.Compare does for two releases of a component.
+// compare to find what a moved tag changed, and what a release holds beyond what was told. compare returns what
+// pipeline.Compare does for two releases of a component.
 func LoadDigest(ctx context.Context, db *sql.DB, watched []string,
 	compare func(ctx context.Context, component, from, to string) (*sql.DB, error)) (*Digest, error) {
 	return DigestOptions{Watched: watched, Compare: compare}.Load(ctx, db)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -46,11 +47,21 @@ func (a *app) enforce(ctx context.Context, g gate, db *sql.DB, diff reports.Diff
 		fmt.Fprintf(a.stderr, "note: installs: in the config keeps %s from the gate\n",
 			count(verdict.OtherFindings, "new finding"))
 	}
-	return g.judge(diff.Component+" "+diff.Tag, verdict)
+	what := diff.Component + " " + diff.Tag
+	g.noteGaps(a.stderr, what, verdict)
+	return g.judge(what, verdict)
 }
 
 // judge returns the error for exit code 3, or nil.
 func (g gate) judge(what string, verdict reports.Verdict) error {
+	if failure := g.failure(verdict); failure != "" {
+		return &exitError{exitGate, fmt.Errorf("the gate failed: %s has %s", what, failure)}
+	}
+	return nil
+}
+
+// failure says what fails the gate, or is "".
+func (g gate) failure(verdict reports.Verdict) string {
 	var found []string
 	if verdict.Findings > 0 {
 		found = append(found, fmt.Sprintf("%s rated %s or above", count(verdict.Findings, "new finding"), g.failOn))
@@ -58,8 +69,22 @@ func (g gate) judge(what string, verdict reports.Verdict) error {
 	if g.onGaps && verdict.Gaps > 0 {
 		found = append(found, count(verdict.Gaps, "new gap"))
 	}
-	if len(found) == 0 {
+	return strings.Join(found, " and ")
+}
+
+// inherit returns the error for exit code 3 that earlier runs did not live to return, or nil.
+func (g gate) inherit(failures []string) error {
+	if !g.requested() || len(failures) == 0 {
 		return nil
 	}
-	return &exitError{exitGate, fmt.Errorf("the gate failed: %s has %s", what, strings.Join(found, " and "))}
+	return &exitError{exitGate,
+		fmt.Errorf("the gate failed in a run that was cut short: %s", strings.Join(failures, "; "))}
+}
+
+// noteGaps keeps a gate from passing in silence on what could not be read.
+func (g gate) noteGaps(w io.Writer, what string, verdict reports.Verdict) {
+	if g.requested() && verdict.Gaps > 0 && g.failure(verdict) == "" {
+		fmt.Fprintf(w, "the gate passed, but %s has %s, where a grant may go unseen; --fail-on-gaps fails on that\n",
+			printable(what), count(verdict.Gaps, "new gap"))
+	}
 }

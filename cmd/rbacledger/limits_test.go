@@ -39,3 +39,29 @@ func TestPastALimitComesAGapAndTheRestIsRead(t *testing.T) {
 		})
 	}
 }
+
+func TestBulkPushesNoRoleOut(t *testing.T) {
+	t.Parallel()
+	many := func(kind string, n int) string {
+		var text strings.Builder
+		for i := range n {
+			fmt.Fprintf(&text, "---\napiVersion: %s\nmetadata: {name: n%d}\nspec: {template: {spec: {}}}\n", kind, i)
+		}
+		return text.String()
+	}
+	const deployment, account = "apps/v1\nkind: Deployment", "v1\nkind: ServiceAccount"
+	grant := clusterRole("small", "list secrets") + boundTo("small", "operator")
+	for name, files := range map[string]string{
+		"workloads beside it": "-- z.yaml --\n" + many(deployment, 5001) + grant,
+		"workloads before it": "-- a.yaml --\n" + many(deployment, 4999) + "-- z.yaml --\n" + grant,
+		"accounts beside it":  "-- z.yaml --\n" + many(account, 5001) + grant,
+		"roles before it":     "-- a.yaml --\n" + strings.Repeat(clusterRole("a"), 5000) + "-- z.yaml --\n" + grant,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := synced(t, manager("get pods"), manager("get pods")+files)
+			contains(t, w.exits(exitGate, "diff", "app", "--fail-on", "high").stdout, "operator can list secrets")
+			w.expect("SELECT count(*) FROM gaps WHERE reason LIKE '%over 5000 roles%'", "1")
+		})
+	}
+}

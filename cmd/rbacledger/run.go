@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -83,13 +84,31 @@ func (a *app) run(ctx context.Context, o runOptions) error {
 			if err != nil {
 				return errors.Join(failures(outcomes), syncErr, err)
 			}
-			verdict, verdictErr := digest.Verdict(o.gate.failOn)
-			// The exit code is that of the first error that has one.
-			return errors.Join(o.gate.judge("the digest", verdict), failures(outcomes), syncErr, verdictErr,
-				o.reportDigest(ctx, a.stdout, digest, ledger, config), publisher{db, ledger, config}.publish(ctx),
-				ledger.Notify(ctx, config))
+			return a.deliver(ctx, o, digest, publisher{db, ledger, config}, errors.Join(failures(outcomes), syncErr))
 		})
 	})
+}
+
+// deliver takes the steps after the sync. A failed gate is stored with the digest until the last of them, so that a
+// kill passes it on to the next run.
+func (a *app) deliver(ctx context.Context, o runOptions, digest *reports.Digest, p publisher, syncErr error) error {
+	const what = "the digest"
+	inherited, inheritedErr := p.ledger.GateFailures(ctx)
+	verdict, verdictErr := digest.Verdict(o.gate.failOn)
+	gateErr := o.gate.judge(what, verdict)
+	// The exit code is that of the first error that has one.
+	err := errors.Join(gateErr, o.gate.inherit(inherited), syncErr, inheritedErr, verdictErr,
+		o.reportDigest(ctx, a.stdout, digest, p, o.gate.failure(verdict)), p.publish(ctx), p.ledger.Notify(ctx, p.config))
+	if len(inherited) == 0 {
+		o.gate.noteGaps(a.stderr, what, verdict)
+	}
+	if ctx.Err() != nil {
+		return errors.Join(err, ctx.Err())
+	}
+	if gateErr != nil || len(inherited) > 0 {
+		return errors.Join(err, p.ledger.ClearGateFailures(ctx))
+	}
+	return err
 }
 
 // nightlyConfig loads the config and checks its publish: section, which package pipeline cannot check alone.
@@ -120,10 +139,13 @@ func loadDigest(ctx context.Context, db *sql.DB, config *pipeline.Config,
 
 // reportDigest prints the digest before it marks it as reported. A kill in between then repeats a digest, where the
 // other order would lose it.
-func (o runOptions) reportDigest(ctx context.Context, w io.Writer, digest *reports.Digest,
-	ledger *pipeline.Ledger, config *pipeline.Config) error {
+func (o runOptions) reportDigest(ctx context.Context, w io.Writer, digest *reports.Digest, p publisher,
+	gateFailure string) error {
 	lastEvent, notices := digest.Covers()
 	told := pipeline.Told{LastEvent: lastEvent, Notices: notices}
+	if gateFailure != "" {
+		told.GateFailure = fmt.Sprintf("the digest of %s has %s", time.Now().UTC().Format(time.RFC3339), gateFailure)
+	}
 	if !digest.Quiet() {
 		var text, body strings.Builder
 		err := errors.Join(digest.Write(&text, reports.FormatTable), digest.Write(&body, reports.FormatJSON))
@@ -138,5 +160,5 @@ func (o runOptions) reportDigest(ctx context.Context, w io.Writer, digest *repor
 			return fmt.Errorf("cannot print the digest, so the next run will: %w", err)
 		}
 	}
-	return ledger.MarkTold(ctx, config, told)
+	return p.ledger.MarkTold(ctx, p.config, told)
 }

@@ -2,6 +2,7 @@ package read
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
@@ -17,23 +18,50 @@ type load struct {
 // limit keeps many objects that are each allowed from adding up to too much.
 var limit = load{objects: 5000, aggregators: 200, stated: 250_000, held: 1_000_000}
 
-// enforceLimits turns each source that would take the release over a limit into a gap.
+// parts are what a source adds to the load, the most needed first.
+var parts = []struct {
+	// lacks names what is lost, where the rest of the source is kept.
+	lacks string
+	of    func(*rbac.Objects) rbac.Objects
+	drop  func(*rbac.Objects)
+}{
+	{"", func(o *rbac.Objects) rbac.Objects { return rbac.Objects{Roles: o.Roles, Bindings: o.Bindings} },
+		func(o *rbac.Objects) { *o = rbac.Objects{} }},
+	{"its accounts and workloads are left out: ",
+		func(o *rbac.Objects) rbac.Objects { return rbac.Objects{Accounts: o.Accounts} },
+		func(o *rbac.Objects) { o.Accounts, o.Workloads = nil, nil }},
+	{"its workloads are left out: ",
+		func(o *rbac.Objects) rbac.Objects { return rbac.Objects{Workloads: o.Workloads} },
+		func(o *rbac.Objects) { o.Workloads = nil }},
+}
+
+// enforceLimits turns what would take the release over a limit into a gap. Roles and bindings are admitted first, and
+// small sources before large ones, so that bulk pushes no grant out.
 func enforceLimits(inv *rbac.Inventory) {
 	sizes, accounts := roleSizes(inv)
-	var total load
+	var sources []*rbac.Source
 	for i := range inv.Sources {
-		source := &inv.Sources[i]
-		if !inv.Counts(source.Class) {
-			continue
+		if inv.Counts(inv.Sources[i].Class) {
+			sources = append(sources, &inv.Sources[i])
 		}
-		next := total.with(source, sizes, accounts)
-		if excess := next.excess(); excess != "" {
-			source.Objects = rbac.Objects{Gaps: []rbac.Gap{{At: rbac.Location{Path: source.Path},
+	}
+	var total load
+	for _, part := range parts {
+		size := func(s *rbac.Source) int { return load{}.with(part.of(&s.Objects), sizes, accounts).objects }
+		slices.SortStableFunc(sources, func(a, b *rbac.Source) int { return size(a) - size(b) })
+		for _, source := range sources {
+			next := total.with(part.of(&source.Objects), sizes, accounts)
+			excess := next.excess()
+			if excess == "" {
+				total = next
+				continue
+			}
+			gap := rbac.Gap{At: rbac.Location{Path: source.Path},
 				Content: fmt.Sprintf("%x", memo.KeyOf(source.Objects).String()),
-				Reason: "with it the release would have over " + excess +
-					"; list what is not shipped under exclude: in the config"}}}
-		} else {
-			total = next
+				Reason: part.lacks + "with it the release would have over " + excess +
+					"; list what is not shipped under exclude: in the config"}
+			part.drop(&source.Objects)
+			source.Gaps = append(slices.Clip(source.Gaps), gap)
 		}
 	}
 }
@@ -55,7 +83,9 @@ func roleSizes(inv *rbac.Inventory) (sizes map[string]float64, accounts int) {
 				sizes[role.Name] = max(sizes[role.Name], all)
 			}
 		}
-		accounts = max(accounts, len(source.Accounts))
+		if len(source.Accounts) <= limit.objects { // more are never admitted
+			accounts = max(accounts, len(source.Accounts))
+		}
 	}
 	return sizes, accounts
 }
@@ -67,7 +97,7 @@ func sizeOf(role rbac.Role) (size float64) {
 	return size
 }
 
-func (l load) with(source *rbac.Source, sizes map[string]float64, accounts int) load {
+func (l load) with(source rbac.Objects, sizes map[string]float64, accounts int) load {
 	l.objects += len(source.Roles) + len(source.Accounts) + len(source.Workloads)
 	for _, role := range source.Roles {
 		l.stated += sizeOf(role)

@@ -22,7 +22,8 @@ type foreignKey struct {
 // Their enforcement is off meanwhile: with no index on the pointing columns it would scan a table for each deleted row.
 func (s *Store) Sweep(ctx context.Context) (err error) {
 	var orphans bool
-	const anyOrphan = "SELECT EXISTS (SELECT 1 FROM _snapshot WHERE id NOT IN (SELECT snapshot_id FROM _release))"
+	const anyOrphan = `SELECT EXISTS (SELECT 1 FROM _snapshot
+		WHERE id NOT IN (SELECT snapshot_id FROM _release UNION ALL SELECT snapshot_id FROM _told))`
 	if err := s.db.GetContext(ctx, &orphans, anyOrphan); err != nil || !orphans {
 		return wrapRead(err)
 	}

@@ -5,12 +5,17 @@ import "github.com/rbacledger/rbacledger/reports/internal/diff"
 // changes lists what an event's diff holds, with the losses last.
 func (e *Event) changes() []line {
 	outline := e.Diff.Outline()
+	return append(e.grants(outline), e.sentences(append(outline.Installs, outline.Reclassified...))...)
+}
+
+// grants lists the changes of roles and bindings.
+func (e *Event) grants(outline diff.Outline) []line {
 	lines := e.sentences(append(outline.Roles, outline.Bindings...))
 	// The subjects' changes mostly repeat those of roles and bindings, so they are listed only when there are none.
 	if len(lines) == 0 {
 		lines = e.sentences(outline.Subjects)
 	}
-	return append(lines, e.sentences(append(outline.Installs, outline.Reclassified...))...)
+	return lines
 }
 
 func (e *Event) sentences(entries []diff.Entry) []line {
@@ -22,6 +27,7 @@ func (e *Event) sentences(entries []diff.Entry) []line {
 			}
 			removed := change.Change == diff.Removed
 			l := line{text: change.Sentence.Text, location: e.locationOf(change.Sentence.At, removed)}
+			l.gain = change.Change == diff.Added
 			if change.Uncertain != "" {
 				l.text += ", uncertain: " + change.Uncertain
 			}

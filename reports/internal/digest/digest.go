@@ -14,7 +14,7 @@ import (
 )
 
 // The kinds of Event. Republished is Moved for a chart's version. Dropped is for a release that still exists but no
-// longer counts.
+// longer counts. Revisited is for one that holds more than was told, mostly because it was read again.
 const (
 	Baseline    = "baseline"
 	Added       = "added"
@@ -22,6 +22,7 @@ const (
 	Republished = "republished"
 	Deleted     = "deleted"
 	Dropped     = "dropped"
+	Revisited   = "revisited"
 )
 
 // The kinds of Notice.
@@ -70,9 +71,9 @@ type Event struct {
 	// Kind is tag, branch or chart.
 	Kind string `json:"kind"`
 	Gone bool   `json:"-"`
-	// Diff compares a new release with its predecessor, and a moved one with what it was.
+	// Diff compares a new release with its predecessor or the nearest one told, and any other with what it was.
 	Diff *diff.Diff `json:"diff,omitempty" db:"-"`
-	// Summary describes a release that has no predecessor.
+	// Summary describes a release that has nothing to be compared with.
 	Summary *Summary `json:"summary,omitempty" db:"-"`
 	// Note says why there is no Diff, or why it is not of Revision.
 	Note string `json:"note,omitempty"`
@@ -80,6 +81,10 @@ type Event struct {
 	Warning string `json:"warning,omitempty" db:"-"`
 
 	limit diff.Limit
+	// from is what the command diff calls the earlier side, if that is not the predecessor.
+	from string
+	// gains are the changes of a revisited release that no other event has.
+	gains []line
 }
 
 // Summary holds the totals of a baseline.

@@ -34,17 +34,35 @@ func (d *Digest) addEvents(ctx context.Context, db *sql.DB, o Options) error {
 	if err := ledger.Select(ctx, db, &events, unreportedQuery); err != nil {
 		return err
 	}
-	firstEvent := map[findingKey]int64{}
+	histories, err := loadHistories(ctx, db, events)
+	if err != nil {
+		return err
+	}
 	for i, e := range events {
 		d.LastEvent = max(d.LastEvent, e.ID)
 		e.limit = o.Installs[e.Component]
-		if err := e.describe(ctx, db, o.Compare, events[i+1:]); err != nil {
+		if err := e.describe(ctx, db, o.Compare, events[i+1:], histories[e.Component]); err != nil {
 			return err
 		}
 		if e.Kind == "branch" && e.Event == Moved && e.Diff != nil && e.Diff.Empty() {
 			continue // branches move all the time
 		}
 		d.Events = append(d.Events, e)
+	}
+	d.addFindings()
+	return d.addRevisits(ctx, histories, o)
+}
+
+// addFindings lists those of the events. What a release has beyond one that is not its predecessor may be another
+// event's news, and is then left to that.
+func (d *Digest) addFindings() {
+	for i, e := range slices.Backward(d.Events) {
+		if e.from != "" {
+			e.dropRepeats(slices.Concat(d.Events[:i], d.Events[i+1:]))
+		}
+	}
+	firstEvent := map[findingKey]int64{}
+	for _, e := range d.Events {
 		if e.Diff == nil {
 			continue
 		}
@@ -56,12 +74,11 @@ func (d *Digest) addEvents(ctx context.Context, db *sql.DB, o Options) error {
 			}
 		}
 	}
-	return nil
 }
 
 // describe finds out what an event changed. later holds the events after it: syncs since the last digest may have
 // recorded more for the same tag.
-func (e *Event) describe(ctx context.Context, db *sql.DB, compare Comparer, later []Event) (err error) {
+func (e *Event) describe(ctx context.Context, db *sql.DB, compare Comparer, later []Event, h history) (err error) {
 	switch {
 	case e.Event == Deleted:
 		if e.Kind == "branch" {
@@ -77,7 +94,7 @@ func (e *Event) describe(ctx context.Context, db *sql.DB, compare Comparer, late
 			e.Event = Republished
 		}
 		// A move that cannot be compared must not block every later digest.
-		if err := e.compareMove(ctx, compare); err != nil {
+		if err := e.compare(ctx, compare, e.Tag+"~"+e.OldRevision, e.Tag+"~"+e.Revision); err != nil {
 			e.Note = "what that changed is not known: " + err.Error()
 		}
 		return ctx.Err()
@@ -86,6 +103,13 @@ func (e *Event) describe(ctx context.Context, db *sql.DB, compare Comparer, late
 		return nil
 	case slices.ContainsFunc(later, e.sameTag):
 		e.Note = "it has changed since, and this is what it holds now"
+	}
+	if base := h.baseOf(e.Tag); base != nil && e.Event == Added {
+		err := e.compareWithTold(ctx, compare, base)
+		if err == nil || ctx.Err() != nil {
+			return ctx.Err()
+		}
+		e.Note = "it could not be held against " + base.Tag + ": " + err.Error()
 	}
 	e.Diff, err = diff.Load(ctx, db, e.Component, e.Tag)
 	if err != nil {
@@ -110,16 +134,15 @@ func (e *Event) sameTag(other Event) bool {
 	return other.Component == e.Component && other.Tag == e.Tag
 }
 
-func (e *Event) compareMove(ctx context.Context, compare Comparer) error {
-	to := e.Tag + "~" + e.Revision
-	pair, err := compare(ctx, e.Component, e.Tag+"~"+e.OldRevision, to)
+func (e *Event) compare(ctx context.Context, compare Comparer, from, to string) error {
+	pair, err := compare(ctx, e.Component, from, to)
 	if err != nil {
 		return err
 	}
 	defer pair.Close()
-	moved, err := diff.Load(ctx, pair, e.Component, to)
+	changes, err := diff.Load(ctx, pair, e.Component, to)
 	if err == nil {
-		e.Diff = moved
+		e.Diff = changes
 		e.applyLimit()
 	}
 	return err

@@ -16,8 +16,9 @@ const changesShown = 10
 // titleParts are the kinds of event and notice that the title counts, in its order.
 var titleParts = []struct{ kind, noun string }{
 	{Failing, "failing component"}, {Added, "new release"}, {Moved, "move"}, {Republished, "republished chart"},
-	{Deleted, "deleted release"}, {Dropped, "dropped release"}, {"gap", "new gap"}, {Baseline, "baseline"},
-	{Recovered, "recovered component"}, {Expired, "expired acceptance"}, {Unused, "unused acceptance"},
+	{Deleted, "deleted release"}, {Dropped, "dropped release"}, {Revisited, "revisited release"}, {"gap", "new gap"},
+	{Baseline, "baseline"}, {Recovered, "recovered component"},
+	{Expired, "expired acceptance"}, {Unused, "unused acceptance"},
 }
 
 // section is a heading with its lines. The text is not escaped yet.
@@ -32,6 +33,8 @@ type line struct {
 	location
 	// A nested line belongs to the last line above it that is not nested.
 	nested bool
+	// gain marks a change that adds something.
+	gain bool
 }
 
 type location struct {
@@ -64,7 +67,7 @@ func (d *Digest) title(components int) string {
 }
 
 func (d *Digest) sections() []section {
-	var findings, components, moves, releases, gaps, baselines, acceptances []line
+	var findings, components, moves, releases, revisits, gaps, baselines, acceptances []line
 	for _, unreferenced := range []bool{false, true} {
 		for _, f := range d.Findings {
 			if f.Unreferenced == unreferenced {
@@ -78,6 +81,8 @@ func (d *Digest) sections() []section {
 			baselines = append(baselines, e.lines()...)
 		case Added:
 			releases = append(releases, e.lines()...)
+		case Revisited:
+			revisits = append(revisits, e.lines()...)
 		default:
 			moves = append(moves, e.lines()...)
 		}
@@ -98,7 +103,8 @@ func (d *Digest) sections() []section {
 	}
 	return slices.DeleteFunc([]section{
 		{"New findings", findings}, {"Components", components}, {"Moved and deleted", moves},
-		{"New releases", releases}, {"New gaps", gaps}, {"Baselines", baselines}, {"Acceptances", acceptances},
+		{"New releases", releases}, {"Revisited", revisits}, {"New gaps", gaps}, {"Baselines", baselines},
+		{"Acceptances", acceptances},
 	}, func(s section) bool { return len(s.lines) == 0 })
 }
 
@@ -160,12 +166,18 @@ func (e *Event) lines() []line {
 		for _, f := range e.Summary.Worst {
 			details = append(details, f.line(""))
 		}
+	case e.Diff != nil && e.Event == Revisited:
+		text += " holds more than was told"
+		if e.Diff.From.Tag != e.Tag {
+			text += " of " + e.Diff.From.Tag
+		}
+		details = slices.Clone(e.gains)
 	case e.Diff != nil:
 		text += ": " + e.changeText()
 		details = e.changes()
-		if more := len(details) - changesShown; more > 1 {
-			details = append(details[:changesShown], line{text: fmt.Sprintf("and %d more: %s", more, e.diffCommand())})
-		}
+	}
+	if more := len(details) - changesShown; more > 1 {
+		details = append(details[:changesShown], line{text: fmt.Sprintf("and %d more: %s", more, e.diffCommand())})
 	}
 	if e.Note != "" {
 		text += " (" + e.Note + ")"
@@ -211,8 +223,12 @@ func (e *Event) changeText() string {
 }
 
 func (e *Event) diffCommand() string {
-	if e.Event == Added {
-		return fmt.Sprintf("rbacledger diff %s %s %s", e.Component, e.Diff.From.Tag, e.Tag)
+	switch e.Event {
+	case Added:
+		return fmt.Sprintf("rbacledger diff %s %s %s", e.Component, cmp.Or(e.from, e.Diff.From.Tag), e.Tag)
+	case Revisited:
+		// What was told is not kept beyond this digest.
+		return fmt.Sprintf("rbacledger report findings --component %s --tag %s", e.Component, e.Tag)
 	}
 	return fmt.Sprintf("rbacledger diff %s %s~%s %[2]s~%[4]s",
 		e.Component, e.Tag, ledger.ShortSHA(e.OldRevision), ledger.ShortSHA(e.Revision))

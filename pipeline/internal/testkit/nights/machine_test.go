@@ -213,7 +213,7 @@ func (m *machine) rows(file string, queries ...string) []string {
 func (m *machine) views() []string {
 	m.t.Helper()
 	return m.rows("rbacledger.db", m.rows("rbacledger.db", `SELECT 'SELECT ''' || name || ''', * FROM ' || name FROM sqlite_schema
-		WHERE type = 'view' AND name NOT IN ('runs', 'events', 'components', 'retired_releases', 'notices')`)...)
+		WHERE type = 'view' AND name NOT IN ('runs', 'events', 'components', 'retired_releases', 'notices', 'told_releases')`)...)
 }
 
 func (m *machine) intact(file string) {

@@ -1,0 +1,154 @@
+package digest
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"slices"
+
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+)
+
+// The states of the view told_releases. A release that no digest has covered has none.
+const (
+	same   = "same"
+	reread = "reread"
+	gone   = "gone"
+)
+
+// release is one that a component has now, or had at the last digest.
+type release struct {
+	Component, Tag, Kind, Family, Previous string
+	Seq                                    int
+	Latest, Prerelease                     bool
+	// State, ToldRevision and WasLatest are its row in told_releases.
+	State, ToldRevision string
+	WasLatest           bool
+	// added marks one that this digest tells of as new, and baseline the one that it summarises.
+	added, baseline bool
+}
+
+// history is one component's releases in order, after those that are gone.
+type history []release
+
+const historyQuery = `
+SELECT component, tag, kind, family, ifnull(previous, '') AS previous, seq, r.latest, prerelease,
+  ifnull(state, '') AS state, ifnull(revision, '') AS toldrevision, ifnull(t.latest, 0) AS waslatest
+FROM releases r LEFT JOIN told_releases t USING (component, tag)
+UNION ALL
+SELECT component, tag, '', '', '', 0, 0, 0, state, revision, latest FROM told_releases WHERE state = 'gone'
+ORDER BY component, seq`
+
+func loadHistories(ctx context.Context, db *sql.DB, events []Event) (map[string]history, error) {
+	var releases []release
+	if err := ledger.Select(ctx, db, &releases, historyQuery); err != nil {
+		return nil, err
+	}
+	histories := map[string]history{}
+	for _, r := range releases {
+		histories[r.Component] = append(histories[r.Component], r)
+	}
+	for _, e := range events {
+		switch r := histories[e.Component].find(e.Tag); {
+		case r == nil || r.State == gone:
+		case e.Event == Added:
+			r.added = true
+		case e.Event == Baseline:
+			r.baseline = true
+		}
+	}
+	return histories, nil
+}
+
+// name is how a Comparer calls what has been told of the release.
+func (r *release) name() string {
+	if r.State == "" {
+		return r.Tag
+	}
+	return r.Tag + "~told"
+}
+
+func (h history) first(fits func(release) bool) *release {
+	if i := slices.IndexFunc(h, fits); i >= 0 {
+		return &h[i]
+	}
+	return nil
+}
+
+func (h history) find(tag string) *release {
+	return h.first(func(r release) bool { return r.Tag == tag })
+}
+
+func (h history) latest() *release { return h.first(func(r release) bool { return r.Latest }) }
+
+// lastTold returns the release that was the latest at the last digest, or nil.
+func (h history) lastTold() *release {
+	return h.first(func(r release) bool { return r.WasLatest || r.baseline })
+}
+
+// firstNew follows the latest release back through those that are new, and returns the earliest of them, or nil.
+func (h history) firstNew() (first *release) {
+	for r := h.latest(); r != nil && r.added; r = h.nearest(r) {
+		first = r
+	}
+	return first
+}
+
+// baseOf returns the release that a new one is held against in place of its predecessor, or nil.
+func (h history) baseOf(tag string) *release {
+	r, last := h.find(tag), h.lastTold()
+	if r == nil {
+		return nil
+	}
+	if r == h.firstNew() && last != nil && last.State == gone {
+		return last
+	}
+	if base := h.nearest(r); base != nil && base.Tag != r.Previous {
+		return base
+	}
+	return nil
+}
+
+// nearest returns the release that has been told, or is told now, and stands next to a new one. Unlike a predecessor,
+// it does not depend on dates.
+func (h history) nearest(r *release) *release {
+	backward := slices.Clone(h)
+	slices.Reverse(backward)
+	inFamily := func(other release) bool { return other.State != gone && other.Family == r.Family }
+	isBelow := func(other release) bool { return inFamily(other) && other.Seq < r.Seq }
+	found := cmp.Or(
+		backward.first(func(other release) bool { return isBelow(other) && !other.Prerelease }),
+		h.find(r.Previous),
+		backward.first(isBelow),
+		h.first(func(other release) bool { return inFamily(other) && !other.added }),
+		h.lastTold())
+	if found == nil {
+		return nil
+	}
+	return h.find(found.Tag)
+}
+
+// revisit is a release that may hold more than its events tell, with the told one that shows it.
+type revisit struct{ release, told *release }
+
+// revisits returns the latest release, unless new releases alone lead to it from the last one told. Each other new
+// release follows whose predecessor was read again, since their diff cannot show what was found in both.
+func (h history) revisits() (all []revisit) {
+	latest, last, first := h.latest(), h.lastTold(), h.firstNew()
+	if latest != nil && last != nil && !last.baseline {
+		follows := latest == last || first != nil && first.Previous == last.Tag
+		isHeld := first != nil && h.baseOf(first.Tag) == last
+		if !isHeld && (!follows || last.State != same) {
+			all = append(all, revisit{latest, last})
+		}
+	}
+	for i, r := range h {
+		if !r.added || r.Latest && len(all) > 0 || h.baseOf(r.Tag) != nil {
+			continue
+		}
+		if previous := h.find(r.Previous); previous != nil && previous.State == reread {
+			all = append(all, revisit{&h[i], previous})
+		}
+	}
+	return all
+}
