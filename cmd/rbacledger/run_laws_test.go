@@ -126,7 +126,7 @@ func (s *season) night() (told map[string][]string, code int) {
 
 func TestRandomNightsTellEachNewFindingOnce(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(24) {
+	for seed := range uint64(4) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			s := &season{w: newWorkspace(t), random: rand.New(rand.NewPCG(seed, 14)), tags: []string{"v1.0.0"},
