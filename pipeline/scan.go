@@ -135,7 +135,7 @@ func (s *scanner) read(ctx context.Context, name string) (side, error) {
 	if err != nil {
 		return side{}, err
 	}
-	defer in.Close()
+	defer func() { _ = in.Close() }() // it was only read
 	settings := syncer.Settings(s.component, in.Release)
 	if in.Chosen != "" {
 		settings.Classes.Chosen, settings.Classes.Only = in.Chosen, []string{in.Chosen}

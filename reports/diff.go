@@ -23,7 +23,7 @@ type Diff struct {
 	ToolVersion string
 	// Installs are names or globs. Judge counts only what concerns one of these installs, or none at all.
 	Installs record.Names
-	// Review is set when the predecessor is empty and only makes all of the release new. It is then not worded as a change.
+	// Review is set when the predecessor is empty, only to make all of the release new. It is not worded as a change.
 	Review bool
 }
 

@@ -31,7 +31,7 @@ func (m *Component) checkProfile(c *checker, i, j int) {
 		c.fail(line(""), "the profile name %q is already used", p.Name)
 	}
 	if err := chartutil.ValidateReleaseName(p.Release); p.Release != "" && err != nil {
-		c.fail(line("release"), "the release name %q must be at most 53 small letters, digits, dashes and dots", p.Release)
+		c.fail(line("release"), "the release name %q must be up to 53 small letters, digits and dashes", p.Release)
 	}
 	if _, err := common.ParseKubeVersion(p.KubeVersion); p.KubeVersion != "" && err != nil {
 		c.fail(line("kube_version"), "kube_version must be a version such as 1.31, not %q", p.KubeVersion)

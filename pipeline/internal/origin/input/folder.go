@@ -13,7 +13,9 @@ import (
 )
 
 // folderFiles make a folder one chart or one overlay.
-var folderFiles = []string{"Chart.yaml", "requirements.yaml", "kustomization.yaml", "kustomization.yml", "Kustomization"}
+var folderFiles = []string{
+	"Chart.yaml", "requirements.yaml", "kustomization.yaml", "kustomization.yml", "Kustomization",
+}
 
 func definesFolder(name string) bool { return slices.Contains(folderFiles, name) }
 

@@ -17,7 +17,8 @@ const (
 
 var (
 	// nameField captures the key, the opening quote and the name.
-	nameField  = regexp.MustCompile(`(?m)(?:^|[ {,])(name|serviceAccountName|serviceAccount): *(["']?)([\w.:-]*)["']? *(?:[,}]|$)`)
+	nameField = regexp.MustCompile(
+		`(?m)(?:^|[ {,])(name|serviceAccountName|serviceAccount): *(["']?)([\w.:-]*)["']? *(?:[,}]|$)`)
 	namedKinds = []string{
 		rbac.KindServiceAccount, rbac.KindRole, rbac.KindClusterRole, rbac.KindRoleBinding, rbac.KindClusterRoleBinding,
 	}
@@ -44,7 +45,8 @@ func (r *rendering) withEmptyNamesFilled(document []byte, t *template, reached [
 			filled = " " + filled
 		}
 		document = slices.Concat(document[:at[6]], []byte(filled), document[at[7]:])
-		r.assume(rbac.Location{Path: t.Name}, "a value in a name is empty, and stands as {{required}}; set it in a profile")
+		r.assume(rbac.Location{Path: t.Name},
+			"a value in a name is empty, and stands as {{required}}; set it in a profile")
 	}
 	return document
 }
