@@ -190,6 +190,13 @@ ALTER TABLE _access_change ADD COLUMN installed_subject_id INTEGER REFERENCES _o
 ALTER TABLE _access_change ADD COLUMN installs_id INTEGER REFERENCES _phrase;
 ALTER TABLE _new_finding ADD COLUMN installs_id INTEGER REFERENCES _phrase; -- those that did not have it
 ALTER TABLE _new_finding ADD COLUMN doubt_id INTEGER REFERENCES _phrase;
+ALTER TABLE _new_finding ADD COLUMN message_id INTEGER REFERENCES _phrase; -- this and the rest tell of what is new in it
+ALTER TABLE _new_finding ADD COLUMN path_id INTEGER REFERENCES _phrase;
+ALTER TABLE _new_finding ADD COLUMN line INTEGER;
+ALTER TABLE _new_finding ADD COLUMN installed_role_id INTEGER REFERENCES _object;
+ALTER TABLE _new_finding ADD COLUMN installed_subject_id INTEGER REFERENCES _object;
+ALTER TABLE _new_finding ADD COLUMN namespace_id INTEGER REFERENCES _phrase;
+ALTER TABLE _new_finding ADD COLUMN by_binding INTEGER NOT NULL DEFAULT 0;
 
 -- Decisions ---------------------------------------------------------------------
 

@@ -48,8 +48,8 @@ func TestDiffReadsLikeAReview(t *testing.T) {
 		agentWith("get configmaps", "create pods", "watch,list,get secrets")+agentDaemonSet)
 	inSequence(t, w.ok("diff", "app"), "app v1.0.0 → v2.0.0:", "4 permissions added, 1 permission removed",
 		"NEW FINDINGS critical secrets-list:", "rbac.yaml:13", "Used by: DaemonSet node-agent", "Why:", "To do:", "critical pods-create", "high",
-		"BY SUBJECT ServiceAccount ops/agent: used by DaemonSet node-agent cluster-wide, through reader:", "+ get, list, watch secrets",
-		"BY ROLE ClusterRole reader: 1 → 3 resources + create pods rbac.yaml:10 + get, list, watch secrets rbac.yaml:13 - delete configmaps rbac.yaml:7")
+		"BY ROLE ClusterRole reader: 1 → 3 resources for ServiceAccount ops/agent (DaemonSet node-agent) cluster-wide:",
+		"+ create pods rbac.yaml:10 + get, list, watch secrets rbac.yaml:13 - delete configmaps rbac.yaml:7")
 }
 
 func TestDiffOfRolesAndBindings(t *testing.T) {

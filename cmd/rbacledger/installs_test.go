@@ -50,9 +50,9 @@ func TestDiffSaysWhichInstalls(t *testing.T) {
 	w := twoOverlays(t)
 	text := w.ok("diff", "app")
 	inSequence(t, text, "secrets-list: ServiceAccount lab-bot", "Role: lab-manager", "In: config/lab", "ServiceAccount lab/lab-bot",
-		"through lab-manager, in config/lab, config/prod: + get nodes", "through lab-manager, in config/lab: + list secrets")
-	if n := strings.Count(text, "nodes"); n != 2 {
-		t.Errorf("a shared change is told %d times, want once by subject and once by role:\n%s", n, text)
+		"in config/lab, config/prod: + get nodes", "in config/lab: + list secrets")
+	if n := strings.Count(text, "nodes"); n != 1 {
+		t.Errorf("a shared change is told %d times:\n%s", n, text)
 	}
 	var changes reports.Changes
 	must(t, json.Unmarshal([]byte(w.ok("diff", "app", "--format", "json")), &changes))
@@ -96,7 +96,7 @@ func TestUnreferencedInstallsComeLast(t *testing.T) {
 	}
 	w := synced(t, files("get pods"), files("get pods", "list secrets"))
 	inSequence(t, w.ok("diff", "app"), "ServiceAccount worker", "In: deploy", "ServiceAccount ancient", "In: attic (unreferenced)",
-		"BY SUBJECT", "ops/worker", "ops/ancient", "BY ROLE", "worker:", "(in deploy)", "ancient:", "(in attic (unreferenced))")
+		"BY ROLE", "worker:", "ops/worker cluster-wide, in deploy", "ancient:", "ops/ancient cluster-wide, in attic (unreferenced)")
 	inSequence(t, w.ok("who-can", "list", "secrets"), "unreferenced", "ops/worker", "ops/ancient", "attic yes")
 }
 

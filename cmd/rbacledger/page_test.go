@@ -54,9 +54,9 @@ func main() {}
 	contains(t, w.ok("page", "app"), `["manager<br/>4 resources"]:::narrow`, "-->|binds|", "## Bindings", "## Role Details", "## Cluster Roles",
 		"| `\"\"` (core) | `secrets` | `tls` | `get` | [`config/role.yaml:7`]"+blob+"/config/role.yaml#L7) |",
 		"| `/healthz` | `get` |", "1 marker found.", "[`main.go`]"+blob+"/main.go#L4) | 4 |", "## Changes since v1.0.0",
-		"`+` patch `deployments.apps` ([config/role.yaml:8]"+blob, "`+` **ClusterRole** `spare` added", "`+` get `secrets[tls], /healthz`",
+		"`+` patch `deployments.apps` ([config/role.yaml:8]"+blob, "`+` **ClusterRole** `spare` added", "`+` get `secrets[tls]`",
 		"`-` get `jobs.batch` ([config/role.yaml:10](https://forge.test/app/blob/"+first)
-	_, told, _ := strings.Cut(w.ok("page", "app"), "### By subject")
+	_, told, _ := strings.Cut(w.ok("page", "app"), "### By role")
 	contains(t, w.ok("diff", "app", "--format", "markdown"), told)
 	if _, changes, _ := strings.Cut(w.ok("page", "app", "--role", "spare"), "## Changes"); strings.Contains(changes, "manager") {
 		t.Errorf("the page of one role tells another's changes:%s", changes)

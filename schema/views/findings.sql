@@ -10,7 +10,7 @@ CREATE VIEW findings (
   subject_kind, -- NULL where nothing is bound
   subject_namespace, -- {{namespace}} where only the installer knows it
   subject,
-  message,
+  message, -- of a new finding, names only what is new; path and line point at that
   path,
   line,
   is_new, -- 1 if the previous release did not have it; 0 throughout a baseline
@@ -23,12 +23,13 @@ CREATE VIEW findings (
   uncertain, -- 1 if it rests on a guess about code, or if something unread could explain why it is new
   uncertain_because,
   installed_subject_namespace,
-  installed_subject, -- as the install where it is worst has it
+  installed_subject, -- as its install has it
   installed_role,
   installs, -- a JSON array of the installs that have it
   new_in, -- a JSON array of those that it is new in
   role_names, -- a JSON array of the names, beside role, by which an acceptance may call the role
-  subject_names -- the same for the subject
+  subject_names, -- the same for the subject
+  new_binding -- 1 if it is new through a new binding to rules that were there before
 ) AS SELECT
   c.name,
   r.tag,
@@ -40,9 +41,9 @@ CREATE VIEW findings (
   u.kind,
   nullif(u.namespace, ''),
   u.name,
-  (SELECT text FROM _phrase WHERE id = f.message_id),
-  (SELECT text FROM _phrase WHERE id = f.path_id),
-  f.line,
+  (SELECT text FROM _phrase WHERE id = ifnull(fresh.message_id, f.message_id)),
+  (SELECT text FROM _phrase WHERE id = iif(fresh.message_id IS NULL, f.path_id, fresh.path_id)),
+  iif(fresh.message_id IS NULL, f.line, fresh.line),
   fresh.number IS NOT NULL,
   EXISTS (SELECT 1 FROM _acceptance a
     WHERE (a.rule = rule.text OR f.implied AND a.rule IN (
@@ -57,16 +58,17 @@ CREATE VIEW findings (
   (SELECT text FROM _phrase WHERE id = f.detail_id),
   (SELECT json_extract(text, '$[0]') FROM _phrase WHERE id = ifnull(fresh.installs_id, f.installs_id)),
   NULL,
-  (SELECT text FROM _phrase WHERE id = f.namespace_id),
+  (SELECT text FROM _phrase WHERE id = iif(fresh.message_id IS NULL, f.namespace_id, fresh.namespace_id)),
   ifnull(f.doubt_id, fresh.doubt_id) IS NOT NULL,
   (SELECT text FROM _phrase WHERE id = ifnull(f.doubt_id, fresh.doubt_id)),
-  (SELECT nullif(namespace, '') FROM _object WHERE id = ifnull(f.installed_subject_id, fg.subject_id)),
-  (SELECT name FROM _object WHERE id = ifnull(f.installed_subject_id, fg.subject_id)),
-  (SELECT name FROM _object WHERE id = ifnull(f.installed_role_id, fg.role_id)),
+  (SELECT nullif(namespace, '') FROM _object WHERE id = coalesce(fresh.installed_subject_id, f.installed_subject_id, fg.subject_id)),
+  (SELECT name FROM _object WHERE id = coalesce(fresh.installed_subject_id, f.installed_subject_id, fg.subject_id)),
+  (SELECT name FROM _object WHERE id = coalesce(fresh.installed_role_id, f.installed_role_id, fg.role_id)),
   ifnull((SELECT text FROM _phrase WHERE id = f.installs_id), '[]'),
   ifnull((SELECT text FROM _phrase WHERE id = fresh.installs_id), '[]'),
   ifnull((SELECT text FROM _phrase WHERE id = f.role_names_id), '[]'),
-  ifnull((SELECT text FROM _phrase WHERE id = f.subject_names_id), '[]')
+  ifnull((SELECT text FROM _phrase WHERE id = f.subject_names_id), '[]'),
+  ifnull(fresh.by_binding, 0)
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
 CROSS JOIN _snapshot_finding_group fg ON fg.snapshot_id = r.snapshot_id

@@ -16,7 +16,7 @@ import (
 )
 
 // version must grow whenever the same inventories would be analysed or compared differently.
-const version = 6
+const version = 7
 
 // Rater analyses releases under one set of risk rules.
 type Rater struct {

@@ -2,7 +2,9 @@ package compare
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/finding"
@@ -16,6 +18,9 @@ type news struct {
 	earlier map[ruleAndSubject][]finding.Instance
 	roles   []Change
 	gains   map[scope][]AccessChange
+	// bound has the merged bindings that were added, and losers the merged subjects that lost something.
+	bound  map[*access.Binding]bool
+	losers map[rbac.Ref]bool
 }
 
 type ruleAndSubject struct {
@@ -27,7 +32,11 @@ type ruleAndSubject struct {
 // follows from something gained, so renaming, splitting or narrowing a role brings none. Any finding is new when it has
 // become more severe.
 func (s *side) newFindings(result *Result) []NewFinding {
-	n := news{s, map[ruleAndSubject][]finding.Instance{}, result.Changes, map[scope][]AccessChange{}}
+	n := news{s, map[ruleAndSubject][]finding.Instance{}, result.Changes, map[scope][]AccessChange{},
+		map[*access.Binding]bool{}, map[rbac.Ref]bool{}}
+	for _, c := range result.Bindings {
+		n.bound[c.Merged] = c.Added
+	}
 	for _, f := range s.other.Findings {
 		key := ruleAndSubject{f.Rule, f.Subject}
 		n.earlier[key] = append(n.earlier[key], f.Instances...)
@@ -39,26 +48,34 @@ func (s *side) newFindings(result *Result) []NewFinding {
 	for _, c := range result.InstallAccess {
 		if at := (scope{c.Install, c.Subject, c.Binding.Namespace}); c.Added {
 			n.gains[at] = append(n.gains[at], c)
+		} else {
+			n.losers[c.Merged.Subject] = true
 		}
 	}
 	var all []NewFinding
 	for number, f := range s.Findings {
+		var fresh []NewFinding
 		var installs []*access.Install
-		var doubts []string
 		for _, instance := range f.Instances {
-			if isNew, doubt := n.judge(instance); isNew {
-				installs, doubts = append(installs, instance.Installs...), append(doubts, cmp.Or(instance.Doubt, doubt))
+			if found, isNew := n.judge(instance); isNew {
+				fresh, installs = append(fresh, found), append(installs, instance.Installs...)
 			}
 		}
-		if len(doubts) > 0 {
-			// "" sorts first: one certain instance makes it certain.
-			all = append(all, NewFinding{number, access.Names(access.InOrder(installs)), slices.Min(doubts)})
+		if len(fresh) == 0 {
+			continue
 		}
+		// One certain instance makes it certain.
+		worst := slices.MaxFunc(fresh, func(a, b NewFinding) int {
+			return cmp.Or(rbac.FalseFirst(a.Doubt == "", b.Doubt == ""), a.Severity.Rank()-b.Severity.Rank())
+		})
+		worst.Number = number
+		worst.Installs = union(access.Names(worst.Instance.Installs), access.Names(access.InOrder(installs)))
+		all = append(all, worst)
 	}
 	return all
 }
 
-func (n news) judge(f finding.Instance) (isNew bool, doubt string) {
+func (n news) judge(f finding.Instance) (NewFinding, bool) {
 	anywhere := n.before(f, n.merged.counterpart(f.Subject), nil)
 	if f.Install == nil || !isOwn(f) || n.isHeldAgainstAll(f.Install, f.InstalledSubject) {
 		return n.judgeAgainst(f, n.merged, anywhere, anywhere)
@@ -80,7 +97,7 @@ func isOwn(f finding.Instance) bool {
 }
 
 // judgeAgainst takes the instances that the wiring's counterpart had, and those that any install had.
-func (n news) judgeAgainst(f finding.Instance, w *wiring, was, anywhere []finding.Instance) (bool, string) {
+func (n news) judgeAgainst(f finding.Instance, w *wiring, was, anywhere []finding.Instance) (NewFinding, bool) {
 	baseline := was
 	// What a loose folder is found to have may have moved there.
 	if f.Install != nil && f.Install.Loose() {
@@ -91,16 +108,53 @@ func (n news) judgeAgainst(f finding.Instance, w *wiring, was, anywhere []findin
 	worse := !slices.ContainsFunc(baseline, func(other finding.Instance) bool {
 		return other.Severity.Rank() >= f.Severity.Rank()
 	})
+	found := NewFinding{Instance: f}
 	if n.followsFromReclassified(f) {
-		return false, ""
+		return found, false
 	}
 	if len(f.Evidence) == 0 {
-		return worse, n.doubtFinding(f)
+		found.Doubt = cmp.Or(f.Doubt, n.doubtFinding(f))
+		return found, worse && !n.onlyNarrows(f)
 	}
-	if isNew, doubt := n.followsFromGain(f, w, was); isNew {
-		return true, doubt
+	for _, certain := range []bool{true, false} {
+		for _, evidence := range f.Evidence {
+			if reach := n.newReach(f, evidence, w, was); reach.Len() > 0 && (reach.Doubt() == "") == certain {
+				return n.tell(f, evidence, reach), true
+			}
+		}
 	}
-	return worse && len(baseline) > 0 && (f.Binding == nil || !n.isReclassifiedBinding(f.Binding)), ""
+	return found, worse && len(baseline) > 0 && (f.Binding == nil || !n.isReclassifiedBinding(f.Binding))
+}
+
+// tell words a finding by the part of its evidence that is new, and points at the new rule or else the new binding.
+func (n news) tell(f finding.Instance, evidence finding.Evidence, reach *rbac.Set) NewFinding {
+	f.Message, f.Doubt = evidence.Tell(reach), cmp.Or(f.Doubt, reach.Doubt())
+	f.At, f.Binding = cmp.Or(reach.Grants()[0].At, f.At), evidence.Binding
+	b := evidence.Binding
+	if b == nil {
+		return NewFinding{Instance: f}
+	}
+	// A role that is older than the binding has no new rule to point at.
+	isNewRule := slices.ContainsFunc(n.roles, func(c Change) bool { return c.Added && c.In.Owner == b.Owner && c.Set.Shared(reach) > 0 })
+	if isNewRule || !n.bound[b.Merged] {
+		return NewFinding{Instance: f}
+	}
+	f.Message += fmt.Sprintf(", through the new %s %s", b.Kind, b.Name)
+	f.At = b.At
+	return NewFinding{Instance: f, ByBinding: true}
+}
+
+// onlyNarrows reports whether a finding about who is bound to what follows from a binding that gives its subject nothing
+// new, in a release that takes something away from it. Leaving cluster-admin for edit is such a change.
+func (n news) onlyNarrows(f finding.Instance) bool {
+	isAboutHolder := strings.HasPrefix(f.Rule, "bound-") || strings.HasPrefix(f.Rule, "subject-")
+	if !isAboutHolder || f.Binding == nil || !n.losers[f.Subject] {
+		return false
+	}
+	grants := slices.ContainsFunc(n.wirings[f.Install].holdings[f.InstalledSubject], func(h access.Holding) bool {
+		return h.Binding == f.Binding
+	})
+	return grants && len(n.gains[scope{f.Install, f.InstalledSubject, f.Binding.Namespace}]) == 0
 }
 
 // before returns the other side's instances of a finding for a merged subject, of those that keep accepts. What a
@@ -139,25 +193,14 @@ func (n news) doubtFinding(f finding.Instance) string {
 	return doubt
 }
 
-// followsFromGain reports whether the finding reaches a resource, name or scope that it did not reach before, and why
-// that is uncertain. One more verb on the same resource, such as watch beside list, is the same finding.
-func (n news) followsFromGain(f finding.Instance, w *wiring, was []finding.Instance) (isNew bool, doubt string) {
-	for _, evidence := range f.Evidence {
-		gained := n.gained(f, evidence)
-		for _, g := range evidence.Grants.Common(gained).Grants() {
-			hadOtherVerb := func(other rbac.Grant) bool {
-				return reaches(other.Permission, g.Permission) && !gained.Has(other.Permission)
-			}
-			if slices.ContainsFunc(evidence.Grants.Grants(), hadOtherVerb) || w.reached(evidence, g.Permission, was) {
-				continue
-			}
-			isNew, doubt = true, gained.Filter(func(p rbac.Permission) bool { return p == g.Permission }).Doubt()
-			if doubt == "" {
-				return true, ""
-			}
-		}
-	}
-	return isNew, doubt
+// newReach returns the evidence that reaches a resource, name or scope that the finding did not reach before, each grant
+// with the doubt of its change. One more verb on the same resource, such as watch beside list, is the same finding.
+func (n news) newReach(f finding.Instance, evidence finding.Evidence, w *wiring, was []finding.Instance) *rbac.Set {
+	gained := n.gained(f, evidence)
+	return gained.Common(evidence.Grants).Filter(func(p rbac.Permission) bool {
+		hadOtherVerb := func(other rbac.Grant) bool { return reaches(other.Permission, p) && !gained.Has(other.Permission) }
+		return !slices.ContainsFunc(evidence.Grants.Grants(), hadOtherVerb) && !w.reached(evidence, p, was)
+	})
 }
 
 // gained returns what the finding's subject, or with none its role, gained, each grant with the doubt of its change.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/finding"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
@@ -103,7 +104,10 @@ type Reclassification struct {
 type NewFinding struct {
 	Number   int
 	Installs []string
-	Doubt    string
+	// Instance is the worst of those that are new. It names and points at what is new, and its Doubt is the finding's.
+	finding.Instance
+	// ByBinding says that a new binding brought it, to rules that were there before.
+	ByBinding bool
 }
 
 // GapIndex is a gap by the places of its source in the release and of itself in the source.

@@ -29,8 +29,10 @@ func (t *Tx) comparison(release int64, result *compare.Result) {
 	t.installChanges(release, result)
 	t.accessChanges(release, result)
 	for _, f := range result.NewFindings {
-		t.insert("_new_finding (release_id, number, installs_id, doubt_id)", release, f.Number, t.names(f.Installs),
-			t.phrase(f.Doubt))
+		t.insert("_new_finding (release_id, number, installs_id, doubt_id, message_id, path_id, line, "+
+			"installed_role_id, installed_subject_id, namespace_id, by_binding)",
+			release, f.Number, t.names(f.Installs), t.phrase(f.Doubt), t.phrase(f.Message), t.phrase(f.At.Path),
+			orNull(f.At.Line), t.object(f.InstalledRole), t.object(f.InstalledSubject), t.phrase(f.Namespace()), f.ByBinding)
 	}
 	for _, gap := range result.NewGaps {
 		t.insert("_new_gap (release_id, source_position, position)", release, gap.Source, gap.Gap)

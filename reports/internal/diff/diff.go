@@ -150,6 +150,10 @@ type Grant struct {
 	Uncertain     string `json:"uncertain_because,omitempty"`
 	InstalledRole string `json:"installed_role"`
 	Reach
+	// NarrowedTo words what remains of a loss, under some names, verbs or namespaces.
+	NarrowedTo string `json:"narrowed_to,omitempty"`
+	// Holders and SourceInWords serve the review.
+	Holders, SourceInWords string `json:"-"`
 }
 
 // Role is a role in which anything changed.
@@ -242,7 +246,12 @@ type Gap struct {
 // Empty reports whether nothing changed but, perhaps, installs and the classes of files.
 // A baseline is empty.
 func (d *Diff) Empty() bool {
-	return len(d.Findings)+len(d.Subjects)+len(d.Roles)+len(d.Bindings)+len(d.Gaps) == 0
+	return len(d.Findings)+len(d.Subjects)+len(d.changedRoles())+len(d.Bindings)+len(d.Gaps) == 0
+}
+
+// changedRoles leaves out those whose rules were only regrouped, which may change their size and duplicates.
+func (d *Diff) changedRoles() []Role {
+	return list.Filter(d.Roles, func(r Role) bool { return r.Change != Changed || len(r.Grants)+len(r.Aggregations) > 0 })
 }
 
 // Permissions counts the permissions that roles gained and lost.

@@ -56,8 +56,10 @@ func subjectEntry(s Subject) Entry {
 	}
 	type route struct{ namespace, role, installs string }
 	routeOf := func(a Access) route { return route{a.InNamespace, a.Role, a.InWords} }
-	type verbs struct{ change, verbs, source, uncertain string }
-	verbsOf := func(a Access) verbs { return verbs{a.Change, strings.Join(a.Verbs, ","), a.Source, a.Uncertain} }
+	type verbs struct{ change, verbs, source, uncertain, narrowedTo string }
+	verbsOf := func(a Access) verbs {
+		return verbs{a.Change, strings.Join(a.Verbs, ","), a.Source, a.Uncertain, a.NarrowedTo}
+	}
 	for _, through := range list.GroupBy(s.Access, routeOf) {
 		for _, same := range list.GroupBy(through, verbsOf) {
 			first := same[0]
@@ -88,12 +90,9 @@ func roleEntry(r Role) Entry {
 			e.Head.Notes = []string{in("", r.Reach)}
 		}
 	}
-	for _, g := range slices.Concat(list.GroupBy(r.Grants, r.caption)...) {
+	for _, g := range slices.Concat(list.GroupBy(r.Grants, func(g Grant) string { return g.Holders + r.caption(g) })...) {
 		l := grantLine(cmp.Or(g.InstalledRole, r.Name), "", g)
-		l.Caption = r.caption(g)
-		if g.Change == Removed && r.After != nil && strings.Contains(l.Text+l.Code, permission.All) {
-			l.Notes = append(l.Notes, "except what the role still names")
-		}
+		l.Caption = join(", ", g.Holders, r.caption(g))
 		e.Lines = append(e.Lines, l)
 	}
 	for _, a := range r.Aggregations {
@@ -103,7 +102,8 @@ func roleEntry(r Role) Entry {
 	}
 	// Where all lines concern the same installs, the head names them once.
 	captions := list.Distinct(e.Lines, func(l Line) string { return l.Caption })
-	if len(captions) == 1 && captions[0] != "" {
+	hasHolders := slices.ContainsFunc(r.Grants, func(g Grant) bool { return g.Holders != "" })
+	if len(captions) == 1 && captions[0] != "" && !hasHolders {
 		e.Head.Notes = captions
 		for i := range e.Lines {
 			e.Lines[i].Caption = ""
@@ -135,8 +135,12 @@ func grantLine(holder, where string, grants ...Grant) Line {
 	l := Line{Change: g.Change, Text: verbs, Code: strings.Join(list.Distinct(grants, Grant.Target), ", "),
 		At: g.Place, Uncertain: g.Uncertain, Sentence: sentence(holder, g.Change, what, g.Place)}
 	if g.Source != "" && g.InWords == "" && !slices.Contains(g.Installs.All(), g.Source) {
-		l.Notes = []string{"in " + g.Source}
-		l.Sentence.Text += " in " + g.Source
+		l.Notes = []string{"in " + cmp.Or(g.SourceInWords, g.Source)}
+		l.Sentence.Text += " " + l.Notes[0]
+	}
+	if g.NarrowedTo != "" {
+		l.Notes = append(l.Notes, "narrowed to "+g.NarrowedTo)
+		l.Sentence.Text += ", which is narrowed to " + g.NarrowedTo
 	}
 	l.Sentence.Text += in(", ", g.Reach)
 	return l

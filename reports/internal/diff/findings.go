@@ -11,6 +11,9 @@ import (
 
 const wildcardRulePrefix = "wildcard-"
 
+// bindingAdvice stands in for that of a rule where the role is not what changed.
+const bindingAdvice = "Remove the binding, bind a role with only what the subject needs, or bind it in one namespace."
+
 type findingRow struct {
 	Finding
 	IsImplied bool
@@ -20,7 +23,8 @@ func (r *reader) findings(of Release, onlyNew bool) []Finding {
 	query := `SELECT f.rule, f.severity, severity_rank AS rank, message,
 		ifnull(role, '') AS role, ifnull(role_id, '') AS roleid, ifnull(detail, '') AS detail,` +
 		ledger.SubjectColumns + `,` + ledger.PlaceColumns + `, is_new AS isnew, accepted, implied AS isimplied,
-		ifnull(why, '') AS why, ifnull(advice, '') AS advice, ifnull(cis, '') AS cis,
+		ifnull(why, '') AS why, iif(new_binding, '` + bindingAdvice + `', ifnull(advice, '')) AS advice,
+		ifnull(cis, '') AS cis,
 		ifnull((SELECT reason FROM acceptances a WHERE ` + ledger.AcceptsFinding + ` AND NOT a.expired), '') AS reason,
 		` + ledger.InstalledSubjectColumns + `, ifnull(installed_role, '') AS installedrole,
 		ifnull(in_namespace, '') AS innamespace,` + uncertainColumn + `, iif(is_new, new_in, installs) AS installs

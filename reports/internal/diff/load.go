@@ -33,6 +33,8 @@ func Load(ctx context.Context, db ledger.Querier, component, tag string) (*Diff,
 	d.Roles = r.roles(*d.From, d.To)
 	d.Bindings = r.bindings(d.To)
 	d.Gaps = slices.DeleteFunc(r.gaps(d.To), func(g Gap) bool { return !g.IsNew })
+	r.addNarrowing(d)
+	r.nameSources(d)
 	d.worstFirst()
 	d.Doubts = d.doubts()
 	return d, r.err
@@ -84,6 +86,19 @@ func (r *reader) bindings(to Release) []Binding {
 		r.catalog.describe(&bindings[i].Reach)
 	}
 	return bindings
+}
+
+// nameSources spares readers the name of a generator run, which is no path.
+func (r *reader) nameSources(d *Diff) {
+	const query = `SELECT source FROM sources` + ledger.InRelease + `AND source <> path AND channel = 'markers'`
+	runs := slices.Concat(rows[Grant](r, d.To, query), rows[Grant](r, *d.From, query))
+	for _, role := range d.Roles {
+		for i, g := range role.Grants {
+			if slices.ContainsFunc(runs, func(run Grant) bool { return run.Source == g.Source }) {
+				role.Grants[i].SourceInWords = "the markers"
+			}
+		}
+	}
 }
 
 // gaps returns each gap once, even if several sources have it.

@@ -47,8 +47,18 @@ type Sentence struct {
 // Outline puts the diff into words.
 func (d *Diff) Outline() Outline {
 	d = d.shown()
+	return d.outline(d.findingEntries())
+}
+
+// review is Outline for output that shows all sections together.
+func (d *Diff) review() Outline {
+	d = d.shown()
+	return d.toldOnce().outline(d.findingEntries())
+}
+
+func (d *Diff) outline(findings []Entry) Outline {
 	return Outline{
-		Findings:     d.findingEntries(),
+		Findings:     findings,
 		Subjects:     list.Map(d.Subjects, subjectEntry),
 		Roles:        list.Map(d.Roles, roleEntry),
 		Bindings:     list.Map(d.Bindings, bindingEntry),

@@ -65,16 +65,6 @@ func TestRoleAndBindingSentences(t *testing.T) {
 	})
 }
 
-func TestALostWildcardIsQualifiedWhileItsRoleRemains(t *testing.T) {
-	notes := func(after *Size, g Grant) []string {
-		return roleEntry(Role{After: after, Grants: []Grant{g}}).Lines[0].Notes
-	}
-	equal(t, notes(&Size{}, testGrant(Removed, "pods", "*")), []string{"except what the role still names"})
-	equal(t, notes(&Size{}, testGrant(Removed, "pods", "get")), nil)
-	equal(t, notes(&Size{}, testGrant(Added, "*", "get")), nil)
-	equal(t, notes(nil, testGrant(Removed, "pods", "*")), nil)
-}
-
 func TestARuleIsExplainedAtItsFirstUnacceptedFinding(t *testing.T) {
 	f := Finding{Rule: "bind", Why: "It escalates.", CIS: "5.1.8"}
 	accepted := f

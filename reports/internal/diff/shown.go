@@ -18,7 +18,7 @@ func (d *Diff) shown() *Diff {
 	shown.Subjects = unreferencedLast(shown.Subjects, func(s Subject) bool {
 		return !slices.ContainsFunc(s.Access, func(a Access) bool { return !a.Unreferenced })
 	})
-	shown.Roles = unreferencedLast(list.Map(d.Roles, Role.shown), Role.onlyUnreferenced)
+	shown.Roles = unreferencedLast(list.Map(d.changedRoles(), Role.shown), Role.onlyUnreferenced)
 	bindings := list.Map(d.Bindings, Binding.shown)
 	shown.Bindings = unreferencedLast(bindings, func(b Binding) bool { return b.Unreferenced })
 	return &shown

@@ -41,11 +41,16 @@ func (d *Diff) Summary() string {
 		if len(d.Installs)+len(d.Reclassified) > 0 {
 			parts[0] += " in permissions"
 		}
+	case d.onlyNarrows():
+		parts = append(parts, "access narrowed for "+ledger.Count(len(d.Subjects), "subject")+", and nobody gains any")
+		count(len(d.changedRoles()), "role", " changed")
+		count(len(d.Bindings), "binding change", "")
+		count(len(d.Gaps), "new gap", "")
 	default:
 		count(len(d.Findings), "new finding", d.acceptedNote())
 		count(added, "permission", " added")
 		count(removed, "permission", " removed")
-		count(len(d.Roles), "role", " changed")
+		count(len(d.changedRoles()), "role", " changed")
 		count(len(d.Subjects), "subject", " affected")
 		count(len(d.Bindings), "binding change", "")
 		count(len(d.Gaps), "new gap", "")

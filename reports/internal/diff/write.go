@@ -36,7 +36,7 @@ func (d *Diff) Write(w io.Writer, format table.Format) error {
 
 // sections returns those that are not empty, in the order of a review.
 func (d *Diff) sections() []section {
-	o := d.Outline()
+	o := d.review()
 	all := []section{
 		{"New findings", o.Findings}, {"By subject", o.Subjects}, {"By role", o.Roles},
 		{"Bindings", o.Bindings}, {"Installs", o.Installs}, {"Reclassified", o.Reclassified},

@@ -14,7 +14,7 @@ import (
 
 const (
 	gutter    = 2
-	narrowest = 12 // a column is not wrapped below this, even if the table then overflows
+	narrowest = 12 // a column is not wrapped below this
 )
 
 // TerminalWidth returns the number of columns of the terminal that w is, or zero.
@@ -41,6 +41,9 @@ func (t *Table) writeText(w io.Writer) error {
 		limit = TerminalWidth(w)
 	}
 	widths := fit(rows, limit)
+	if limit > 0 && total(widths) > limit && len(widths) > 2 {
+		return writeRecords(w, rows, limit)
+	}
 	rule := make([]string, len(widths))
 	numeric := make([]bool, len(widths))
 	for i, width := range widths {
@@ -52,6 +55,33 @@ func (t *Table) writeText(w io.Writer) error {
 		writeRow(out, row, widths, numeric)
 	}
 	return out.Flush()
+}
+
+// writeRecords is for a table with too many columns to fit. Each row becomes a block with a line for each value.
+func writeRecords(w io.Writer, rows [][]string, limit int) error {
+	widths := []int{displayWidth(slices.MaxFunc(rows[0], func(a, b string) int { return displayWidth(a) - displayWidth(b) })), 0}
+	widths[1] = max(narrowest, limit-total(widths))
+	out := bufio.NewWriter(w)
+	for n, row := range rows[1:] {
+		if n > 0 {
+			_ = out.WriteByte('\n')
+		}
+		for i, cell := range row {
+			if cell != "" {
+				writeRow(out, []string{rows[0][i], cell}, widths, []bool{false, false})
+			}
+		}
+	}
+	return out.Flush()
+}
+
+// total returns the width of a table with these columns.
+func total(widths []int) int {
+	sum := gutter * (len(widths) - 1)
+	for _, width := range widths {
+		sum += width
+	}
+	return sum
 }
 
 // writeRow writes as many lines as the longest cell needs, and empties cells. Flush reports any error.
@@ -82,14 +112,12 @@ func writeRow(out *bufio.Writer, cells []string, widths []int, rightAligned []bo
 // fit returns the width of each column. It narrows the widest until the table is within limit, unless that is zero.
 func fit(rows [][]string, limit int) []int {
 	widths := make([]int, len(rows[0]))
-	total := gutter * (len(widths) - 1)
 	for i := range widths {
 		for _, row := range rows {
 			widths[i] = max(widths[i], displayWidth(row[i]))
 		}
-		total += widths[i]
 	}
-	for ; limit > 0 && total > limit && slices.Max(widths) > narrowest; total-- {
+	for over := total(widths) - limit; limit > 0 && over > 0 && slices.Max(widths) > narrowest; over-- {
 		widths[slices.Index(widths, slices.Max(widths))]--
 	}
 	return widths

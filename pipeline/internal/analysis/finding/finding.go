@@ -50,6 +50,8 @@ type Instance struct {
 type Evidence struct {
 	Binding *access.Binding
 	Grants  *rbac.Set
+	// Tell returns the message for a part of Grants.
+	Tell func(part *rbac.Set) string
 }
 
 type finder struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
@@ -53,7 +54,7 @@ func (f *finder) rate(own, others []access.Holding) {
 		found.Install, found.Severity, found.Implied = h.Install, hit.Severity, hit.Implied
 		found.Message = fmt.Sprintf("%s %s %s", h.Subject.Kind, h.Subject.Name, hit.Summary)
 		found.At, found.Doubt = cmp.Or(firstPlace(hit.Evidence), h.Binding.At), hit.Evidence.Doubt()
-		found.Evidence = []Evidence{{h.Binding, hit.Evidence}}
+		found.Evidence = []Evidence{evidenceOf(hit, h.Binding, found.Message)}
 		f.add(found)
 	}
 }
@@ -84,10 +85,17 @@ func (f *finder) unboundRoles() {
 			found := f.aboutRole(hit.Rule, role, firstPlace(hit.Evidence))
 			found.Severity, found.Implied, found.Doubt = hit.Severity.Lower(), hit.Implied, hit.Evidence.Doubt()
 			found.Message += fmt.Sprintf(", %s, %s", state, hit.Summary)
-			found.Evidence = []Evidence{{Grants: hit.Evidence}}
+			found.Evidence = []Evidence{evidenceOf(hit, nil, found.Message)}
 			f.add(found)
 		}
 	}
+}
+
+// evidenceOf takes a message that has the hit's summary in it.
+func evidenceOf(hit risk.Hit, b *access.Binding, message string) Evidence {
+	return Evidence{b, hit.Evidence, func(part *rbac.Set) string {
+		return strings.Replace(message, hit.Summary, hit.SummaryOf(part), 1)
+	}}
 }
 
 func firstPlace(evidence *rbac.Set) rbac.Location {

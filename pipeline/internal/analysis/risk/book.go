@@ -42,6 +42,8 @@ type Hit struct {
 	Evidence *rbac.Set
 	// Summary completes a sentence about the subject: "can list, watch secrets cluster-wide".
 	Summary string
+	// SummaryOf is Summary for a part of Evidence. A combination is still worded whole.
+	SummaryOf func(part *rbac.Set) string
 	// Implied says that the rule fires only through wildcard grants which a critical wildcard rule already reports.
 	Implied bool
 }

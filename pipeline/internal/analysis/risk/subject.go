@@ -36,6 +36,10 @@ func (s *subject) hits(e *entry) []Hit {
 			}
 			hit := Hit{Rule: e.ID, Severity: severity, Holding: h, Evidence: evidence(own),
 				Summary: summarize(own, held, e, place)}
+			hit.SummaryOf = func(part *rbac.Set) string {
+				isOther := func(m match) bool { return !part.Has(m.grant.Permission) }
+				return summarize(slices.DeleteFunc(slices.Clone(own), isOther), held, e, place)
+			}
 			if len(e.Combo) == 0 {
 				hit.Severity = e.rate(place, [][]match{own})
 			}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestANewFindingTellsOfWhatIsNew(t *testing.T) {
+	t.Parallel()
+	old := []string{"create deployments apps", "create daemonsets apps"}
+	w := synced(t, agentWith(old...), agentWith(append(old, "create statefulsets apps")...))
+	w.expect(`SELECT message, line = (SELECT max(line) FROM rules WHERE tag = 'v2.0.0') FROM findings WHERE is_new`,
+		"ServiceAccount agent can create statefulsets.apps cluster-wide|1")
+
+	role := roleFile + clusterRole("reader", "list secrets") + boundTo("reader", "agent")
+	w = synced(t, role, role+"-- config/rbac/more.yaml --\n"+boundTo("reader", "guest"))
+	w.expect("SELECT path, new_binding FROM findings WHERE is_new", "config/rbac/more.yaml|1")
+	contains(t, w.ok("diff", "app"), "guest can list secrets cluster-wide, through the new ClusterRoleBinding",
+		"To do: Remove the binding")
+}
+
+func TestNarrowingReadsAsNarrowing(t *testing.T) {
+	t.Parallel()
+	inOps := func(text string) string {
+		return strings.Replace(text, "kind: ClusterRoleBinding\nmetadata: {", "kind: RoleBinding\nmetadata: {namespace: ops, ", 1)
+	}
+	account := "---\napiVersion: v1\nkind: ServiceAccount\nmetadata: {name: agent, namespace: ops}\n"
+	bound := func(role string) string { return account + bindingTo(role, "ops", "agent") }
+	reader := roleFile + clusterRole("reader", "get secrets")
+	for name, c := range map[string]struct{ before, after, want string }{
+		"to a name": {reader + bound("reader"), reader + "  resourceNames: [tls]\n" + bound("reader"),
+			"narrowed to get on secrets[tls]"},
+		"to a namespace": {reader + bound("reader"), reader + inOps(bound("reader")),
+			"narrowed to get on secrets in namespace ops"},
+		"from cluster-admin":         {roleFile + bound("cluster-admin"), reader + bound("reader"), "narrowed to get on secrets"},
+		"from cluster-admin to edit": {roleFile + bound("cluster-admin"), roleFile + bound("edit"), "narrowed to"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := synced(t, c.before, c.after)
+			w.expect("SELECT rule FROM findings WHERE is_new")
+			contains(t, w.ok("diff", "app", "--fail-on", "low"), "access narrowed for 1 subject, and nobody gains any", c.want)
+		})
+	}
+}
+
+func TestOneNewRuleIsToldOnce(t *testing.T) {
+	t.Parallel()
+	got := synced(t, agentWith("get pods"), agentWith("get pods", "list services")).ok("diff", "app")
+	if strings.Count(got, "services") != 1 || strings.Count(got, "\n") > 6 {
+		t.Errorf("the review is:\n%s", got)
+	}
+	contains(t, got, "for ServiceAccount ops/agent cluster-wide")
+}
+
+func TestARegroupingIsNoChange(t *testing.T) {
+	t.Parallel()
+	got := synced(t, agentWith("* pods", "get pods", "get,list services"), agentWith("* pods", "get services", "get,list services")).ok("diff", "app")
+	if got != "app v1.0.0 → v2.0.0: no change\n" {
+		t.Errorf("the review is:\n%s", got)
+	}
+}
