@@ -55,10 +55,11 @@ func (d Diff) Write(ctx context.Context, db *sql.DB, w io.Writer, format Format)
 	if err != nil {
 		return err
 	}
-	if format != FormatSARIF {
+	if !format.IsSARIF() {
 		return model.Write(w, table.Format(format))
 	}
-	report := sarif.Report{ToolVersion: d.ToolVersion, Compared: model.From != nil && !d.Review}
+	report := sarif.Report{ForGitHub: format == FormatGitHub,
+		ToolVersion: d.ToolVersion, Compared: model.From != nil && !d.Review}
 	report.Findings, report.Gaps, err = diff.FindingsAndGaps(ctx, db, model.To)
 	if err != nil {
 		return err

@@ -17,7 +17,12 @@ const (
 	FormatCSV      = Format(table.CSV)
 	FormatJSON     = Format(table.JSON)
 	FormatSARIF    = Format("sarif")
+	// FormatGitHub is SARIF as GitHub's code scanning needs it.
+	FormatGitHub = Format("github")
 )
+
+// IsSARIF reports whether the format is one of the two kinds of SARIF.
+func (f Format) IsSARIF() bool { return f == FormatSARIF || f == FormatGitHub }
 
 // ErrUsage matches, with errors.Is, an error in the request itself. An unknown name is a *suggest.UnknownError instead.
 var ErrUsage = suggest.ErrUsage

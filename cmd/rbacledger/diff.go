@@ -49,7 +49,7 @@ apply as they are now; otherwise, and without a config, as they were at the last
 		Args: cobra.RangeArgs(1, 3),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			var config *pipeline.Config
-			if r.gate.requested() || r.format == reports.FormatSARIF {
+			if r.gate.requested() || r.format.IsSARIF() {
 				config, err = a.optionalConfig(cmd)
 				if err != nil {
 					return err
@@ -63,7 +63,7 @@ apply as they are now; otherwise, and without a config, as they were at the last
 }
 
 func reviewFlags(cmd *cobra.Command, r *reviewOptions) {
-	formatFlag(cmd, &r.format, reports.FormatSARIF)
+	formatFlag(cmd, &r.format, reports.FormatSARIF, reports.FormatGitHub)
 	gateFlags(cmd, &r.gate)
 	selectionFlags(cmd, &r.selection)
 }

@@ -26,7 +26,7 @@ func (a *app) reportCommand() *cobra.Command {
 		Short: "Run a canned report, or list them",
 		Long: `Run a canned report. With no name, list the reports and the flags that each takes. Most look at the latest release
 of every component. The table and markdown formats fold columns for reading; csv and json have the query's own.
-The format sarif is for findings, of the one component that --component names.`,
+The formats sarif and github are for findings, of the one component that --component names.`,
 		Example: `  rbacledger report
   rbacledger report trend --component orchard
   rbacledger report gains --component orchard --since v0.9.0
@@ -40,7 +40,7 @@ The format sarif is for findings, of the one component that --component names.`,
 			}
 			ctx := cmd.Context()
 			switch {
-			case format == reports.FormatSARIF && !slices.Equal(names, []string{"findings"}):
+			case format.IsSARIF() && !slices.Equal(names, []string{"findings"}):
 				return usageError("unknown format %q for this report; only findings has it", format)
 			case len(names) == 0 && (printSQL || len(args) > 0 || !selection.IsZero()):
 				return usageError("name a report; `rbacledger report` lists them")
@@ -50,14 +50,14 @@ The format sarif is for findings, of the one component that --component names.`,
 				return usageError("--sql cannot go with --install or --profile; query the view install_access")
 			case printSQL:
 				return a.printReportSQL(ctx, names[0], args)
-			case format == reports.FormatSARIF:
-				return a.reportSARIF(ctx, args, selection)
+			case format.IsSARIF():
+				return a.reportSARIF(ctx, args, selection, format)
 			default:
 				return a.report(ctx, reportRequest{names[0], args, selection, format})
 			}
 		},
 	}
-	formatFlag(cmd, &format, reports.FormatSARIF)
+	formatFlag(cmd, &format, reports.FormatSARIF, reports.FormatGitHub)
 	selectionFlags(cmd, &selection)
 	cmd.Flags().BoolVar(&printSQL, "sql", false, "print the query, ready for sqlite3, instead of running it")
 	for _, report := range all {
@@ -97,7 +97,8 @@ func (a *app) report(ctx context.Context, r reportRequest) error {
 
 // reportSARIF writes all findings of one release. SARIF paths are relative to one repository, and code scanning closes
 // the alerts that a report leaves out.
-func (a *app) reportSARIF(ctx context.Context, args queries.Arguments, selection pipeline.Selection) error {
+func (a *app) reportSARIF(ctx context.Context, args queries.Arguments, selection pipeline.Selection,
+	format reports.Format) error {
 	for name := range args {
 		if name != "component" && name != "tag" {
 			return usageError("SARIF holds all findings of a release, so it takes only --component and --tag, " +
@@ -115,7 +116,7 @@ func (a *app) reportSARIF(ctx context.Context, args queries.Arguments, selection
 		diff := reports.Diff{Component: args["component"], Tag: tag}
 		scope := pipeline.Scope{Component: diff.Component, Tag: tag}
 		return narrowed(ctx, db, selection, scope, func(db *sql.DB) error {
-			return a.review(ctx, db, diff, reviewOptions{format: reports.FormatSARIF})
+			return a.review(ctx, db, diff, reviewOptions{format: format})
 		})
 	})
 }

@@ -63,7 +63,7 @@ func readSARIF(t *testing.T, text string) (sarifRun, map[string]sarifResult) {
 	run, byRule := log.Runs[0], map[string]sarifResult{}
 	for _, r := range run.Results {
 		rule := run.Tool.Driver.Rules[r.RuleIndex]
-		if rule.ID != r.RuleID || rule.Help.Text == "" || r.Message.Text == "" || len(r.Locations) != 1 || len(r.PartialFingerprints) != 1 {
+		if rule.ID != r.RuleID || rule.Help.Text == "" || r.Message.Text == "" || len(r.Locations) != 1 || len(r.PartialFingerprints) != 2 {
 			t.Errorf("incomplete result %+v of rule %+v", r, rule)
 		}
 		byRule[r.RuleID] = r
@@ -100,4 +100,24 @@ func TestSARIF(t *testing.T) {
 	if gaps := run.Invocations[0].ToolExecutionNotifications; len(gaps) != 1 || gaps[0].Locations[0].PhysicalLocation.ArtifactLocation.URI != "broken.yaml" {
 		t.Errorf("the notifications are %+v", gaps)
 	}
+}
+
+func TestSARIFForGitHub(t *testing.T) {
+	t.Parallel()
+	rbac := clusterRole("reader", "create pods", "list secrets") + boundTo("reader", "agent") + clusterRole("spare", "list secrets")
+	w := synced(t, "-- a.yaml --\n"+rbac, "-- deploy/b.yaml --\n# moved\n"+rbac)
+	w.configure("accept: [{rule: pods-create, reason: It runs jobs.}]\n")
+	_, before := readSARIF(t, w.ok("diff", "app@v1.0.0", "--format", "github"))
+	text := w.ok("diff", "app", "--format", "github")
+	_, after := readSARIF(t, text)
+	if len(after) != 2 {
+		t.Errorf("want one result of each severity, and none that is accepted: %+v", after)
+	}
+	for _, id := range []string{"secrets-list/critical", "secrets-list/high"} {
+		const key = "primaryLocationLineHash"
+		if hash := after[id].PartialFingerprints[key]; hash == "" || hash != before[id].PartialFingerprints[key] {
+			t.Errorf("%s went from %+v to %+v", id, before[id], after[id])
+		}
+	}
+	contains(t, text, `"security-severity": "9.5"`, `"security-severity": "8.0"`)
 }

@@ -22,6 +22,8 @@ const (
 	schemaURI      = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 	informationURI = "https://github.com/rbacledger/rbacledger"
 	fingerprintKey = "rbacledgerFinding/v1"
+	// lineHashKey is the one fingerprint that GitHub reads. Left out, it is made from the text around the line.
+	lineHashKey = "primaryLocationLineHash"
 )
 
 // Both are indexed by a finding's rank. The scores fall in the bands that GitHub shows as low to critical.
@@ -41,6 +43,9 @@ type Report struct {
 	Gaps     []diff.Gap
 	// Compared is false for a baseline, whose results are neither new nor unchanged.
 	Compared bool
+	// ForGitHub leaves out accepted findings, since its code scanning ignores suppressions, and makes a rule of each
+	// severity, since it shows one for all results of a rule.
+	ForGitHub bool
 }
 
 // Write writes the log.
@@ -48,6 +53,12 @@ func (r Report) Write(w io.Writer) error {
 	program := driver{Name: "rbacledger", Version: r.ToolVersion, InformationURI: informationURI, Rules: []rule{}}
 	results := []result{}
 	for _, f := range r.Findings {
+		if r.ForGitHub && f.Accepted {
+			continue
+		}
+		if r.ForGitHub {
+			f.Rule += "/" + f.Severity
+		}
 		index := slices.IndexFunc(program.Rules, func(known rule) bool { return known.ID == f.Rule })
 		if index < 0 {
 			index = len(program.Rules)
@@ -83,7 +94,7 @@ func ruleOf(f diff.Finding) rule {
 func (r Report) resultOf(f diff.Finding, ruleIndex int) result {
 	found := result{RuleID: f.Rule, RuleIndex: ruleIndex, Level: levels[f.Rank], Message: plain(messageOf(f)),
 		Locations: locate(f.Place), Suppressions: []suppression{},
-		PartialFingerprints: map[string]string{fingerprintKey: fingerprint(f)},
+		PartialFingerprints: map[string]string{fingerprintKey: fingerprint(f), lineHashKey: fingerprint(f) + ":1"},
 		Properties: resultProperties{Severity: f.Severity, Role: f.Role, Subject: f.String(),
 			InstalledRole: f.InstalledRole, InstalledSubject: f.Of(f.Account).String(), Installs: f.Installs.All(),
 			Unreferenced: f.Unreferenced, Uncertain: f.Uncertain}}

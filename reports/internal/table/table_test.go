@@ -123,3 +123,17 @@ func equal[T any](t *testing.T, want, got T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
+
+func TestATableThatCannotFitBecomesRecords(t *testing.T) {
+	wide := Table{Columns: []string{"component", "subject", "namespace", "note"}, Width: 30,
+		Rows: [][]any{{"a-long-component", "a-long-subject", "a-long-namespace", ""}, {"b", "c", "d", "e"}}}
+	var out strings.Builder
+	if err := wide.Write(&out, Text); err != nil {
+		t.Fatal(err)
+	}
+	const want = "component  a-long-component\nsubject    a-long-subject\nnamespace  a-long-namespace\n\n" +
+		"component  b\nsubject    c\nnamespace  d\nnote       e\n"
+	if out.String() != want {
+		t.Errorf("got:\n%s", out.String())
+	}
+}
