@@ -240,3 +240,5 @@ CREATE TABLE _gate_failure ( -- one that no run has exited with yet
   id INTEGER PRIMARY KEY,
   message TEXT NOT NULL
 ) STRICT;
+
+ALTER TABLE _release ADD COLUMN resolution TEXT NOT NULL DEFAULT ''; -- JSON: which references to try again

@@ -20,6 +20,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac/builtin"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/reference"
 	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
@@ -72,6 +73,10 @@ func Blame(ctx context.Context, db *sql.DB, c *Config, query BlameQuery) ([]Blam
 		defer repo.Close()
 	}
 	finder := history.NewFinder(repo, settings, memo.New(remembered))
+	if unavailable == nil {
+		finder.Resolver = reference.New(c.file, settings, "")
+		defer finder.Resolver.Close()
+	}
 	var blamed []BlameEvent
 	for _, e := range events {
 		culprit, err := blame.Culprit{}, cmp.Or(whyNoCommit(e), unavailable)

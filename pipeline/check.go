@@ -20,6 +20,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/reference"
 	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 	"github.com/rbacledger/rbacledger/pipeline/internal/syncer"
@@ -94,7 +95,9 @@ func check(ctx context.Context, c *Config, options CheckOptions) (*Checked, erro
 	if err != nil {
 		return nil, err
 	}
-	db, err := c.compareFiles(ctx, component, base, files, *cmp.Or(options.Selection, &Selection{}))
+	resolver := reference.New(c.file, component, checkout.Dir)
+	defer resolver.Close()
+	db, err := c.compareFiles(ctx, component, resolver, base, files, *cmp.Or(options.Selection, &Selection{}))
 	if err != nil {
 		return nil, err
 	}
@@ -103,8 +106,8 @@ func check(ctx context.Context, c *Config, options CheckOptions) (*Checked, erro
 
 // compareFiles reads both sides as the work tree, which has the base's version. Otherwise the bundle of that version
 // would be historical on one side only.
-func (c *Config) compareFiles(ctx context.Context, component config.Component, base worktree.Base,
-	files tree.Tree, selection Selection) (*sql.DB, error) {
+func (c *Config) compareFiles(ctx context.Context, component config.Component, resolver *reference.Resolver,
+	base worktree.Base, files tree.Tree, selection Selection) (*sql.DB, error) {
 	earlier := release.Release{Tag: cmp.Or(base.Name, noReleaseTag), Kind: release.KindTag, Commit: base.Hash,
 		Time: base.Time}
 	workTree := release.Release{Tag: workTreeTag, Kind: release.KindWorkTree, Time: time.Now(), Version: base.Version}
@@ -112,6 +115,8 @@ func (c *Config) compareFiles(ctx context.Context, component config.Component, b
 	readSide := func(r release.Release, t tree.Tree) (s side, err error) {
 		inv := &rbac.Inventory{}
 		if t.Store != nil {
+			// Both have one date, or a range that nobody touched would make a change.
+			settings.Resolver = resolver.For(t, workTree.Time)
 			if inv, err = read.Read(ctx, t, cache, settings); err != nil {
 				return s, fmt.Errorf("%s: %w", r.Tag, err)
 			}

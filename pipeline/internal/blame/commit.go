@@ -15,6 +15,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/reference"
 	"github.com/rbacledger/rbacledger/pipeline/internal/syncer"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
@@ -33,6 +34,9 @@ type Culprit struct {
 
 // Finder finds commits in one repository, and reads each at most once for a release.
 type Finder struct {
+	// Resolver follows the references of each commit. It may be nil.
+	Resolver *reference.Resolver
+
 	history   *History
 	repo      *gitrepo.Repo
 	component config.Component
@@ -55,7 +59,7 @@ type eventSearch struct {
 
 // NewFinder returns a Finder that starts with what the sync remembered in cache.
 func (h *History) NewFinder(repo *gitrepo.Repo, component config.Component, cache *memo.Cache) *Finder {
-	return &Finder{h, repo, component, cache, map[string]gitrepo.Commit{}, map[[2]string]*analysis.Release{}}
+	return &Finder{nil, h, repo, component, cache, map[string]gitrepo.Commit{}, map[[2]string]*analysis.Release{}}
 }
 
 // Find returns the commit behind an event that has a previous release. Its error says why there is none.
@@ -152,7 +156,11 @@ func (q *eventSearch) roleAt(ctx context.Context, c gitrepo.Commit) (*roles.Role
 	key := [2]string{c.Hash, q.Release.Tag}
 	analysed := q.readings[key]
 	if analysed == nil {
-		inv, err := read.Read(ctx, c.Tree, q.cache, syncer.Settings(q.component, q.Release.Release))
+		settings := syncer.Settings(q.component, q.Release.Release)
+		if q.Resolver != nil {
+			settings.Resolver = q.Resolver.For(c.Tree, c.Time)
+		}
+		inv, err := read.Read(ctx, c.Tree, q.cache, settings)
 		if err != nil {
 			return nil, nil, err
 		}

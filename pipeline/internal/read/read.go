@@ -26,10 +26,13 @@ type Settings struct {
 	Classes  class.Rules
 	Profiles []channel.Profile
 	Tag      helm.Tag
+	// Resolver may be nil. It keeps its own record of when its answers are out of date.
+	Resolver channel.Resolver
 }
 
 // Hash changes whenever the same tree would be read differently.
 func (s Settings) Hash() memo.Key {
+	s.Resolver = nil
 	return memo.NewKey(fmt.Sprintf("%d %s %#v", version, channel.Version(readers), s))
 }
 
@@ -40,6 +43,7 @@ type reading struct {
 	tree     tree.Tree
 	cache    *memo.Cache
 	profiles []channel.Profile
+	resolver channel.Resolver
 }
 
 // readTree returns everything that a tree states. If that is no role at all, it tries again with the last bundle of the
@@ -53,7 +57,7 @@ func readTree(ctx context.Context, t tree.Tree, cache *memo.Cache, settings Sett
 	if err != nil {
 		return nil, err
 	}
-	r := reading{survey, finder, t, cache, settings.Profiles}
+	r := reading{survey, finder, t, cache, settings.Profiles, settings.Resolver}
 	classes := finder.Classes()
 	inv, err := r.once(ctx, classes, false)
 	if err != nil || hasOwnRole(inv, settings.Classes) {
@@ -85,7 +89,7 @@ func (r reading) once(ctx context.Context, classes class.Rules, countExamples bo
 	inv := &rbac.Inventory{CountsExamples: countExamples}
 	t := r.tree
 	release := &channel.Release{Tree: t, Cache: r.cache, Classify: classes.Of, Counts: inv.Counts,
-		Profiles: r.profiles}
+		Profiles: r.profiles, Resolver: r.resolver}
 	found, err := r.survey.Read(ctx, release)
 	if err != nil {
 		return nil, err

@@ -23,6 +23,8 @@ type Release struct {
 	Reader, Rater string
 	// State is what StateOf gave for it, and Basis for the release that it was compared with.
 	State, Basis string
+	// Resolution is the resolver's record of its references.
+	Resolution string
 }
 
 // Releases returns a component's releases in order, the retired ones too.
@@ -33,7 +35,8 @@ func (s *Store) Releases(ctx context.Context, component int64) ([]Release, error
 	}
 	err := s.db.SelectContext(ctx, &rows, `SELECT id, component_id, tag, kind, object, ifnull(commit_sha, '') "commit", released_at,
 		family, seq, ifnull(previous_id, 0) previous_id, prerelease, latest, rule, evidence, note, retired_at IS NOT NULL retired,
-		snapshot_id, reader, rater, state, ifnull(basis, '') basis FROM _release WHERE component_id = ? ORDER BY seq, id`, component)
+		snapshot_id, reader, rater, state, ifnull(basis, '') basis, resolution
+		FROM _release WHERE component_id = ? ORDER BY seq, id`, component)
 	releases := make([]Release, len(rows))
 	for i, row := range rows {
 		row.Time = parseTimestamp(row.ReleasedAt)
@@ -111,6 +114,7 @@ func (t *Tx) SaveRelease(r *Release, content *analysis.Release, result *compare.
 		r.Seq,
 		orNull(r.PreviousID), r.Prerelease, r.SnapshotID, blob(r.Reader), blob(r.Rater), blob(r.State), blob(r.Basis),
 		t.decisions(result.Decisions))
+	t.exec("UPDATE _release SET resolution = ? WHERE id = ?", r.Resolution, r.ID)
 	t.comparison(r.ID, result)
 }
 

@@ -152,7 +152,10 @@ func (s *Sync) inventory(ctx context.Context, st *step) (inv *rbac.Inventory, un
 	if st.read {
 		files, err := s.origin.Files(ctx, st.Release.Release)
 		if err == nil {
-			inv, err = read.Read(ctx, files, s.cache, st.settings)
+			resolver, settings := s.resolver.For(files, st.Time), st.settings
+			settings.Resolver = resolver
+			inv, err = read.Read(ctx, files, s.cache, settings)
+			st.Resolution = resolver.Record()
 			return inv, nil, err
 		}
 		if st.stored.ID == 0 {

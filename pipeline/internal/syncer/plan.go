@@ -75,6 +75,7 @@ func (s *Sync) plan(today []release.Release, stored []store.Release,
 		case exists && old.Revision() == r.Revision() && old.Kind == r.Kind:
 			st.stored = old
 			st.ID, st.SnapshotID, st.State, st.Basis = old.ID, old.SnapshotID, old.State, old.Basis
+			st.Resolution = old.Resolution
 		case exists:
 			st.replaces = &old
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin"
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/fetch"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/reference"
 	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 )
@@ -37,6 +38,7 @@ type Sync struct {
 	Outcome
 	cache    *memo.Cache
 	origin   origin.Origin
+	resolver *reference.Resolver
 	repaired bool
 }
 
@@ -62,7 +64,8 @@ func (s *Sync) Do(ctx context.Context) (err error) {
 	if err != nil {
 		return errors.Join(err, s.execute(ctx, s.planOffline(stored)))
 	}
-	err = errors.Join(s.update(ctx, listing, stored), s.origin.Close())
+	s.resolver = reference.New(s.File, s.Config, "")
+	err = errors.Join(s.update(ctx, listing, stored), s.resolver.Close(), s.origin.Close())
 	if s.repaired {
 		return err
 	}
@@ -101,6 +104,9 @@ func (s *Sync) update(ctx context.Context, listing *release.Listing, stored []st
 	completed, err := s.completed(ctx)
 	if err != nil {
 		return err
+	}
+	for _, r := range stored {
+		completed[r.ID] = completed[r.ID] || s.resolver.Outdated(ctx, r.Resolution, r.Time)
 	}
 	steps, gone := s.plan(listing.Releases, stored, completed)
 	s.noteStale(steps, listing.Stale)

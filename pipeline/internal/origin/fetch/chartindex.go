@@ -100,4 +100,12 @@ func preferredURL(urls []string) string {
 	return urls[0]
 }
 
+// Registry returns the address of a version that the index places in an OCI registry, or "".
+func (v ChartVersion) Registry() string {
+	if isOCI(v.url) {
+		return Redact(v.url)
+	}
+	return ""
+}
+
 func isOCI(address string) bool { return strings.HasPrefix(address, "oci://") }

@@ -27,6 +27,10 @@ func download(ctx context.Context, e Endpoint, address string, limit int64, secr
 	if err != nil {
 		return nil, err
 	}
+	if err := e.within(u); err != nil {
+		return nil, err
+	}
+	client.allow = e.Allow
 	secrets.addURL(u)
 	header := http.Header{}
 	if address != "" {

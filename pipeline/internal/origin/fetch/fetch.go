@@ -52,4 +52,6 @@ type Endpoint struct {
 	Access  Access
 	Timeout time.Duration // per attempt; 0 means DefaultTimeout
 	Retries int           // further attempts after a temporary failure
+	// Allow, if set, bounds what an index may name, and where credentials may go.
+	Allow AllowList
 }

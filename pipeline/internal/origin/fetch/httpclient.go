@@ -27,6 +27,7 @@ type httpClient struct {
 	fallbacks []loginSource // asked in turn when the server wants a login
 	transport *http.Transport
 	secrets   *redactor
+	allow     AllowList // if set, a redirect out of it gets no login
 }
 
 func newHTTPClient(u *url.URL, access Access, secrets *redactor) (*httpClient, error) {
@@ -72,7 +73,8 @@ func (d dialer) transport() *http.Transport {
 func (c *httpClient) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = req.Clone(req.Context())
 	req.Header.Del("Referer") // it would repeat a signed query
-	if c.login != nil && sameServer(c.baseURL, req.URL) {
+	allowed := c.allow == nil || c.allow.Check(req.URL.String()) == nil
+	if c.login != nil && allowed && sameServer(c.baseURL, req.URL) {
 		c.secrets.addLogin(c.login.user, c.login.password)
 		req.SetBasicAuth(c.login.user, c.login.password)
 	}

@@ -78,6 +78,9 @@ func (r *Remote) Hide(secrets ...string) {
 	}
 }
 
+// MayLogIn reports whether a redirect to a URL may carry credentials.
+func (r *Remote) MayLogIn(u *url.URL) bool { return r.endpoint.within(u) == nil }
+
 // Close ends the idle connections.
 func (r *Remote) Close() { r.transport.CloseIdleConnections() }
 

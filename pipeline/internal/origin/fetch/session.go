@@ -55,5 +55,6 @@ func openSession(ctx context.Context, e Endpoint, secrets *redactor) (session, e
 	if err != nil {
 		return nil, err
 	}
+	client.allow = e.Allow
 	return &httpSession{client: client, base: client.baseURL, tokenWithheld: access.TokenEnv != e.Access.TokenEnv}, nil
 }

@@ -13,7 +13,7 @@ import (
 var scpLike = regexp.MustCompile(`^(?:([^/\\]+)@)?(\[[^\]/]+\]|[^@:/\\\s]{2,}):(.+)$`)
 
 var defaultPorts = map[string]string{
-	"http": "80", "https": "443", "ssh": "22", "git": "9418", "socks5": "1080", "socks5h": "1080",
+	"http": "80", "https": "443", "ssh": "22", "git": "9418", "socks5": "1080", "socks5h": "1080", "oci": "443",
 }
 
 // IsURL reports whether repo names a remote repository, not a path or a file:// URL.

@@ -72,7 +72,8 @@ func (t *transport) admit(req *http.Request) error {
 	if req.URL.Scheme != "https" && (!t.plain.Load() || !isLoopback(req.URL)) {
 		return fmt.Errorf("refusing %s: plain HTTP is only for a registry on this machine", req.URL.Host)
 	}
-	if isServer(t.host, req.URL) || isServer(t.tokenHost, req.URL) {
+	leavesAllowed := req.Response != nil && !t.remote.MayLogIn(t.shown(req.URL))
+	if !leavesAllowed && (isServer(t.host, req.URL) || isServer(t.tokenHost, req.URL)) {
 		return nil
 	}
 	if req.Method == http.MethodPost { // the body holds a refresh token

@@ -48,6 +48,8 @@ type Release struct {
 	// Counts reports whether a class is part of the surface. Costly sources are read only if theirs is.
 	Counts   func(rbac.Class) bool
 	Profiles []Profile
+	// Resolver may be nil. Channels ask it through Resolve.
+	Resolver Resolver
 }
 
 // Profile is a named set of Helm settings from the config.

@@ -44,7 +44,7 @@ func (s *Survey) Read(ctx context.Context, release *Release) (Result, error) {
 			continue
 		}
 		own := readable(hits, i)
-		result, err := c.read(ctx, release, own)
+		result, err := c.read(ctx, new(*release), own) // what it mounts is its own
 		if err != nil {
 			return Result{}, fmt.Errorf("reading the %s channel: %w", c.channel(), err)
 		}

@@ -71,7 +71,7 @@ type Install struct {
 func Render(ctx context.Context, release *channel.Release, dir string, in Install) (Rendered, error) {
 	s := settings{Folder: folderName(dir), Release: in.Release, Namespace: in.Namespace, Values: in.Values,
 		APIVersions: in.APIVersions, KubeVersion: in.KubeVersion, Template: in.Template, KeepText: true}
-	out, err := listFolder(release, path.Clean(dir)).render(ctx, release, s)
+	out, err := list(release, path.Clean(dir)).withDependencies(ctx, release).render(ctx, release, s)
 	return Rendered{out.Shipped, out.Documents}, err
 }
 
@@ -113,6 +113,7 @@ func read(ctx context.Context, release *channel.Release, files []channel.File[sc
 		// because they are no sources of their own if it installs them.
 		isUnlinked := func(c topChart) bool { return !slices.ContainsFunc(pending, c.isLinkedFrom) }
 		chart := pending[max(0, slices.IndexFunc(pending, isUnlinked))]
+		chart.listing = chart.withDependencies(ctx, release)
 		sources, installed, err := chart.sources(ctx, release)
 		if err != nil {
 			return channel.Result{}, err

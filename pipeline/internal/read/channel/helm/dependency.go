@@ -40,7 +40,7 @@ var conventions = []struct{ suffix, body string }{
 // so that Helm decides whether it is turned on.
 func (r *rendering) addIfMissing(u *loadedChart, dependency *chart.Dependency) {
 	isVendored := func(c *chart.Chart) bool { return c.Name() == dependency.Name && r.byMark[c.Raw[0]].missing == nil }
-	if slices.ContainsFunc(u.chart.Dependencies(), isVendored) {
+	if u.whyUnresolved(dependency) == "" && slices.ContainsFunc(u.chart.Dependencies(), isVendored) {
 		return
 	}
 	empty := r.newChart(path.Join(u.dir, "charts", dependency.Name))
@@ -81,10 +81,20 @@ func (r *rendering) reportMissing(u *loadedChart, c *chart.Chart) {
 		return
 	}
 	r.assume(at, "the chart is rendered without its dependency "+label)
-	reason := "the dependency " + label +
-		" is not vendored in charts/ and is never fetched; audit it as a component of its own"
+	reason := "the dependency " + label + " is not vendored in charts/: " +
+		cmp.Or(u.parent.whyUnresolved(d), "commit it, or give it a repository")
 	content := hashOf(label, d.Repository, u.parent.lockedVersion(d.Name), valueAt(r.valuesOf(c), nil))
 	r.Shipped.Gaps = append(r.Shipped.Gaps, rbac.Gap{At: at, Content: content, Reason: reason})
+}
+
+// whyUnresolved returns "" for a dependency that was found, or not looked for.
+func (u *loadedChart) whyUnresolved(dependency *chart.Dependency) string {
+	for _, f := range u.files {
+		if f.Gap != nil && f.Name == unresolvedName(u.dir, dependency) {
+			return f.Gap.Reason
+		}
+	}
+	return ""
 }
 
 func (u *loadedChart) declaredAt() rbac.Location {

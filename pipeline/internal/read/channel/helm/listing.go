@@ -11,6 +11,7 @@ import (
 
 	"helm.sh/helm/v4/pkg/ignore"
 
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
@@ -35,6 +36,8 @@ type listing struct {
 	linked bool
 	// hash covers the names and contents, but not where the chart is.
 	hash memo.Key
+	// notes say what its dependencies were resolved to.
+	notes []rbac.Note
 }
 
 type entry struct {

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"path"
+	"slices"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
@@ -36,6 +37,7 @@ func (l listing) render(ctx context.Context, release *channel.Release, s setting
 	} else if !errors.Is(err, errDoNotCache) {
 		return output{}, err
 	}
+	out.Assumed = slices.Concat(out.Assumed, l.notes)
 	inRepository := func(at rbac.Location) rbac.Location {
 		return rbac.Location{Path: l.pathOf(at.Path), Line: at.Line}
 	}

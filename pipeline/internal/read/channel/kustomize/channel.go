@@ -36,7 +36,7 @@ var fileNames = []string{
 func isKustomizationName(name string) bool { return slices.Contains(fileNames, name) }
 
 func read(ctx context.Context, release *channel.Release, files []channel.File[struct{}]) (channel.Result, error) {
-	l := newLoader(release)
+	l := newLoader(ctx, release)
 	var candidates []*layer
 	for _, f := range files {
 		dir := path.Dir(f.Path)
@@ -71,7 +71,7 @@ func read(ctx context.Context, release *channel.Release, files []channel.File[st
 		if succeeded {
 			maps.Copy(built, s.files)
 		}
-		result.Sources = append(result.Sources, source)
+		result.Sources = append(result.Sources, s.withRemotesPlaced(source))
 	}
 	result.Built = slices.Sorted(maps.Keys(built))
 	return result, nil

@@ -5,7 +5,6 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
@@ -34,10 +33,9 @@ func (l *layer) listCharts() {
 }
 
 func (s *scope) addChart(ctx context.Context, in *instance, c chart) error {
-	folder, gap := s.resolve(c.at, c.folder())
+	folder, gap := s.chartFolder(c)
 	if gap != nil {
 		if c.Repo != "" {
-			gap = new(remoteGap(c.at, strings.TrimSpace("chart "+c.Repo+" "+c.Name+" "+c.Version)))
 			gap.Content = s.hashOfSettings(c)
 		}
 		s.addMissing(*gap)

@@ -106,7 +106,7 @@ func (l *loader) loadParts(k *layer) {
 }
 
 func (l *loader) part(from rbac.Location, reference string) (part, *rbac.Gap) {
-	f, gap := l.resolve(from, reference)
+	f, gap := l.resource(from, reference)
 	if gap != nil {
 		return part{}, gap
 	}

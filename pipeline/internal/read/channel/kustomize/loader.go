@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"path"
@@ -24,6 +25,9 @@ type loader struct {
 	// listed has every referenced file: true if some kustomization has it as a resource,
 	// and false if it is only a patch or setting.
 	listed map[string]bool
+	// ask adds what a reference names to the release's tree.
+	ask     func(channel.Reference) (channel.Resolved, error)
+	remotes []remote
 }
 
 // file is a file or folder that a reference leads to.
@@ -32,8 +36,8 @@ type file struct {
 	path string
 }
 
-func newLoader(release *channel.Release) *loader {
-	return &loader{release: release, layers: map[string]*layer{}, listed: map[string]bool{}}
+func newLoader(ctx context.Context, release *channel.Release) *loader {
+	return &loader{release: release, layers: map[string]*layer{}, listed: map[string]bool{}, ask: asker(ctx, release)}
 }
 
 func (l *loader) fragments() []string {
@@ -68,7 +72,7 @@ func (l *loader) resolve(from rbac.Location, reference string) (file, *rbac.Gap)
 
 func remoteGap(from rbac.Location, reference string) rbac.Gap {
 	return rbac.Gap{At: from, Content: reference,
-		Reason: "the remote " + reference + " is not fetched; commit a copy, or audit it as a component of its own"}
+		Reason: "the remote " + reference + " is not fetched: only resources, components and charts are; commit a copy"}
 }
 
 // fragment resolves a reference to a patch or a setting.
