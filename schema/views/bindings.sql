@@ -11,7 +11,7 @@ CREATE VIEW bindings (
   subject_kind, -- ServiceAccount, User or Group
   subject_namespace, -- {{namespace}} where only the installer knows it
   subject,
-  channel, -- manifest, helm, kustomize, olm, markers or go
+  channel, -- manifest, helm, kustomize, olm, markers, go or gitops
   source, -- the file, chart, kustomize root, ClusterServiceVersion or generator run
   path,
   line,

@@ -6,7 +6,7 @@ CREATE VIEW declarations (
   role_id, -- NULL for a declaration that is no part of the surface
   kind,
   namespace,
-  channel, -- manifest, helm, kustomize, olm, markers or go
+  channel, -- manifest, helm, kustomize, olm, markers, go or gitops
   class, -- shipped, historical, test, example, tooling, patch, quoted, unlisted, unreleased or excluded
   source, -- the file, chart, kustomize root, ClusterServiceVersion or generator run
   path,

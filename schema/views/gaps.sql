@@ -4,7 +4,7 @@ CREATE VIEW gaps (
   tag,
   path,
   line,
-  channel, -- manifest, helm, kustomize, olm, markers or go
+  channel, -- manifest, helm, kustomize, olm, markers, go or gitops
   class, -- shipped, historical, test, example, tooling, patch, quoted, unlisted, unreleased or excluded
   reason,
   source, -- the file, chart, kustomize root, ClusterServiceVersion or generator run

@@ -6,7 +6,7 @@ CREATE VIEW permissions (
   role_id, -- the same in every release of the role, through renames
   kind, -- Role or ClusterRole
   namespace, -- as written
-  channel, -- manifest, helm, kustomize, olm, markers or go
+  channel, -- manifest, helm, kustomize, olm, markers, go or gitops
   api_group, -- '' is the core group; NULL for a URL
   resource, -- with its subresource, as in pods/exec; NULL for a URL
   resource_name, -- NULL means any name

@@ -6,7 +6,7 @@ CREATE VIEW roles (
   role_id, -- the same in every release of the role, through renames
   kind, -- Role or ClusterRole
   namespace, -- as written
-  channel, -- manifest, helm, kustomize, olm, markers or go
+  channel, -- manifest, helm, kustomize, olm, markers, go or gitops
   source, -- the file, chart, kustomize root, ClusterServiceVersion or generator run
   path, -- of the counted declaration
   line,

@@ -3,7 +3,7 @@ CREATE VIEW source_notes (
   component,
   tag,
   source, -- the file, chart, kustomize root, ClusterServiceVersion or generator run
-  channel, -- manifest, helm, kustomize, olm, markers or go
+  channel, -- manifest, helm, kustomize, olm, markers, go or gitops
   kind, -- assumed or hidden; stale for a latest release that the repository has left behind, which has no source
   note,
   path,

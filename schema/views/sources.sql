@@ -3,7 +3,7 @@ CREATE VIEW sources (
   component,
   tag,
   source, -- the file, chart, kustomize root, ClusterServiceVersion or generator run
-  channel, -- manifest, helm, kustomize, olm, markers or go
+  channel, -- manifest, helm, kustomize, olm, markers, go or gitops
   class, -- shipped, historical, test, example, tooling, patch, quoted, unlisted, unreleased or excluded
   path,
   profile, -- the Helm profile from the config

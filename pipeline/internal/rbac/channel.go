@@ -21,6 +21,8 @@ type Channel struct {
 	Overlay bool
 	// Templated says that the installer gives a source its namespace and the prefix of its names.
 	Templated bool
+	// Deployed says that a source orders a controller to install something, with settings that differ on purpose.
+	Deployed bool
 	// MergesRoles says that a source states all roles of an account as one, without their names.
 	MergesRoles bool
 	// Generator says that a source is a run of a program that writes roles to a file. It binds and installs nothing.

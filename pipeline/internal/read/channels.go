@@ -5,6 +5,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/gitops"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/gocode"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/kustomize"
@@ -17,7 +18,7 @@ import (
 
 // channels are all the ways of shipping RBAC that are read. An unreadable file is a gap of the first that wants it.
 var channels = []channel.Reader{manifest.Channel, helm.Channel, kustomize.Channel, olm.Channel, gocode.Channel,
-	markers.Channel}
+	markers.Channel, gitops.Channel}
 
 // readers are the channels, and those that pick the files of evidence in the same walk.
 var readers = slices.Concat(channels, evidence.Readers)
@@ -26,4 +27,4 @@ var readers = slices.Concat(channels, evidence.Readers)
 func ChannelNamed(name string) (rbac.Channel, bool) { return channel.Named(channels, name) }
 
 // Jobs are the parts of the channels that run in the sandbox.
-var Jobs = []sandbox.Handler{helm.Job, kustomize.Job}
+var Jobs = []sandbox.Handler{helm.Job, kustomize.Job, kustomize.ObjectsJob}

@@ -47,7 +47,7 @@ func withoutCopies(role *roles.Role) []*roles.Declaration {
 			builtFromIt := d.Source.Channel.Overlay && other.Source.Channel.Verbatim
 			return (other.Source.Channel == d.Source.Channel || builtFromIt) && other.Set.Equal(d.Set)
 		})
-		if !isCopy && d.Source.Profile == "" {
+		if !isCopy && d.Source.Profile == "" && !d.Source.Channel.Deployed {
 			distinct = append(distinct, d)
 		}
 	}

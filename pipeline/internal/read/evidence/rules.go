@@ -20,6 +20,7 @@ var referenceRules = []struct {
 	{"code", false, func(_ *references, s *rbac.Source) (string, bool) {
 		return "", s.Channel.Code || s.Channel.Generator
 	}},
+	{"deployed", false, func(_ *references, s *rbac.Source) (string, bool) { return "", s.Channel.Deployed }},
 	{"left-out", true, byBeingLeftOut},
 	{"install-folder", false, byFolderName},
 	{"copied", false, func(r *references, s *rbac.Source) (string, bool) { return r.copied(s.Path) }},

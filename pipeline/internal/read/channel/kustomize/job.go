@@ -36,7 +36,7 @@ type builtObject struct {
 
 func inputFolder(index int) string { return fmt.Sprintf("input-%d-", index) }
 
-func run(files input) ([]builtObject, error) {
+func buildInput(files input) ([]*resource.Resource, error) {
 	disk := filesys.MakeFsInMemory()
 	root := ""
 	for i, text := range files {
@@ -52,8 +52,16 @@ func run(files input) ([]builtObject, error) {
 	if err != nil {
 		return nil, err
 	}
+	return resources.Resources(), nil
+}
+
+func run(files input) ([]builtObject, error) {
+	resources, err := buildInput(files)
+	if err != nil {
+		return nil, err
+	}
 	var built []builtObject
-	for _, r := range resources.Resources() {
+	for _, r := range resources {
 		o, err := parseBuilt(r)
 		if err != nil {
 			return nil, err

@@ -30,6 +30,8 @@ type layer struct {
 	generators            []generator
 	charts                []chart
 	unreadRefs            []unreadRef
+	// skippedPatches could not be read, and do not select RBAC.
+	skippedPatches []rbac.Gap
 }
 
 // part is a file of objects, or another layer.

@@ -99,6 +99,8 @@ func (l *loader) patch(k *layer, key string, entry patchEntry, from rbac.Locatio
 	}
 	if matchesAny(p.target.Kind, accessKinds) {
 		k.unreadRefs = append(k.unreadRefs, unreadRef{Gap: *gap, changes: p.target})
+	} else {
+		k.skippedPatches = append(k.skippedPatches, *gap)
 	}
 	return nil
 }

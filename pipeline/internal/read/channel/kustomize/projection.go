@@ -86,13 +86,17 @@ type attempt struct {
 	skipOrphanPatches bool
 }
 
-func (s *scope) project(a attempt) projection {
+// project keeps all of the objects of some further kinds.
+func (s *scope) project(a attempt, whole ...string) projection {
 	p := &projector{scope: s, attempt: a, needs: needs{kinds: map[string]detail{}, vars: map[string]bool{}}}
 	for _, kind := range accessKinds {
 		p.need(kind, a.access)
 	}
 	for _, kind := range manifest.WorkloadKinds {
 		p.need(kind, a.workloads)
+	}
+	for _, kind := range whole {
+		p.need(kind, everything)
 	}
 	p.needNamedObjects()
 	for p.needsGrew {

@@ -1,0 +1,183 @@
+package gitops
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm"
+)
+
+const (
+	// bootstrapName is that of the GitRepository which "flux bootstrap" makes for the repository itself.
+	bootstrapName = "flux-system"
+	// maxReleaseName is Helm's limit, to which Flux shortens a name that it makes up.
+	maxReleaseName = 53
+)
+
+var (
+	accessWord = regexp.MustCompile(`Role|ServiceAccount|/rules|/subjects|/roleRef`)
+	// variable finds what Flux substitutes after a build.
+	variable = regexp.MustCompile(`\$\{[^}]+\}`)
+)
+
+type helmReleaseSpec struct {
+	Chart struct {
+		Spec helmChartSpec `json:"spec"`
+	} `json:"chart"`
+	ChartRef        *objectReference  `json:"chartRef"`
+	ReleaseName     string            `json:"releaseName"`
+	TargetNamespace string            `json:"targetNamespace"`
+	Values          json.RawMessage   `json:"values"`
+	ValuesFrom      []valuesReference `json:"valuesFrom"`
+	PostRenderers   json.RawMessage   `json:"postRenderers"`
+}
+
+type helmChartSpec struct {
+	Chart       string          `json:"chart"`
+	Version     scalar          `json:"version"`
+	SourceRef   objectReference `json:"sourceRef"`
+	ValuesFile  string          `json:"valuesFile"`
+	ValuesFiles []string        `json:"valuesFiles"`
+}
+
+// repositorySpec is that of a HelmRepository, an OCIRepository or a GitRepository.
+type repositorySpec struct {
+	URL string `json:"url"`
+	Ref struct {
+		Digest string `json:"digest"`
+		Commit scalar `json:"commit"`
+		Name   string `json:"name"`
+		SemVer scalar `json:"semver"`
+		Tag    scalar `json:"tag"`
+		Branch scalar `json:"branch"`
+	} `json:"ref"`
+}
+
+// revision follows Flux's order of precedence.
+func (s repositorySpec) revision() string {
+	name := strings.TrimPrefix(strings.TrimPrefix(s.Ref.Name, "refs/heads/"), "refs/tags/")
+	return string(cmp.Or(scalar(s.Ref.Digest), s.Ref.Commit, scalar(name), s.Ref.SemVer, s.Ref.Tag, s.Ref.Branch))
+}
+
+func (in *install) helmRelease(ctx context.Context) error {
+	var spec helmReleaseSpec
+	if err := decodeJSON(in.Spec, &spec); err != nil {
+		in.gap("%v", err)
+		return nil
+	}
+	values := in.fluxValues(spec)
+	chart, defaults, found := in.fluxChart(ctx, spec)
+	if !found {
+		return nil
+	}
+	if accessWord.Match(spec.PostRenderers) {
+		in.gap("its postRenderers may change RBAC, and are not applied")
+	}
+	if name := variable.FindString(strings.Join(values, "")); name != "" {
+		in.note("variables in its values, such as " + name + ", are taken as they are written")
+	}
+	return in.render(ctx, chart, helm.Install{Release: spec.releaseName(in.Metadata.Name),
+		Namespace: cmp.Or(spec.TargetNamespace, in.Metadata.Namespace), Values: append(defaults, values...)})
+}
+
+func (s helmReleaseSpec) releaseName(name string) string {
+	if s.TargetNamespace != "" {
+		name = s.TargetNamespace + "-" + name
+	}
+	if len(name) > maxReleaseName {
+		name = fmt.Sprintf("%s-%x", name[:40], sha256.Sum256([]byte(name)))[:maxReleaseName]
+	}
+	return cmp.Or(s.ReleaseName, name)
+}
+
+// fluxChart returns the path of a HelmRelease's chart, with the files of values that it names there.
+func (in *install) fluxChart(ctx context.Context, spec helmReleaseSpec) (chart string, values []string, found bool) {
+	from, wanted := in.object, spec.Chart.Spec
+	switch {
+	case spec.ChartRef != nil && spec.ChartRef.Kind == kindHelmChart:
+		if from, wanted = lookUp[helmChartSpec](in, from, *spec.ChartRef); from == nil {
+			return "", nil, false
+		}
+	case spec.ChartRef != nil:
+		wanted = helmChartSpec{SourceRef: *spec.ChartRef}
+	case wanted.Chart == "":
+		in.gap("it names no chart")
+		return "", nil, false
+	}
+	root, found := in.fluxSource(ctx, from, wanted)
+	chart = root
+	if found && wanted.SourceRef.Kind == kindGitRepository {
+		chart, found = in.below(root, wanted.Chart)
+	}
+	for _, name := range append([]string{wanted.ValuesFile}, wanted.ValuesFiles...) {
+		if found && name != "" {
+			values = append(values, in.valuesFile(root, name, false))
+		}
+	}
+	return chart, values, found
+}
+
+// fluxSource returns the path of a git repository's top, or of a chart.
+func (in *install) fluxSource(ctx context.Context, from *object, wanted helmChartSpec) (string, bool) {
+	ref := wanted.SourceRef
+	if ref.Kind == kindGitRepository && ref.Name == bootstrapName {
+		return ".", true
+	}
+	source, spec := lookUp[repositorySpec](in, from, ref)
+	if source == nil {
+		return "", false
+	}
+	reference := channel.Reference{Kind: channel.ChartReference, URL: spec.URL, Version: spec.revision()}
+	switch ref.Kind {
+	case kindHelmRepository:
+		reference.Name, reference.Version = wanted.Chart, string(wanted.Version)
+	case kindOCIRepository:
+		reference.URL, reference.Name = path.Split(strings.TrimRight(spec.URL, "/"))
+		reference.Version = strings.ReplaceAll(cmp.Or(reference.Version, "latest"), "_", "+")
+	default:
+		reference.Kind = channel.GitReference
+	}
+	return in.resolve(ctx, reference)
+}
+
+// fluxKustomization installs a folder of another repository. One of this repository is read where it stands.
+func (in *install) fluxKustomization(ctx context.Context) error {
+	var spec struct {
+		overlaySettings
+		SourceRef       objectReference `json:"sourceRef"`
+		Path            string          `json:"path"`
+		TargetNamespace string          `json:"targetNamespace"`
+	}
+	if err := decodeJSON(in.Spec, &spec); err != nil {
+		in.gap("%v", err)
+		return nil
+	}
+	if spec.SourceRef.Kind != kindGitRepository {
+		lookUp[repositorySpec](in, in.object, spec.SourceRef)
+		in.gap("manifests from a source of the kind %s are not read", spec.SourceRef.Kind)
+		return nil
+	}
+	root, found := in.fluxSource(ctx, in.object, helmChartSpec{SourceRef: spec.SourceRef})
+	if found && root != "." {
+		dir, found := in.below(root, spec.Path)
+		if found && in.isKustomized(dir) {
+			spec.Namespace = spec.TargetNamespace
+			return in.addOverlay(ctx, dir, spec.overlaySettings, "")
+		}
+		if found {
+			in.addDirectory(dir, argoDirectory{Recurse: true}, spec.TargetNamespace)
+		}
+	}
+	changes := accessWord.Match(spec.Patches) || strings.Contains(string(spec.Patches), kindHelmRelease)
+	if found && (changes || len(spec.Components) > 0) {
+		in.gap("its patches or components may change RBAC or a HelmRelease, and are not applied")
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+package gitops
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+)
+
+// installers read the kinds that install something. Their error is for failures of the machine.
+var installers = map[groupKind]func(*install, context.Context) error{
+	{fluxGroup, kindHelmRelease}:       (*install).helmRelease,
+	{fluxGroup, kindKustomization}:     (*install).fluxKustomization,
+	{fluxLegacyGroup, kindHelmRelease}: unfollowed("the retired Helm Operator's releases are not followed"),
+	{argoGroup, kindApplication}:       (*install).application,
+	{argoGroup, kindApplicationSet}:    (*install).applicationSet,
+}
+
+// nestedInstall finds a rendered document that installs something in turn.
+var nestedInstall = regexp.MustCompile(`(?m)^apiVersion\s*:\s*["']?(?:argoproj\.io|helm\.toolkit\.fluxcd\.io)/`)
+
+// install is one object that is being read.
+type install struct {
+	*reader
+	*object
+	source rbac.Source
+	// feeds are what it takes from outside the object. A gap is new when one of them changes.
+	feeds []string
+	// reasons are those of its own gaps.
+	reasons []string
+}
+
+func unfollowed(why string) func(*install, context.Context) error {
+	return func(in *install, _ context.Context) error {
+		in.gap("%s", why)
+		return nil
+	}
+}
+
+func (in *install) gap(format string, args ...any) {
+	reason := fmt.Sprintf("the %s %s: ", in.Kind, in.Metadata.Name) + fmt.Sprintf(format, args...)
+	if !slices.Contains(in.reasons, reason) {
+		in.reasons = append(in.reasons, reason)
+	}
+}
+
+// finish puts what came from another repository at the object's line.
+func (in *install) finish() rbac.Source {
+	source := in.source
+	source.Name, source.Path = sourceName(in.object), cmp.Or(in.root, in.at.Path)
+	source.Class = in.release.Classify(in.at.Path)
+	if !in.release.Counts(source.Class) {
+		source.Class = in.release.Classify(path.Join(in.root, "kustomization.yaml"))
+	}
+	source.Objects = source.Relocated(in.place)
+	for i, gap := range source.Gaps {
+		source.Gaps[i].Reason = channel.WithoutMounts(gap.Reason)
+		source.Gaps[i].Content = channel.WithoutMounts(gap.Content)
+	}
+	for i, note := range source.Notes {
+		source.Notes[i].At = in.place(note.At)
+	}
+	for _, reason := range in.reasons {
+		content := hashOf(append([]string{in.content()}, in.feeds...)...)
+		source.Gaps = append(source.Gaps, rbac.Gap{At: in.at, Reason: channel.WithoutMounts(reason), Content: content})
+	}
+	return source
+}
+
+func (in *install) place(at rbac.Location) rbac.Location {
+	if folder, _ := channel.Mounted(at.Path); folder != "" {
+		return in.at
+	}
+	return at
+}
+
+// lookUp finds an object that the install names and decodes its spec, or leaves a gap.
+func lookUp[T any](in *install, from *object, ref objectReference) (found *object, spec T) {
+	found, err := in.find(from, ref)
+	if err == nil {
+		in.feeds = append(in.feeds, found.content())
+		err = decodeJSON(found.Spec, &spec)
+	}
+	if err != nil {
+		in.gap("%v", err)
+		return nil, spec
+	}
+	return found, spec
+}
+
+// resolve returns the path that a reference leads to, or leaves a gap.
+func (in *install) resolve(ctx context.Context, reference channel.Reference) (string, bool) {
+	what := cmp.Or(reference.Name, "the repository") + " " + cmp.Or(reference.Version, "at its latest")
+	found, err := in.release.Resolve(ctx, reference)
+	if err != nil {
+		in.gap("%s is not read: %v", what, err)
+		return "", false
+	}
+	in.feeds = append(in.feeds, found.Note)
+	if found.Tree.Store != nil {
+		in.note(what + " is " + found.Note)
+	}
+	return found.Path, true
+}
+
+func (in *install) note(text string) {
+	in.source.Notes = append(in.source.Notes, rbac.Note{Kind: rbac.Assumed, Text: text, At: in.at})
+}
+
+// below returns a path of the repository at root, or leaves a gap.
+func (in *install) below(root, name string) (string, bool) {
+	joined := path.Join(root, name)
+	_, resolved, err := in.release.Tree.Lookup(joined)
+	if err == nil && !tree.Within(resolved, root) {
+		err = tree.ErrOutside
+	}
+	if err != nil {
+		in.gap("%s is not read: %v", name, err)
+	}
+	return resolved, err == nil
+}
+
+// render adds what a chart installs.
+func (in *install) render(ctx context.Context, chart string, how helm.Install) error {
+	rendered, err := helm.Render(ctx, in.release, chart, how)
+	if err != nil {
+		return err
+	}
+	in.source.Add(rendered.Objects)
+	in.source.Prefix = cmp.Or(in.source.Prefix, how.Release+"-")
+	for _, d := range rendered.Documents {
+		if nestedInstall.MatchString(d.Text) && ownInstallKind.MatchString(d.Text) {
+			in.feeds = append(in.feeds, d.Text)
+			in.gap("the HelmReleases or Applications that its chart renders are not followed")
+		}
+	}
+	return nil
+}
