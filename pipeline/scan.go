@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
 	"github.com/rbacledger/rbacledger/pipeline/internal/compare"
@@ -20,6 +21,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/reference"
 	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 	"github.com/rbacledger/rbacledger/pipeline/internal/store"
 	"github.com/rbacledger/rbacledger/pipeline/internal/syncer"
@@ -59,12 +61,16 @@ type scanner struct {
 	opener    input.Opener
 	rater     *analysis.Rater
 	cache     *memo.Cache
+	// file says where references may come from. Both inputs resolve their ranges as of now.
+	file *config.File
+	now  time.Time
 	// sawChart and sawOther say what kinds of source the inputs had.
 	sawChart, sawOther bool
 }
 
 // Scan compares the second input with the first. A single one is compared with nothing, so that all of it is new.
-// It writes only what it downloads, to the cache. The config may be nil, and its components play no part.
+// It writes only what it downloads, to the cache. The config may be nil, and its components serve only as
+// places to find references in.
 func Scan(ctx context.Context, c *Config, options ScanOptions) (*Scanned, error) {
 	defer sandbox.Shutdown()
 	c, err := c.orDefaults()
@@ -113,6 +119,8 @@ func (c *Config) newScanner(options ScanOptions) (*scanner, error) {
 		},
 		rater: analysis.NewRater(c.file.Rules),
 		cache: memo.New(nil),
+		file:  c.file,
+		now:   time.Now(),
 	}
 	if len(options.ValuesFiles)+len(options.Set) == 0 {
 		return s, nil
@@ -140,6 +148,9 @@ func (s *scanner) read(ctx context.Context, name string) (side, error) {
 	if in.Chosen != "" {
 		settings.Classes.Chosen, settings.Classes.Only = in.Chosen, []string{in.Chosen}
 	}
+	resolver := reference.New(s.file, config.Component{Name: scanComponent, Repo: in.Repo}, "")
+	defer resolver.Close()
+	settings.Resolver = resolver.For(in.Tree, s.now)
 	inv, err := read.Read(ctx, in.Tree, s.cache, settings)
 	if err != nil {
 		return side{}, fmt.Errorf("%s: %w", in.Release.Tag, err)

@@ -263,6 +263,27 @@ func TestDependenciesInTheTree(t *testing.T) {
 	synced(t, dependingChart("sifter", "sifter", "1.0.0", url)).expectGap("add " + url + " to fetch.allow")
 }
 
+func TestScanFollowsReferences(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	r := w.repo("app")
+	r.release("sifter-1.0.0", sifterChart("charts/sifter", "1.0.0", "nodes"))
+	r.release("miller-1.0.0", dependingChart("miller", "sifter", "1.0.0", "https://charts.mill.test"))
+	for _, input := range []string{r.dir + "@miller-1.0.0", r.dir + "/charts/miller"} {
+		contains(t, w.ok("scan", input, "--fail-on-gaps"), "miller-sifter")
+	}
+}
+
+func TestAllowListIsChecked(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.repo("app")
+	for allow, want := range map[string]string{"[charts.mill.test]": "not an https", "everything": "must be a list"} {
+		w.configure("fetch:\n  allow: " + allow + "\n")
+		contains(t, w.exits(exitUsage, "sync").stderr, "rbacledger.yaml:6", want)
+	}
+}
+
 func TestDependencyFromAnotherComponent(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)

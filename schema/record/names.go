@@ -37,3 +37,14 @@ func (n *Names) UnmarshalJSON(array []byte) error {
 
 // Scan implements sql.Scanner.
 func (n *Names) Scan(value any) error { return n.UnmarshalJSON(fmt.Append(nil, value)) }
+
+// MarshalYAML gives the list.
+func (n Names) MarshalYAML() (any, error) { return n.All(), nil }
+
+// UnmarshalYAML reads a list.
+func (n *Names) UnmarshalYAML(decode func(any) error) error {
+	var names []string
+	err := decode(&names)
+	*n = NamesOf(names...)
+	return err
+}

@@ -51,7 +51,7 @@ func (f *File) check(c *checker) {
 	if f.Fetch.Timeout < 0 || *f.Fetch.Retries < 0 {
 		c.fail(c.line("fetch"), "timeout and retries cannot be negative")
 	}
-	for i, entry := range f.Fetch.Allow {
+	for i, entry := range f.Fetch.Allow.All() {
 		if err := fetch.CheckEntry(entry); err != nil {
 			c.fail(c.line("fetch.allow.%d", i), "fetch.allow: %s: %v", fetch.Redact(entry), err)
 		}

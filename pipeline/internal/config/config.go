@@ -84,7 +84,7 @@ type Auth struct {
 type Fetch struct {
 	Timeout time.Duration `yaml:"timeout" doc:"For one attempt, such as 5m. Default: 15m."`
 	Retries *int          `yaml:"retries" doc:"Further attempts after a failure that may pass. Default: 2."`
-	Allow   []string      `yaml:"allow" doc:"URLs under which [references](references.md) may be downloaded, such as https://charts.example/. Default: none."`
+	Allow   record.Names  `yaml:"allow" doc:"URLs under which [references](references.md) may be downloaded, such as https://charts.example/. Default: none."`
 }
 
 // Acceptance has the fields of store.Acceptance.

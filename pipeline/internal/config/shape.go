@@ -13,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/rbacledger/rbacledger/schema/record"
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
@@ -143,6 +144,8 @@ func describe(t reflect.Type) string {
 		return "a duration, such as 90s or 5m"
 	case t == reflect.TypeFor[Values]():
 		return valuesShape
+	case t == reflect.TypeFor[record.Names]():
+		return "a list, such as [a, b]"
 	case t.Kind() == reflect.Bool:
 		return "true or false"
 	case t.Kind() == reflect.Map:

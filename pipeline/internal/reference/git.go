@@ -38,6 +38,9 @@ type versionTag struct {
 
 // own returns the component's repository, or nil if it is not in git.
 func (r *Resolver) own() *repository {
+	if r.dir == "" {
+		return nil
+	}
 	repo, _ := once(r, func() (*repository, error) { return r.open(r.dir) }, "own")
 	return repo
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/testkit/gitserver"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
+	names "github.com/rbacledger/rbacledger/schema/record"
 )
 
 func TestGitReferences(t *testing.T) {
@@ -25,7 +26,7 @@ func TestGitReferences(t *testing.T) {
 	server := gitserver.HTTP(t, root)
 	resolve := func(revision string, allow ...string) string {
 		file := &config.File{Settings: config.Settings{Cache: t.TempDir(),
-			Fetch: config.Fetch{Retries: new(0), Allow: allow}}}
+			Fetch: config.Fetch{Retries: new(0), Allow: names.NamesOf(allow...)}}}
 		r := New(file, config.Component{Name: "app", Repo: t.TempDir()}, "")
 		defer r.Close()
 		found, err := r.For(tree.Tree{}, time.Now().AddDate(50, 0, 0)).Resolve(t.Context(),

@@ -52,7 +52,7 @@ func (r *Resolver) Outdated(ctx context.Context, stored string, date time.Time) 
 // configHash covers all of the config that decides where a reference is looked for.
 func (r *Resolver) configHash() string {
 	hash, _ := once(r, func() (string, error) {
-		parts := slices.Sorted(slices.Values(r.file.Fetch.Allow))
+		parts := slices.Sorted(slices.Values(r.file.Fetch.Allow.All()))
 		for _, c := range r.file.Components {
 			parts = append(parts, c.Name, fetch.Redact(c.Repo), c.Chart, c.WebURL)
 		}

@@ -107,7 +107,7 @@ func (r *Resolver) configured(c config.Component) fetch.Endpoint {
 
 // allowed returns the endpoint of an address that a repository names. There is no other way to one.
 func (r *Resolver) allowed(address string) (fetch.Endpoint, error) {
-	allow := fetch.AllowList(r.file.Fetch.Allow)
+	allow := fetch.AllowList(r.file.Fetch.Allow.All())
 	if err := allow.Check(address); err != nil {
 		return fetch.Endpoint{}, err
 	}

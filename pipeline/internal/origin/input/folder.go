@@ -44,7 +44,7 @@ func (o Opener) fromFolder(ctx context.Context, name string) (*Input, error) {
 	}
 	inside, _ := filepath.Rel(top, dir) // both are absolute
 	w := &walker{root: root, seen: map[string]bool{}, pending: []string{filepath.ToSlash(inside)}}
-	in := &Input{Release: unreleased(name), Close: root.Close}
+	in := &Input{Release: unreleased(name), Repo: top, Close: root.Close}
 	if top != dir {
 		in.Chosen = w.pending[0]
 	}
@@ -64,7 +64,7 @@ func fromCheckout(ctx context.Context, name string) (*Input, error) {
 	if err != nil {
 		return nil, errors.Join(err, checkout.Close())
 	}
-	return &Input{Release: unreleased(name), Tree: files, Close: checkout.Close}, nil
+	return &Input{Release: unreleased(name), Tree: files, Repo: checkout.Dir, Close: checkout.Close}, nil
 }
 
 func realPath(name string) (string, error) {

@@ -80,7 +80,7 @@ func openRef(ctx context.Context, at origin.Address, ref, branch string) (*Input
 	if err != nil {
 		return nil, err
 	}
-	in := &Input{Close: from.Close}
+	in := &Input{Repo: at.URL, Close: from.Close}
 	in.Release, err = findRelease(ctx, from, q, ref)
 	if err == nil {
 		in.Tree, err = from.Files(ctx, in.Release)
