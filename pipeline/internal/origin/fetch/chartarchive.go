@@ -57,8 +57,7 @@ func (v ChartVersion) download(ctx context.Context, e Endpoint, secrets *redacto
 		return nil, errors.New("the index gives no URL for it")
 	}
 	if isOCI(v.url) {
-		return nil, fmt.Errorf("it is in an OCI registry (%s), which is not supported: "+
-			"audit the chart's git repository instead", Redact(v.url))
+		return nil, fmt.Errorf("it is in an OCI registry: name %s instead", Redact(v.url))
 	}
 	archive, err := download(ctx, e, v.url, maxChartSize, secrets)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/fetch"
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/oci"
 	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
@@ -74,7 +75,7 @@ func keepStored(l *release.Listing, q release.Query, tag string, failure error) 
 // Files returns a tree that holds only the chart's archive.
 func (o *Origin) Files(ctx context.Context, r release.Release) (tree.Tree, error) {
 	v := o.listed[r.Tag]
-	archive, err := fetch.ChartArchive(ctx, o.cache, o.endpoint, v)
+	archive, err := o.archive(ctx, v)
 	if err != nil {
 		return tree.Tree{}, err
 	}
@@ -91,3 +92,10 @@ func (*Origin) Close() error { return nil }
 
 // Repair has nothing to do, since a cached archive is checked each time that it is read.
 func (*Origin) Repair() (bool, error) { return false, nil }
+
+func (o *Origin) archive(ctx context.Context, v fetch.ChartVersion) ([]byte, error) {
+	if oci.IsURL(v.URL()) {
+		return oci.PullIndexed(ctx, o.cache, o.endpoint, v, nil)
+	}
+	return fetch.ChartArchive(ctx, o.cache, o.endpoint, v)
+}

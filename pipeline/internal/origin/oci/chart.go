@@ -34,6 +34,8 @@ type Chart struct {
 	Version string
 	// Digest is the archive's SHA-256 in hex, as a Helm index gives it. Pushing the same archive again keeps it.
 	Digest string
+	// ManifestDigest is the SHA-256 in hex by which the registry knows this push.
+	ManifestDigest string
 	// Created is zero if the manifest gives no date.
 	Created time.Time
 
@@ -155,5 +157,6 @@ func parseManifest(version string, data []byte) (Chart, error) {
 		return Chart{}, err
 	}
 	created, _ := time.Parse(time.RFC3339, manifest.Annotations[spec.AnnotationCreated])
-	return Chart{Version: version, Digest: layer.Digest.Encoded(), Created: created, layer: layer}, nil
+	manifestDigest := content.NewDescriptorFromBytes(manifest.MediaType, data).Digest
+	return Chart{version, layer.Digest.Encoded(), manifestDigest.Encoded(), created, layer}, nil
 }
