@@ -52,7 +52,8 @@ func TestAddresses(t *testing.T) {
 			t.Errorf("%q: chart %q at %q", end, c.Name, c.Pinned)
 		}
 	}
-	for _, address := range []string{"oci://127.0.0.1", "oci://me:" + password + "@127.0.0.1/Mill", "https://127.0.0.1/mill"} {
+	upperCase := "oci://me:" + password + "@127.0.0.1/Mill"
+	for _, address := range []string{"oci://127.0.0.1", upperCase, "https://127.0.0.1/mill"} {
 		_, err := NewClient(fetch.Endpoint{URL: address}, "", nil)
 		wantError(t, err, "is not an address such as")
 	}

@@ -210,7 +210,8 @@ func (f *fakeRegistry) wantFailure(version, want string) {
 func wantError(t *testing.T, err error, want string) {
 	t.Helper()
 	text := fmt.Sprint(err)
-	if err == nil || !strings.Contains(text, want) || strings.Contains(text, password) || strings.Contains(text, bearer) {
+	hasSecret := strings.Contains(text, password) || strings.Contains(text, bearer)
+	if err == nil || !strings.Contains(text, want) || hasSecret {
 		t.Errorf("got %v, want an error with %q and no secret", err, want)
 	}
 }
