@@ -45,6 +45,10 @@ type CheckOptions struct {
 	Component string
 	// Selection narrows both sides. It may be nil.
 	Selection *Selection
+	// ConfigPath is where the config is, or would be. ConfigFromBase judges by that file as the base has it, so that a
+	// change cannot excuse itself.
+	ConfigPath     string
+	ConfigFromBase bool
 }
 
 // Checked is a work tree compared with a commit.
@@ -55,6 +59,9 @@ type Checked struct {
 	WorkTree Release
 	// Unreleased says that the repository has no release, so that the earlier one is empty.
 	Unreleased bool
+	// Config is the one that was used. ConfigChanged says that the base has another at CheckOptions.ConfigPath.
+	Config        *Config
+	ConfigChanged bool
 }
 
 // Check compares a work tree, uncommitted edits included, with its last release. It writes no file. The config may be
@@ -91,6 +98,14 @@ func check(ctx context.Context, c *Config, options CheckOptions) (*Checked, erro
 	if err != nil {
 		return nil, err
 	}
+	if options.ConfigFromBase {
+		if c, err = baseConfig(checkout, base, options.ConfigPath); err != nil {
+			return nil, err
+		}
+		if component, err = c.componentAt(checkout.Homes(), options.Component); err != nil {
+			return nil, err
+		}
+	}
 	files, err := checkout.Files(ctx, base.Tree)
 	if err != nil {
 		return nil, err
@@ -101,7 +116,8 @@ func check(ctx context.Context, c *Config, options CheckOptions) (*Checked, erro
 	if err != nil {
 		return nil, err
 	}
-	return &Checked{db, Release{component.Name, workTreeTag}, base.Name == ""}, nil
+	return &Checked{db, Release{component.Name, workTreeTag}, base.Name == "", c,
+		configChanged(checkout, base, options.ConfigPath)}, nil
 }
 
 // compareFiles reads both sides as the work tree, which has the base's version. Otherwise the bundle of that version

@@ -78,6 +78,9 @@ func (c *Config) Select(names []string) error {
 	return nil
 }
 
+// Components returns the names of the components.
+func (c *Config) Components() []string { return c.file.Names() }
+
 func (c *Config) policy() store.Policy {
 	policy := store.Policy{Rules: c.file.Rules}
 	for _, a := range c.file.Accept {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"io"
+	"time"
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
@@ -25,6 +26,8 @@ type Diff struct {
 	Installs record.Names
 	// Review is set when the predecessor is empty, only to make all of the release new. It is not worded as a change.
 	Review bool
+	// AnyComponent leaves Component out of FormatAccept, where no config names it.
+	AnyComponent bool
 }
 
 // Verdict is what a gate needs to know of a diff.
@@ -40,6 +43,8 @@ type Verdict struct {
 	OtherFindings int
 	// Warning is set when one of Diff.Installs matches no install of the release. Then every install counts.
 	Warning string
+	// WidenedAcceptances describes each entry that covers a wider scope or a higher severity than it did before.
+	WidenedAcceptances []string
 }
 
 // Predecessor returns the tag of the release before the given one, and the given one's own tag. An empty tag means the
@@ -54,6 +59,13 @@ func (d Diff) Write(ctx context.Context, db *sql.DB, w io.Writer, format Format)
 	model, err := d.load(ctx, db)
 	if err != nil {
 		return err
+	}
+	if format == FormatAccept {
+		block := diff.AcceptBlock{Component: model.To.Component, Today: time.Now()}
+		if d.AnyComponent {
+			block.Component = ""
+		}
+		return block.Write(ctx, db, w, model)
 	}
 	if !format.IsSARIF() {
 		return model.Write(w, table.Format(format))
@@ -83,6 +95,10 @@ func (d Diff) Judge(ctx context.Context, db *sql.DB, atLeast Severity) (Verdict,
 	limit.Apply(model)
 	verdict := Verdict{Findings: len(model.Unaccepted(rank)), Gaps: len(model.Gaps), Warning: warning}
 	verdict.OtherFindings = max(0, all-verdict.Findings)
+	verdict.WidenedAcceptances, err = diff.WidenedAcceptances(ctx, db, model.To)
+	if err != nil {
+		return Verdict{}, err
+	}
 	verdict.StaleAcceptances, err = diff.StaleAcceptances(ctx, db, model.To)
 	return verdict, err
 }

@@ -19,6 +19,8 @@ const (
 	FormatSARIF    = Format("sarif")
 	// FormatGitHub is SARIF as GitHub's code scanning needs it.
 	FormatGitHub = Format("github")
+	// FormatAccept is a diff's open findings as entries for the config.
+	FormatAccept = Format("accept")
 )
 
 // IsSARIF reports whether the format is one of the two kinds of SARIF.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -16,11 +17,13 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [DIR]",
 		Short: "Audit a work tree against its last release",
-		Long: `Audit the git work tree that DIR lies in against its last release: the highest stable version that HEAD descends
-from, or else the latest release. Uncommitted edits count, and so do untracked files that git does not ignore.
+		Long: `Audit the git work tree that DIR lies in against its last release: the stable version that branched from the
+history of HEAD last, or else the latest release. Uncommitted edits count, and so do untracked files that git does not
+ignore.
 
 It needs no config and writes no file. With a config, it uses the risks and accept lists, and the settings of the
-only component, of the one that is this repository, or of the one that --component names.`,
+only component, of the one that is this repository, or of the one that --component names. If the config lies in the
+work tree and has changed too, the review lists what that change hides.`,
 		Example: `  rbacledger check orchard
   rbacledger check orchard --against HEAD --fail-on high
   rbacledger check orchard --format sarif`,
@@ -35,6 +38,8 @@ only component, of the one that is this repository, or of the one that --compone
 	cmd.Flags().StringVar(&options.Against, "against", "",
 		"compare with this tag, branch or commit instead of the last release")
 	cmd.Flags().StringVar(&options.Component, "component", "", "use the config's settings for this component")
+	cmd.Flags().BoolVar(&options.ConfigFromBase, "config-from-base", false,
+		"use the config as the commit compared with has it, so that a change cannot excuse itself")
 	reviewFlags(cmd, &r)
 	return cmd
 }
@@ -44,7 +49,7 @@ func (a *app) check(cmd *cobra.Command, options pipeline.CheckOptions, r reviewO
 	if err != nil {
 		return err
 	}
-	options.Selection = &r.selection
+	options.Selection, options.ConfigPath = &r.selection, a.configPath
 	checked, err := pipeline.Check(cmd.Context(), config, options)
 	if err != nil {
 		return err
@@ -55,7 +60,50 @@ func (a *app) check(cmd *cobra.Command, options pipeline.CheckOptions, r reviewO
 			"The repository has no release, so the work tree is compared with nothing and all of it is new.",
 			"To compare it with a branch, use --against.")
 	}
-	diff := reports.Diff{Component: checked.WorkTree.Component, Tag: checked.WorkTree.Tag}
-	diff.Installs = record.NamesOf(r.gated(config, diff.Component)...)
-	return a.review(cmd.Context(), checked.DB, diff, r)
+	ctx, diff := cmd.Context(), r.diffOf(checked)
+	if err := diff.Write(ctx, checked.DB, a.stdout, r.format); err != nil {
+		return err
+	}
+	switch {
+	case !checked.ConfigChanged:
+	case options.ConfigFromBase:
+		fmt.Fprintln(a.stderr, "note: the config has changed too, and --config-from-base leaves that change out")
+	default:
+		// A change must be able to mend a config that no longer loads.
+		if err := a.showHidden(ctx, checked, options, r); err != nil {
+			fmt.Fprintln(a.stderr, "warning: what the change to the config hides is not known:", printable(err.Error()))
+		}
+	}
+	return a.enforce(ctx, r.gate, checked.DB, diff)
+}
+
+func (r reviewOptions) diffOf(checked *pipeline.Checked) reports.Diff {
+	component := checked.WorkTree.Component
+	return reports.Diff{Component: component, Tag: checked.WorkTree.Tag, ToolVersion: currentVersion(),
+		Installs:     record.NamesOf(r.gated(checked.Config, component)...),
+		AnyComponent: len(checked.Config.Components()) == 0}
+}
+
+// showHidden checks again under the base's config. What only that check finds goes beside the review.
+func (a *app) showHidden(ctx context.Context, edited *pipeline.Checked, options pipeline.CheckOptions,
+	r reviewOptions) error {
+	options.ConfigFromBase = true
+	unedited, err := pipeline.Check(ctx, edited.Config, options)
+	if err != nil {
+		return err
+	}
+	defer unedited.DB.Close()
+	before, err := r.diffOf(unedited).Gated(ctx, unedited.DB)
+	if err != nil {
+		return err
+	}
+	after, err := r.diffOf(edited).Gated(ctx, edited.DB)
+	if err != nil {
+		return err
+	}
+	w := a.stderr
+	if r.format == reports.FormatTable || r.format == reports.FormatMarkdown {
+		w = a.stdout
+	}
+	return before.WriteHidden(w, after, r.format)
 }

@@ -41,15 +41,15 @@ func (a *app) diffCommand() *cobra.Command {
   diff A@TAG               one release against the one before
   diff A@TAG B@TAG         releases of two components, such as an upstream and its fork
 
-What a moved or deleted tag held is TAG~REVISION. With a gate or SARIF, the risks and accept lists of the config
-apply as they are now; otherwise, and without a config, as they were at the last sync.`,
+What a moved or deleted tag held is TAG~REVISION. With a gate, SARIF or --format accept, the risks and accept lists
+of the config apply as they are now; otherwise, and without a config, as they were at the last sync.`,
 		Example: `  rbacledger diff orchard
   rbacledger diff orchard v0.1.0 v0.12.0 --format markdown
   rbacledger diff orchard v0.11.0 v0.12.0 --fail-on high`,
 		Args: cobra.RangeArgs(1, 3),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			var config *pipeline.Config
-			if r.gate.requested() || r.format.IsSARIF() {
+			if r.gate.requested() || r.format.IsSARIF() || r.format == reports.FormatAccept {
 				config, err = a.optionalConfig(cmd)
 				if err != nil {
 					return err
@@ -63,7 +63,7 @@ apply as they are now; otherwise, and without a config, as they were at the last
 }
 
 func reviewFlags(cmd *cobra.Command, r *reviewOptions) {
-	formatFlag(cmd, &r.format, reports.FormatSARIF, reports.FormatGitHub)
+	formatFlag(cmd, &r.format, reports.FormatSARIF, reports.FormatGitHub, reports.FormatAccept)
 	gateFlags(cmd, &r.gate)
 	selectionFlags(cmd, &r.selection)
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,7 +29,7 @@ func gateFlags(cmd *cobra.Command, g *gate) {
 
 func (g gate) requested() bool { return g.failOn != "" || g.onGaps }
 
-// enforce applies the gate to a diff, and warns of stale acceptances. Without a gate it does nothing.
+// enforce applies the gate to a diff, and warns of stale and widened acceptances. Without a gate it does nothing.
 func (a *app) enforce(ctx context.Context, g gate, db *sql.DB, diff reports.Diff) error {
 	if !g.requested() {
 		return nil
@@ -37,8 +38,8 @@ func (a *app) enforce(ctx context.Context, g gate, db *sql.DB, diff reports.Diff
 	if err != nil {
 		return err
 	}
-	for _, stale := range verdict.StaleAcceptances {
-		fmt.Fprintln(a.stderr, "warning:", printable(stale))
+	for _, warning := range slices.Concat(verdict.StaleAcceptances, verdict.WidenedAcceptances) {
+		fmt.Fprintln(a.stderr, "warning:", printable(warning))
 	}
 	if verdict.Warning != "" {
 		fmt.Fprintln(a.stderr, "warning:", printable(verdict.Warning))

@@ -58,6 +58,6 @@ func (a *app) scan(cmd *cobra.Command, options pipeline.ScanOptions, r reviewOpt
 	if err != nil {
 		return err
 	}
-	diff.Itself = previous == ""
+	diff.Itself, diff.AnyComponent = previous == "", true
 	return a.review(cmd.Context(), scanned.DB, diff, r)
 }

@@ -6,7 +6,11 @@ CREATE VIEW acceptances (
   subject,
   reason,
   expires, -- the last day on which it holds, or NULL
-  expired
+  expired,
+  scope, -- cluster, or "namespace a, b"; NULL where it is not pinned
+  severity, -- the highest that it covers; NULL where it is not pinned
+  severity_rank,
+  namespaces -- a JSON array of those that scope names, or NULL
 ) AS SELECT
   component,
   rule,
@@ -14,5 +18,9 @@ CREATE VIEW acceptances (
   subject,
   reason,
   expires,
-  ifnull(expires, '9999') < date('now')
+  ifnull(expires, '9999') < date('now'),
+  scope,
+  severity,
+  rank,
+  namespaces
 FROM _acceptance;

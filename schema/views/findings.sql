@@ -29,7 +29,8 @@ CREATE VIEW findings (
   new_in, -- a JSON array of those that it is new in
   role_names, -- a JSON array of the names, beside role, by which an acceptance may call the role
   subject_names, -- the same for the subject
-  new_binding -- 1 if it is new through a new binding to rules that were there before
+  new_binding, -- 1 if it is new through a new binding to rules that were there before
+  scopes -- a JSON array of all the namespaces that it holds in, or of * alone if it holds beyond any
 ) AS SELECT
   c.name,
   r.tag,
@@ -46,10 +47,14 @@ CREATE VIEW findings (
   iif(fresh.message_id IS NULL, f.line, fresh.line),
   fresh.number IS NOT NULL,
   EXISTS (SELECT 1 FROM _acceptance a
-    WHERE (a.rule = rule.text OR f.implied AND a.rule IN (
+    WHERE (a.rule = rule.text AND ifnull(a.rank, 4) >= f.rank OR f.implied AND a.rule IN (
         SELECT n.text FROM _finding wildcard JOIN _phrase n ON n.id = wildcard.rule_id
-        WHERE wildcard.group_id = fg.group_id AND NOT wildcard.implied AND n.text IN ('wildcard-all', 'wildcard-core', 'wildcard-read', 'wildcard-write')))
+        WHERE wildcard.group_id = fg.group_id AND NOT wildcard.implied AND ifnull(a.rank, 4) >= wildcard.rank
+          AND n.text IN ('wildcard-all', 'wildcard-core', 'wildcard-read', 'wildcard-write')))
       AND ifnull(a.component, c.name) = c.name AND ifnull(a.expires, '9999') >= date('now')
+      AND (a.namespaces IS NULL OR NOT EXISTS (
+        SELECT 1 FROM json_each(ifnull((SELECT text FROM _phrase WHERE id = f.scopes_id), '["*"]'))
+        WHERE value NOT IN (SELECT value FROM json_each(a.namespaces))))
       AND (ifnull(a.role, o.name) IS o.name
         OR a.role IN (SELECT value FROM json_each((SELECT text FROM _phrase WHERE id = f.role_names_id))))
       AND (ifnull(a.subject, u.name) IS u.name
@@ -68,7 +73,8 @@ CREATE VIEW findings (
   ifnull((SELECT text FROM _phrase WHERE id = fresh.installs_id), '[]'),
   ifnull((SELECT text FROM _phrase WHERE id = f.role_names_id), '[]'),
   ifnull((SELECT text FROM _phrase WHERE id = f.subject_names_id), '[]'),
-  ifnull(fresh.by_binding, 0)
+  ifnull(fresh.by_binding, 0),
+  ifnull((SELECT text FROM _phrase WHERE id = f.scopes_id), '["*"]')
 FROM _component c
 CROSS JOIN _release r ON r.component_id = c.id AND r.retired_at IS NULL
 CROSS JOIN _snapshot_finding_group fg ON fg.snapshot_id = r.snapshot_id

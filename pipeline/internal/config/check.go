@@ -8,14 +8,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
 	"github.com/rbacledger/rbacledger/pipeline/internal/origin/fetch"
 	"github.com/rbacledger/rbacledger/schema/glob"
-	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
 // Names become folders of the site and stand before the @ in diff's arguments.
@@ -69,21 +67,6 @@ func (f *File) check(c *checker) {
 		f.checkAcceptance(c, i, acceptance)
 	}
 	f.Nightly.check(c, f)
-}
-
-func (f *File) checkAcceptance(c *checker, i int, a Acceptance) {
-	if ids := risk.IDs(f.Rules); !slices.Contains(ids, a.Rule) {
-		c.fail(c.line("accept.%d.rule", i), "%s", suggest.Unknown("rule", a.Rule, ids))
-	}
-	if strings.TrimSpace(a.Reason) == "" {
-		c.fail(c.line("accept.%d", i), "an accepted finding needs a reason")
-	}
-	if a.Component != "" && len(f.Components) > 0 && !slices.Contains(f.Names(), a.Component) {
-		c.fail(c.line("accept.%d.component", i), "%s", suggest.Unknown("component", a.Component, f.Names()))
-	}
-	if _, err := time.Parse(time.DateOnly, a.Expires); a.Expires != "" && err != nil {
-		c.fail(c.line("accept.%d.expires", i), "expires must be a date such as 2030-12-31, not %q", a.Expires)
-	}
 }
 
 func (m *Component) check(c *checker, i int) {

@@ -95,4 +95,6 @@ type Acceptance struct {
 	Subject   string `yaml:"subject" doc:"The subject's name. Default: any."`
 	Reason    string `yaml:"reason" doc:"Required."`
 	Expires   string `yaml:"expires" doc:"The last day on which it holds, as 2030-12-31."`
+	Scope     string `yaml:"scope" doc:"Where it holds: cluster, or namespaces as in 'namespace ops, web'. Default: anywhere."`
+	Severity  string `yaml:"severity" doc:"The highest severity that it covers. Default: any."`
 }

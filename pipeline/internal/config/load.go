@@ -61,6 +61,7 @@ func Parse(path string, text []byte) (*File, error) {
 	}
 	if len(document.Content) > 0 {
 		c.root = document.Content[0]
+		joinAccepts(c.root)
 		c.shape(c.root, settingsType, "the config")
 		if c.err == nil {
 			if err := c.root.Decode(&file.Settings); err != nil {

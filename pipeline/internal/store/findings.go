@@ -7,16 +7,17 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/finding"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/schema/scope"
 )
 
 // findingRow is a finding without the subject and role that its group has.
 type findingRow struct {
-	Rule, Message, Detail, Namespace, Doubt string
-	Rank                                    int
-	Implied                                 bool
-	At                                      rbac.Location
-	InstalledRole, InstalledSubject         rbac.Ref
-	RoleNames, SubjectNames, Installs       []string
+	Rule, Message, Detail, Namespace, Doubt   string
+	Rank                                      int
+	Implied                                   bool
+	At                                        rbac.Location
+	InstalledRole, InstalledSubject           rbac.Ref
+	RoleNames, SubjectNames, Installs, Scopes []string
 }
 
 // findings are stored in groups of one subject and role, since most groups are the same in the next release.
@@ -34,11 +35,11 @@ func (w snapshotWriter) findings(findings []finding.Finding) {
 			for i, f := range rows {
 				w.insert("_finding (group_id, position, rule_id, rank, message_id, detail_id, implied, path_id, line, "+
 					"installed_role_id, installed_subject_id, role_names_id, subject_names_id, installs_id, "+
-					"namespace_id, doubt_id)",
+					"namespace_id, scopes_id, doubt_id)",
 					id, i, w.phrase(f.Rule), f.Rank, w.phrase(f.Message), w.phrase(f.Detail), f.Implied,
 					w.phrase(f.At.Path), orNull(f.At.Line), w.object(f.InstalledRole), w.object(f.InstalledSubject),
 					w.names(f.RoleNames), w.names(f.SubjectNames), w.names(f.Installs), w.phrase(f.Namespace),
-					w.phrase(f.Doubt))
+					w.names(f.Scopes), w.phrase(f.Doubt))
 			}
 		})
 		w.insert("_snapshot_finding_group (snapshot_id, first_number, group_id, role_id, role_number, subject_id)",
@@ -63,5 +64,22 @@ func rowOf(f finding.Finding) findingRow {
 	}
 	row.RoleNames = slices.Compact(slices.Sorted(slices.Values(row.RoleNames)))
 	row.SubjectNames = slices.Compact(slices.Sorted(slices.Values(row.SubjectNames)))
+	row.Scopes = scopesOf(f)
 	return row
+}
+
+// scopesOf returns each namespace that a finding holds in, or only scope.Everywhere.
+func scopesOf(f finding.Finding) (scopes []string) {
+	for _, instance := range f.Instances {
+		scopes = append(scopes, instance.Namespace())
+		for _, evidence := range instance.Evidence {
+			if evidence.Binding != nil {
+				scopes = append(scopes, evidence.Binding.Namespace)
+			}
+		}
+	}
+	if slices.Contains(scopes, "") {
+		return []string{scope.Everywhere}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(scopes)))
 }

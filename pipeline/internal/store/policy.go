@@ -6,6 +6,8 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
+	"github.com/rbacledger/rbacledger/schema/record"
+	"github.com/rbacledger/rbacledger/schema/scope"
 )
 
 // Policy is how findings are rated and which are accepted.
@@ -22,6 +24,8 @@ type Acceptance struct {
 	Subject   string `db:"subject"`
 	Reason    string `db:"reason"`
 	Expires   string `db:"expires"`
+	Scope     string `db:"scope"`
+	Severity  string `db:"severity"`
 }
 
 // Policy returns what the last sync stored.
@@ -38,7 +42,8 @@ func (s *Store) Policy(ctx context.Context) (Policy, error) {
 		}
 	}
 	err := s.db.SelectContext(ctx, &policy.Acceptances, `SELECT rule, ifnull(component, '') component, ifnull(role, '') role,
-		ifnull(subject, '') subject, reason, ifnull(expires, '') expires FROM _acceptance ORDER BY id`)
+		ifnull(subject, '') subject, reason, ifnull(expires, '') expires, ifnull(scope, '') scope,
+		ifnull(severity, '') severity FROM _acceptance ORDER BY id`)
 	return policy, wrapRead(err)
 }
 
@@ -51,8 +56,14 @@ func (t *Tx) SetPolicy(policy Policy) {
 	}
 	t.exec("DELETE FROM _acceptance")
 	for _, a := range policy.Acceptances {
-		t.insert("_acceptance (rule, component, role, subject, reason, expires)",
-			a.Rule, orNull(a.Component), orNull(a.Role), orNull(a.Subject), a.Reason, orNull(a.Expires))
+		namespaces, _ := scope.Parse(a.Scope) // the config has been checked
+		var rank any
+		if a.Severity != "" {
+			rank = risk.Severity(a.Severity).Rank()
+		}
+		t.insert("_acceptance (rule, component, role, subject, reason, expires, scope, namespaces, severity, rank)",
+			a.Rule, orNull(a.Component), orNull(a.Role), orNull(a.Subject), a.Reason, orNull(a.Expires),
+			orNull(a.Scope), orNull(string(record.NamesOf(namespaces...))), orNull(a.Severity), rank)
 	}
 }
 

@@ -3,36 +3,77 @@ package diff
 import (
 	"context"
 	"database/sql"
-	"strings"
+	"fmt"
+	"slices"
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/list"
+	"github.com/rbacledger/rbacledger/schema/record"
+	"github.com/rbacledger/rbacledger/schema/scope"
 )
+
+// acceptanceName words a row a of acceptances.
+const acceptanceName = ` 'the acceptance of ' || a.rule || ifnull(' in role ' || a.role, '')
+	|| ifnull(' for ' || a.subject, '') || ifnull(' in ' || a.scope, '') || ifnull(' up to ' || a.severity, '') AS name `
 
 // StaleAcceptances describes the entries under accept: that apply to a component and have expired,
 // or match no finding of that release.
 func StaleAcceptances(ctx context.Context, db *sql.DB, of Release) ([]string, error) {
 	type row struct {
-		Rule, Role, Subject, Expires string
-		Expired                      bool
+		Name, Expires string
+		Expired       bool
 	}
 	r := &reader{ctx: ctx, db: db}
-	stale := rows[row](r, of, `SELECT rule, ifnull(role, '') AS role, ifnull(subject, '') AS subject,
-		ifnull(expires, '') AS expires, expired
+	stale := rows[row](r, of, `SELECT`+acceptanceName+`, ifnull(expires, '') AS expires, expired
 		FROM acceptances a WHERE ifnull(a.component, ?1) = ?1
 		AND (expired OR NOT EXISTS (SELECT 1 FROM findings f
 		WHERE f.component = ?1 AND f.tag = ?2 AND `+ledger.AcceptsFinding+`))`)
 	return list.Map(stale, func(a row) string {
-		words := []string{"the acceptance of", a.Rule}
-		if a.Role != "" {
-			words = append(words, "in role", a.Role)
-		}
-		if a.Subject != "" {
-			words = append(words, "for", a.Subject)
-		}
 		if a.Expired {
-			return strings.Join(append(words, "expired after", a.Expires), " ")
+			return a.Name + " expired after " + a.Expires
 		}
-		return strings.Join(append(words, "is unused: it matches no finding of", of.Component, of.Tag), " ")
+		return a.Name + " is unused: it matches no finding of " + of.Component + " " + of.Tag
 	}), r.err
+}
+
+// coveredQuery selects what each entry that leaves scope or severity open covers, in a release and its predecessor.
+const coveredQuery = `WITH entries AS MATERIALIZED (
+		SELECT *, row_number() OVER () AS number FROM acceptances WHERE NOT expired AND (scope IS NULL OR severity IS NULL))
+	SELECT number,` + acceptanceName + `, a.scope IS NULL AS anyscope, a.severity IS NULL AS anyseverity,
+		f.tag = ?2 AS later, f.is_new AS isnew, f.severity_rank AS rank, f.scopes, f.message
+	FROM entries a CROSS JOIN findings f
+	WHERE f.component = ?1 AND f.tag IN (?2, (SELECT previous FROM releases WHERE component = ?1 AND tag = ?2))
+		AND` + ledger.AcceptsFinding + `ORDER BY number, later, rank DESC, f.message`
+
+type covered struct {
+	Number, Rank                        int
+	Name, Message                       string
+	AnyScope, AnySeverity, Later, IsNew bool
+	Scopes                              record.Names
+}
+
+// WidenedAcceptances describes the entries under accept: that cover a wider scope or a higher severity in a release
+// than in its predecessor, because they pin neither or only the other.
+func WidenedAcceptances(ctx context.Context, db *sql.DB, of Release) (warnings []string, err error) {
+	r := &reader{ctx: ctx, db: db}
+	for _, entry := range list.GroupBy(rows[covered](r, of, coveredQuery), func(c covered) int { return c.Number }) {
+		before := list.Filter(entry, func(c covered) bool { return !c.Later })
+		if len(before) == 0 {
+			continue
+		}
+		var scopes []string
+		for _, c := range before {
+			scopes = append(scopes, c.Scopes.All()...)
+		}
+		isWider := func(c covered) bool {
+			reachesFurther := scope.Of(slices.Concat(scopes, c.Scopes.All())) != scope.Of(scopes)
+			return c.Later && c.IsNew && (c.AnyScope && reachesFurther || c.AnySeverity && c.Rank > before[0].Rank)
+		}
+		if i := slices.IndexFunc(entry, isWider); i >= 0 {
+			warnings = append(warnings, fmt.Sprintf(
+				"%s now covers more: %s (%s); to hold it to what it covered, add `scope: %s` and `severity: %s`",
+				entry[i].Name, entry[i].Message, Severities[entry[i].Rank], scope.Of(scopes), Severities[before[0].Rank]))
+		}
+	}
+	return warnings, r.err
 }

@@ -106,6 +106,8 @@ type Finding struct {
 	InNamespace string `json:"in_namespace,omitempty"`
 	// Uncertain is the guess that the finding rests on, or why something unread could explain that it is new.
 	Uncertain string `json:"uncertain_because,omitempty"`
+	// Scopes are all the namespaces that it holds in, or * alone.
+	Scopes record.Names `json:"-"`
 	// Reach has the installs that a new finding is new in, and for any other all that have it.
 	Reach
 }

@@ -24,7 +24,7 @@ func (r *reader) findings(of Release, onlyNew bool) []Finding {
 		ifnull(role, '') AS role, ifnull(role_id, '') AS roleid, ifnull(detail, '') AS detail,` +
 		ledger.SubjectColumns + `,` + ledger.PlaceColumns + `, is_new AS isnew, accepted, implied AS isimplied,
 		ifnull(why, '') AS why, iif(new_binding, '` + bindingAdvice + `', ifnull(advice, '')) AS advice,
-		ifnull(cis, '') AS cis,
+		ifnull(cis, '') AS cis, scopes,
 		ifnull((SELECT reason FROM acceptances a WHERE ` + ledger.AcceptsFinding + ` AND NOT a.expired), '') AS reason,
 		` + ledger.InstalledSubjectColumns + `, ifnull(installed_role, '') AS installedrole,
 		ifnull(in_namespace, '') AS innamespace,` + uncertainColumn + `, iif(is_new, new_in, installs) AS installs

@@ -79,6 +79,8 @@ type Event struct {
 	Note string `json:"note,omitempty"`
 	// Warning says that the config's installs could not be applied.
 	Warning string `json:"warning,omitempty" db:"-"`
+	// Widened describes the entries under accept: that cover more than they did in the earlier release.
+	Widened []string `json:"widened_acceptances,omitempty" db:"-"`
 
 	limit diff.Limit
 	// from is what the command diff calls the earlier side, if that is not the predecessor.

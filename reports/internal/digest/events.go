@@ -122,7 +122,8 @@ func (e *Event) describe(ctx context.Context, db *sql.DB, compare Comparer, late
 	if e.Diff.From == nil {
 		return e.summarize(ctx, db)
 	}
-	return nil
+	e.Widened, err = diff.WidenedAcceptances(ctx, db, e.Diff.To)
+	return err
 }
 
 func (e *Event) applyLimit() {
@@ -141,10 +142,12 @@ func (e *Event) compare(ctx context.Context, compare Comparer, from, to string) 
 	}
 	defer pair.Close()
 	changes, err := diff.Load(ctx, pair, e.Component, to)
-	if err == nil {
-		e.Diff = changes
-		e.applyLimit()
+	if err != nil {
+		return err
 	}
+	e.Diff = changes
+	e.applyLimit()
+	e.Widened, err = diff.WidenedAcceptances(ctx, pair, e.Diff.To)
 	return err
 }
 

@@ -52,19 +52,14 @@ func (e *Event) dropRepeats(others []Event) {
 		if other.Component != e.Component || other.Diff == nil {
 			continue
 		}
-		e.Diff.Findings = without(e.Diff.Findings, other.Diff.Findings, func(a, b diff.Finding) bool {
-			isSame := a.Rule == b.Rule && a.Role == b.Role && a.Account == b.Account && a.Detail == b.Detail
-			return isSame && a.Message == b.Message && a.Rank <= b.Rank
-		})
-		e.Diff.Gaps = without(e.Diff.Gaps, other.Diff.Gaps, func(a, b diff.Gap) bool {
-			return a.Path == b.Path && a.Reason == b.Reason
-		})
+		e.Diff.Findings = without(e.Diff.Findings, other.Diff.Findings, diff.Finding.Repeats)
+		e.Diff.Gaps = without(e.Diff.Gaps, other.Diff.Gaps, diff.Gap.Repeats)
 		e.gains = without(e.gains, other.changes(), func(a, b line) bool { return a.text == b.text })
 	}
 }
 
-func without[T any](items, others []T, repeats func(item, other T) bool) []T {
+func without[T any](items, others []T, repeats func(other, item T) bool) []T {
 	return slices.DeleteFunc(items, func(item T) bool {
-		return slices.ContainsFunc(others, func(other T) bool { return repeats(item, other) })
+		return slices.ContainsFunc(others, func(other T) bool { return repeats(other, item) })
 	})
 }

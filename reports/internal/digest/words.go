@@ -185,6 +185,9 @@ func (e *Event) lines() []line {
 	if e.Warning != "" {
 		details = append(details, line{text: "warning: " + e.Warning})
 	}
+	for _, widened := range e.Widened {
+		details = append(details, line{text: "warning: " + widened})
+	}
 	for i := range details {
 		details[i].component, details[i].tag = e.Component, e.Tag
 		details[i].nested = true

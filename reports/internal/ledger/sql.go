@@ -20,6 +20,9 @@ const (
 
 	// AcceptsFinding matches a row a of acceptances with a row f of findings, as the column accepted does.
 	AcceptsFinding = ` a.rule = f.rule AND ifnull(a.component, f.component) = f.component
+		AND ifnull(a.severity_rank, 4) >= f.severity_rank
+		AND (a.namespaces IS NULL OR NOT EXISTS (
+		  SELECT 1 FROM json_each(f.scopes) WHERE value NOT IN (SELECT value FROM json_each(a.namespaces))))
 		AND (ifnull(a.role, f.role) IS f.role OR a.role IN (SELECT value FROM json_each(f.role_names)))
 		AND (ifnull(a.subject, f.subject) IS f.subject OR a.subject IN (SELECT value FROM json_each(f.subject_names))) `
 )

@@ -28,7 +28,7 @@ type Base struct {
 	Version release.Version
 }
 
-// LastRelease returns the highest stable release that HEAD descends from, or else the latest release.
+// LastRelease returns the stable release that branched from the history of HEAD last, or else the latest release.
 // The query selects the releases. A clone that may lack that release gets a *Refusal.
 func (c *Checkout) LastRelease(ctx context.Context, q release.Query) (Base, error) {
 	releases, err := c.releases(q)
@@ -37,7 +37,7 @@ func (c *Checkout) LastRelease(ctx context.Context, q release.Query) (Base, erro
 	}
 	// On a branch without commits, HEAD names nothing and descends from nothing.
 	head, _ := c.repo.Resolve("HEAD")
-	chosen, err := c.highestBelow(ctx, head.Object, releases)
+	chosen, err := c.lastBranched(ctx, head.Object, releases)
 	if err != nil {
 		return Base{}, err
 	}
@@ -68,7 +68,7 @@ func (c *Checkout) Against(ctx context.Context, ref string, q release.Query) (Ba
 	}
 	chosen := slices.IndexFunc(releases, func(r release.Placed) bool { return r.Tag == ref })
 	if chosen < 0 {
-		chosen, err = c.highestBelow(ctx, commit.Hash, releases)
+		chosen, err = c.lastBranched(ctx, commit.Hash, releases)
 	}
 	if chosen >= 0 {
 		base.Version = releases[chosen].Version

@@ -57,6 +57,19 @@ func (c *Checkout) Homes() []string {
 	return []string{c.Dir, main}
 }
 
+// NameOf returns what git calls a file, which need not exist, and whether it lies in the work tree.
+func (c *Checkout) NameOf(path string) (name string, inside bool) {
+	dir, err := filepath.Abs(filepath.Dir(path))
+	if path == "" || err != nil {
+		return "", false
+	}
+	if resolved, exists := resolveFolder(dir); exists {
+		dir = resolved
+	}
+	name, err = filepath.Rel(c.Dir, filepath.Join(dir, filepath.Base(path)))
+	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
+}
+
 // findTop returns the nearest folder at or above dir that has a .git.
 func findTop(dir string) (string, error) {
 	top, ok := resolveFolder(dir)

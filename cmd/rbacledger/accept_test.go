@@ -1,0 +1,99 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+)
+
+// boundIn is a role that the account operator has in these namespaces, where "" is the cluster.
+func boundIn(rule string, namespaces ...string) string {
+	text := "-- rbac.yaml --\n" + clusterRole("manager", rule)
+	for _, namespace := range namespaces {
+		binding := boundTo("manager", "operator")
+		if namespace != "" {
+			binding = strings.Replace(binding, "ClusterRoleBinding\nmetadata: {",
+				"RoleBinding\nmetadata: {namespace: "+namespace+", ", 1)
+		}
+		text += binding
+	}
+	return text
+}
+
+func (w *workspace) appendConfig(text string) {
+	w.t.Helper()
+	must(w.t, os.WriteFile(w.config, []byte(readFile(w.t, w.config)+text), 0o644))
+}
+
+func TestAPinnedAcceptanceCoversNoMore(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	r := w.repo("app")
+	r.release("v1.0.0", manager("get pods"))
+	for _, c := range []struct {
+		pins       string
+		namespaces []string
+		code       int
+	}{
+		{"scope: namespace ops", []string{"ops"}, 0},
+		{"scope: namespace ops", []string{"web"}, exitGate},
+		{"scope: namespace ops", []string{"ops", "web"}, exitGate},
+		{"scope: namespace ops", []string{"ops", ""}, exitGate},
+		{"scope: 'namespace web, ops'", []string{"ops", "web"}, 0},
+		{"scope: cluster", []string{"ops", ""}, 0},
+		{"severity: high", []string{"ops"}, 0},
+		{"severity: high", []string{""}, exitGate},
+	} {
+		r.write(boundIn("list secrets", c.namespaces...))
+		w.configure("accept: [{rule: secrets-list, reason: Reviewed., " + c.pins + "}]\n")
+		got := w.run("check", r.dir, "--fail-on", "medium")
+		if got.code != c.code || strings.Contains(got.stderr, "is unused") != (c.code != 0) {
+			t.Errorf("%s, bound in %q: %+v", c.pins, c.namespaces, got)
+		}
+	}
+	for pin, want := range map[string]string{"scope: ops": "scope must be `cluster`", "severity: grave": "unknown severity"} {
+		w.configure("accept:\n- {rule: secrets-list, reason: Reviewed., " + pin + "}\n")
+		contains(t, w.exits(exitUsage, "check", r.dir).stderr, "rbacledger.yaml:6: "+want)
+	}
+}
+
+func TestAnUnpinnedAcceptanceWarnsWhenItCoversMore(t *testing.T) {
+	t.Parallel()
+	w, r := nightly(t, "accept: [{rule: secrets-list, reason: Reviewed.}]\n")
+	r.release("v1.1.0", boundIn("list secrets", "ops"))
+	lacksAll(t, w.ok("run", "--fail-on", "high"), "covers more")
+	const warning = "warning: the acceptance of secrets-list now covers more: ServiceAccount operator can list secrets"
+	r.write(boundIn("list secrets", "ops", "web"))
+	contains(t, w.exits(0, "check", r.dir, "--fail-on", "high").stderr, warning, "add `scope: namespace ops` and `severity: ")
+	r.release("v1.2.0", boundIn("list secrets", ""))
+	contains(t, w.ok("run", "--fail-on", "high"), warning+" cluster-wide (critical)")
+	contains(t, w.exits(0, "diff", "app", "--fail-on", "high").stderr, warning)
+	r.write(boundIn("list secrets", "web"))
+	lacksAll(t, w.exits(0, "check", r.dir, "--fail-on", "high").stderr, "covers more")
+}
+
+func TestFormatAcceptCanBeAppended(t *testing.T) {
+	t.Parallel()
+	w := synced(t, manager("create pods/exec"), boundIn("list secrets", "ops"))
+	r := w.repos[0]
+	contains(t, w.ok("diff", "app@v1.0.0", "--format", "accept"), "rule: pods-exec")
+	block := w.exits(exitGate, "diff", "app", "--format", "accept", "--fail-on", "medium").stdout
+	contains(t, block, "\naccept:\n  - rule: secrets-list\n    component: app\n    role: manager\n    subject: operator\n"+
+		"    scope: namespace ops\n    severity: ", fmt.Sprintf(`    reason: "%d-`, time.Now().Year()))
+	w.appendConfig(block)
+	if got := w.ok("diff", "app", "--format", "accept", "--fail-on", "info"); got != "" {
+		t.Errorf("still open:\n%s", got)
+	}
+
+	odd := clusterRole(`"a: \"b\" #\e\nc"`, "* * *") + clusterRole(`"null"`, "list secrets")
+	r.write(boundIn("list secrets", "ops", "") + odd)
+	block = w.exits(exitGate, "check", r.dir, "--format", "accept", "--fail-on", "high").stdout
+	lacksAll(t, block, "\x1b")
+	w.appendConfig(block)
+	w.ok("check", r.dir, "--fail-on", "info")
+	w.ok("sync")
+	contains(t, w.ok("report", "acceptances", "--format", "csv"), ",scope,severity\n", ",namespace ops,", ",cluster,critical\n")
+	lacksAll(t, checkIn(t, 0, r.dir, "--format", "accept").stdout, "component:")
+}
