@@ -16,7 +16,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 0 # the work tree is compared with the last release, so the tags are needed
+          fetch-depth: 0 # the base and the tags are needed
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
@@ -26,9 +26,13 @@ jobs:
 
       - name: Check
         id: check
+        env:
+          BASE: ${{ github.event.pull_request.base.sha }}
+        # With --config-from-base, an acceptance or an exclude counts only once it has been merged.
         run: |
           status=0
-          rbacledger check --fail-on high --format sarif > "$RUNNER_TEMP/rbacledger.sarif" || status=$?
+          rbacledger check --against "$BASE" --config-from-base --fail-on high --format sarif \
+            > "$RUNNER_TEMP/rbacledger.sarif" || status=$?
           echo "status=$status" >> "$GITHUB_OUTPUT"
           exit "$status"
       # 3 means findings; any other failure leaves no report.
