@@ -68,7 +68,7 @@ func TestAnUnpinnedAcceptanceWarnsWhenItCoversMore(t *testing.T) {
 	r.write(boundIn("list secrets", "ops", "web"))
 	contains(t, w.exits(0, "check", r.dir, "--fail-on", "high").stderr, warning, "add `scope: namespace ops` and `severity: ")
 	r.release("v1.2.0", boundIn("list secrets", ""))
-	contains(t, w.ok("run", "--fail-on", "high"), warning+" cluster-wide (critical)")
+	contains(t, w.ok("run", "--fail-on", "high"), warning+" cluster-wide", "(critical); to hold it")
 	contains(t, w.exits(0, "diff", "app", "--fail-on", "high").stderr, warning)
 	r.write(boundIn("list secrets", "web"))
 	lacksAll(t, w.exits(0, "check", r.dir, "--fail-on", "high").stderr, "covers more")
