@@ -25,9 +25,6 @@ type ChartVersion struct {
 	url           string    // as the index spells it
 }
 
-// URL returns where the index says that the archive is. It may be relative, and may hold a secret.
-func (v ChartVersion) URL() string { return v.url }
-
 type chartIndex struct {
 	Entries map[string][]indexEntry `yaml:"entries"`
 }

@@ -94,7 +94,7 @@ func (*Origin) Close() error { return nil }
 func (*Origin) Repair() (bool, error) { return false, nil }
 
 func (o *Origin) archive(ctx context.Context, v fetch.ChartVersion) ([]byte, error) {
-	if oci.IsURL(v.URL()) {
+	if v.Registry() != "" {
 		return oci.PullIndexed(ctx, o.cache, o.endpoint, v, nil)
 	}
 	return fetch.ChartArchive(ctx, o.cache, o.endpoint, v)

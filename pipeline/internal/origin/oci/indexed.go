@@ -14,7 +14,7 @@ import (
 func PullIndexed(ctx context.Context, cache string, index fetch.Endpoint, v fetch.ChartVersion,
 	allow Allow) ([]byte, error) {
 	e := index
-	e.URL = fetch.Redact(v.URL())
+	e.URL = v.Registry()
 	if !strings.EqualFold(hostOf(index.URL), hostOf(e.URL)) {
 		e.Access = fetch.Access{CAFile: index.Access.CAFile, Proxy: index.Access.Proxy}
 	}
