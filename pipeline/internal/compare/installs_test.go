@@ -149,6 +149,15 @@ func TestBindingAnUnlistedRoleIsAGrant(t *testing.T) {
 	}
 }
 
+func TestACopyThatComesOrGoesRenamesNoRole(t *testing.T) {
+	chart, original := granting("helm", "chart", "get pods"), f.File("a.yaml", f.Role("viewer", "get pods"))
+	for _, r := range []*Result{since(stored(chart), original, chart), since(stored(original, chart), chart)} {
+		if len(r.Roles) > 0 {
+			t.Errorf("got %v", r.Roles)
+		}
+	}
+}
+
 func TestANamesakeDoesNotMoveAnAccountWhoseNamespaceWasAGuess(t *testing.T) {
 	code := func(more ...f.Part) rbac.Source {
 		parts := []f.Part{f.Role("r", "list secrets"), f.Account(rbac.UnknownNamespace+"/bot", "r"), f.Role("s", "get pods"), f.Bind("s", "ops/bot")}

@@ -110,6 +110,8 @@ func (s *side) roleChanges() []RoleChange {
 			continue
 		case len(s.relatedRoles[role]) == 0:
 			change.Change, change.Doubt = s.appeared(), s.doubtAbsence(counted.Source, counted.At)
+		case s.keepsItsNames(role):
+			continue
 		case s.later && was != nil && (was.Kind != role.Kind || !placeholder.SameShape(was.Name, role.Name)):
 			change.Change, change.Other, change.InstalledOther = "renamed", was.Ref, s.other.Access.InstalledName(was)
 			// Another declaration may have come to count only because the first could not be read.
@@ -142,6 +144,18 @@ func (s *side) roleChanges() []RoleChange {
 		changes = append(changes, change)
 	}
 	return changes
+}
+
+// keepsItsNames reports whether every source that has a role in both releases calls it the same. Then the role goes by
+// another name only because a copy came or went.
+func (s *side) keepsItsNames(role *roles.Role) bool {
+	matched := slices.DeleteFunc(slices.Clone(role.Declarations), func(d *roles.Declaration) bool {
+		return s.matchedDeclarations[d] == nil || d.Share
+	})
+	return len(matched) > 0 && !slices.ContainsFunc(matched, func(d *roles.Declaration) bool {
+		now, was := d.AsWritten(), s.matchedDeclarations[d].AsWritten()
+		return now.Kind != was.Kind || now.Name != was.Name
+	})
 }
 
 func (s *side) idsOf(a access.Aggregation) [2]string {
