@@ -60,8 +60,9 @@ func TestCases(t *testing.T) {
 			findingsOf("removed-api-version", "invalid-object"):                          {"removed-api-version|deploy/beta.yaml|2"},
 		},
 		"marker-colon": {
-			allPermissions:                 {"{{roleName}}|bind clusterroles.rbac.authorization.k8s.io named kiln:reader"},
-			findingsOf("malformed-marker"): {"malformed-marker|audit/audit.go|3"},
+			allPermissions: {"{{roleName}}|bind clusterroles.rbac.authorization.k8s.io named kiln:reader",
+				"{{roleName}}|get clusterroles.rbac.authorization.k8s.io named kiln:auditor"},
+			findingsOf("malformed-marker"): nil,
 		},
 		"marker-in-doc-comment": {
 			allPermissions: {"{{roleName}}|get kilns.pottery.example"},

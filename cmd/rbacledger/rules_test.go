@@ -11,10 +11,13 @@ import (
 type ruleCase struct{ rule, severity, fires, misses string }
 
 func TestRulesAboutObjects(t *testing.T) {
-	cases := slices.Concat(bindingCases(), objectCases(), mistakeCases())
+	cases := slices.Concat(bindingCases(), objectCases(), mistakeCases(), codeCases())
 	w := newWorkspace(t)
 	r := w.repo("app")
 	for i, c := range cases {
+		if c.rule == "roleref-changed" {
+			r.release(fmt.Sprintf("v%d.2.0", i), "-- rbac.yaml --\n"+boundTo("view", "app"))
+		}
 		r.release(fmt.Sprintf("v%d.0.0", i+1), "-- rbac.yaml --\n"+c.fires)
 		r.release(fmt.Sprintf("v%d.1.0", i+1), "-- rbac.yaml --\n"+c.misses)
 	}
@@ -99,6 +102,36 @@ func mistakeCases() []ruleCase {
 		{"ignored-marker", "low", code("verbs=get\n"), code("verbs=get\n\n")},
 		{"malformed-marker", "medium", code("verbs=get,list\n\n"), code("verbs=get;list\n\n")},
 		{"drift", "low", chart("get,list pods"), chart("get pods")},
+	}
+}
+
+func codeCases() []ruleCase {
+	code := func(text string) string {
+		return "-- go.mod --\nmodule example.com/app\n-- app.go --\npackage app\n\n" +
+			"import (\nrbacv1 \"k8s.io/api/rbac/v1\"\nmetav1 \"k8s.io/apimachinery/pkg/apis/meta/v1\"\n)\n\n" + text
+	}
+	tenant := func(namespace string) string {
+		return code(`func Bind(name, namespace string) *rbacv1.ClusterRoleBinding {
+			return &rbacv1.ClusterRoleBinding{ObjectMeta: metav1.ObjectMeta{Name: name},
+				RoleRef:  rbacv1.RoleRef{Kind: "ClusterRole", Name: "view"},
+				Subjects: []rbacv1.Subject{{Kind: "ServiceAccount", Name: name, Namespace: ` + namespace + "}}}\n}\n")
+	}
+	creator := func(verbs string) string {
+		return clusterRole("app", "get pods", verbs+" roles rbac.authorization.k8s.io") + boundTo("app", "app") +
+			code(`func Role() *rbacv1.Role {
+			return &rbacv1.Role{ObjectMeta: metav1.ObjectMeta{Name: "made"}, Rules: []rbacv1.PolicyRule{
+				{APIGroups: []string{""}, Resources: []string{"pods", "endpoints"}, Verbs: []string{"get"}}}}`+"\n}\n")
+	}
+	lister := func(client string) string {
+		return clusterRole("app", "list pods") + code("// +kubebuilder:rbac:groups=core,resources=pods,verbs=list\n\n"+
+			"func count(pods *v1.PodList) { "+client+".List(ctx, pods) }\n")
+	}
+	repointed := strings.Replace(boundTo("view", "app"), "kind: ClusterRole, name: view", "kind: ClusterRole, name: edit", 1)
+	return []ruleCase{
+		{"tenant-cluster-binding", "medium", tenant("namespace"), tenant(`"ops"`)},
+		{"cannot-grant", "medium", creator("create"), creator("create,escalate")},
+		{"likely-missing", "low", lister("client"), lister("apiReader")},
+		{"roleref-changed", "medium", repointed, repointed + "# unchanged\n"},
 	}
 }
 

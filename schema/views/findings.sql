@@ -15,7 +15,7 @@ CREATE VIEW findings (
   line,
   is_new, -- 1 if the previous release did not have it; 0 throughout a baseline
   accepted, -- 1 if an unexpired entry under accept: in the config names it, or the wildcard that implies it
-  implied, -- 1 if it only follows from a wildcard that has a finding of its own
+  implied, -- 1 if it only follows from a wildcard, or a more general rule, that has a finding of its own
   detail, -- tells findings of one rule, role and subject apart; it does not change when lines move
   install, -- the first install that it is new in, or else the one where it is worst; NULL if it concerns none
   setting, -- the chart option that it needs, or NULL
@@ -47,7 +47,9 @@ CREATE VIEW findings (
   iif(fresh.message_id IS NULL, f.line, fresh.line),
   fresh.number IS NOT NULL,
   EXISTS (SELECT 1 FROM _acceptance a
-    WHERE (a.rule = rule.text AND ifnull(a.rank, 4) >= f.rank OR f.implied AND a.rule IN (
+    WHERE (ifnull(a.rank, 4) >= f.rank
+        AND (a.rule = rule.text OR f.implied AND (rule.text, a.rule) = ('configmap-aws-auth', 'configmaps-write'))
+      OR f.implied AND a.rule IN (
         SELECT n.text FROM _finding wildcard JOIN _phrase n ON n.id = wildcard.rule_id
         WHERE wildcard.group_id = fg.group_id AND NOT wildcard.implied AND ifnull(a.rank, 4) >= wildcard.rank
           AND n.text IN ('wildcard-all', 'wildcard-core', 'wildcard-read', 'wildcard-write')))

@@ -16,7 +16,7 @@ import (
 )
 
 // version must grow whenever the same inventories would be analysed or compared differently.
-const version = 7
+const version = 8
 
 // Rater analyses releases under one set of risk rules.
 type Rater struct {
@@ -32,6 +32,8 @@ type Release struct {
 	Access   *access.Access
 	Drift    []drift.Drift
 	Findings []finding.Finding
+	// Book has the rules that it was rated by.
+	Book *risk.Book
 }
 
 // Hashes identifies a rated inventory and its sources by content.
@@ -49,7 +51,7 @@ func NewRater(rules []risk.Rule) *Rater {
 // Identify returns what the analysis of inv would be stored under. It costs far less than the analysis.
 func (r *Rater) Identify(inv *rbac.Inventory) Hashes {
 	var h Hashes
-	parts := []string{r.Hash.String(), fmt.Sprint(inv.CountsExamples, inv.ClusterScoped),
+	parts := []string{r.Hash.String(), fmt.Sprint(inv.CountsExamples, inv.ClusterScoped, inv.Namespaced),
 		memo.KeyOf(append([]rbac.Marker{}, inv.Markers...)).String()}
 	for i := range inv.Sources {
 		h.SourceHashes = append(h.SourceHashes, memo.KeyOf(&inv.Sources[i]))
@@ -98,6 +100,7 @@ func (r *Rater) Narrow(release *Release, keep func(*access.Install) bool) {
 }
 
 func (r *Rater) judge(release *Release) {
+	release.Book = r.book
 	release.Drift = drift.Find(release.Surface, release.Access)
 	release.Findings = finding.Find(r.book, release.Surface, release.Access, release.Drift)
 }

@@ -81,6 +81,8 @@ func Releases(earlier, later Side) *Result {
 	}
 	result.Access = together(result.InstallAccess)
 	result.NewFindings = after.newFindings(result)
+	after.addNewDrift(result)
+	after.addChangedRoleRefs(result)
 	return result
 }
 

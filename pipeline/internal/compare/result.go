@@ -32,7 +32,9 @@ type Result struct {
 	Reclassifications     []Reclassification
 	NewFindings           []NewFinding
 	NewGaps               []GapIndex
-	NewDrift              []NewDrift
+	// Findings take both releases to find. They are numbered after the later release's own.
+	Findings []finding.Finding
+	NewDrift []NewDrift
 }
 
 // Change is permissions that one declaration gained or lost.

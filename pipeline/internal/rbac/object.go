@@ -89,8 +89,10 @@ type Objects struct {
 	Workloads []Workload `json:",omitempty"`
 	// ClusterScoped lists the custom resources defined without a namespace.
 	ClusterScoped []GroupResource `json:",omitempty"`
-	Problems      []Problem       `json:",omitempty"`
-	Gaps          []Gap           `json:",omitempty"`
+	// Namespaced lists the other custom resources.
+	Namespaced []GroupResource `json:",omitempty"`
+	Problems   []Problem       `json:",omitempty"`
+	Gaps       []Gap           `json:",omitempty"`
 }
 
 // String spells r as "Role/namespace/name" or "ClusterRole/name".
@@ -131,7 +133,8 @@ func SameUpToPrefix(a, b string) bool {
 
 // Empty reports whether nothing was found.
 func (o *Objects) Empty() bool {
-	return len(o.Roles)+len(o.Bindings)+len(o.Accounts)+len(o.Workloads)+len(o.ClusterScoped)+len(o.Problems)+len(o.Gaps) == 0
+	return len(o.Roles)+len(o.Bindings)+len(o.Accounts)+len(o.Workloads)+len(o.ClusterScoped)+len(o.Namespaced)+
+		len(o.Problems)+len(o.Gaps) == 0
 }
 
 // All points at what the roles, bindings, accounts and workloads share, in that order.
@@ -159,6 +162,7 @@ func (o *Objects) Add(more Objects) {
 	o.Accounts = append(o.Accounts, more.Accounts...)
 	o.Workloads = append(o.Workloads, more.Workloads...)
 	o.ClusterScoped = append(o.ClusterScoped, more.ClusterScoped...)
+	o.Namespaced = append(o.Namespaced, more.Namespaced...)
 	o.Problems = append(o.Problems, more.Problems...)
 	o.Gaps = append(o.Gaps, more.Gaps...)
 }

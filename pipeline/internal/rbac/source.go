@@ -24,6 +24,8 @@ type Inventory struct {
 	Markers []Marker
 	// ClusterScoped lists the custom resources that the release defines without a namespace.
 	ClusterScoped []GroupResource
+	// Namespaced lists the other custom resources that it defines.
+	Namespaced []GroupResource
 	// CountsExamples is set for a release whose only roles are examples.
 	CountsExamples bool
 }
@@ -142,4 +144,8 @@ type Marker struct {
 	Role   Ref    `json:",omitzero"`
 	// Ignored is why controller-gen would not use the marker.
 	Ignored string `json:",omitempty"`
+	// Lists and Owners are those of its resources that the code of its file lists through a cache, and makes the
+	// controller of other objects.
+	Lists  []string `json:",omitempty"`
+	Owners []string `json:",omitempty"`
 }

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
@@ -99,30 +98,26 @@ func (r reading) once(ctx context.Context, classes class.Rules, countExamples bo
 	classes.Unlisted = r.evidence.Unlisted(found, inv.Counts)
 	inv.Markers = slices.Clone(found.Markers)
 	operators := operatorFinder{tree: t, known: map[string]bool{}}
-	scoped := map[rbac.GroupResource]bool{}
 	for _, source := range found.Sources {
 		if source.Channel.OneFile {
 			source.Class = classes.Of(source.Path)
 			source.Content = r.content(&source)
 		}
 		if inv.Counts(source.Class) {
-			for _, resource := range source.ClusterScoped {
-				scoped[resource] = true
-			}
+			inv.ClusterScoped = append(inv.ClusterScoped, source.ClusterScoped...)
+			inv.Namespaced = append(inv.Namespaced, source.Namespaced...)
 			source.Operator = operators.of(cmp.Or(source.Output, source.Path))
 			source.Gaps = identifyGaps(source.Gaps, found.Sources, t)
 		} else {
 			keepOnlyNames(&source, reasonOf(&source, classes))
 		}
-		// Neither is stored, and a release must come back from the database as it went in.
-		source.ClusterScoped, source.Output = nil, ""
+		// None of these is stored, and a release must come back from the database as it went in.
+		source.ClusterScoped, source.Namespaced, source.Output = nil, nil, ""
 		if !source.Empty() || len(source.Notes) > 0 || source.Content != "" {
 			inv.Sources = append(inv.Sources, source)
 		}
 	}
-	inv.ClusterScoped = slices.SortedFunc(maps.Keys(scoped), func(a, b rbac.GroupResource) int {
-		return cmp.Compare(a.String(), b.String())
-	})
+	inv.ClusterScoped, inv.Namespaced = sortedOnce(inv.ClusterScoped), sortedOnce(inv.Namespaced)
 	enforceLimits(inv)
 	channel.Link(channels, inv)
 	for i := range inv.Sources {
@@ -135,6 +130,11 @@ func (r reading) once(ctx context.Context, classes class.Rules, countExamples bo
 	})
 	slices.SortStableFunc(inv.Markers, func(a, b rbac.Marker) int { return cmp.Compare(a.At.Path, b.At.Path) })
 	return inv, nil
+}
+
+func sortedOnce(resources []rbac.GroupResource) []rbac.GroupResource {
+	slices.SortFunc(resources, func(a, b rbac.GroupResource) int { return cmp.Compare(a.String(), b.String()) })
+	return slices.Compact(resources)
 }
 
 // hasOwnRole reports whether a role counts by its path alone. What evidence adds must not keep other examples from

@@ -127,7 +127,8 @@ func (r *reader) eachPart(join, order string, use func(*rbac.Source), columns ..
 func partsIn(table string) string { return table + " t ON t.source_id = ss.source_id" }
 
 func (r *reader) sources() {
-	r.each("_snapshot WHERE id = ?", func() {}, []column{{"counts_examples", &r.inv.CountsExamples}})
+	r.each("_snapshot WHERE id = ?", func() {}, []column{{"counts_examples", &r.inv.CountsExamples},
+		{"(SELECT text FROM _phrase WHERE id = namespaced_id)", jsonInto[[]rbac.GroupResource]{&r.inv.Namespaced}}})
 	var s rbac.Source
 	r.each("_snapshot_source ss CROSS JOIN _source t ON t.id = ss.source_id WHERE ss.snapshot_id = ? ORDER BY ss.position",
 		func() {
@@ -201,5 +202,7 @@ func (r *reader) markers() {
 		WHERE f.snapshot_id = ? ORDER BY f.position, t.position`, func() { r.inv.Markers = append(r.inv.Markers, m) },
 		ruleOf(&m.Rule), phraseOf("t.source_name_id", &m.Source), refOf("t.role_id", &m.Role),
 		phraseOf("t.ignored_id", &m.Ignored),
-		[]column{{"ifnull(t.namespace, '')", &m.Namespace}, {"t.class", &m.Class}})
+		[]column{{"ifnull(t.namespace, '')", &m.Namespace}, {"t.class", &m.Class},
+			{"(SELECT text FROM _phrase WHERE id = t.lists_id)", jsonInto[[]string]{&m.Lists}},
+			{"(SELECT text FROM _phrase WHERE id = t.owners_id)", jsonInto[[]string]{&m.Owners}}})
 }

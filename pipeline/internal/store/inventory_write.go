@@ -25,6 +25,9 @@ func (t *Tx) inventory(snapshot int64, r *analysis.Release) map[*rbac.Source]int
 		t.insert("_cluster_resource (snapshot_id, position, api_group_id, resource_id)", snapshot, i,
 			t.phrase(resource.Group), t.phrase(resource.Resource))
 	}
+	if len(r.Namespaced) > 0 {
+		t.exec("UPDATE _snapshot SET namespaced_id = ? WHERE id = ?", t.phrase(jsonText(r.Namespaced)), snapshot)
+	}
 	return ids
 }
 
@@ -84,9 +87,10 @@ func (t *Tx) markerFile(markers []rbac.Marker) int64 {
 	return t.shared(markerFiles, memo.KeyOf(markers), nil, func(id int64) {
 		for i, m := range markers {
 			t.insert("_marker (file_id, position, policy_id, comment_id, path_id, line, namespace, class, "+
-				"source_name_id, role_id, ignored_id)",
+				"source_name_id, role_id, ignored_id, lists_id, owners_id)",
 				id, i, t.policy(m.Rule), t.phrase(m.Comment), t.phrase(m.At.Path), orNull(m.At.Line),
-				orNull(m.Namespace), string(m.Class), t.phrase(m.Source), t.object(m.Role), t.phrase(m.Ignored))
+				orNull(m.Namespace), string(m.Class), t.phrase(m.Source), t.object(m.Role), t.phrase(m.Ignored),
+				t.names(m.Lists), t.names(m.Owners))
 		}
 	})
 }

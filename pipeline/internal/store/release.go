@@ -97,7 +97,7 @@ func (s *Store) MissingObjects(ctx context.Context, component int64) ([]MissingO
 // SaveRelease stores a release with what it holds and what it changed, replacing the row with its ID if it has one.
 // It fills in the release's ID, SnapshotID and State. Only MoveRelease makes a release the latest.
 func (t *Tx) SaveRelease(r *Release, content *analysis.Release, result *compare.Result) {
-	r.SnapshotID = t.snapshot(content)
+	r.SnapshotID = t.snapshot(content.WithFindings(result.Findings))
 	r.State = StateOf(content.Snapshot, result.IDs)
 	if r.ID != 0 {
 		t.deleteComparison(r.ID)

@@ -89,7 +89,7 @@ func findWildcard(found []findingRow, f Finding) (wildcard *Finding) {
 	for i := range found {
 		other := &found[i]
 		sameHolder := other.Account == f.Account && other.RoleID == f.RoleID
-		if other.IsImplied || !isBroadWildcard(other.Rule) || !sameHolder || f.IsNew && !other.IsNew {
+		if other.IsImplied || !implies(other.Rule, f.Rule) || !sameHolder || f.IsNew && !other.IsNew {
 			continue
 		}
 		if wildcard == nil || wildcard.Accepted && !other.Accepted {
@@ -97,6 +97,11 @@ func findWildcard(found []findingRow, f Finding) (wildcard *Finding) {
 		}
 	}
 	return wildcard
+}
+
+// implies reports whether findings of a rule fold under those of a more general one.
+func implies(general, rule string) bool {
+	return isBroadWildcard(general) || general == "configmaps-write" && rule == "configmap-aws-auth"
 }
 
 // isBroadWildcard reports whether a rule is about a wildcard broad enough to imply other findings.

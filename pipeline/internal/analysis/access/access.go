@@ -3,6 +3,7 @@ package access
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
@@ -124,6 +125,14 @@ func Resolve(s *roles.Surface) *Access {
 // Source returns the overlay, chart or bundle that the holding comes with, else the file that states it.
 func (h Holding) Source() *rbac.Source {
 	return cmp.Or(h.Install.Source, h.From.Source, h.Binding.Source)
+}
+
+// RoleIsKnown reports whether all that the role of an install's binding grants was read. Whoever installs a role with
+// the right label adds to one of the release's that aggregates.
+func (b *Binding) RoleIsKnown() bool {
+	return len(b.declarations) > 0 && !slices.ContainsFunc(b.declarations, func(d *roles.Declaration) bool {
+		return d.Partial || d.Owner != nil && len(d.Selectors) > 0
+	})
 }
 
 // AsMerged returns the holding in the names of the merged wiring.

@@ -59,6 +59,10 @@ type finder struct {
 	surface  *roles.Surface
 	access   *access.Access
 	findings []Finding
+	// bound has what of each role some install gives to someone.
+	bound map[*roles.Role]*rbac.Set
+	// defined has the release's custom resources by group.
+	defined map[string][]string
 	// index finds the finding that another is a repeat of.
 	index map[identity]int
 	// bySubject has the indexes of each subject's findings.
@@ -73,14 +77,18 @@ type identity struct {
 
 // Find returns a release's findings, those of one subject and role together.
 func Find(book *risk.Book, s *roles.Surface, a *access.Access, drifts []drift.Drift) []Finding {
-	f := &finder{book: book, surface: s, access: a, index: map[identity]int{}, bySubject: map[rbac.Ref][]int{}}
+	f := &finder{book: book, surface: s, access: a, bound: boundSets(a), index: map[identity]int{},
+		bySubject: map[rbac.Ref][]int{}, defined: definedResources(s.Inventory)}
 	f.grants()
 	f.unboundRoles()
 	f.bindings()
 	f.aggregation()
 	f.daemonSets()
+	f.ungeneratedMarkers()
 	f.cloudIdentities()
 	f.mistakes()
+	f.cannotGrant()
+	f.likelyMissing()
 	f.drift(drifts)
 	for i := range f.findings {
 		f.findings[i].Instance = fold(f.findings[i].Instances)

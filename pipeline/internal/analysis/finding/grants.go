@@ -8,7 +8,6 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
-	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
@@ -56,38 +55,6 @@ func (f *finder) rate(own, others []access.Holding) {
 		found.At, found.Doubt = cmp.Or(firstPlace(hit.Evidence), h.Binding.At), hit.Evidence.Doubt()
 		found.Evidence = []Evidence{evidenceOf(hit, h.Binding, found.Message)}
 		f.add(found)
-	}
-}
-
-// unboundRoles rates, a level lower, what a source states and no install gives to anyone.
-func (f *finder) unboundRoles() {
-	bound := map[*roles.Role]*rbac.Set{}
-	for _, install := range f.access.Installs {
-		for _, h := range install.Holdings {
-			if owner := h.From.Owner; owner != nil {
-				bound[owner] = rbac.Union(bound[owner], h.From.Set)
-			}
-		}
-	}
-	for _, role := range f.surface.Roles {
-		holding := risk.Holding{Grants: role.All.Beyond(bound[role])}
-		if holding.Grants.Len() == 0 {
-			continue
-		}
-		if role.Kind == rbac.KindRole {
-			holding.Namespace = cmp.Or(role.Namespace, rbac.UnknownNamespace)
-		}
-		state := "which nothing in the release binds"
-		if bound[role] != nil {
-			state = "in a source that no install uses"
-		}
-		for _, hit := range f.book.Match([]risk.Holding{holding}) {
-			found := f.aboutRole(hit.Rule, role, firstPlace(hit.Evidence))
-			found.Severity, found.Implied, found.Doubt = hit.Severity.Lower(), hit.Implied, hit.Evidence.Doubt()
-			found.Message += fmt.Sprintf(", %s, %s", state, hit.Summary)
-			found.Evidence = []Evidence{evidenceOf(hit, nil, found.Message)}
-			f.add(found)
-		}
 	}
 }
 

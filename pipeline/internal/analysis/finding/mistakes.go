@@ -14,7 +14,7 @@ func (f *finder) mistakes() {
 	for _, role := range f.surface.Roles {
 		for _, d := range role.Declarations {
 			for _, rule := range d.Rules {
-				for _, mistake := range validate.Rule(rule) {
+				for _, mistake := range append(validate.Rule(rule), f.unmatched(d, rule)...) {
 					found := f.aboutDeclaration(mistake.Rule, d, rule.At)
 					found.Message = fmt.Sprintf("in %s, %s", found.Message, mistake.Message)
 					found.Detail, found.Doubt = mistake.Message, rule.Doubt
@@ -83,17 +83,31 @@ func (f *finder) drift(drifts []drift.Drift) {
 		if d.Present != role.Counted() && d.Absent != role.Counted() {
 			continue
 		}
-		first := d.Set.Grants()[0]
-		what := first.String()
-		if d.Set.Len() > 1 {
-			what += fmt.Sprintf(" and %d more", d.Set.Len()-1)
-		}
-		found := f.aboutDeclaration("drift", d.Present, first.At)
+		found := f.aboutDeclaration("drift", d.Present, firstPlace(d.Set))
 		found.Installs = slices.Concat(f.access.InstallsOf(d.Present.Source), f.access.InstallsOf(d.Absent.Source))
 		found.Installs, found.Doubt = access.InOrder(found.Installs), d.Set.Doubt()
-		found.Message += fmt.Sprintf(" has %s in %s (%s) but not in %s (%s)", what, d.Present.Source.Name,
-			d.Present.Source.Channel, d.Absent.Source.Name, d.Absent.Source.Channel)
-		found.Detail = fmt.Sprintf("%s, not %s", d.Present.Source.Channel, d.Absent.Source.Channel)
+		found.Message = DriftMessage(found.InstalledRole, d)
+		found.Detail = DriftDetail(d)
 		f.fire(found)
 	}
+}
+
+// DriftDetail tells a role's drift findings apart.
+func DriftDetail(d drift.Drift) string {
+	return fmt.Sprintf("%s, not %s", d.Present.Source.Channel, d.Absent.Source.Channel)
+}
+
+// DriftMessage words the drift of a role.
+func DriftMessage(role rbac.Ref, d drift.Drift) string {
+	return fmt.Sprintf("%s %s has %s in %s (%s) but not in %s (%s)", role.Kind, role.Name, spellSome(d.Set),
+		d.Present.Source.Name, d.Present.Source.Channel, d.Absent.Source.Name, d.Absent.Source.Channel)
+}
+
+// spellSome names a set's first permission and counts the rest.
+func spellSome(set *rbac.Set) string {
+	first := set.Grants()[0].String()
+	if set.Len() == 1 {
+		return first
+	}
+	return fmt.Sprintf("%s and %d more", first, set.Len()-1)
 }

@@ -44,7 +44,8 @@ type Hit struct {
 	Summary string
 	// SummaryOf is Summary for a part of Evidence. A combination is still worded whole.
 	SummaryOf func(part *rbac.Set) string
-	// Implied says that the rule fires only through wildcard grants which a critical wildcard rule already reports.
+	// Implied says that the rule fires only through wildcard grants which a critical wildcard rule already reports,
+	// or that it is folded under a general rule.
 	Implied bool
 }
 
@@ -96,7 +97,22 @@ func (b *Book) Match(holdings []Holding) []Hit {
 			hits = append(hits, hit)
 		}
 	}
+	b.foldUnderGeneral(hits)
 	return hits
+}
+
+// foldUnderGeneral rates a hit as its general rule's, unless a grant names the very object that it is about.
+func (b *Book) foldUnderGeneral(hits []Hit) {
+	for i, hit := range hits {
+		under := b.byID[hit.Rule].Under
+		if under == "" || slices.ContainsFunc(hit.Evidence.Grants(), func(g rbac.Grant) bool { return g.Named }) {
+			continue
+		}
+		general := slices.IndexFunc(hits, func(h Hit) bool { return h.Rule == under && h.Holding == hit.Holding })
+		if general >= 0 {
+			hits[i].Implied, hits[i].Severity = true, hits[general].Severity
+		}
+	}
 }
 
 func (b *Book) add(rule Rule) {

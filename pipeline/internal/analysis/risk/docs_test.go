@@ -70,6 +70,9 @@ func firesOn(rule Rule) string {
 			all = append(all, strings.Join(anyOf, "; or "))
 		}
 	}
+	if rule.Pairs != nil {
+		return strings.Join(all, " **and** ") + ", of kinds that fit"
+	}
 	return strings.Join(all, " **and** ")
 }
 

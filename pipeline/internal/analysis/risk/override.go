@@ -84,8 +84,15 @@ func (o Override) edit(rule *Rule) error {
 	}
 	rule.Severity, rule.Scope, rule.Disabled = severity, cmp.Or(o.Scope, rule.Scope), rule.Disabled || o.Disabled
 	rule.Why, rule.Advice, rule.CIS = cmp.Or(o.Why, rule.Why), cmp.Or(o.Advice, rule.Advice), cmp.Or(o.CIS, rule.CIS)
+	// Who rates a rule for one cloud runs that cloud.
+	if o.Severity != "" {
+		rule.Under = ""
+	}
 	if !o.hasPattern() {
 		return nil
+	}
+	if len(o.Resources) > 0 {
+		rule.Pairs = nil
 	}
 	replace(&rule.Groups, o.APIGroups)
 	replace(&rule.Resources, o.Resources)

@@ -61,7 +61,7 @@ func (p *probe) appendMatches(matches []match, grant *rbac.Grant, held *rbac.Set
 		return matches
 	}
 	for _, verb := range p.pattern.Verbs {
-		allowed.Verb, ok = narrower(grant.Verb, verb)
+		allowed.Verb, ok = narrowerVerb(grant.Verb, verb)
 		if ok {
 			matches = p.appendNamed(matches, match{grant, allowed, p.pattern.ClusterScoped}, held)
 		}
@@ -137,6 +137,14 @@ func narrowerResource(granted, wanted string) (string, bool) {
 		return "", false
 	}
 	return parent + "/" + grantedSub, true
+}
+
+// narrowerVerb does not let "*" match a prefix: who has every verb gains nothing by using one as someone else.
+func narrowerVerb(granted, wanted string) (string, bool) {
+	if strings.HasSuffix(wanted, ":*") {
+		return granted, strings.HasPrefix(granted, strings.TrimSuffix(wanted, rbac.All))
+	}
+	return narrower(granted, wanted)
 }
 
 func narrower(granted, wanted string) (string, bool) {

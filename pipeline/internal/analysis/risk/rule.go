@@ -35,6 +35,10 @@ type Rule struct {
 	Needs []Pattern `json:",omitempty"`
 	// Combo lists parts that the subject must all hold. Any one pattern of a part satisfies it.
 	Combo [][]Pattern `json:",omitempty"`
+	// Pairs, in a rule of two parts, gives for each resource of the first those of the second that complete it.
+	Pairs map[string][]string `json:",omitempty"`
+	// Under is the general rule that this one, which holds on some clusters only, folds under.
+	Under string `json:",omitempty"`
 
 	Scope string `json:",omitempty"`
 	// Namespaces are treated as kube-system is.
@@ -45,7 +49,8 @@ type Rule struct {
 }
 
 // Pattern matches a grant that allows any of its verbs on any of its resources or URLs, directly or through a wildcard.
-// In a pattern "*" means any value, and "pods/*" any subresource.
+// In a pattern "*" means any value, and "pods/*" any subresource. A verb that ends in ":*" means those that a grant
+// spells out with that prefix.
 type Pattern struct {
 	Groups    []string `json:",omitempty"`
 	Resources []string `json:",omitempty"`

@@ -96,6 +96,7 @@
   verbs: [escalate]
   needs:
     - {groups: [rbac.authorization.k8s.io], resources: [roles, clusterroles], verbs: [create, update, patch]}
+  pairs: {roles: [roles], clusterroles: [clusterroles]}
   cis: 5.1.8
   why: The holder can write permissions into a role that it does not have itself.
   advice: Drop escalate, and give the component the permissions that it must hand on.
@@ -107,6 +108,7 @@
   verbs: [bind]
   needs:
     - {groups: [rbac.authorization.k8s.io], resources: [rolebindings, clusterrolebindings], verbs: [create, update, patch]}
+  pairs: {roles: [rolebindings], clusterroles: [rolebindings, clusterrolebindings]}
   named: high
   strong_names: [cluster-admin, admin, edit]
   cis: 5.1.8
@@ -144,6 +146,36 @@
   cis: 5.1.8
   why: Other authorizers and admission checks may trust the forged attributes.
   advice: Name the allowed keys and values, or drop the grant.
+- id: impersonate-constrained-user
+  severity: high
+  scope: tiered
+  combo:
+    - - {groups: [authentication.k8s.io], resources: [users], verbs: ["impersonate:user-info"]}
+    - - {groups: ["*"], resources: ["*"], verbs: ["impersonate-on:user-info:*"]}
+  named: medium
+  cis: 5.1.8
+  why: Since Kubernetes 1.36, the holder can take these actions with the rights of any user.
+  advice: Name the identities in resourceNames, and review the actions as if the holder had them.
+- id: impersonate-constrained-sa
+  severity: high
+  scope: tiered
+  combo:
+    - - {groups: [authentication.k8s.io], resources: [serviceaccounts], verbs: ["impersonate:serviceaccount"]}
+    - - {groups: ["*"], resources: ["*"], verbs: ["impersonate-on:serviceaccount:*"]}
+  named: medium
+  cis: 5.1.8
+  why: Since Kubernetes 1.36, the holder can take these actions with the rights of any service account in reach.
+  advice: Name the identities in resourceNames, and review the actions as if the holder had them.
+- id: impersonate-constrained-node
+  severity: high
+  scope: tiered
+  combo:
+    - - {groups: [authentication.k8s.io], resources: [nodes], verbs: ["impersonate:arbitrary-node"]}
+    - - {groups: ["*"], resources: ["*"], verbs: ["impersonate-on:arbitrary-node:*"]}
+  named: medium
+  cis: 5.1.8
+  why: Since Kubernetes 1.36, the holder can take these actions with the rights of any node.
+  advice: Name the identities in resourceNames, and review the actions as if the holder had them.
 - id: bindings-write
   severity: high
   scope: tiered
@@ -186,20 +218,20 @@
   scope: tiered
   groups: [""]
   resources: [secrets]
-  verbs: [list, watch]
+  verbs: [list, watch, deletecollection]
   named: low
   cis: 5.1.2
-  why: List and watch return the contents of every secret, with no need to know a name.
+  why: List, watch and a dry run of deletecollection return the contents of every secret, with no need to know a name.
   advice: Use get with resourceNames, or a Role in the namespaces that hold the secrets.
 - id: secrets-get
   severity: high
   scope: tiered
   groups: [""]
   resources: [secrets]
-  verbs: [get]
+  verbs: [get, patch, delete]
   named: low
   cis: 5.1.2
-  why: Any secret can be read once its name is known or guessed.
+  why: Any secret can be read once its name is known or guessed. A dry run of patch or delete returns it too.
   advice: Name the secrets in resourceNames.
 - id: secrets-write
   severity: high
@@ -216,7 +248,7 @@
   scope: tiered
   groups: [""]
   resources: [serviceaccounts]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   named: low
   why: The holder can create an account under a name that is already bound, or change its cloud identity.
   advice: Grant it through a RoleBinding, only in the namespaces that the component manages.
@@ -368,12 +400,12 @@
   why: Labels and taints decide where sensitive pods run.
   advice: Drop the grant, or limit the fields with an admission policy.
 - id: nodes-status
-  severity: medium
+  severity: high
   scope: cluster
   groups: [""]
   resources: [nodes/status]
   verbs: [update, patch]
-  why: False capacity or health steers the scheduler.
+  why: A status update can set the node's labels, and false capacity or health steers the scheduler.
   advice: Keep this for node agents, and limit it with an admission policy.
 - id: nodes-delete
   severity: high
@@ -389,7 +421,7 @@
   groups: [""]
   resources: [pods/status]
   verbs: [update, patch]
-  why: A forged status can send the traffic of a service to another address.
+  why: A forged status, or the labels that a status update can set, can send the traffic of a service to another address.
   advice: Allow only get, unless the component sets readiness gates.
 - id: pods-binding
   severity: medium
@@ -410,8 +442,8 @@
 - id: destructive-delete
   severity: medium
   scope: tiered
-  groups: ["", apps, batch]
-  resources: [pods, secrets, services, deployments, replicasets, daemonsets, statefulsets, jobs, cronjobs]
+  groups: ["", apps, batch, extensions]
+  resources: [pods, secrets, services, deployments, replicasets, replicationcontrollers, daemonsets, statefulsets, jobs, cronjobs]
   verbs: [delete, deletecollection]
   named: low
   why: Deleting these causes an outage or loses data.
@@ -419,8 +451,8 @@
 - id: scale
   severity: medium
   scope: tiered
-  groups: [apps]
-  resources: [deployments/scale, statefulsets/scale]
+  groups: ["", apps, extensions]
+  resources: [deployments/scale, statefulsets/scale, replicasets/scale, replicationcontrollers/scale]
   verbs: [update, patch]
   named: low
   why: The holder can scale a service to nothing, or until resources run out.
@@ -440,7 +472,7 @@
   scope: cluster
   groups: [admissionregistration.k8s.io]
   resources: [mutatingwebhookconfigurations]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   cis: 5.1.12
   why: A mutating webhook sees and rewrites any object as it is admitted. One named configuration is enough.
   advice: Install the configuration with the component, and have its CA bundle injected.
@@ -449,7 +481,7 @@
   scope: cluster
   groups: [admissionregistration.k8s.io]
   resources: [validatingwebhookconfigurations]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   cis: 5.1.12
   why: A validating webhook sees admitted objects and can block writes, and removing one turns policy off.
   advice: Install the configuration with the component, and have its CA bundle injected.
@@ -458,7 +490,7 @@
   scope: cluster
   groups: [admissionregistration.k8s.io]
   resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   why: The holder can turn admission policies on and off.
   advice: Leave this to the installer, or name the objects that the component owns in resourceNames.
 - id: admission-policy-mutating
@@ -466,7 +498,7 @@
   scope: cluster
   groups: [admissionregistration.k8s.io]
   resources: [mutatingadmissionpolicies, mutatingadmissionpolicybindings]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   why: A mutating policy rewrites any admitted object, and needs no server.
   advice: Install the policies with the component.
 - id: crd-write
@@ -474,7 +506,7 @@
   scope: cluster
   groups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   named: medium
   why: Deleting a definition deletes its objects, and a conversion webhook sees them all.
   advice: Leave this to the installer, or name the objects that the component owns in resourceNames.
@@ -483,7 +515,7 @@
   scope: cluster
   groups: [apiregistration.k8s.io]
   resources: [apiservices]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   named: medium
   why: An APIService sends a whole API group to another server.
   advice: Leave this to the installer, or name the objects that the component owns in resourceNames.
@@ -491,9 +523,9 @@
   severity: high
   scope: any
   groups: [""]
-  resources: [namespaces]
+  resources: [namespaces, namespaces/status, namespaces/finalize]
   verbs: [update, patch]
-  why: A namespace's labels set its Pod Security level and the network policies that match it.
+  why: A namespace's labels set its Pod Security level and the network policies that match it. Its subresources can set them too.
   advice: Label namespaces at install time.
 - id: namespaces-delete
   severity: high
@@ -509,7 +541,7 @@
   scope: cluster
   groups: [flowcontrol.apiserver.k8s.io]
   resources: [flowschemas, prioritylevelconfigurations]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   why: The holder can starve other clients of the API server.
   advice: Leave this to the installer, or name the objects that the component owns in resourceNames.
 - id: leases-write
@@ -517,7 +549,7 @@
   scope: kube-system
   groups: [coordination.k8s.io]
   resources: [leases]
-  verbs: [update, patch, delete]
+  verbs: [update, patch, delete, deletecollection]
   namespaces: [kube-node-lease]
   named: low
   why: The holder can unseat the leaders of other controllers, or disturb node heartbeats.
@@ -557,7 +589,7 @@
   scope: cluster
   groups: [storage.k8s.io]
   resources: [storageclasses, csidrivers, volumeattachments]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   why: These decide how and where volumes are made and mounted.
   advice: Keep this for storage drivers.
 - id: runtimeclasses-write
@@ -565,7 +597,7 @@
   scope: cluster
   groups: [node.k8s.io]
   resources: [runtimeclasses]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   why: The holder can move sandboxed pods to a weaker runtime.
   advice: Leave this to the installer, or name the objects that the component owns in resourceNames.
 - id: psp-use
@@ -583,7 +615,7 @@
   scope: tiered
   groups: [""]
   resources: [configmaps]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   named: low
   why: Changing a ConfigMap changes whatever reads it.
   advice: Name the ConfigMaps in resourceNames.
@@ -594,8 +626,9 @@
   resources: [configmaps]
   verbs: [update, patch]
   names: [aws-auth]
+  under: configmaps-write
   why: On EKS, aws-auth in kube-system decides which cloud identities administer the cluster.
-  advice: Keep ConfigMap writes out of kube-system. Disable this rule if you do not run EKS.
+  advice: Keep ConfigMap writes out of kube-system. If you run EKS, give this rule a severity in the config.
 - id: configmap-coredns
   severity: high
   scope: kube-system
@@ -619,7 +652,7 @@
   scope: cluster
   groups: [policy]
   resources: [poddisruptionbudgets, poddisruptionbudgets/status]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   why: The holder can block node drains, or remove a guard on availability.
   advice: Grant it through a RoleBinding, only in the namespaces that the component manages.
 
@@ -629,7 +662,7 @@
   scope: tiered
   groups: [""]
   resources: [services]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   named: low
   why: The holder can publish internal applications or divert their traffic.
   advice: Grant it through a RoleBinding, only in the namespaces that the component manages.
@@ -646,7 +679,7 @@
   scope: tiered
   groups: ["", discovery.k8s.io]
   resources: [endpoints, endpointslices]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   named: medium
   why: The holder can point a service at any address (CVE-2021-25740).
   advice: Use a Service selector, and leases for leader election.
@@ -655,7 +688,7 @@
   scope: tiered
   groups: [networking.k8s.io, extensions]
   resources: [networkpolicies]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   why: The holder can lift network isolation.
   advice: Grant it through a RoleBinding, only in the namespaces that the component manages.
 - id: ingress-write
@@ -663,7 +696,7 @@
   scope: tiered
   groups: [networking.k8s.io, extensions]
   resources: [ingresses, ingressclasses]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   why: The holder can publish services or take over host names.
   advice: Grant it through a RoleBinding, only in the namespaces that the component manages.
 - id: gateway-write
@@ -671,7 +704,7 @@
   scope: tiered
   groups: [gateway.networking.k8s.io]
   resources: [gatewayclasses, gateways, httproutes, grpcroutes, tcproutes, tlsroutes, udproutes]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   why: The holder can publish services or take over host names.
   advice: Grant it through a RoleBinding, only in the namespaces that the component manages. Limit allowedRoutes on shared gateways.
 
@@ -681,10 +714,10 @@
   scope: cluster
   groups: [templates.gatekeeper.sh]
   resources: [constrainttemplates]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   also:
-    - {groups: [mutations.gatekeeper.sh], resources: [assign, assignmetadata], verbs: [create, update, patch, delete]}
-    - {groups: [config.gatekeeper.sh], resources: [configs], verbs: [create, update, patch, delete]}
+    - {groups: [mutations.gatekeeper.sh], resources: [assign, assignmetadata], verbs: [create, update, patch, delete, deletecollection]}
+    - {groups: [config.gatekeeper.sh], resources: [configs], verbs: [create, update, patch, delete, deletecollection]}
   why: The holder can turn off or bend Gatekeeper's admission policy.
   advice: Keep this for policy administrators.
 - id: kyverno-admin
@@ -692,9 +725,9 @@
   scope: tiered
   groups: [kyverno.io]
   resources: [policies]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   also:
-    - {groups: [kyverno.io], resources: [clusterpolicies], verbs: [create, update, patch, delete], cluster_scoped: true}
+    - {groups: [kyverno.io], resources: [clusterpolicies], verbs: [create, update, patch, delete, deletecollection], cluster_scoped: true}
   why: The holder can turn off policy, or have Kyverno change objects with its own rights.
   advice: Keep this for policy administrators.
 - id: certmanager-issuers
@@ -702,7 +735,7 @@
   scope: cluster
   groups: [cert-manager.io]
   resources: [clusterissuers]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   why: The holder decides who signs the cluster's certificates.
   advice: Use a namespaced Issuer.
 - id: argocd-applications
@@ -710,7 +743,7 @@
   scope: any
   groups: [argoproj.io]
   resources: [applications]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   why: An Application deploys anything with the rights of Argo CD.
   advice: Restrict the sources and destinations with an AppProject.
 - id: cilium-clusterwide
@@ -718,7 +751,7 @@
   scope: cluster
   groups: [cilium.io]
   resources: [ciliumclusterwidenetworkpolicies]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   why: A cluster-wide policy overrides isolation in every namespace.
   advice: Use namespaced policies.
 - id: k3s-snapshots
@@ -726,7 +759,7 @@
   scope: cluster
   groups: [k3s.cattle.io]
   resources: [etcdsnapshotfiles]
-  verbs: [get, list, watch, create, update, patch, delete]
+  verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   why: These objects locate and manage backups of the datastore.
   advice: Keep this for backup tools.
 - id: scc-use-privileged
@@ -768,7 +801,7 @@
   scope: tiered
   groups: [route.openshift.io]
   resources: [routes]
-  verbs: [create, update, patch, delete]
+  verbs: [create, update, patch, delete, deletecollection]
   why: A route publishes a service outside the cluster.
   advice: Grant it through a RoleBinding, only in the namespaces that the component manages.
 - id: workload-crds
@@ -793,6 +826,7 @@
   combo:
     - - {groups: [rbac.authorization.k8s.io], resources: [roles, clusterroles], verbs: [bind]}
     - - {groups: [rbac.authorization.k8s.io], resources: [rolebindings, clusterrolebindings], verbs: [create, update, patch]}
+  pairs: {roles: [rolebindings], clusterroles: [rolebindings, clusterrolebindings]}
   named: high
   strong_names: [cluster-admin, admin, edit]
   cis: 5.1.8
@@ -804,6 +838,7 @@
   combo:
     - - {groups: [rbac.authorization.k8s.io], resources: [roles, clusterroles], verbs: [escalate]}
     - - {groups: [rbac.authorization.k8s.io], resources: [roles, clusterroles], verbs: [create, update, patch]}
+  pairs: {roles: [roles], clusterroles: [clusterroles]}
   cis: 5.1.8
   why: Together these let the holder add any permission to a role that it has.
   advice: Drop escalate.
@@ -823,7 +858,7 @@
   scope: tiered
   combo:
     - - {groups: [""], resources: [secrets], verbs: [create]}
-    - - {groups: [""], resources: [secrets], verbs: [get, list, watch]}
+    - - {groups: [""], resources: [secrets], verbs: [get, list, watch, patch, delete, deletecollection]}
   named: high
   cis: 5.1.2
   why: The holder can create a token secret for any service account in reach, and read the token.
@@ -872,6 +907,10 @@
   cis: 5.1.5
   why: Every pod that names no account gets the role.
   advice: Give the component its own service account.
+- id: tenant-cluster-binding
+  severity: medium
+  why: Whoever may run pods in that namespace can use the account, and so gets cluster-wide rights from the operator.
+  advice: Create a RoleBinding, or first check that the requester holds the rights, as with a SubjectAccessReview.
 - id: aggregate-to-builtin
   severity: medium
   why: Everyone who holds view, edit or admin gains these rules, with no binding to show it.
@@ -888,7 +927,7 @@
 # Mistakes
 - id: dangling-role
   severity: low
-  why: The binding grants nothing now, and whoever later creates that role decides what it grants.
+  why: What the binding grants is not known. Whoever creates that role decides it.
   advice: Ship the role, correct its name or remove the binding.
 - id: dangling-subject
   severity: low
@@ -902,6 +941,18 @@
   severity: low
   why: The API server stores the rule, but no request matches this part of it.
   advice: Correct it, or remove it if nothing misses it.
+- id: roleref-changed
+  severity: medium
+  why: The API server refuses to change the roleRef of a binding, so an upgrade in place fails.
+  advice: Give the binding a new name, or keep the role's.
+- id: cannot-grant
+  severity: medium
+  why: The API server refuses a role with permissions that its creator lacks, unless the creator may escalate.
+  advice: Give the operator these permissions, or take them out of the role that it creates.
+- id: likely-missing
+  severity: low
+  why: The component probably needs a permission that it does not get, and fails when it runs.
+  advice: Add the permission, or accept the finding if nothing needs it.
 - id: invalid-object
   severity: medium
   why: The API server or kubectl refuses the object, so the install fails or differs from the file.

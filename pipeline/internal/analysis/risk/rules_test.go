@@ -23,12 +23,18 @@ var cases = []struct{ id, fires, misses string }{
 	{"impersonate-user-group", "impersonate groups", "impersonate users @app"},
 	{"impersonate-sa", "impersonate serviceaccounts @app", "get serviceaccounts; impersonate users"},
 	{"impersonate-extras", "impersonate userextras.authentication.k8s.io/scopes; impersonate users", "impersonate uids.authentication.k8s.io"},
+	{"impersonate-constrained-user", "impersonate:user-info users" + authn + "impersonate-on:user-info:get pods @app",
+		"impersonate:user-info users" + authn + "impersonate-on:serviceaccount:get pods; * pods"},
+	{"impersonate-constrained-sa", "* serviceaccounts" + authn + "impersonate-on:serviceaccount:list secrets",
+		"impersonate:serviceaccount serviceaccounts; impersonate-on:serviceaccount:list secrets"},
+	{"impersonate-constrained-node", "impersonate:arbitrary-node nodes" + authn + "impersonate-on:arbitrary-node:get secrets",
+		"impersonate:associated-node nodes" + authn + "impersonate-on:associated-node:get secrets"},
 	{"bindings-write", "create rolebindings.RBAC @app", "create clusterrolebindings.RBAC @app"},
 	{"roles-write", "patch clusterroles.RBAC", "patch roles.iam.example.com"},
 	{"rbac-delete", "deletecollection roles.RBAC", "update roles.RBAC"},
 	{"token-mint", "create serviceaccounts/token", "create serviceaccounts"},
 	{"secrets-list", "watch secrets", "get secrets; list secrets.example.com"},
-	{"secrets-get", "get secrets", "list secrets"},
+	{"secrets-get", "get secrets", "list,create,update secrets"},
 	{"secrets-write", "patch secrets", "delete secrets; create secrets named tls"},
 	{"serviceaccounts-write", "delete serviceaccounts", "create serviceaccounts/token"},
 	{"csr-approve", "update certificatesigningrequests.certificates.k8s.io/approval", "update certificatesigningrequests.certificates.k8s.io"},
@@ -101,6 +107,8 @@ var cases = []struct{ id, fires, misses string }{
 	{"combo-steal-pods", "create pods/eviction | patch nodes", "delete pods @app | patch nodes"},
 }
 
+const authn = ".authentication.k8s.io | "
+
 const issue = "create certificatesigningrequests.certificates.k8s.io | update certificatesigningrequests.certificates.k8s.io/approval | "
 
 func TestEachRuleFiresAndMisses(t *testing.T) {
@@ -148,4 +156,28 @@ func patternsOf(rule Rule) []Pattern {
 		patterns = append(patterns, rule.Pattern)
 	}
 	return patterns
+}
+
+func TestDeleteCollectionCountsWhereDeleteDoes(t *testing.T) {
+	// Namespaces and subresources have no collection to delete, and secrets-list has that of secrets.
+	exempt := []string{"namespaces-delete", "pod-service-proxy", "nodes-proxy", "secrets-get"}
+	for _, rule := range Defaults() {
+		for _, p := range patternsOf(rule) {
+			lacks := slices.Contains(p.Verbs, "delete") && !slices.Contains(p.Verbs, "deletecollection")
+			if lacks && !slices.Contains(exempt, rule.ID) {
+				t.Errorf("%s has delete without deletecollection", rule.ID)
+			}
+		}
+	}
+}
+
+func TestRatingARuleForOneCloudUnfoldsIt(t *testing.T) {
+	rules, err := Apply(Defaults(), Override{ID: "configmap-aws-auth", Severity: "critical"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	hits := hitsOf(NewBook(rules), "configmap-aws-auth", "patch configmaps")
+	if len(hits) != 1 || hits[0].Implied || hits[0].Severity != Critical {
+		t.Errorf("got %+v, want one critical hit of its own", hits)
+	}
 }

@@ -31,6 +31,10 @@ func (s *subject) hits(e *entry) []Hit {
 				continue
 			}
 			own := s.matchesIn(place, h, e.parts[:e.reported])
+			if e.Pairs != nil {
+				paired := slices.Concat(held...)
+				own = slices.DeleteFunc(own, func(m match) bool { return !slices.Contains(paired, m) })
+			}
 			if len(own) == 0 {
 				continue
 			}
@@ -72,7 +76,22 @@ func (s *subject) partsHeld(e *entry, place string) ([][]match, bool) {
 		}
 		held = append(held, part)
 	}
-	return held, true
+	if e.Pairs != nil {
+		held = e.paired(held[0], held[1])
+	}
+	return held, len(held[0]) > 0
+}
+
+// paired keeps the matches of two parts that complete each other.
+func (e *entry) paired(first, second []match) [][]match {
+	completes := func(a, b match) bool { return slices.Contains(e.Pairs[a.allowed.Resource], b.allowed.Resource) }
+	first = slices.DeleteFunc(first, func(a match) bool {
+		return !slices.ContainsFunc(second, func(b match) bool { return completes(a, b) })
+	})
+	second = slices.DeleteFunc(second, func(b match) bool {
+		return !slices.ContainsFunc(first, func(a match) bool { return completes(a, b) })
+	})
+	return [][]match{first, second}
 }
 
 func (s *subject) matchesIn(place string, holding int, parts []int) []match {

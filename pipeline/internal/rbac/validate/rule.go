@@ -20,6 +20,8 @@ const (
 // Mistake is a part of a rule that does not grant what its author meant.
 type Mistake struct{ Rule, Message string }
 
+const audienceVerb = "request-serviceaccounts-token-audience"
+
 var apiVersion = regexp.MustCompile(`(^|/)v\d+((alpha|beta)\d+)?$`)
 
 // Rule returns the mistakes of a rule that the API server accepts.
@@ -38,11 +40,16 @@ func Rule(rule rbac.Rule) []Mistake {
 		}
 	}
 	judge("API group", rule.Groups, deadGroup)
-	judge("resource", rule.Resources, deadResource)
+	// In such a rule the resources are audiences, which may be any text.
+	if slices.Contains(rule.Verbs, audienceVerb) {
+		return mistakes
+	}
+	isMadeUp := func(resource string) bool { return IsMadeUp(rule.Groups, resource) }
+	judge("resource", slices.DeleteFunc(slices.Clone(rule.Resources), isMadeUp), deadResource)
 	judge("verb", rule.Verbs, deadWord)
 	judge("URL", rule.URLs, deadURL)
-	// The certificates API itself asks about signers named "example.com/*".
-	if !slices.Contains(rule.Resources, "signers") {
+	// The certificates API itself asks about signers named "example.com/*", and so may an aggregated API.
+	if !slices.Contains(rule.Resources, "signers") && !slices.ContainsFunc(rule.Resources, isMadeUp) {
 		judge("resource name", rule.Names, deadName)
 	}
 	for _, resource := range rule.Resources {
@@ -50,6 +57,15 @@ func Rule(rule rbac.Rule) []Mistake {
 		add(WrongAPIGroup, wrongGroup(rule.Groups, resource))
 	}
 	return mistakes
+}
+
+// IsMadeUp reports whether a resource with a dot may be one that an aggregated API of one of the groups asks the
+// authorizer about. One that ends in a group is written as for kubectl.
+func IsMadeUp(groups []string, resource string) bool {
+	parent, _, _ := strings.Cut(resource, "/")
+	_, suffix, dotted := strings.Cut(parent, ".")
+	isCustom := func(group string) bool { return !builtin.IsGroup(group) }
+	return dotted && slices.ContainsFunc(groups, isCustom) && isCustom(suffix) && !slices.Contains(groups, suffix)
 }
 
 func deadGroup(group string) string {
@@ -116,7 +132,7 @@ func deadName(name string) string {
 func namesWithNamelessVerbs(rule rbac.Rule, resource string) string {
 	carriesName := func(verb string) bool { return verb != "create" && verb != "deletecollection" }
 	if len(rule.Names) == 0 || len(rule.Verbs) == 0 || slices.Contains(rule.Names, "") || slices.ContainsFunc(rule.Verbs, carriesName) ||
-		strings.ContainsAny(resource, "/*") || placeholder.MayBeIn(resource) {
+		strings.ContainsAny(resource, "/*") || placeholder.MayBeIn(resource) || IsMadeUp(rule.Groups, resource) {
 		return ""
 	}
 	return fmt.Sprintf("%s on %s with resourceNames matches nothing: such a request carries no name", strings.Join(rule.Verbs, ", "), resource)

@@ -38,6 +38,13 @@ func (s *Server) Post(ctx context.Context, urlPath string, object, result any) e
 	return s.do(ctx, http.MethodPost, urlPath, body, result)
 }
 
+// As sends a request in a user's name, and returns the answer. A PATCH is a merge patch.
+func (s *Server) As(ctx context.Context, user, method, urlPath, body string) (string, error) {
+	var answer json.RawMessage
+	err := s.send(ctx, user, method, urlPath, []byte(body), &answer)
+	return string(answer), err
+}
+
 // Resources returns the resources and subresources of every served version, with Group and Version set to where they are served.
 func (s *Server) Resources(ctx context.Context) ([]metav1.APIResource, error) {
 	var groups metav1.APIGroupList
@@ -66,12 +73,22 @@ func (s *Server) Resources(ctx context.Context) ([]metav1.APIResource, error) {
 }
 
 func (s *Server) do(ctx context.Context, method, urlPath string, body []byte, result any) error {
+	return s.send(ctx, "", method, urlPath, body, result)
+}
+
+func (s *Server) send(ctx context.Context, user, method, urlPath string, body []byte, result any) error {
 	request, err := http.NewRequestWithContext(ctx, method, s.url+urlPath, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
 	request.Header.Set("Authorization", "Bearer "+s.token)
 	request.Header.Set("Content-Type", "application/json")
+	if method == http.MethodPatch {
+		request.Header.Set("Content-Type", "application/merge-patch+json")
+	}
+	if user != "" {
+		request.Header.Set("Impersonate-User", user)
+	}
 	response, err := s.client.Do(request)
 	if err != nil {
 		return err

@@ -57,14 +57,14 @@ func (o object) collection() string {
 
 type cluster struct{ *apiserver.Server }
 
-func startCluster(t *testing.T) cluster {
+func startCluster(t *testing.T, flags ...string) cluster {
 	t.Helper()
 	_, err := exec.LookPath("git")
 	if err == nil {
 		err = apiserver.CheckPrograms()
 	}
 	skipWithout(t, err)
-	server, err := apiserver.Start(t.Context(), t.TempDir())
+	server, err := apiserver.Start(t.Context(), t.TempDir(), flags...)
 	must(t, err)
 	t.Cleanup(server.Stop)
 	return cluster{server}

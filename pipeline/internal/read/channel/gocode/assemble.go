@@ -127,7 +127,7 @@ func (i *instance) addRest(objects *rbac.Objects) {
 			objects.Workloads = append(objects.Workloads, workload)
 		}
 	}
-	objects.Add(rbac.Objects{Problems: i.Problems, ClusterScoped: i.ClusterScoped})
+	objects.Add(rbac.Objects{Problems: i.Problems, ClusterScoped: i.ClusterScoped, Namespaced: i.Namespaced})
 }
 
 func appendNew[T comparable](items, more []T) []T {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
 )
 
@@ -44,9 +45,9 @@ func computesKind(f file) bool {
 func definitionsOnly(files []file) output {
 	var out output
 	for _, f := range files {
-		if strings.Contains(f.Text, "Cluster") && strings.Contains(f.Text, "CustomResourceDefinition") {
-			defined := manifest.Parse([]byte(f.Text)).ClusterScoped
-			out.Shipped.ClusterScoped = append(out.Shipped.ClusterScoped, defined...)
+		if strings.Contains(f.Text, "CustomResourceDefinition") {
+			defined := manifest.Parse([]byte(f.Text))
+			out.Shipped.Add(rbac.Objects{ClusterScoped: defined.ClusterScoped, Namespaced: defined.Namespaced})
 		}
 	}
 	return out

@@ -220,8 +220,8 @@ spec:
 	if diff := cmp.Diff(rbac.Objects{ClusterScoped: want}, Parse([]byte(text+"Cluster"))); diff != "" {
 		t.Error(diff)
 	}
-	if got := Parse([]byte(text + "Namespaced")); !got.Empty() {
-		t.Errorf("a namespaced definition gave %+v", got)
+	if diff := cmp.Diff(rbac.Objects{Namespaced: want}, Parse([]byte(text+"Namespaced"))); diff != "" {
+		t.Error(diff)
 	}
 }
 

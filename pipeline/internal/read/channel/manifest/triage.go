@@ -108,12 +108,9 @@ func isOtherKindOfInterest(kind string) bool {
 	return kind == rbac.KindServiceAccount || kind == kindDefinition || slices.Contains(WorkloadKinds, kind)
 }
 
-// definitionSpec picks the fields of a block-style definition that say whether it is cluster-scoped, or nothing if it
-// cannot be. The rest is never parsed, since a placeholder or an alias there would lose the definition.
+// definitionSpec picks the fields of a block-style definition that give its name and scope.
+// The rest is never parsed, since a placeholder or an alias there would lose the definition.
 func definitionSpec(text []byte) []byte {
 	spec := yamltext.Pick(text, "spec", "group", "names", "scope")
-	if !bytes.Contains(spec, []byte("Cluster")) {
-		return nil
-	}
 	return slices.Concat([]byte("kind: "+kindDefinition+"\n"), spec)
 }

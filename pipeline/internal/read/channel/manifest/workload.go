@@ -74,10 +74,13 @@ func (r *reader) definition(values []byte) {
 			} `json:"names"`
 		} `json:"spec"`
 	}
-	if decode(values, &document) == nil && document.Spec.Scope == "Cluster" && document.Spec.Names.Plural != "" {
-		r.ClusterScoped = append(r.ClusterScoped, rbac.GroupResource{
-			Group:    document.Spec.Group,
-			Resource: document.Spec.Names.Plural,
-		})
+	if decode(values, &document) != nil || document.Spec.Names.Plural == "" {
+		return
+	}
+	resource := rbac.GroupResource{Group: document.Spec.Group, Resource: document.Spec.Names.Plural}
+	if document.Spec.Scope == "Cluster" {
+		r.ClusterScoped = append(r.ClusterScoped, resource)
+	} else {
+		r.Namespaced = append(r.Namespaced, resource)
 	}
 }

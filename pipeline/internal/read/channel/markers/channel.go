@@ -17,7 +17,7 @@ import (
 var Channel = channel.Definition[file]{
 	// Markers are matched early, because they may be the only authored form of what a bundle holds.
 	Channel: rbac.Channel{Name: "markers", Precedence: 5, MatchOrder: 2, Generator: true},
-	Version: memo.CodeVersion(2, "sigs.k8s.io/controller-tools", "golang.org/x/mod", "golang.org/x/tools",
+	Version: memo.CodeVersion(3, "sigs.k8s.io/controller-tools", "golang.org/x/mod", "golang.org/x/tools",
 		"golang.org/x/text", "mvdan.cc/sh/v3"),
 	Wants: wants,
 	Scan:  scan,
@@ -32,6 +32,7 @@ type file struct {
 	Constraints string `json:",omitempty"`
 	// Generate holds the go:generate commands that may run controller-gen.
 	Generate []textLine `json:",omitempty"`
+	Uses     uses       `json:",omitzero"`
 	// SyntaxError is the file's first syntax error.
 	SyntaxError *textLine `json:",omitempty"`
 }

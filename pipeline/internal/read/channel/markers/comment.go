@@ -123,6 +123,7 @@ func (f *file) parse(content []byte) error {
 	if err != nil {
 		return err
 	}
+	f.Uses = usesOf(syntax)
 	docs := docComments(syntax)
 	for _, group := range syntax.Comments {
 		misplaced := inDeclaration

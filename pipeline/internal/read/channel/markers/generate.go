@@ -131,6 +131,8 @@ func (g *generator) report(f *goFile) {
 		default:
 			entry.Source = o.run.name
 			entry.Role = o.run.roleOf(m)
+			entry.Lists = resourcesOf(f.Found.Uses.Lists, m.Resources)
+			entry.Owners = resourcesOf(f.Found.Uses.Owners, m.Resources)
 			problem.Message = m.mistake()
 		}
 		g.result.Markers = append(g.result.Markers, entry)

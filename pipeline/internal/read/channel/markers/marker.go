@@ -130,8 +130,5 @@ func splitArguments(text string) ctrbac.Rule {
 // explain keeps the first of the parser's errors, from which the others follow.
 func explain(err error) string {
 	text, _, _ := strings.Cut(strings.TrimPrefix(fmt.Sprint(err), "["), " (at ")
-	if strings.Contains(text, `":"`) {
-		text += "; quote a value that holds a colon"
-	}
 	return text
 }

@@ -16,7 +16,7 @@ import (
 func TestCases(t *testing.T) {
 	for name, want := range map[string][]string{
 		"colon": {
-			"audit: partial ClusterRole/", "gap audit/audit.go:3", "malformed-marker audit/audit.go:3",
+			"ClusterRole/: get clusterroles.rbac.authorization.k8s.io named kiln:auditor",
 			"ClusterRole/: bind clusterroles.rbac.authorization.k8s.io named kiln:reader",
 		},
 		"in-doc-comment": {

@@ -1,0 +1,62 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/drift"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/finding"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+)
+
+// addNewDrift makes a drift finding new, and has it name the new part, when two sources that already disagreed come to
+// disagree on something else.
+func (s *side) addNewDrift(result *Result) {
+	for number, f := range s.Findings {
+		isNew := slices.ContainsFunc(result.NewFindings, func(n NewFinding) bool { return n.Number == number })
+		if f.Rule != "drift" || isNew {
+			continue
+		}
+		d, found := s.newPartOf(f, result.NewDrift)
+		if !found {
+			continue
+		}
+		f.Message, f.At, f.Doubt = finding.DriftMessage(f.InstalledRole, d), d.Set.Grants()[0].At, d.Set.Doubt()
+		result.NewFindings = append(result.NewFindings,
+			NewFinding{Number: number, Installs: access.Names(s.installsApart(f, d)), Instance: f.Instance})
+	}
+}
+
+// installsApart returns the installs of the two sources, without the overlays that merely build one of them.
+func (s *side) installsApart(f finding.Finding, d drift.Drift) []*access.Install {
+	var installs []*access.Install
+	for _, source := range []*rbac.Source{d.Present.Source, d.Absent.Source} {
+		if !source.Built {
+			installs = append(installs, s.Access.InstallsOf(source)...)
+		}
+	}
+	if len(installs) == 0 {
+		return f.Installs
+	}
+	return access.InOrder(installs)
+}
+
+func (s *side) newPartOf(f finding.Finding, all []NewDrift) (drift.Drift, bool) {
+	for _, d := range s.Drift {
+		counted := d.Present.Owner.Counted()
+		if d.Present.Owner != f.Owner || finding.DriftDetail(d) != f.Detail || d.Present != counted && d.Absent != counted {
+			continue
+		}
+		i := slices.IndexFunc(all, func(n NewDrift) bool {
+			return n.RoleID == s.idOf(f.Owner) && n.Present == d.Present.Source.Channel && n.Absent == d.Absent.Source.Channel
+		})
+		if i < 0 {
+			continue
+		}
+		d.Set = d.Set.Common(all[i].Set)
+		if d.Set.Len() > 0 {
+			return d, true
+		}
+	}
+	return drift.Drift{}, false
+}

@@ -1,0 +1,46 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/finding"
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
+)
+
+// addChangedRoleRefs reports the bindings that an upgrade cannot apply. Code and OLM replace theirs.
+func (s *side) addChangedRoleRefs(result *Result) {
+	var changes []finding.RoleRefChange
+	for _, install := range s.Access.Installs {
+		match := s.matchedInstalls[install]
+		for _, b := range install.Bindings {
+			if match == nil || !b.Source.Channel.Exact() || !b.Valid {
+				continue
+			}
+			if was, changed := earlierRoleRef(b, match.Bindings); changed {
+				changes = append(changes, finding.RoleRefChange{Binding: b, Was: was})
+			}
+		}
+	}
+	result.Findings = finding.ChangedRoleRefs(s.Book, changes)
+	for i, f := range result.Findings {
+		result.NewFindings = append(result.NewFindings,
+			NewFinding{Number: len(s.Findings) + i, Installs: access.Names(f.Installs), Instance: f.Instance})
+	}
+}
+
+// earlierRoleRef returns the role that the same object named before, unless some form of it had today's.
+func earlierRoleRef(b *access.Binding, earlier []*access.Binding) (was rbac.Ref, changed bool) {
+	same := slices.DeleteFunc(slices.Clone(earlier), func(other *access.Binding) bool {
+		return other.Ref != b.Ref || !other.Valid
+	})
+	isKept := func(other *access.Binding) bool {
+		mayBeSame := other.Role.Name == b.Role.Name || placeholder.MayBeIn(other.Role.Name+" "+b.Role.Name)
+		return other.Role.Kind == b.Role.Kind && mayBeSame
+	}
+	if len(same) == 0 || slices.ContainsFunc(same, isKept) {
+		return rbac.Ref{}, false
+	}
+	return same[0].Role, true
+}
