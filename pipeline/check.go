@@ -49,6 +49,8 @@ type CheckOptions struct {
 	// change cannot excuse itself.
 	ConfigPath     string
 	ConfigFromBase bool
+	// KeepFetch leaves it to the given config where references are fetched from, even with ConfigFromBase.
+	KeepFetch bool
 }
 
 // Checked is a work tree compared with a commit.
@@ -98,26 +100,31 @@ func check(ctx context.Context, c *Config, options CheckOptions) (*Checked, erro
 	if err != nil {
 		return nil, err
 	}
+	ofBase := baseFiles{checkout, base}
+	changed := ofBase.changed(options.ConfigPath, component)
+	fetchConfig, fetchComponent := c, component
 	if options.ConfigFromBase {
-		if c, err = baseConfig(checkout, base, options.ConfigPath); err != nil {
+		if c, err = ofBase.config(options.ConfigPath); err != nil {
 			return nil, err
 		}
 		if component, err = c.componentAt(checkout.Homes(), options.Component); err != nil {
 			return nil, err
 		}
 	}
+	if !options.KeepFetch {
+		fetchConfig, fetchComponent = c, component
+	}
 	files, err := checkout.Files(ctx, base.Tree)
 	if err != nil {
 		return nil, err
 	}
-	resolver := reference.New(c.file, component, checkout.Dir)
+	resolver := reference.New(fetchConfig.file, fetchComponent, checkout.Dir)
 	defer resolver.Close()
 	db, err := c.compareFiles(ctx, component, resolver, base, files, *cmp.Or(options.Selection, &Selection{}))
 	if err != nil {
 		return nil, err
 	}
-	return &Checked{db, Release{component.Name, workTreeTag}, base.Name == "", c,
-		configChanged(checkout, base, options.ConfigPath)}, nil
+	return &Checked{db, Release{component.Name, workTreeTag}, base.Name == "", c, changed}, nil
 }
 
 // compareFiles reads both sides as the work tree, which has the base's version. Otherwise the bundle of that version

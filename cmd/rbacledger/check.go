@@ -87,7 +87,8 @@ func (r reviewOptions) diffOf(checked *pipeline.Checked) reports.Diff {
 // showHidden checks again under the base's config. What only that check finds goes beside the review.
 func (a *app) showHidden(ctx context.Context, edited *pipeline.Checked, options pipeline.CheckOptions,
 	r reviewOptions) error {
-	options.ConfigFromBase = true
+	// Nobody asked for the base's config, so it must open no connection.
+	options.ConfigFromBase, options.KeepFetch = true, true
 	unedited, err := pipeline.Check(ctx, edited.Config, options)
 	if err != nil {
 		return err

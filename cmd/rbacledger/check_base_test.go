@@ -69,3 +69,40 @@ func TestCheckShowsWhatTheConfigsChangeHides(t *testing.T) {
 	contains(t, w.exits(0, "check", r.dir, "--fail-on", "info").stderr, "what the change to the config hides is not known: in v1.1.0: ")
 	contains(t, w.exits(exitUsage, "check", r.dir, "--config-from-base").stderr, "in v1.1.0: ", "rbacledger.yaml:4: ")
 }
+
+func TestCheckTakesFilesOfValuesAsPartOfTheConfig(t *testing.T) {
+	t.Parallel()
+	files := func(resource, on string) string {
+		return "-- rbacledger.yaml --\ncomponents: [{name: app, repo: ., profiles: [{name: prod, values_files: [prod.yaml]}]}]\n" +
+			"-- prod.yaml --\nresource: " + on + "\n-- chart/Chart.yaml --\napiVersion: v2\nname: app\nversion: 1.0.0\n" +
+			"-- chart/templates/rbac.yaml --\n" + clusterRole("manager", "list "+resource) + boundTo("manager", "operator")
+	}
+	w := newWorkspace(t)
+	r := w.repo("app")
+	w.config = filepath.Join(r.dir, "rbacledger.yaml")
+	r.release("v1.0.0", files("pods", "secrets"))
+	r.write(files("{{.Values.resource}}", "pods"))
+	contains(t, w.ok("check", r.dir, "--fail-on", "high"), "Hidden by the change to the config\n  critical: ")
+	w.exits(exitGate, "check", r.dir, "--fail-on", "high", "--config-from-base")
+}
+
+func TestTheBasesConfigConnectsOnlyWhenAskedFor(t *testing.T) {
+	t.Parallel()
+	server := serveFiles(t)
+	chart := "-- chart/Chart.yaml --\napiVersion: v2\nname: app\nversion: 1.0.0\n" +
+		"dependencies: [{name: sifter, version: 1.0.0, repository: '" + server.URL + "/stable'}]\n" +
+		"-- chart/templates/rbac.yaml --\n" + clusterRole("manager", "get pods")
+	w := newWorkspace(t)
+	r := w.repo("app")
+	w.config = filepath.Join(r.dir, "rbacledger.yaml")
+	r.release("v1.0.0", chart+"-- rbacledger.yaml --\ncache: ../cache\nfetch: {allow: ['"+server.URL+"/']}\n")
+	r.write(chart + "-- rbacledger.yaml --\ncache: ../cache\n")
+	w.ok("check", r.dir)
+	if asked := server.requests(); len(asked) > 0 {
+		t.Errorf("check asked for %q", asked)
+	}
+	w.ok("check", r.dir, "--config-from-base")
+	if len(server.requests()) == 0 {
+		t.Error("--config-from-base left out fetch.allow")
+	}
+}

@@ -43,12 +43,15 @@ func New(settings Settings) (*File, error) {
 }
 
 // Parse reads a config's text. Relative paths in it start from the folder of path.
-func Parse(path string, text []byte) (*File, error) {
+func Parse(path string, text []byte) (*File, error) { return ParseWith(path, text, os.ReadFile) }
+
+// ParseWith is Parse with another way to read the files of values that the config names.
+func ParseWith(path string, text []byte, readFile func(path string) ([]byte, error)) (*File, error) {
 	dir, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
 		return nil, err
 	}
-	c := &checker{path: path, dir: dir}
+	c := &checker{path: path, dir: dir, readFile: readFile}
 	file := &File{}
 	text = tree.Text(text)
 	var document, second yaml.Node

@@ -42,7 +42,7 @@ func (m *Component) checkProfile(c *checker, i, j int) {
 	var layers []Values
 	for k := range p.ValuesFiles {
 		c.resolve(&p.ValuesFiles[k])
-		values, err := ReadValues(p.ValuesFiles[k])
+		values, err := readValues(p.ValuesFiles[k], c.readFile)
 		if err != nil {
 			c.fail(line(fmt.Sprint("values_files.", k)), "%v", err)
 		}
@@ -56,10 +56,15 @@ func (m *Component) checkProfile(c *checker, i, j int) {
 }
 
 // ReadValues reads a file as Helm's --values does. Its error names the file, and the line where there is one.
-func ReadValues(path string) (Values, error) {
-	text, err := os.ReadFile(path)
+func ReadValues(path string) (Values, error) { return readValues(path, os.ReadFile) }
+
+func readValues(path string, readFile func(string) ([]byte, error)) (Values, error) {
+	text, err := readFile(path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return "", fmt.Errorf("the file of values %s cannot be read: %w", path, failure.Err)
+		err = failure.Err
+	}
+	if err != nil {
+		return "", fmt.Errorf("the file of values %s cannot be read: %w", path, err)
 	}
 	text = tree.Text(text)
 	c := &checker{path: path}

@@ -23,6 +23,7 @@ var settingsType = reflect.TypeFor[Settings]()
 type checker struct {
 	// path is "" for a config that no file holds.
 	path, dir string
+	readFile  func(path string) ([]byte, error)
 	root      *yaml.Node
 	err       error
 }

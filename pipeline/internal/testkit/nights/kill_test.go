@@ -5,11 +5,15 @@ package nights
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -85,6 +89,33 @@ func TestKills(t *testing.T) {
 		})
 	}
 	t.Logf("kills by moment: %v", hits)
+}
+
+func TestAKillAfterTheDigestKeepsTheGatesCode(t *testing.T) {
+	t.Parallel()
+	repo := gitserver.NewRepo(t, t.TempDir(), "app")
+	release(repo, "v1.0.0", "get pods")
+	var called atomic.Bool
+	hook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		if !called.Swap(true) {
+			<-r.Context().Done()
+		}
+	}))
+	defer hook.Close()
+	config := fmt.Sprintf("components: [{name: app, repo: %q}]\n", repo.Dir)
+	m := newMachine(t, config, "WEBHOOK_URL="+hook.URL)
+	m.exits(0, "run")
+	release(repo, "v1.1.0", "list secrets")
+	m.configure(config + notifyOnce)
+	p := m.start("run", "--fail-on", "high")
+	p.await(called.Load)
+	must(t, p.Process.Kill())
+	contains(t, p.exits(-1).stdout, "[secrets-list]")
+	next := m.exits(3, "run", "--fail-on", "high")
+	contains(t, next.stderr, "the gate failed in a run that was cut short")
+	lacks(t, next.stdout, "[secrets-list]")
+	m.exits(0, "run", "--fail-on", "high")
 }
 
 // checkNews holds that each event was recorded once, and printed, posted and published at least once.
