@@ -96,7 +96,7 @@ func TestExamples(t *testing.T) {
 	}
 	t.Run("github-check.yml", func(t *testing.T) {
 		m := newMachine(t, "")
-		m.env = []string{"RUNNER_TEMP=" + m.dir, "GITHUB_OUTPUT=" + m.path("output")}
+		m.env = []string{"RUNNER_TEMP=" + m.dir, "GITHUB_OUTPUT=" + m.path("output"), "BASE=HEAD^"}
 		work := gitserver.NewRepo(t, m.dir, "work")
 		release(work, "v1.0.0", "get pods")
 		work.Commit("rbac.yaml", rbac("manager", "get pods", "list secrets"))
