@@ -254,3 +254,43 @@ ALTER TABLE _acceptance ADD COLUMN namespaces TEXT; -- a JSON array, if the scop
 ALTER TABLE _acceptance ADD COLUMN severity TEXT;
 ALTER TABLE _acceptance ADD COLUMN rank INTEGER;
 ALTER TABLE _finding ADD COLUMN scopes_id INTEGER REFERENCES _phrase; -- a JSON array of namespaces, and * for the cluster
+
+-- Options -----------------------------------------------------------------------
+
+ALTER TABLE _source ADD COLUMN unexplored INTEGER NOT NULL DEFAULT 0; -- a chart that was read before options were sought
+UPDATE _source SET unexplored = 1 WHERE channel = 'helm';
+ALTER TABLE _finding ADD COLUMN setting_id INTEGER REFERENCES _phrase;
+
+CREATE TABLE _stated_option (
+  source_id INTEGER NOT NULL REFERENCES _source ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  option_id INTEGER NOT NULL REFERENCES _phrase, -- JSON of the setting and its objects, which only the analysis reads
+  PRIMARY KEY (source_id, position)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE _option ( -- permissions that one declaration gives only under a setting
+  snapshot_id INTEGER NOT NULL REFERENCES _snapshot ON DELETE CASCADE,
+  number INTEGER NOT NULL,
+  install INTEGER NOT NULL,
+  setting_id INTEGER NOT NULL REFERENCES _phrase,
+  confirmed INTEGER NOT NULL,
+  forced INTEGER NOT NULL,
+  narrows INTEGER NOT NULL,
+  subject_id INTEGER REFERENCES _object,
+  namespace_id INTEGER REFERENCES _phrase,
+  role_id INTEGER NOT NULL REFERENCES _object,
+  binding_id INTEGER REFERENCES _object,
+  path_id INTEGER REFERENCES _phrase, -- of the binding, for a role that is built in
+  line INTEGER,
+  set_id INTEGER NOT NULL REFERENCES _permission_set,
+  rule_list_id INTEGER REFERENCES _rule_list,
+  PRIMARY KEY (snapshot_id, number)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE _new_option (
+  release_id INTEGER NOT NULL REFERENCES _release ON DELETE CASCADE,
+  number INTEGER NOT NULL,
+  set_id INTEGER NOT NULL REFERENCES _permission_set,
+  doubt_id INTEGER REFERENCES _phrase,
+  PRIMARY KEY (release_id, number)
+) STRICT, WITHOUT ROWID;

@@ -1,7 +1,8 @@
 -- What was assumed to read a source, and what its defaults hide.
 --
 -- `assumed` is a stand-in for something that only a cluster or an installer has. `hidden` is a template or a subchart
--- that holds RBAC and that no profile turns on. `stale` is a latest release that the repository has left behind.
+-- that holds RBAC and that no profile turns on. `wholesale` is a chart's value that takes rules or objects as they are, and
+-- `unreached` is RBAC that no [option](options.md) was found for. `stale` is a latest release that the repository has left behind.
 --
 -- :component
 -- :tag

@@ -3,7 +3,8 @@ package reports
 import "github.com/rbacledger/rbacledger/reports/internal/diff"
 
 // Changes compares a release with an earlier one. Its fields From (nil for a baseline) and To are the two sides, and
-// Findings, Subjects, Roles, Bindings, Doubts, Gaps, Installs and Reclassified hold what is new or different.
+// Findings, Subjects, Roles, Bindings, Options, Doubts, Gaps, Installs and Reclassified hold what is new or
+// different.
 type Changes diff.Diff
 
 // The parts of Changes. A field Change is "added" or "removed", and for a role also "renamed" or "changed".
@@ -40,6 +41,10 @@ type (
 	InstallChange = diff.InstallChange
 	// Reclassification is a file that began or ceased to count while its content stayed the same.
 	Reclassification = diff.Reclassification
+	// OptionChange is a setting of a chart, with the permissions that it newly grants.
+	OptionChange = diff.Option
+	// OptionGrant is a grant that reaches a subject only under a setting.
+	OptionGrant = diff.OptionGrant
 	// Place is a line of a file.
 	Place = diff.Place
 	// Size is how much a role holds.

@@ -39,7 +39,10 @@ func TestDemoTellsItsStories(t *testing.T) {
 		{"that is a finding", `SELECT tag, severity, subject FROM findings WHERE rule = 'secrets-list' AND is_new`, []string{"v0.11.0|critical|agent"}},
 		{"on every node", `SELECT DISTINCT kind FROM workloads WHERE tag = 'v0.11.0' AND subject = 'agent'`, []string{"DaemonSet"}},
 		{"a profile", `SELECT DISTINCT profile FROM chart_access WHERE component = 'lantern' AND api_group = 'metrics.k8s.io'`, []string{"metrics"}},
-		{"RBAC that is off", `SELECT DISTINCT path FROM source_notes WHERE kind = 'hidden'`, []string{"chart/templates/debug-rbac.yaml"}},
+		{"RBAC that is off", `SELECT DISTINCT path FROM source_notes WHERE kind = 'hidden' ORDER BY 1`,
+			[]string{"chart/templates/debug-rbac.yaml", "charts/orchard/templates/debug.yaml"}},
+		{"a dangerous option", `SELECT tag, setting, resource FROM options WHERE component = 'orchard' AND is_new`,
+			[]string{"v0.10.0|debug=true|pods/exec"}},
 	} {
 		t.Run(story.name, func(t *testing.T) { (&workspace{t: t, db: w.db}).expect(story.query, story.want...) })
 	}

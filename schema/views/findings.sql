@@ -64,7 +64,7 @@ CREATE VIEW findings (
   f.implied,
   (SELECT text FROM _phrase WHERE id = f.detail_id),
   (SELECT json_extract(text, '$[0]') FROM _phrase WHERE id = ifnull(fresh.installs_id, f.installs_id)),
-  NULL,
+  (SELECT text FROM _phrase WHERE id = f.setting_id),
   (SELECT text FROM _phrase WHERE id = iif(fresh.message_id IS NULL, f.namespace_id, fresh.namespace_id)),
   ifnull(f.doubt_id, fresh.doubt_id) IS NOT NULL,
   (SELECT text FROM _phrase WHERE id = ifnull(f.doubt_id, fresh.doubt_id)),

@@ -4,7 +4,7 @@ CREATE VIEW source_notes (
   tag,
   source, -- the file, chart, kustomize root, ClusterServiceVersion or generator run
   channel, -- manifest, helm, kustomize, olm, markers, go or gitops
-  kind, -- assumed or hidden; stale for a latest release that the repository has left behind, which has no source
+  kind, -- assumed, hidden, wholesale or unreached; stale for a latest release that the repository has left behind, which has no source
   note,
   path,
   line

@@ -8,6 +8,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/drift"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/finding"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/option"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
@@ -16,7 +17,7 @@ import (
 )
 
 // version must grow whenever the same inventories would be analysed or compared differently.
-const version = 8
+const version = 9
 
 // Rater analyses releases under one set of risk rules.
 type Rater struct {
@@ -34,6 +35,9 @@ type Release struct {
 	Findings []finding.Finding
 	// Book has the rules that it was rated by.
 	Book *risk.Book
+	// Options is what only a chart's settings grant. OptionFindings follow from it, and are numbered after Findings.
+	Options        []option.Grant
+	OptionFindings []finding.Finding
 }
 
 // Hashes identifies a rated inventory and its sources by content.
@@ -103,4 +107,5 @@ func (r *Rater) judge(release *Release) {
 	release.Book = r.book
 	release.Drift = drift.Find(release.Surface, release.Access)
 	release.Findings = finding.Find(r.book, release.Surface, release.Access, release.Drift)
+	release.Options, release.OptionFindings = option.Find(r.book, release.Surface, release.Access, release.Findings)
 }

@@ -83,6 +83,8 @@ func Releases(earlier, later Side) *Result {
 	result.NewFindings = after.newFindings(result)
 	after.addNewDrift(result)
 	after.addChangedRoleRefs(result)
+	result.NewOptions = after.newOptions()
+	after.addOptionFindings(result)
 	return result
 }
 

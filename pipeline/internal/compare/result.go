@@ -31,6 +31,7 @@ type Result struct {
 	InstallAccess, Access []AccessChange
 	Reclassifications     []Reclassification
 	NewFindings           []NewFinding
+	NewOptions            []NewOption
 	NewGaps               []GapIndex
 	// Findings take both releases to find. They are numbered after the later release's own.
 	Findings []finding.Finding

@@ -66,6 +66,9 @@ type Source struct {
 	Output string `json:",omitempty"`
 	Objects
 	Notes []Note `json:",omitempty"`
+	// Options are those of a chart with its default values. Unexplored marks one that was read before they were sought.
+	Options    []Option `json:",omitempty"`
+	Unexplored bool     `json:",omitempty"`
 }
 
 // Loose reports whether the source is a file or code that is installed together with the release's other such sources.
@@ -132,6 +135,10 @@ const (
 	Assumed NoteKind = "assumed"
 	// Hidden is an RBAC template or subchart that no profile turns on.
 	Hidden NoteKind = "hidden"
+	// Wholesale is a chart's value that takes rules or objects as they are.
+	Wholesale NoteKind = "wholesale"
+	// Unreached is RBAC in a chart that the search for options did not come to.
+	Unreached NoteKind = "unreached"
 )
 
 // Marker is one +kubebuilder:rbac comment.

@@ -107,7 +107,7 @@ func keepOnlyNames(source *rbac.Source, why rbac.Reason) {
 	if whole {
 		kept.Bindings = source.Bindings
 	}
-	source.Objects, source.Notes = kept, nil
+	source.Objects, source.Notes, source.Options = kept, nil, nil
 }
 
 // dropUnselectedLabels keeps version labels from making every release's sources differ.

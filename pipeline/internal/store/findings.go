@@ -12,12 +12,12 @@ import (
 
 // findingRow is a finding without the subject and role that its group has.
 type findingRow struct {
-	Rule, Message, Detail, Namespace, Doubt   string
-	Rank                                      int
-	Implied                                   bool
-	At                                        rbac.Location
-	InstalledRole, InstalledSubject           rbac.Ref
-	RoleNames, SubjectNames, Installs, Scopes []string
+	Rule, Message, Detail, Namespace, Doubt, Setting string
+	Rank                                             int
+	Implied                                          bool
+	At                                               rbac.Location
+	InstalledRole, InstalledSubject                  rbac.Ref
+	RoleNames, SubjectNames, Installs, Scopes        []string
 }
 
 // findings are stored in groups of one subject and role, since most groups are the same in the next release.
@@ -26,7 +26,7 @@ func (w snapshotWriter) findings(findings []finding.Finding) {
 		first := findings[start]
 		var rows []findingRow
 		for _, f := range findings[start:] {
-			if f.Subject != first.Subject || f.Role != first.Role || f.Owner != first.Owner {
+			if f.Subject != first.Subject || f.Role != first.Role || f.Owner != first.Owner || f.Setting != first.Setting {
 				break
 			}
 			rows = append(rows, rowOf(f))
@@ -35,11 +35,11 @@ func (w snapshotWriter) findings(findings []finding.Finding) {
 			for i, f := range rows {
 				w.insert("_finding (group_id, position, rule_id, rank, message_id, detail_id, implied, path_id, line, "+
 					"installed_role_id, installed_subject_id, role_names_id, subject_names_id, installs_id, "+
-					"namespace_id, scopes_id, doubt_id)",
+					"namespace_id, scopes_id, doubt_id, setting_id)",
 					id, i, w.phrase(f.Rule), f.Rank, w.phrase(f.Message), w.phrase(f.Detail), f.Implied,
 					w.phrase(f.At.Path), orNull(f.At.Line), w.object(f.InstalledRole), w.object(f.InstalledSubject),
 					w.names(f.RoleNames), w.names(f.SubjectNames), w.names(f.Installs), w.phrase(f.Namespace),
-					w.names(f.Scopes), w.phrase(f.Doubt))
+					w.names(f.Scopes), w.phrase(f.Doubt), w.phrase(f.Setting))
 			}
 		})
 		w.insert("_snapshot_finding_group (snapshot_id, first_number, group_id, role_id, role_number, subject_id)",
@@ -51,7 +51,7 @@ func (w snapshotWriter) findings(findings []finding.Finding) {
 func rowOf(f finding.Finding) findingRow {
 	row := findingRow{Rule: f.Rule, Message: f.Message, Detail: f.Detail, Namespace: f.Namespace(), Doubt: f.Doubt,
 		Rank: f.Severity.Rank(), Implied: f.Implied, At: f.At, InstalledRole: f.InstalledRole,
-		InstalledSubject: f.InstalledSubject}
+		InstalledSubject: f.InstalledSubject, Setting: f.Setting}
 	installs := slices.Clone(f.Installs)
 	slices.SortStableFunc(installs, func(a, b *access.Install) int { return rbac.FalseFirst(a != f.Install, b != f.Install) })
 	row.Installs = access.Names(installs)

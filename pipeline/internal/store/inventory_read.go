@@ -16,6 +16,7 @@ func (s *Store) Inventory(ctx context.Context, snapshot int64) (*rbac.Inventory,
 	r.sources()
 	r.objects()
 	r.remarks()
+	r.options()
 	r.markers()
 	if r.err != nil {
 		return nil, fmt.Errorf("reading a stored release: %w", r.err)
@@ -137,7 +138,7 @@ func (r *reader) sources() {
 		[]column{{"channel", channelInto{&s.Channel}}, {"class", &s.Class}, {"profile", &s.Profile},
 			{"generated", &s.Generated}, {"built", &s.Built},
 			{"operator", &s.Operator}, {"prefix", &s.Prefix}, {"suffix", &s.Suffix},
-			{"unreferenced", &s.Unreferenced}, {"content", &s.Content}},
+			{"unreferenced", &s.Unreferenced}, {"content", &s.Content}, {"unexplored", &s.Unexplored}},
 		phraseOf("t.rule_id", &s.Reason.Rule), phraseOf("t.evidence_id", &s.Reason.Evidence),
 		phraseOf("t.reference_rule_id", &s.Reference.Rule), phraseOf("t.reference_evidence_id", &s.Reference.Evidence))
 	var resource rbac.GroupResource

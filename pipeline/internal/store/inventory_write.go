@@ -35,7 +35,7 @@ func (t *Tx) source(s *rbac.Source, hash memo.Key) int64 {
 	values := func() []any {
 		return []any{s.Channel.Name, t.phrase(s.Name), t.phrase(s.Path), string(s.Class), s.Profile, s.Generated,
 			s.Built, s.Operator, s.Prefix, s.Suffix, t.phrase(s.Reason.Rule), t.phrase(s.Reason.Evidence),
-			s.Unreferenced, t.phrase(s.Reference.Rule), t.phrase(s.Reference.Evidence), s.Content}
+			s.Unreferenced, t.phrase(s.Reference.Rule), t.phrase(s.Reference.Evidence), s.Content, s.Unexplored}
 	}
 	return t.shared(sources, hash, values, func(id int64) {
 		stated := func(table, moreColumns string, position int, o rbac.Object, more ...any) {
@@ -76,6 +76,7 @@ func (t *Tx) source(s *rbac.Source, hash memo.Key) int64 {
 			t.insert("_problem (source_id, position, rule, message_id, path_id, line)", id, i, problem.Rule,
 				t.phrase(problem.Message), t.phrase(problem.At.Path), orNull(problem.At.Line))
 		}
+		t.statedOptions(id, s.Options)
 		for i, note := range s.Notes {
 			t.insert("_note (source_id, position, kind, text_id, path_id, line)", id, i, string(note.Kind),
 				t.phrase(note.Text), t.phrase(note.At.Path), orNull(note.At.Line))

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"slices"
+
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
@@ -43,7 +45,8 @@ func (t *Tx) snapshot(r *analysis.Release) int64 {
 				w.ruleList(d.Present.Rules))
 		}
 		w.access(r.Access)
-		w.findings(r.Findings)
+		w.options(r.Options)
+		w.findings(slices.Concat(r.Findings, r.OptionFindings))
 	})
 }
 

@@ -43,6 +43,8 @@ type Diff struct {
 	Reclassified []Reclassification `json:"reclassified"`
 	// Review says that From is empty, and is not to be spoken of.
 	Review bool `json:"-"`
+	// Options are the settings of charts that grant something new.
+	Options []Option `json:"options"`
 }
 
 // Release is one side of a diff, with the size of its surface.
@@ -108,6 +110,8 @@ type Finding struct {
 	Uncertain string `json:"uncertain_because,omitempty"`
 	// Scopes are all the namespaces that it holds in, or * alone.
 	Scopes record.Names `json:"-"`
+	// Setting is the chart's option that the finding needs.
+	Setting string `json:"setting,omitempty"`
 	// Reach has the installs that a new finding is new in, and for any other all that have it.
 	Reach
 }
@@ -248,7 +252,7 @@ type Gap struct {
 // Empty reports whether nothing changed but, perhaps, installs and the classes of files.
 // A baseline is empty.
 func (d *Diff) Empty() bool {
-	return len(d.Findings)+len(d.Subjects)+len(d.changedRoles())+len(d.Bindings)+len(d.Gaps) == 0
+	return len(d.Findings)+len(d.Subjects)+len(d.changedRoles())+len(d.Bindings)+len(d.Options)+len(d.Gaps) == 0
 }
 
 // changedRoles leaves out those whose rules were only regrouped, which may change their size and duplicates.

@@ -38,6 +38,11 @@ func (d *Diff) doubts() []Doubt {
 	for _, f := range d.Findings {
 		note(f.Uncertain, f.Role, f.InstalledRole)
 	}
+	for _, o := range d.Options {
+		for _, g := range o.Grants {
+			note(g.Uncertain, g.InstalledRole, "")
+		}
+	}
 	for _, c := range d.Installs {
 		note(c.Uncertain, "", "")
 	}

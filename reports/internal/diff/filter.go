@@ -55,6 +55,7 @@ func (l Limit) Apply(d *Diff) {
 	d.Findings = l.Findings(d.Findings)
 	d.Subjects = subjectsWith(d.Subjects, func(a Access) bool { return l.keeps(a.Installs.All()) })
 	d.Bindings = list.Filter(d.Bindings, func(b Binding) bool { return l.keeps(b.Installs.All()) })
+	d.Options = list.Filter(d.Options, func(o Option) bool { return l.keeps(o.Installs.All()) })
 	d.Gaps = list.Filter(d.Gaps, func(g Gap) bool { return l.keeps(g.Installs.All()) })
 	d.Installs = list.Filter(d.Installs, func(c InstallChange) bool { return glob.MatchAny(l, c.Name, c.Previous) })
 	roles := []Role{}

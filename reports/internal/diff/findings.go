@@ -21,7 +21,8 @@ type findingRow struct {
 
 func (r *reader) findings(of Release, onlyNew bool) []Finding {
 	query := `SELECT f.rule, f.severity, severity_rank AS rank, message,
-		ifnull(role, '') AS role, ifnull(role_id, '') AS roleid, ifnull(detail, '') AS detail,` +
+		ifnull(role, '') AS role, ifnull(role_id, '') AS roleid, ifnull(detail, '') AS detail,
+		ifnull(setting, '') AS setting,` +
 		ledger.SubjectColumns + `,` + ledger.PlaceColumns + `, is_new AS isnew, accepted, implied AS isimplied,
 		ifnull(why, '') AS why, iif(new_binding, '` + bindingAdvice + `', ifnull(advice, '')) AS advice,
 		ifnull(cis, '') AS cis, scopes,
@@ -88,7 +89,7 @@ func foldImplied(found []findingRow) []Finding {
 func findWildcard(found []findingRow, f Finding) (wildcard *Finding) {
 	for i := range found {
 		other := &found[i]
-		sameHolder := other.Account == f.Account && other.RoleID == f.RoleID
+		sameHolder := other.Account == f.Account && other.RoleID == f.RoleID && other.Setting == f.Setting
 		if other.IsImplied || !implies(other.Rule, f.Rule) || !sameHolder || f.IsNew && !other.IsNew {
 			continue
 		}

@@ -61,6 +61,9 @@ func (d *Diff) records() (records []flatRow) {
 			Grant: Grant{Change: b.Change, Place: b.Place, Uncertain: b.Uncertain,
 				InstalledRole: b.InstalledRole, Reach: b.Reach}})
 	}
+	for _, o := range d.Options {
+		records = append(records, o.records()...)
+	}
 	for _, g := range d.Gaps {
 		records = append(records, flatRow{section: "gap", detail: g.Reason,
 			Grant: Grant{Change: Added, Place: g.Place, Source: g.Source, Reach: Reach{Installs: g.Installs}}})

@@ -32,6 +32,7 @@ func Load(ctx context.Context, db ledger.Querier, component, tag string) (*Diff,
 	d.Subjects = r.subjects(*d.From, d.To)
 	d.Roles = r.roles(*d.From, d.To)
 	d.Bindings = r.bindings(d.To)
+	d.Options = r.options(d.To, true)
 	d.Gaps = slices.DeleteFunc(r.gaps(d.To), func(g Gap) bool { return !g.IsNew })
 	r.addNarrowing(d)
 	r.nameSources(d)
@@ -55,7 +56,8 @@ func (r *reader) sides(component, tag string) (*Diff, error) {
 		s.roles, s.wide_roles AS wideroles, s.resources, s.permissions, s.gaps
 		FROM releases r JOIN surface s USING (component, tag) JOIN components c USING (component) WHERE `
 	d := &Diff{Findings: []Finding{}, Subjects: []Subject{}, Roles: []Role{}, Bindings: []Binding{},
-		Doubts: []Doubt{}, Gaps: []Gap{}, Installs: []InstallChange{}, Reclassified: []Reclassification{}}
+		Doubts: []Doubt{}, Gaps: []Gap{}, Installs: []InstallChange{}, Reclassified: []Reclassification{},
+		Options: []Option{}}
 	later := rows[Release](r, Release{Component: component, Tag: tag}, query+`r.component = ?1 AND r.tag = ?2`)
 	if len(later) == 0 {
 		return nil, cmp.Or(r.err, fmt.Errorf("%s has no release %q", component, tag))

@@ -9,7 +9,7 @@ const maxListed = 5
 // Outline is a diff in words. The terminal, Markdown, the pages, the site and the digest only lay it out.
 // Nothing in it is escaped.
 type Outline struct {
-	Findings, Subjects, Roles, Bindings, Installs, Reclassified, Doubts, Gaps []Entry
+	Findings, Subjects, Roles, Bindings, Options, Installs, Reclassified, Doubts, Gaps []Entry
 }
 
 // Entry is one finding, subject, role, binding, install, file, doubt or kind of gap.
@@ -62,6 +62,7 @@ func (d *Diff) outline(findings []Entry) Outline {
 		Subjects:     list.Map(d.Subjects, subjectEntry),
 		Roles:        list.Map(d.Roles, roleEntry),
 		Bindings:     list.Map(d.Bindings, bindingEntry),
+		Options:      list.Map(d.Options, optionEntry),
 		Installs:     list.Map(d.Installs, installEntry),
 		Reclassified: list.Map(d.Reclassified, reclassifiedEntry),
 		Doubts:       list.Map(d.Doubts, d.doubtEntry),

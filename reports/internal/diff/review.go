@@ -17,6 +17,9 @@ func (d *Diff) reviewSummary() string {
 		ledger.Count(d.To.Permissions, "permission"),
 		ledger.Count(len(d.Subjects), "subject"),
 	}
+	if len(d.Options) > 0 {
+		parts = append(parts, ledger.Count(len(d.Options), "option"))
+	}
 	if len(d.Gaps) > 0 {
 		parts = append(parts, ledger.Count(len(d.Gaps), "gap"))
 	}

@@ -53,6 +53,7 @@ func (d *Diff) Summary() string {
 		count(len(d.changedRoles()), "role", " changed")
 		count(len(d.Subjects), "subject", " affected")
 		count(len(d.Bindings), "binding change", "")
+		count(len(d.Options), "option", " with new permissions")
 		count(len(d.Gaps), "new gap", "")
 	}
 	for _, same := range list.GroupBy(d.Installs, func(c InstallChange) string { return c.Change }) {

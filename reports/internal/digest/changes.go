@@ -15,7 +15,7 @@ func (e *Event) grants(outline diff.Outline) []line {
 	if len(lines) == 0 {
 		lines = e.sentences(outline.Subjects)
 	}
-	return lines
+	return append(lines, e.sentences(outline.Options)...)
 }
 
 func (e *Event) sentences(entries []diff.Entry) []line {

@@ -20,6 +20,7 @@ type contents struct {
 	markers     []rule
 	aggregation []ledger.Aggregation
 	gaps        []gap
+	settings    []diff.Option
 	accesses    []access   // StylePurpose only
 	changes     *diff.Diff // StyleRoles only
 }
@@ -129,6 +130,9 @@ func load(ctx context.Context, db *sql.DB, o Options) (*contents, error) {
 	}
 	for i, m := range c.markers {
 		c.markers[i].Role = c.installedRole(m.RoleID, m.Role)
+	}
+	if (o.Profile == "" || o.Profile == "default") && err == nil {
+		c.settings, err = diff.Options(ctx, db, diff.Release{Component: release.Component, Tag: release.Tag})
 	}
 	if o.Style == StyleRoles && err == nil {
 		c.changes, err = diff.Load(ctx, db, release.Component, release.Tag)

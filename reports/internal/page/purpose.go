@@ -46,6 +46,7 @@ func (p *page) writePurposes() {
 			p.writeTopics(p.rulesAsAccess(r))
 		}
 	}
+	p.writeOptions()
 	p.writeGaps()
 }
 

@@ -16,6 +16,7 @@ func (p *page) writeRoles() {
 	p.writeSources("Cluster Roles", "ClusterRole")
 	p.writeSources("Namespaced Roles", "Role")
 	p.writeMarkers()
+	p.writeOptions()
 	p.writeGaps()
 	p.writeChanges()
 }

@@ -37,6 +37,7 @@ func (p *page) writeTables() {
 		p.table([]string{"Non-Resource URLs", "Verbs", "Description"}, urlRows)
 	}
 	p.writeForeignRoles()
+	p.writeOptions()
 	p.writeGaps()
 }
 

@@ -26,7 +26,7 @@ type changeRow struct {
 func changeLists(d *diff.Diff) (roles, subjects, bindings, installs folded[changeRow]) {
 	outline := d.Outline()
 	roles = foldChanges(headedRows(d, outline.Roles), 24)
-	subjects = foldChanges(headedRows(d, outline.Subjects), 9)
+	subjects = foldChanges(headedRows(d, append(outline.Subjects, outline.Options...)), 9)
 	bindings = foldChanges(list.Map(outline.Bindings, func(e diff.Entry) changeRow { return rowOf(d, e.Head) }), 6)
 	installs = fold(headedRows(d, append(outline.Installs, outline.Reclassified...)), 6)
 	return roles, subjects, bindings, installs

@@ -42,6 +42,8 @@ type Instance struct {
 	Implied bool
 	// Doubt is why it may not hold: all that fired it rests on a guess.
 	Doubt string
+	// Setting is the chart's option that it needs, or "".
+	Setting string
 	// Evidence is the permissions that fired the rule, if it is about permissions.
 	Evidence []Evidence
 }
@@ -106,6 +108,9 @@ func (i Instance) Namespace() string {
 		return i.Binding.Namespace
 	}
 	if len(i.Evidence) > 0 && i.Role.Kind == rbac.KindRole {
+		if i.Owner == nil {
+			return rbac.UnknownNamespace
+		}
 		return cmp.Or(i.Owner.Namespace, rbac.UnknownNamespace)
 	}
 	return ""

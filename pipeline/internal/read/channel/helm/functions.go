@@ -53,6 +53,7 @@ func (r *rendering) functions() map[string]any {
 		functions[name+"WithKey"] = functions[name]
 	}
 	maps.Copy(functions, r.standInFunctions())
+	maps.Copy(functions, r.overrides)
 	return functions
 }
 

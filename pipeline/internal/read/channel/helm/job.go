@@ -20,6 +20,8 @@ type input struct {
 	Packaged bool
 	// OverLimit maps the templates that ran into a limit in an earlier try to the cause.
 	OverLimit map[string]string
+	// Explore asks for the chart's options instead of a render.
+	Explore bool
 }
 
 type settings struct {
@@ -33,6 +35,8 @@ type settings struct {
 	Template    TemplateFlags
 	// KeepText asks for the rendered documents too, which make a stored result many times larger.
 	KeepText bool
+	// FindOptions asks for the OptionsKey.
+	FindOptions bool
 }
 
 // file is a file of a chart, named from the top chart. If it could not be read, it has a gap and no text.
@@ -52,6 +56,9 @@ type output struct {
 	Documents []Document `json:",omitempty"`
 	// Subcharts are the folders and archives of those that are turned on.
 	Subcharts []rbac.Location `json:",omitempty"`
+	// OptionsKey stays the same while the options do. Explored has them, if the input asks for that.
+	OptionsKey string   `json:",omitempty"`
+	Explored   explored `json:",omitzero"`
 }
 
 // rendering is the state of one job.
@@ -66,6 +73,8 @@ type rendering struct {
 	loaded    []*loadedChart
 	templates []*template
 	defines   defines
+	// overrides are template functions that go before all others.
+	overrides map[string]any
 	// running holds the templates under way, the outermost first.
 	running []*template
 	// derived holds the hashes and encodings of text with a stand-in, in lower case.
@@ -89,6 +98,9 @@ func run(in input) (output, error) {
 	if top == nil {
 		return r.output, nil
 	}
+	if in.Explore {
+		return r.explore(top)
+	}
 	values, err := r.values(top)
 	if err != nil {
 		return output{}, err
@@ -99,6 +111,7 @@ func run(in input) (output, error) {
 		return output{}, err
 	}
 	r.collect(active)
+	r.OptionsKey = r.optionsKey(active)
 	return r.withPlaceholders()
 }
 

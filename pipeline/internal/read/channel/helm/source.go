@@ -27,6 +27,7 @@ func (c topChart) sources(
 			Values:      []string{profile.Values},
 			APIVersions: profile.APIVersions,
 			KubeVersion: profile.KubeVersion,
+			FindOptions: profile.Name == "",
 		}
 		if c.Name == "" {
 			s.Folder = c.name
@@ -54,13 +55,16 @@ func (c topChart) sources(
 		}
 		source.Objects = withoutExcluded(release, out.Shipped)
 		source.Notes = out.Assumed
+		if err := c.addOptions(ctx, release, s, out.OptionsKey, &source); err != nil {
+			return nil, nil, err
+		}
 		sources = append(sources, source)
 		if !tests.Empty() {
 			sources = append(sources, tests)
 		}
 	}
 	sources[0].Notes = append(sources[0].Notes, hiddenInAll(hidden)...)
-	sources = slices.DeleteFunc(sources, func(s rbac.Source) bool { return s.Empty() && len(s.Notes) == 0 })
+	sources = slices.DeleteFunc(sources, func(s rbac.Source) bool { return s.Empty() && len(s.Notes)+len(s.Options) == 0 })
 	return sources, installed, nil
 }
 

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/rbacledger/rbacledger/reports"
+)
+
+const secretsRule = "- {apiGroups: [''], resources: [secrets], verbs: [list]}\n"
+
+func behind(condition, text string) string {
+	return "{{- if " + condition + " }}\n" + text + "{{- end }}\n"
+}
+
+// optionChart binds a role that may get pods, and has further rules, to the account bot.
+func optionChart(values, rules string) string {
+	return "-- chart/Chart.yaml --\n{apiVersion: v2, name: app, version: 1.0.0}\n-- chart/values.yaml --\n" + values + `
+-- chart/templates/rbac.yaml --
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ if .Values.local }}RoleBinding{{ else }}ClusterRoleBinding{{ end }}
+metadata: {name: app}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: app}
+subjects:
+- kind: ServiceAccount
+  namespace: {{ .Release.Namespace }}
+{{- if .Values.ownAccount }}
+  name: other
+{{- else }}
+  name: bot
+{{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: app}
+rules:
+- {apiGroups: [''], resources: [pods], verbs: [get]}
+` + rules
+}
+
+func TestWhenAnOptionIsNew(t *testing.T) {
+	t.Parallel()
+	w := synced(t,
+		optionChart("", ""),
+		optionChart("", behind(".Values.vault", secretsRule)),
+		optionChart("", behind(".Values.renamed", secretsRule)),
+		optionChart("renamed: true", behind(".Values.renamed", secretsRule)),
+		optionChart("", behind(".Values.renamed", secretsRule)))
+	w.expect(`SELECT tag, setting, subject, resource, is_new, confirmed, line FROM options WHERE NOT narrows ORDER BY 1`,
+		"v2.0.0|vault=true|bot|secrets|1|1|20", "v3.0.0|renamed=true|bot|secrets|0|1|20",
+		"v5.0.0|renamed=true|bot|secrets|0|1|20")
+	w.expect(`SELECT tag, severity, ifnull(setting, 'on'), is_new FROM findings WHERE rule = 'secrets-list' ORDER BY 1`,
+		"v2.0.0|high|vault=true|1", "v3.0.0|high|renamed=true|0", "v4.0.0|critical|on|1", "v5.0.0|high|renamed=true|0")
+	w.expect(`SELECT tag, change FROM changes WHERE resource = 'secrets' ORDER BY 1`, "v4.0.0|added", "v5.0.0|removed")
+	w.expect(`SELECT tag FROM access WHERE resource = 'secrets'`, "v4.0.0")
+}
+
+func TestModes(t *testing.T) {
+	t.Parallel()
+	vault := behind(".Values.vault", secretsRule)
+	w := synced(t, optionChart("", vault), optionChart("local: true", vault))
+	w.expect(`SELECT tag, setting, resource, ifnull(in_namespace, 'all'), narrows, is_new FROM options ORDER BY 1, 2`,
+		"v1.0.0|local=true|pods|{{namespace}}|1|0", "v1.0.0|vault=true|secrets|all|0|0",
+		"v2.0.0|local=false|pods|all|0|0", "v2.0.0|local=false,vault=true|secrets|all|0|0",
+		"v2.0.0|vault=true|secrets|{{namespace}}|0|0")
+	contains(t, w.ok("report", "options", "--tag", "v1.0.0"), "limits 1 to the namespace", "vault=true")
+}
+
+func TestOptionBesideAChangedRoleRef(t *testing.T) {
+	t.Parallel()
+	renamed := strings.NewReplacer("name: app}\nsubjects", "name: web}\nsubjects", "app}\nrules", "web}\nrules")
+	w := synced(t, optionChart("", ""), renamed.Replace(optionChart("", behind(".Values.vault", secretsRule))))
+	w.expect(`SELECT rule, ifnull(setting, 'on') FROM findings WHERE is_new ORDER BY 1`,
+		"roleref-changed|on", "secrets-list|vault=true")
+}
+
+func TestForcedOptionIsUncertain(t *testing.T) {
+	t.Parallel()
+	w := synced(t, optionChart("", ""), optionChart("", behind(`.Capabilities.APIVersions.Has "x/v1"`, secretsRule)))
+	w.expect(`SELECT setting, confirmed, uncertain FROM options WHERE is_new`, `if .Capabilities.APIVersions.Has "x/v1"|0|1`)
+	w.expect(`SELECT rule, uncertain FROM findings WHERE is_new`, "secrets-list|1")
+}
+
+func TestNewOptionInEveryOutput(t *testing.T) {
+	t.Parallel()
+	w := synced(t, optionChart("", ""), optionChart("", behind(".Values.vault", secretsRule)))
+	text := w.exits(exitGate, "diff", "app", "--fail-on", "high").stdout
+	inSequence(t, text, "1 new finding, 1 option with new permissions", "high secrets-list", "with vault=true",
+		"NEW OPTIONS", "Setting vault=true", "cluster-wide, through app: + list secrets chart/templates/rbac.yaml:20")
+	w.ok("diff", "app", "--fail-on", "critical")
+	contains(t, w.ok("diff", "app", "--format", "markdown"), "### New options", "`vault=true`")
+	contains(t, w.ok("diff", "app", "--format", "csv"), ",option,added,")
+	var changes reports.Changes
+	must(t, json.Unmarshal([]byte(w.ok("diff", "app", "--format", "json")), &changes))
+	if o := changes.Options[0]; o.Setting != "vault=true" || !o.Confirmed || o.Grants[0].Resource != "secrets" ||
+		changes.Findings[0].Setting != o.Setting {
+		t.Errorf("got %+v", changes)
+	}
+	for _, style := range []string{"roles", "table", "purpose"} {
+		page := w.ok("page", "app", "--style", style)
+		inSequence(t, page, "## Options", "`local=true`", "limits 1 permission to a namespace", "`vault=true`", "list on `secrets`")
+		w.ok("verify-doc", w.savePage(page), "app")
+	}
+	// Another pair is compared from what the database holds.
+	if got := w.ok("diff", "app", "v2.0.0", "v1.0.0"); !strings.HasSuffix(got, "no change\n") {
+		t.Errorf("taking an option away gave:\n%s", got)
+	}
+}
+
+func TestCheckFailsOnANewOption(t *testing.T) {
+	t.Parallel()
+	r := newWorkspace(t).repo("app")
+	r.release("v1.0.0", optionChart("", ""))
+	r.write(optionChart("", behind(".Values.debug", secretsRule)))
+	contains(t, checkIn(t, exitGate, r.dir, "--fail-on", "high").stdout, "NEW OPTIONS", "debug=true")
+}

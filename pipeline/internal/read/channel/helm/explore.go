@@ -1,0 +1,161 @@
+package helm
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm/solve"
+)
+
+const (
+	// triesPerBranch is how many solutions of one branch are rendered before it is forced.
+	triesPerBranch = 3
+	// A chart gets as many renders as its templates and values fit into renderBudget bytes, within these bounds.
+	minRenders, maxRenders = 24, 400
+	renderBudget           = 24 << 20
+	// maxFacts bounds the permissions of all renders together, which the analysis has to resolve again.
+	maxFacts = 1_000_000
+	// maxListed bounds the notes on branches that were not reached.
+	maxListed = 20
+)
+
+// explorer searches one chart for options.
+type explorer struct {
+	*rendering
+	top    *loadedChart
+	solver *solve.Chart
+	// needed has the files that a render of RBAC alone takes.
+	needed map[string]bool
+	// texts are the places that renders mark, and reached says which any of them came to.
+	texts   []solve.Place
+	reached map[solve.Place]bool
+	// trials has every render by its setting, and kept those that are options.
+	trials   map[string]*trial
+	defaults *trial
+	kept     []*trial
+	// renders is how many are left, of limit.
+	renders, limit int
+	facts          int
+	// parsed has the objects of each text that a template rendered.
+	parsed map[string]rbac.Objects
+	// wellFormed says of each such text whether Helm can parse it.
+	wellFormed map[string]bool
+	// schemas has the compiled schema of each chart, nil for one that cannot be used.
+	schemas map[*loadedChart]*jsonschema.Schema
+}
+
+// explore solves each branch that bears RBAC into a setting, and renders it.
+func (r *rendering) explore(top *loadedChart) (output, error) {
+	e := &explorer{rendering: r, top: top, needed: map[string]bool{}, reached: map[solve.Place]bool{},
+		trials: map[string]*trial{}, parsed: map[string]rbac.Objects{}, wellFormed: map[string]bool{},
+		schemas: map[*loadedChart]*jsonschema.Schema{}}
+	e.walk()
+	for _, b := range e.solver.Branches {
+		if b.Text && !slices.Contains(e.texts, b.Place) {
+			e.texts = append(e.texts, b.Place)
+		}
+	}
+	e.defaults = e.try(nil, nil)
+	e.solveBranches()
+	e.crossModes()
+	e.forceBranches()
+	for _, t := range e.smallest() {
+		t.Confirmed = !t.Forced && e.confirms(t.setting)
+		r.Explored.Options = append(r.Explored.Options, t.Option)
+	}
+	r.Explored.Notes = e.notes()
+	return r.withPlaceholders()
+}
+
+func (e *explorer) solveBranches() {
+	type task struct {
+		solve.Branch
+		settings []solve.Setting
+	}
+	var tasks []task
+	for _, b := range e.solver.Branches {
+		if settings := e.solver.Settings(b); len(settings) > 0 {
+			tasks = append(tasks, task{b, settings[:min(len(settings), triesPerBranch)]})
+		}
+	}
+	slices.SortStableFunc(tasks, func(a, b task) int { return len(a.settings[0]) - len(b.settings[0]) })
+	for _, task := range tasks {
+		for _, setting := range task.settings {
+			if t := e.try(setting, nil); t.rendered && (!task.Text || t.reached[task.Place]) {
+				break
+			}
+		}
+	}
+}
+
+// crossModes combines each setting that binds a role, or binds it more widely, with those that change the role.
+func (e *explorer) crossModes() {
+	found := e.smallest()
+	for _, mode := range found {
+		for _, other := range found {
+			if mode == other || !mode.widens(other) {
+				continue
+			}
+			if both, possible := mode.setting.With(other.setting); possible {
+				e.try(both, nil)
+			}
+		}
+	}
+}
+
+func (e *explorer) forceBranches() {
+	for _, b := range e.solver.Branches {
+		if b.Text && e.renders >= 0 && !e.reached[b.Place] && len(e.solver.Settings(b)) > 0 {
+			if setting, forced := e.solver.Force(b); len(forced) > 0 {
+				e.try(setting, forced)
+			}
+		}
+	}
+}
+
+// smallest returns the trials that state something which neither the defaults nor a part of their setting does.
+func (e *explorer) smallest() []*trial {
+	return slices.DeleteFunc(slices.Clone(e.kept), func(t *trial) bool {
+		smaller := []*trial{e.defaults}
+		for _, other := range e.kept {
+			if t.Extends(&other.Option) {
+				smaller = append(smaller, other)
+			}
+		}
+		return !t.statesMoreThan(smaller)
+	})
+}
+
+func (e *explorer) notes() []rbac.Note {
+	var notes []rbac.Note
+	note := func(kind rbac.NoteKind, at solve.Place, text string) {
+		notes = append(notes, rbac.Note{Kind: kind, Text: text, At: rbac.Location{Path: at.File, Line: e.solver.Line(at)}})
+	}
+	for _, w := range e.solver.Wholesale {
+		if w.Objects {
+			note(rbac.Wholesale, w.Place, "the value "+w.Key+" takes whole objects, so it can grant anything")
+		} else {
+			note(rbac.Wholesale, w.Place, "the value "+w.Key+" goes into rules as it is given")
+		}
+	}
+	missed := slices.DeleteFunc(slices.Clone(e.texts), func(at solve.Place) bool { return e.reached[at] })
+	for _, at := range missed[:min(len(missed), maxListed)] {
+		note(rbac.Unreached, at, "no setting was found that reaches this RBAC")
+	}
+	var summary string
+	switch {
+	case e.renders < 0:
+		summary = fmt.Sprintf("the search for options stopped at its limit of %d renders; it", e.limit)
+	case !e.solver.Complete():
+		summary = "the templates are too many for the search for options to follow them all; it"
+	case len(missed) > 0:
+		summary = "the search for options"
+	default:
+		return notes
+	}
+	summary += fmt.Sprintf(" reached %d of %d pieces of RBAC text", len(e.texts)-len(missed), len(e.texts))
+	return append(notes, rbac.Note{Kind: rbac.Unreached, Text: summary, At: rbac.Location{Path: e.top.metadata.Name}})
+}

@@ -1,0 +1,107 @@
+package helm
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+)
+
+var (
+	// dependencySwitch finds what a Chart.yaml says of turning subcharts on, and aliasName what it calls them.
+	dependencySwitch = regexp.MustCompile(`\b(condition|alias|tags):.*`)
+	aliasName        = regexp.MustCompile(`\balias: *["']?([\w-]+)`)
+	// decidingAction finds the actions that a check's outcome can depend on.
+	decidingAction = regexp.MustCompile(controlAction.String() + `|\b(fail|required) [^}]*`)
+	// comparesVersion finds a condition on the chart's own version, which labels only print.
+	comparesVersion = regexp.MustCompile(`(semver|\b(eq|ne) )[^}]*\.Chart\.(App)?Version`)
+)
+
+// optionsKey hashes what the options depend on: the templates that may state RBAC with all that feeds them, the
+// conditions of the chart's checks, and the subcharts that are turned off. It is "" if nothing is to be explored.
+func (r *rendering) optionsKey(active []*loadedChart) string {
+	if !r.input.Settings.FindOptions || len(r.input.OverLimit) > 0 {
+		return ""
+	}
+	parts := []string{memo.KeyOf(grantsOf(r.Shipped)).String()}
+	seen := map[*chart.Chart]map[string]bool{}
+	for _, t := range r.templates {
+		if containsAny(t.Text, []string{"fail ", "required "}) {
+			parts = append(parts, decidingAction.FindAllString(t.Text, -1)...)
+		}
+		reached := r.defines.withCallees(t.file)
+		if !isExplored(t.owner, t.file, reached) && !mayChangeValues(t.Text) {
+			continue
+		}
+		if seen[t.chart] == nil {
+			seen[t.chart] = map[string]bool{}
+		}
+		parts = append(append(parts, t.Name), r.unseenFeed(t, seen[t.chart])...)
+		for _, e := range reached {
+			if mentionsRBAC(e.Text) {
+				parts = append(parts, e.Name, fmt.Sprint(e.linesBefore))
+			}
+		}
+	}
+	for _, u := range r.loaded {
+		parts = append(parts, u.dir, u.chart.Name(), string(u.schema()))
+		parts = append(parts, dependencySwitch.FindAllString(u.metadata.Text, -1)...)
+		if !slices.Contains(active, u) && u.missing == nil && u.mayHoldRBAC() {
+			parts = append(parts, r.feedOfSubchart(u)...)
+		}
+	}
+	return hashOf(parts...)
+}
+
+// unseenFeed returns the texts and values that a template depends on, without those that another did.
+func (r *rendering) unseenFeed(t *template, seen map[string]bool) (parts []string) {
+	values := r.valuesOf(t.chart)
+	for pending := []string{t.Text}; len(pending) > 0; pending = pending[1:] {
+		text := pending[0]
+		if seen[text] {
+			continue
+		}
+		seen[text] = true
+		parts, pending = append(parts, text), append(pending, r.namedBy(text, t, values)...)
+		if strings.Contains(text, "Version") && comparesVersion.MatchString(text) {
+			parts = append(parts, t.chart.Metadata.Version, t.chart.Metadata.AppVersion)
+		}
+	}
+	return parts
+}
+
+// feedOfSubchart returns the files of the outermost subchart that u lies in, and the values that may be meant for it.
+func (r *rendering) feedOfSubchart(u *loadedChart) []string {
+	for u.parent.parent != nil {
+		u = u.parent
+	}
+	keys := []string{u.chart.Name(), "global", "tags"}
+	for _, match := range aliasName.FindAllStringSubmatch(u.parent.metadata.Text, -1) {
+		keys = append(keys, match[1])
+	}
+	parts := []string{hashOfFiles(u.files)}
+	for _, key := range keys {
+		parts = append(parts, valueAt(tableAt(r.context, "Values"), []string{key}))
+	}
+	return parts
+}
+
+// mayChangeValues spares most texts the regular expression.
+func mayChangeValues(text string) bool {
+	return containsAny(text, []string{"set ", "erge"}) && changesValues.MatchString(text)
+}
+
+// grantsOf returns the roles and bindings without what differs between versions that grant the same.
+func grantsOf(o rbac.Objects) rbac.Objects {
+	kept := rbac.Objects{Roles: o.Roles, Bindings: o.Bindings}
+	kept = kept.Relocated(func(rbac.Location) rbac.Location { return rbac.Location{} })
+	for i := range kept.Roles {
+		kept.Roles[i].Labels = nil
+	}
+	return kept
+}

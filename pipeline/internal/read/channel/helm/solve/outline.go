@@ -1,0 +1,114 @@
+package solve
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"text/template/parse"
+)
+
+var (
+	comment = regexp.MustCompile(`(?m)(^|\s)#.*`)
+	// yamlKey finds a document's start, or a key with what stands before it on its line.
+	yamlKey   = regexp.MustCompile(`(?m)^(?:---|([ \t-]*)(\w+):)`)
+	bearsRBAC = regexp.MustCompile(
+		`\b(apiGroups|verbs|resourceNames|nonResourceURLs|roleRef):|kind: *"?(Cluster)?Role|aggregate-to-`)
+	kindWord = regexp.MustCompile(`^\s*(Cluster|(Cluster)?Role(Binding)?)\b`)
+
+	grantSections = []string{"rules", "subjects", "roleRef", "aggregationRule"}
+)
+
+// outline is where in a YAML document the output stands: under which top key, and after which key of any depth.
+type outline struct{ section, key string }
+
+func (w *walker) noteText(node *parse.TextNode) {
+	if !w.emitting {
+		return
+	}
+	text := comment.ReplaceAllString(string(node.Text), "")
+	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	continues := first != "" && first != "---" && !strings.HasPrefix(first, "apiVersion")
+	if continues && slices.Contains(grantSections, w.section) || bearsRBAC.MatchString(text) ||
+		w.key == "kind" && kindWord.MatchString(text) {
+		w.addBranch(Place{w.file, int(node.Pos)}, true)
+	}
+	for _, match := range yamlKey.FindAllStringSubmatch(text, -1) {
+		w.key = match[2]
+		// A named template is indented by its caller, so its keys only seem to be at the top.
+		if match[1] == "" && (len(w.calls) == 1 || isTopKey(w.key)) {
+			w.section = w.key
+		}
+	}
+}
+
+func isTopKey(key string) bool {
+	return slices.Contains(grantSections, key) || key == "" || key == "apiVersion" || key == "metadata" || key == "spec"
+}
+
+// noteAction looks at what an action prints.
+func (w *walker) noteAction(at Place, result *term) {
+	if result.is(choiceTerm) && (w.key == "kind" || slices.Contains(grantSections, w.section)) {
+		w.addBranch(at, false, guard{term: result.args[0], want: true})
+		w.addBranch(at, false, guard{term: result.args[0]})
+	}
+	w.noteNames(at, result)
+	values := w.values(result)
+	// What a file or a default value holds is granted although the template has no text for it.
+	hasContent := func(value *term) bool { return truthy.holds(w.defaultOf(wholeOf(value.path))) }
+	mayGrant := w.section == "" || slices.Contains(grantSections, w.section)
+	if mayGrant && (result == nil || slices.ContainsFunc(values, hasContent)) {
+		w.addBranch(at, false)
+	}
+	for _, value := range values {
+		u := w.useOf(value.path)
+		u.printed = true
+		_, isText := w.defaultOf(value.path).(string)
+		takesRules := w.section == "rules" && w.key != "resourceNames"
+		takesObjects := w.section == "" && !isText && (u.asList || slices.Contains(value.path, anyItem))
+		if takesRules || takesObjects {
+			w.addWholesale(at, value.path, takesObjects)
+		}
+	}
+}
+
+// noteNames adds the branch on which a list of resource names is empty, which allows every name.
+func (w *walker) noteNames(at Place, names *term) {
+	if w.key != "resourceNames" || !names.is(valueTerm) {
+		return
+	}
+	if _, isList := w.defaultOf(names.path).([]any); isList {
+		w.addBranch(at, false, guard{term: names})
+	}
+}
+
+func (w *walker) addWholesale(at Place, path []string, objects bool) {
+	key := spellPath(wholeOf(path))
+	if key != "" && !slices.ContainsFunc(w.Wholesale, func(other Wholesale) bool { return other.Key == key }) {
+		w.Wholesale = append(w.Wholesale, Wholesale{at, key, objects})
+	}
+}
+
+// wholeOf returns the path of the list or open table that a value is part of, or else its own.
+func wholeOf(path []string) []string {
+	if i := slices.IndexFunc(path, func(key string) bool { return key == anyItem || key == Placeholder }); i >= 0 {
+		return path[:i]
+	}
+	return path
+}
+
+func (w *walker) addBranch(at Place, text bool, more ...guard) {
+	if w.emitting {
+		w.Branches = append(w.Branches, Branch{at, text, slices.Concat(w.guards, more)})
+	}
+}
+
+// onlyRestricts reports whether a body adds resource names to a rule that stands without it.
+func onlyRestricts(body *parse.ListNode) bool {
+	var text []byte
+	for _, node := range body.Nodes {
+		if node, isText := node.(*parse.TextNode); isText {
+			text = append(text, node.Text...)
+		}
+	}
+	return strings.Contains(string(text), "resourceNames") && !strings.Contains(string(text), "resources:")
+}

@@ -1,0 +1,138 @@
+package helm
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/strvals"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm/solve"
+)
+
+// emptyNames finds a list of resource names that has none, and so allows every name.
+var emptyNames = regexp.MustCompile(`resourceNames:\s*(\[\s*\]|null|\n\s*(- +)?\w+:|\n---|$)`)
+
+// trial is one render of the RBAC templates alone.
+type trial struct {
+	rbac.Option
+	setting solve.Setting
+	// rendered is false if the setting was not tried, or could not be.
+	rendered bool
+	reached  map[solve.Place]bool
+	// stated has all roles and bindings, and facts each thing that they state beyond the defaults.
+	stated rbac.Objects
+	facts  map[fact]bool
+	// unrestricted counts the empty lists of resource names.
+	unrestricted int
+}
+
+// try renders a setting once, however often it is asked for.
+func (e *explorer) try(setting solve.Setting, forced []solve.Forced) *trial {
+	t := &trial{setting: setting, reached: map[solve.Place]bool{}}
+	t.Setting, t.Forced = slices.Clone(setting), len(forced) > 0
+	for _, f := range forced {
+		if !slices.Contains(t.Setting, f.String()) {
+			t.Setting = append(t.Setting, f.String())
+		}
+	}
+	key := t.String()
+	if earlier := e.trials[key]; earlier != nil {
+		return earlier
+	}
+	if e.renders--; e.renders < 0 {
+		return t
+	}
+	e.trials[key] = t
+	if !e.render(t, forced) || t.Forced && t.unrestricted > e.defaults.unrestricted {
+		return t
+	}
+	t.rendered = true
+	if e.facts += len(t.facts); e.facts > maxFacts {
+		e.limit, e.renders = e.limit-e.renders, 0
+	}
+	maps.Copy(e.reached, t.reached)
+	if e.defaults != nil {
+		t.subtract(e.defaults.stated)
+		maps.DeleteFunc(t.facts, func(f fact, _ bool) bool { return e.defaults.facts[f] })
+		t.facts = maps.Collect(maps.All(t.facts)) // a map keeps the memory of what is deleted
+		e.kept = append(e.kept, t)
+	}
+	return t
+}
+
+func (e *explorer) render(t *trial, forced []solve.Forced) bool {
+	r, top, values := e.prepare(t.setting)
+	if r == nil {
+		return false
+	}
+	r.activate(top)
+	for _, each := range r.templates {
+		if !e.needed[each.Name] {
+			each.given.Data = nil
+			continue
+		}
+		rewritten := e.solver.Rewrite(each.Name, e.texts, forced)
+		each.given.Data = bytes.Replace(each.given.Data, []byte(each.Text), []byte(rewritten), 1)
+	}
+	marked := map[*template][]solve.Place{}
+	r.overrides = map[string]any{solve.Mark: func(index int) string {
+		running := r.running[0]
+		marked[running] = append(marked[running], e.texts[index])
+		return ""
+	}}
+	if r.execute(top, values) != nil {
+		return false
+	}
+	e.derived = r.derived
+	for _, each := range r.templates {
+		if !e.needed[each.Name] || each.isPartial() || each.failure != "" || strings.HasSuffix(each.Name, "NOTES.txt") {
+			continue
+		}
+		t.unrestricted += len(emptyNames.FindAllString(strings.TrimSpace(each.rendered), -1))
+		objects := e.objectsOf(r, each)
+		t.stated.Add(rbac.Objects{Roles: objects.Roles, Bindings: objects.Bindings})
+		for _, at := range marked[each] {
+			t.reached[at] = t.reached[at] || len(objects.Gaps) == 0
+		}
+	}
+	maps.DeleteFunc(t.reached, func(_ solve.Place, reached bool) bool { return !reached })
+	t.stated = withoutPlaceholders(t.stated)
+	t.facts = factsOf(t.stated)
+	return true
+}
+
+// objectsOf returns what one template rendered. Most render the same under most settings, and are parsed once.
+func (e *explorer) objectsOf(r *rendering, t *template) rbac.Objects {
+	key := t.id + "\x00" + t.rendered
+	if _, known := e.parsed[key]; !known {
+		r.Shipped = rbac.Objects{}
+		r.collectTemplate(t)
+		e.parsed[key] = r.Shipped
+	}
+	return e.parsed[key]
+}
+
+// prepare returns a rendering of a copy of the chart under a setting, or nil if Helm refuses the setting.
+func (e *explorer) prepare(setting solve.Setting) (*rendering, *loadedChart, common.Values) {
+	given, err := strvals.Parse(setting.String())
+	if err != nil {
+		return nil, nil, nil
+	}
+	layer, _ := json.Marshal(given) // it holds only what --set can spell
+	r, top := new(*e.rendering), new(*e.top)
+	r.output = output{}
+	r.input.Settings.Values = append(slices.Clone(r.input.Settings.Values), string(layer))
+	top.chart = copyChart(top.chart)
+	values, err := r.values(top)
+	if err != nil {
+		return nil, nil, nil
+	}
+	r.context = values
+	return r, top, values
+}
