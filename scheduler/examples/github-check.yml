@@ -3,6 +3,9 @@ name: RBAC check
 
 on:
   pull_request:
+  # Code scanning tells a pull request's alerts from old ones by a run on the default branch.
+  push:
+    branches: [main]
 
 permissions:
   contents: read
@@ -27,11 +30,11 @@ jobs:
       - name: Check
         id: check
         env:
-          BASE: ${{ github.event.pull_request.base.sha }}
+          BASE: ${{ github.event.pull_request.base.sha || github.sha }}
         # With --config-from-base, an acceptance or an exclude counts only once it has been merged.
         run: |
           status=0
-          rbacledger check --against "$BASE" --config-from-base --fail-on high --format sarif \
+          rbacledger check --against "$BASE" --config-from-base --fail-on high --format github \
             > "$RUNNER_TEMP/rbacledger.sarif" || status=$?
           echo "status=$status" >> "$GITHUB_OUTPUT"
           exit "$status"
