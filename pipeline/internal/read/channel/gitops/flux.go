@@ -160,7 +160,9 @@ func (in *install) fluxKustomization(ctx context.Context) error {
 		return nil
 	}
 	if spec.SourceRef.Kind != kindGitRepository {
-		lookUp[repositorySpec](in, in.object, spec.SourceRef)
+		if source, err := in.find(in.object, spec.SourceRef); err == nil {
+			in.feeds = append(in.feeds, source.content())
+		}
 		in.gap("manifests from a source of the kind %s are not read", spec.SourceRef.Kind)
 		return nil
 	}
