@@ -29,8 +29,8 @@ spec:
 }
 
 func application(name, spec string) string {
-	return fmt.Sprintf("-- argo/%s.yaml --\napiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: %[1]s}\n"+
-		"spec:\n  destination: {namespace: mill}\n  %s\n", name, spec)
+	return fmt.Sprintf("-- argo/%s.yaml --\napiVersion: argoproj.io/v1alpha1\nkind: Application\n"+
+		"metadata: {name: %[1]s}\nspec:\n  destination: {namespace: mill}\n  %s\n", name, spec)
 }
 
 func TestCheckSaysWhatABumpGrants(t *testing.T) {
@@ -128,7 +128,8 @@ data: {resource: c2VjcmV0cw==}
 func TestApplications(t *testing.T) {
 	t.Parallel()
 	s := serveSifter(t)
-	const own, oven = "repoURL: 'git@git.mill.test:team/app.git'", "repoURL: https://git.mill.test/team/oven, targetRevision: v1.0.0"
+	const own = "repoURL: 'git@git.mill.test:team/app.git'"
+	const oven = "repoURL: https://git.mill.test/team/oven, targetRevision: v1.0.0"
 	chart := "repoURL: '" + s.URL + "/stable', chart: sifter, targetRevision: 1.1.0"
 	w := newWorkspace(t)
 	r := w.repo("app")
@@ -136,7 +137,8 @@ func TestApplications(t *testing.T) {
 	r.release("v1.0.0", "-- settings/prod.yaml --\nmore: [events]\n-- local/prod.yaml --\nmore: [services]\n"+
 		sifterChart("local", "0.1.0", "pods")+
 		application("a", "sources: [{"+chart+", helm: {valueFiles: [$v/settings/prod.yaml]}}, {"+own+", ref: v}]")+
-		application("b", "source: {"+chart+", helm: {values: 'more: [x]', parameters: [{name: 'more[0]', value: secrets}]}}")+
+		application("b", "source: {"+chart+", helm: {values: 'more: [x]', "+
+			"parameters: [{name: 'more[0]', value: secrets}]}}")+
 		application("c", "source: {"+own+", path: local, helm: {releaseName: mine, valueFiles: [prod.yaml]}}")+
 		application("d", "source: {"+oven+", path: config, kustomize: {namePrefix: my-}}")+
 		application("e", "source: {"+oven+", path: ., directory: {recurse: true, include: '*rbac.yaml'}}")+

@@ -70,7 +70,9 @@ func matches(candidates []candidate, wanted string) []candidate {
 			versions[c.version] = v
 		}
 	}
-	slices.SortStableFunc(matching, func(a, b candidate) int { return versions[b.version].Compare(versions[a.version]) })
+	slices.SortStableFunc(matching, func(a, b candidate) int {
+		return versions[b.version].Compare(versions[a.version])
+	})
 	return matching
 }
 

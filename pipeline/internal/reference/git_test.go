@@ -41,7 +41,8 @@ func TestGitReferences(t *testing.T) {
 		t.Errorf("without an entry: %q after %d connections", got, server.Connections())
 	}
 	for revision, want := range map[string]string{
-		"v1.0.0": "v1.0.0", "1.x": "v1.1.0", "": "head", "side": "side", "3.x": "no version matches", "gone": "has no tag",
+		"v1.0.0": "v1.0.0", "1.x": "v1.1.0", "": "head", "side": "side",
+		"3.x": "no version matches", "gone": "has no tag",
 	} {
 		if got := resolve(revision, server.URL("")); !strings.Contains(got, want) {
 			t.Errorf("%q: want %q, got %q", revision, want, got)

@@ -74,7 +74,9 @@ func liesUnder(u *url.URL, entry string) bool {
 	if err != nil || base.Scheme != u.Scheme || hostPort(base) != hostPort(u) {
 		return false
 	}
-	withSlashes := func(u *url.URL) string { return strings.TrimSuffix("/"+strings.Trim(u.EscapedPath(), "/"), "/") + "/" }
+	withSlashes := func(u *url.URL) string {
+		return strings.TrimSuffix("/"+strings.Trim(u.EscapedPath(), "/"), "/") + "/"
+	}
 	return strings.HasPrefix(withSlashes(u), withSlashes(base))
 }
 

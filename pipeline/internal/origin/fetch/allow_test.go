@@ -33,7 +33,8 @@ func TestAllowList(t *testing.T) {
 			t.Errorf("%s: allowed should be %v, got %v", address, want, err)
 		}
 	}
-	for _, entry := range []string{"charts.example", "https://*.example", "https://u:p@a.example", "https://a.example/.."} {
+	for _, entry := range []string{"charts.example", "https://*.example", "https://u:p@a.example",
+		"https://a.example/.."} {
 		if CheckEntry(entry) == nil {
 			t.Errorf("%s passes as an entry", entry)
 		}

@@ -26,7 +26,7 @@ const (
 // Reference is something that a release names and does not contain.
 type Reference struct {
 	Kind ReferenceKind
-	// URL is that of a Helm repository, of the folder in a registry that holds the chart, of a git repository or of a file.
+	// URL is that of a Helm repository, the folder of a registry that holds the chart, a git repository or a file.
 	URL string
 	// Name is that of a chart.
 	Name string `json:",omitempty"`

@@ -53,7 +53,8 @@ func scan(name string, content []byte) *scanned {
 	case (isFlux || has(argoGroup+"/") || has(fluxLegacyGroup+"/")) && installKind.Match(content),
 		has("kustomize"+fluxGroup+"/") && has("sourceRef"):
 		return &scanned{Installs: true}
-	case (isFlux || has(kindConfigMap) || has(kindSecret)) && len(content) < maxSupportSize && supportKind.Match(content):
+	case (isFlux || has(kindConfigMap) || has(kindSecret)) && len(content) < maxSupportSize &&
+		supportKind.Match(content):
 		return &scanned{}
 	}
 	return nil

@@ -61,7 +61,8 @@ func (r *reader) load(ctx context.Context, files []channel.File[scanned]) error 
 }
 
 func (r *reader) loadFile(f channel.File[scanned]) {
-	parsed, err := memo.Transient(r.release.Cache, memo.NewKey("gitops", string(f.Hash[:])), func() (parsedFile, error) {
+	key := memo.NewKey("gitops", string(f.Hash[:]))
+	parsed, err := memo.Transient(r.release.Cache, key, func() (parsedFile, error) {
 		text, err := r.release.Tree.Text(f.Hash)
 		return parse(text), err
 	})
@@ -86,7 +87,8 @@ func (r *reader) loadFile(f channel.File[scanned]) {
 func parse(text []byte) (parsed parsedFile) {
 	for d := range yamltext.Split(text) {
 		installs := installKind.Match(d.Text)
-		if !installs && !supportKind.Match(d.Text) || strings.Contains(string(d.Text), "\nkind: CustomResourceDefinition") {
+		isDefinition := strings.Contains(string(d.Text), "\nkind: CustomResourceDefinition")
+		if isDefinition || !installs && !supportKind.Match(d.Text) {
 			continue
 		}
 		o := object{at: rbac.Location{Line: d.LinesBefore + 1}}
@@ -122,7 +124,8 @@ func (r *reader) reportTemplate(f channel.File[scanned], dir string, parsed pars
 		}
 	}
 	r.addGaps(f.Path, rbac.Gap{At: rbac.Location{Path: f.Path}, Content: hashOf(parts...),
-		Reason: "a HelmRelease or Application that a chart renders is not followed; audit what it installs as a component"})
+		Reason: "a HelmRelease or Application that a chart renders is not followed; " +
+			"audit what it installs as a component"})
 }
 
 func (r *reader) addGaps(name string, gaps ...rbac.Gap) {
@@ -154,7 +157,8 @@ func (r *reader) find(from *object, ref objectReference) (*object, error) {
 	}
 	for _, o := range nearest {
 		if o.content() != nearest[0].content() {
-			return nil, fmt.Errorf("%s and %s state the %s %s differently", nearest[0].at.Path, o.at.Path, ref.Kind, ref.Name)
+			return nil, fmt.Errorf("%s and %s state the %s %s differently",
+				nearest[0].at.Path, o.at.Path, ref.Kind, ref.Name)
 		}
 	}
 	return nearest[0], nil

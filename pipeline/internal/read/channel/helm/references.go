@@ -37,7 +37,7 @@ type dependent struct {
 	asOf  time.Time
 }
 
-// withDependencies returns the listing with the dependencies that are not vendored. A packaged chart has all of its own.
+// withDependencies returns the listing with the dependencies that are not vendored. A package has all of its own.
 func (l listing) withDependencies(ctx context.Context, release *channel.Release) listing {
 	if l.packaged {
 		return l

@@ -53,7 +53,8 @@ func BuildKinds(
 	var candidates []*layer
 	included := map[*layer]bool{}
 	for _, name := range kustomizations {
-		if found := l.layer(path.Dir(name)); found != nil && !found.isComponent() && !slices.Contains(candidates, found) {
+		found := l.layer(path.Dir(name))
+		if found != nil && !found.isComponent() && !slices.Contains(candidates, found) {
 			candidates = append(candidates, found)
 			found.markDescendants(included)
 		}

@@ -85,7 +85,8 @@ func (l *loader) chartFolder(c chart) (file, *rbac.Gap) {
 
 func (l *loader) follow(from rbac.Location, written string, ref channel.Reference, within string) (file, *rbac.Gap) {
 	fail := func(cause string) (file, *rbac.Gap) {
-		return file{}, &rbac.Gap{At: from, Content: written, Reason: "the remote " + written + " is not fetched: " + cause}
+		reason := "the remote " + written + " is not fetched: " + cause
+		return file{}, &rbac.Gap{At: from, Content: written, Reason: reason}
 	}
 	if strings.HasPrefix(within+"/", "../") {
 		return fail(tree.ErrOutside.Error())
