@@ -82,7 +82,7 @@ func Releases(earlier, later Side) *Result {
 	result.Access = together(result.InstallAccess)
 	result.NewFindings = after.newFindings(result)
 	after.addNewDrift(result)
-	after.addChangedRoleRefs(result)
+	after.addUpgradeFindings(result)
 	result.NewOptions = after.newOptions()
 	after.addOptionFindings(result)
 	return result

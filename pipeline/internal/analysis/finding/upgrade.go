@@ -5,8 +5,15 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/risk"
+	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
+
+// Upgrade is what findings need to know of the earlier release.
+type Upgrade struct {
+	Earlier  *rbac.Inventory
+	RoleRefs []RoleRefChange
+}
 
 // RoleRefChange is an install's binding that named another role in the earlier release.
 type RoleRefChange struct {
@@ -14,16 +21,19 @@ type RoleRefChange struct {
 	Was rbac.Ref
 }
 
-// ChangedRoleRefs returns one finding for each binding, however many subjects and installs it has.
-func ChangedRoleRefs(book *risk.Book, changes []RoleRefChange) []Finding {
-	f := &finder{book: book, index: map[identity]int{}, bySubject: map[rbac.Ref][]int{}}
-	for _, c := range changes {
+// FindInUpgrade returns the findings that a release has only as the successor of another.
+func FindInUpgrade(book *risk.Book, s *roles.Surface, a *access.Access, upgrade Upgrade) []Finding {
+	f := &finder{book: book, surface: s, access: a, index: map[identity]int{}, bySubject: map[rbac.Ref][]int{},
+		defined: definedResources(s.Inventory)}
+	for _, c := range upgrade.RoleRefs {
+		// It is one finding, however many subjects the binding has.
 		found := aboutBinding("roleref-changed", c.Binding)
 		found.Subject, found.InstalledSubject, found.Detail = rbac.Ref{}, rbac.Ref{}, c.Merged.Name
 		found.Message = fmt.Sprintf("%s %s names %s %s in place of %s %s, which an upgrade cannot change", c.Kind,
 			c.Name, c.Role.Kind, c.Role.Name, c.Was.Kind, c.Was.Name)
 		f.fire(found)
 	}
+	f.unreadResources(upgrade.Earlier)
 	for i := range f.findings {
 		f.findings[i].Instance = fold(f.findings[i].Instances)
 	}

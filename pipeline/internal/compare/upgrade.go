@@ -9,8 +9,18 @@ import (
 	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
-// addChangedRoleRefs reports the bindings that an upgrade cannot apply. Code and OLM replace theirs.
-func (s *side) addChangedRoleRefs(result *Result) {
+// addUpgradeFindings adds those that take both releases to find. All are new.
+func (s *side) addUpgradeFindings(result *Result) {
+	upgrade := finding.Upgrade{Earlier: s.other.Inventory, RoleRefs: s.changedRoleRefs()}
+	result.Findings = finding.FindInUpgrade(s.Book, s.Surface, s.Access, upgrade)
+	for i, f := range result.Findings {
+		result.NewFindings = append(result.NewFindings,
+			NewFinding{Number: len(s.Findings) + i, Installs: access.Names(f.Installs), Instance: f.Instance})
+	}
+}
+
+// changedRoleRefs returns the bindings that an upgrade cannot apply. Code and OLM replace theirs.
+func (s *side) changedRoleRefs() []finding.RoleRefChange {
 	var changes []finding.RoleRefChange
 	for _, install := range s.Access.Installs {
 		match := s.matchedInstalls[install]
@@ -23,11 +33,7 @@ func (s *side) addChangedRoleRefs(result *Result) {
 			}
 		}
 	}
-	result.Findings = finding.ChangedRoleRefs(s.Book, changes)
-	for i, f := range result.Findings {
-		result.NewFindings = append(result.NewFindings,
-			NewFinding{Number: len(s.Findings) + i, Installs: access.Names(f.Installs), Instance: f.Instance})
-	}
+	return changes
 }
 
 // earlierRoleRef returns the role that the same object named before, unless some form of it had today's.
