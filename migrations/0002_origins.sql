@@ -118,6 +118,7 @@ ALTER TABLE _binding ADD COLUMN installs_id INTEGER REFERENCES _phrase;
 ALTER TABLE _workload ADD COLUMN installed_id INTEGER REFERENCES _object;
 ALTER TABLE _workload ADD COLUMN installed_subject_id INTEGER REFERENCES _object;
 ALTER TABLE _snapshot ADD COLUMN namespaced_id INTEGER REFERENCES _phrase; -- a JSON array of custom resources
+ALTER TABLE _snapshot ADD COLUMN in_templates_id INTEGER REFERENCES _phrase; -- the same
 ALTER TABLE _marker ADD COLUMN lists_id INTEGER REFERENCES _phrase; -- JSON arrays of some of its resources
 ALTER TABLE _marker ADD COLUMN owners_id INTEGER REFERENCES _phrase;
 

@@ -17,7 +17,7 @@ import (
 )
 
 // version must grow whenever the same inventories would be analysed or compared differently.
-const version = 9
+const version = 10
 
 // Rater analyses releases under one set of risk rules.
 type Rater struct {
@@ -55,7 +55,7 @@ func NewRater(rules []risk.Rule) *Rater {
 // Identify returns what the analysis of inv would be stored under. It costs far less than the analysis.
 func (r *Rater) Identify(inv *rbac.Inventory) Hashes {
 	var h Hashes
-	parts := []string{r.Hash.String(), fmt.Sprint(inv.CountsExamples, inv.ClusterScoped, inv.Namespaced),
+	parts := []string{r.Hash.String(), fmt.Sprint(inv.CountsExamples, inv.ClusterScoped, inv.Namespaced, inv.InTemplates),
 		memo.KeyOf(append([]rbac.Marker{}, inv.Markers...)).String()}
 	for i := range inv.Sources {
 		h.SourceHashes = append(h.SourceHashes, memo.KeyOf(&inv.Sources[i]))

@@ -44,11 +44,13 @@ func (s *side) installsApart(f finding.Finding, d drift.Drift) []*access.Install
 func (s *side) newPartOf(f finding.Finding, all []NewDrift) (drift.Drift, bool) {
 	for _, d := range s.Drift {
 		counted := d.Present.Owner.Counted()
-		if d.Present.Owner != f.Owner || finding.DriftDetail(d) != f.Detail || d.Present != counted && d.Absent != counted {
+		if d.Present.Owner != f.Owner || finding.DriftDetail(d) != f.Detail ||
+			d.Present != counted && d.Absent != counted {
 			continue
 		}
 		i := slices.IndexFunc(all, func(n NewDrift) bool {
-			return n.RoleID == s.idOf(f.Owner) && n.Present == d.Present.Source.Channel && n.Absent == d.Absent.Source.Channel
+			return n.RoleID == s.idOf(f.Owner) && n.Present == d.Present.Source.Channel &&
+				n.Absent == d.Absent.Source.Channel
 		})
 		if i < 0 {
 			continue

@@ -26,6 +26,8 @@ type Inventory struct {
 	ClusterScoped []GroupResource
 	// Namespaced lists the other custom resources that it defines.
 	Namespaced []GroupResource
+	// InTemplates lists those of either kind that no role names and a chart's template does.
+	InTemplates []GroupResource
 	// CountsExamples is set for a release whose only roles are examples.
 	CountsExamples bool
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // version must grow whenever this package, or the classes, would treat the same files differently.
-const version = 5
+const version = 6
 
 // Settings is what the config and the tag contribute to reading a release.
 type Settings struct {
@@ -119,6 +119,7 @@ func (r reading) once(ctx context.Context, classes class.Rules, countExamples bo
 	}
 	inv.ClusterScoped, inv.Namespaced = sortedOnce(inv.ClusterScoped), sortedOnce(inv.Namespaced)
 	enforceLimits(inv)
+	inv.InTemplates = onlyInTemplates(inv, t)
 	channel.Link(channels, inv)
 	for i := range inv.Sources {
 		inv.Sources[i].Reason = reasonOf(&inv.Sources[i], classes)

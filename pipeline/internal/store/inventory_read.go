@@ -129,7 +129,8 @@ func partsIn(table string) string { return table + " t ON t.source_id = ss.sourc
 
 func (r *reader) sources() {
 	r.each("_snapshot WHERE id = ?", func() {}, []column{{"counts_examples", &r.inv.CountsExamples},
-		{"(SELECT text FROM _phrase WHERE id = namespaced_id)", jsonInto[[]rbac.GroupResource]{&r.inv.Namespaced}}})
+		{"(SELECT text FROM _phrase WHERE id = namespaced_id)", jsonInto[[]rbac.GroupResource]{&r.inv.Namespaced}},
+		{"(SELECT text FROM _phrase WHERE id = in_templates_id)", jsonInto[[]rbac.GroupResource]{&r.inv.InTemplates}}})
 	var s rbac.Source
 	r.each("_snapshot_source ss CROSS JOIN _source t ON t.id = ss.source_id WHERE ss.snapshot_id = ? ORDER BY ss.position",
 		func() {

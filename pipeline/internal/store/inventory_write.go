@@ -25,6 +25,9 @@ func (t *Tx) inventory(snapshot int64, r *analysis.Release) map[*rbac.Source]int
 		t.insert("_cluster_resource (snapshot_id, position, api_group_id, resource_id)", snapshot, i,
 			t.phrase(resource.Group), t.phrase(resource.Resource))
 	}
+	if len(r.InTemplates) > 0 {
+		t.exec("UPDATE _snapshot SET in_templates_id = ? WHERE id = ?", t.phrase(jsonText(r.InTemplates)), snapshot)
+	}
 	if len(r.Namespaced) > 0 {
 		t.exec("UPDATE _snapshot SET namespaced_id = ? WHERE id = ?", t.phrase(jsonText(r.Namespaced)), snapshot)
 	}

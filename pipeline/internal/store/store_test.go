@@ -60,6 +60,7 @@ func everything() *rbac.Inventory {
 	inv := f.Inventory(s, f.Source("helm", "chart", f.Role("other", "get pods")))
 	inv.CountsExamples, inv.ClusterScoped = true, []rbac.GroupResource{{Group: "a.example", Resource: "things"}}
 	inv.Namespaced = []rbac.GroupResource{{Group: "a.example", Resource: "parts"}}
+	inv.InTemplates = inv.Namespaced
 	inv.Markers = []rbac.Marker{{Rule: rule, Namespace: "ops", Class: rbac.Shipped, Source: "run", Role: s.Roles[0].Ref, Ignored: "misplaced"}}
 	return inv
 }

@@ -32,6 +32,7 @@ func (f *finder) poorerNamespacedModes() []Instance {
 
 func (f *finder) lackedInNamespaces(narrow *access.Install, own []access.Holding) []Instance {
 	mine := heldBy(own, own[0].Subject)
+	fitsRole := func(p rbac.Permission) bool { return f.hasNamespace(p.Target()) }
 	at := slices.IndexFunc(own, func(h access.Holding) bool { return h.Binding.Namespace != "" })
 	for _, wide := range f.access.Installs {
 		if at < 0 || wide == narrow || wide.Path != narrow.Path {
@@ -40,7 +41,7 @@ func (f *finder) lackedInNamespaces(narrow *access.Install, own []access.Holding
 		var theirs *rbac.Set
 		for _, h := range wide.Holdings {
 			if h.Merged.Subject == own[0].Merged.Subject && h.Binding.Namespace == "" {
-				theirs = rbac.Union(theirs, h.Set.Filter(func(p rbac.Permission) bool { return f.hasNamespace(p.Target()) }))
+				theirs = rbac.Union(theirs, h.Set.Filter(fitsRole))
 			}
 		}
 		var all []Instance

@@ -22,12 +22,14 @@ func (f *finder) unreadResources(earlier *rbac.Inventory) {
 		isHidden := func(n rbac.Note) bool { return n.Kind == rbac.Hidden }
 		return f.surface.Counts(s.Class) && (len(s.Gaps) > 0 || slices.ContainsFunc(s.Notes, isHidden))
 	}
-	if slices.ContainsFunc(f.surface.Sources, isIncomplete) {
+	// An operator that creates definitions often does so for other components.
+	if stated.Covers(createDefinitions) || slices.ContainsFunc(f.surface.Sources, isIncomplete) {
 		return
 	}
 	had := definedResources(earlier)
 	for _, r := range slices.Concat(f.surface.ClusterScoped, f.surface.Namespaced) {
-		if touches(stated, r) || slices.Contains(had[r.Group], r.Resource) {
+		if touches(stated, r) || slices.Contains(had[r.Group], r.Resource) ||
+			slices.Contains(f.surface.InTemplates, r) {
 			continue
 		}
 		if h, isRead := f.readerOfOthers(r); isRead {
@@ -40,15 +42,15 @@ func (f *finder) unreadResources(earlier *rbac.Inventory) {
 	}
 }
 
-// readerOfOthers returns a holding that lets a workload read all other resources of a resource's group. One that
-// creates definitions may define the resource for someone else.
+// readerOfOthers returns a holding that lets a workload read all other resources of a resource's group.
 func (f *finder) readerOfOthers(r rbac.GroupResource) (access.Holding, bool) {
 	others := slices.DeleteFunc(slices.Clone(f.defined[r.Group]), func(name string) bool { return name == r.Resource })
 	for _, h := range f.access.Holdings {
-		isUnread := func(name string) bool { return !mayRead(h.Set, rbac.GroupResource{Group: r.Group, Resource: name}) }
+		isUnread := func(name string) bool {
+			return !mayRead(h.Set, rbac.GroupResource{Group: r.Group, Resource: name})
+		}
 		runs := slices.ContainsFunc(f.access.Workloads, func(w access.Workload) bool { return w.Account == h.Subject })
-		defines := h.Set.Covers(createDefinitions)
-		if len(others) > 0 && runs && !defines && h.From.Owner != nil && !slices.ContainsFunc(others, isUnread) {
+		if len(others) > 0 && runs && h.From.Owner != nil && !slices.ContainsFunc(others, isUnread) {
 			return h, true
 		}
 	}

@@ -131,7 +131,8 @@ func deadName(name string) string {
 // namesWithNamelessVerbs spares subresources, where a create request does name its object.
 func namesWithNamelessVerbs(rule rbac.Rule, resource string) string {
 	carriesName := func(verb string) bool { return verb != "create" && verb != "deletecollection" }
-	if len(rule.Names) == 0 || len(rule.Verbs) == 0 || slices.Contains(rule.Names, "") || slices.ContainsFunc(rule.Verbs, carriesName) ||
+	if len(rule.Names) == 0 || len(rule.Verbs) == 0 || slices.Contains(rule.Names, "") ||
+		slices.ContainsFunc(rule.Verbs, carriesName) ||
 		strings.ContainsAny(resource, "/*") || placeholder.MayBeIn(resource) || IsMadeUp(rule.Groups, resource) {
 		return ""
 	}

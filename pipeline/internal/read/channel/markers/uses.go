@@ -96,7 +96,8 @@ func resourcesOf(kinds, resources []string) []string {
 	for _, resource := range resources {
 		isPluralOf := func(kind string) bool {
 			kind = strings.ToLower(kind)
-			return slices.Contains([]string{kind, kind + "s", kind + "es", strings.TrimSuffix(kind, "y") + "ies"}, resource)
+			plurals := []string{kind, kind + "s", kind + "es", strings.TrimSuffix(kind, "y") + "ies"}
+			return slices.Contains(plurals, resource)
 		}
 		if slices.ContainsFunc(kinds, isPluralOf) {
 			found = append(found, resource)
