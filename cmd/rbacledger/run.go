@@ -98,7 +98,8 @@ func (a *app) deliver(ctx context.Context, o runOptions, digest *reports.Digest,
 	gateErr := o.gate.judge(what, verdict)
 	// The exit code is that of the first error that has one.
 	err := errors.Join(gateErr, o.gate.inherit(inherited), syncErr, inheritedErr, verdictErr,
-		o.reportDigest(ctx, a.stdout, digest, p, o.gate.failure(verdict)), p.publish(ctx), p.ledger.Notify(ctx, p.config))
+		o.reportDigest(ctx, a.stdout, digest, p, o.gate.failure(verdict)),
+		p.publish(ctx), p.ledger.Notify(ctx, p.config))
 	if len(inherited) == 0 {
 		o.gate.noteGaps(a.stderr, what, verdict)
 	}

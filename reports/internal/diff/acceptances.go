@@ -14,7 +14,8 @@ import (
 
 // acceptanceName words a row a of acceptances.
 const acceptanceName = ` 'the acceptance of ' || a.rule || ifnull(' in role ' || a.role, '')
-	|| ifnull(' for ' || a.subject, '') || ifnull(' in ' || a.scope, '') || ifnull(' up to ' || a.severity, '') AS name `
+	|| ifnull(' for ' || a.subject, '') || ifnull(' in ' || a.scope, '')
+	|| ifnull(' up to ' || a.severity, '') AS name `
 
 // StaleAcceptances describes the entries under accept: that apply to a component and have expired,
 // or match no finding of that release.
@@ -38,7 +39,8 @@ func StaleAcceptances(ctx context.Context, db *sql.DB, of Release) ([]string, er
 
 // coveredQuery selects what each entry that leaves scope or severity open covers, in a release and its predecessor.
 const coveredQuery = `WITH entries AS MATERIALIZED (
-		SELECT *, row_number() OVER () AS number FROM acceptances WHERE NOT expired AND (scope IS NULL OR severity IS NULL))
+		SELECT *, row_number() OVER () AS number
+		FROM acceptances WHERE NOT expired AND (scope IS NULL OR severity IS NULL))
 	SELECT number,` + acceptanceName + `, a.scope IS NULL AS anyscope, a.severity IS NULL AS anyseverity,
 		f.tag = ?2 AS later, f.is_new AS isnew, f.severity_rank AS rank, f.scopes, f.message
 	FROM entries a CROSS JOIN findings f
@@ -72,7 +74,8 @@ func WidenedAcceptances(ctx context.Context, db *sql.DB, of Release) (warnings [
 		if i := slices.IndexFunc(entry, isWider); i >= 0 {
 			warnings = append(warnings, fmt.Sprintf(
 				"%s now covers more: %s (%s); to hold it to what it covered, add `scope: %s` and `severity: %s`",
-				entry[i].Name, entry[i].Message, Severities[entry[i].Rank], scope.Of(scopes), Severities[before[0].Rank]))
+				entry[i].Name, entry[i].Message, Severities[entry[i].Rank], scope.Of(scopes),
+				Severities[before[0].Rank]))
 		}
 	}
 	return warnings, r.err

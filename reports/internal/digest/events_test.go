@@ -21,7 +21,7 @@ func TestDescribesEventsThatHaveNoDiff(t *testing.T) {
 		{Event{Event: Moved, Kind: "chart"}, Republished, "what that changed is not known: not stored"},
 	} {
 		e := c.event
-		if err := e.describe(t.Context(), nil, failing, nil); err != nil || e.Event != c.kind || e.Note != c.note {
+		if err := e.describe(t.Context(), nil, failing, nil, nil); err != nil || e.Event != c.kind || e.Note != c.note {
 			t.Errorf("%+v: got %s (%s), %v; want %s (%s)", c.event, e.Event, e.Note, err, c.kind, c.note)
 		}
 	}

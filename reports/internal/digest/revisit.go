@@ -35,7 +35,7 @@ func (d *Digest) addRevisits(ctx context.Context, histories map[string]history, 
 }
 
 // compareWithTold holds the event's release against what has been told of another, or of itself.
-func (e *Event) compareWithTold(ctx context.Context, compare Comparer, told *release) error {
+func (e *Event) compareWithTold(ctx context.Context, compare Comparer, told *knownRelease) error {
 	if err := e.compare(ctx, compare, told.name(), e.Tag); err != nil {
 		return err
 	}

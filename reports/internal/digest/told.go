@@ -16,8 +16,8 @@ const (
 	gone   = "gone"
 )
 
-// release is one that a component has now, or had at the last digest.
-type release struct {
+// knownRelease is one that a component has now, or had at the last digest.
+type knownRelease struct {
 	Component, Tag, Kind, Family, Previous string
 	Seq                                    int
 	Latest, Prerelease                     bool
@@ -29,7 +29,7 @@ type release struct {
 }
 
 // history is one component's releases in order, after those that are gone.
-type history []release
+type history []knownRelease
 
 const historyQuery = `
 SELECT component, tag, kind, family, ifnull(previous, '') AS previous, seq, r.latest, prerelease,
@@ -40,7 +40,7 @@ SELECT component, tag, '', '', '', 0, 0, 0, state, revision, latest FROM told_re
 ORDER BY component, seq`
 
 func loadHistories(ctx context.Context, db *sql.DB, events []Event) (map[string]history, error) {
-	var releases []release
+	var releases []knownRelease
 	if err := ledger.Select(ctx, db, &releases, historyQuery); err != nil {
 		return nil, err
 	}
@@ -61,33 +61,35 @@ func loadHistories(ctx context.Context, db *sql.DB, events []Event) (map[string]
 }
 
 // name is how a Comparer calls what has been told of the release.
-func (r *release) name() string {
+func (r *knownRelease) name() string {
 	if r.State == "" {
 		return r.Tag
 	}
 	return r.Tag + "~told"
 }
 
-func (h history) first(fits func(release) bool) *release {
+func (h history) first(fits func(knownRelease) bool) *knownRelease {
 	if i := slices.IndexFunc(h, fits); i >= 0 {
 		return &h[i]
 	}
 	return nil
 }
 
-func (h history) find(tag string) *release {
-	return h.first(func(r release) bool { return r.Tag == tag })
+func (h history) find(tag string) *knownRelease {
+	return h.first(func(r knownRelease) bool { return r.Tag == tag })
 }
 
-func (h history) latest() *release { return h.first(func(r release) bool { return r.Latest }) }
+func (h history) latest() *knownRelease {
+	return h.first(func(r knownRelease) bool { return r.Latest })
+}
 
 // lastTold returns the release that was the latest at the last digest, or nil.
-func (h history) lastTold() *release {
-	return h.first(func(r release) bool { return r.WasLatest || r.baseline })
+func (h history) lastTold() *knownRelease {
+	return h.first(func(r knownRelease) bool { return r.WasLatest || r.baseline })
 }
 
 // firstNew follows the latest release back through those that are new, and returns the earliest of them, or nil.
-func (h history) firstNew() (first *release) {
+func (h history) firstNew() (first *knownRelease) {
 	for r := h.latest(); r != nil && r.added; r = h.nearest(r) {
 		first = r
 	}
@@ -95,7 +97,7 @@ func (h history) firstNew() (first *release) {
 }
 
 // baseOf returns the release that a new one is held against in place of its predecessor, or nil.
-func (h history) baseOf(tag string) *release {
+func (h history) baseOf(tag string) *knownRelease {
 	r, last := h.find(tag), h.lastTold()
 	if r == nil {
 		return nil
@@ -111,16 +113,16 @@ func (h history) baseOf(tag string) *release {
 
 // nearest returns the release that has been told, or is told now, and stands next to a new one. Unlike a predecessor,
 // it does not depend on dates.
-func (h history) nearest(r *release) *release {
+func (h history) nearest(r *knownRelease) *knownRelease {
 	backward := slices.Clone(h)
 	slices.Reverse(backward)
-	inFamily := func(other release) bool { return other.State != gone && other.Family == r.Family }
-	isBelow := func(other release) bool { return inFamily(other) && other.Seq < r.Seq }
+	inFamily := func(other knownRelease) bool { return other.State != gone && other.Family == r.Family }
+	isBelow := func(other knownRelease) bool { return inFamily(other) && other.Seq < r.Seq }
 	found := cmp.Or(
-		backward.first(func(other release) bool { return isBelow(other) && !other.Prerelease }),
+		backward.first(func(other knownRelease) bool { return isBelow(other) && !other.Prerelease }),
 		h.find(r.Previous),
 		backward.first(isBelow),
-		h.first(func(other release) bool { return inFamily(other) && !other.added }),
+		h.first(func(other knownRelease) bool { return inFamily(other) && !other.added }),
 		h.lastTold())
 	if found == nil {
 		return nil
@@ -129,7 +131,7 @@ func (h history) nearest(r *release) *release {
 }
 
 // revisit is a release that may hold more than its events tell, with the told one that shows it.
-type revisit struct{ release, told *release }
+type revisit struct{ release, told *knownRelease }
 
 // revisits returns the latest release, unless new releases alone lead to it from the last one told. Each other new
 // release follows whose predecessor was read again, since their diff cannot show what was found in both.
