@@ -60,3 +60,24 @@ func TestARegroupingIsNoChange(t *testing.T) {
 		t.Errorf("the review is:\n%s", got)
 	}
 }
+
+func TestTheVerbThatCompletesACombinationIsNew(t *testing.T) {
+	t.Parallel()
+	synced(t, agentWith("get,update secrets"), agentWith("get,update,create secrets")).
+		expect("SELECT rule FROM findings WHERE is_new", "combo-token-secret")
+}
+
+func TestAnUnknownRoleForEveryoneIsNewInAWiderScope(t *testing.T) {
+	t.Parallel()
+	binding := func(kind, metadata string) string {
+		return "---\napiVersion: rbac.authorization.k8s.io/v1\nkind: " + kind + "\nmetadata: {" + metadata + "}\n" +
+			"roleRef: {kind: ClusterRole, name: elsewhere}\nsubjects: [{kind: Group, name: 'system:authenticated'}]\n"
+	}
+	inOps, everywhere := binding("RoleBinding", "name: a, namespace: ops"), binding("ClusterRoleBinding", "name: b")
+	releases := []string{inOps, inOps + binding("RoleBinding", "name: c, namespace: lab"), everywhere, inOps}
+	for i := range releases {
+		releases[i] = roleFile + clusterRole("reader", "get pods") + releases[i]
+	}
+	synced(t, releases...).expect(`SELECT tag, in_namespace FROM findings WHERE is_new AND rule = 'subject-authenticated' ORDER BY 1`,
+		"v2.0.0|lab", "v3.0.0|-")
+}

@@ -114,7 +114,11 @@ func (n news) judgeAgainst(f finding.Instance, w *wiring, was, anywhere []findin
 	}
 	if len(f.Evidence) == 0 {
 		found.Doubt = cmp.Or(f.Doubt, n.doubtFinding(f))
-		return found, worse && !n.onlyNarrows(f)
+		if b := n.widerBinding(f, w); b != nil && !worse {
+			found.Binding, found.At, worse = b, b.At, true
+			found.Message = strings.Replace(f.Message, f.Binding.Kind+" "+f.Binding.Name, b.Kind+" "+b.Name, 1)
+		}
+		return found, worse && !n.onlyNarrows(found.Instance)
 	}
 	for _, certain := range []bool{true, false} {
 		for _, evidence := range f.Evidence {
@@ -144,11 +148,37 @@ func (n news) tell(f finding.Instance, evidence finding.Evidence, reach *rbac.Se
 	return NewFinding{Instance: f, ByBinding: true}
 }
 
+// isAboutHolder reports whether a finding is about who is bound to a role, and not about what the role grants.
+func isAboutHolder(f finding.Instance) bool {
+	return f.Binding != nil && (strings.HasPrefix(f.Rule, "bound-") || strings.HasPrefix(f.Rule, "subject-"))
+}
+
+// widerBinding returns a binding that gives such a finding's role to its subject in a place where it did not have it.
+// Where the role is unknown, nothing else tells of that.
+func (n news) widerBinding(f finding.Instance, w *wiring) *access.Binding {
+	if !isAboutHolder(f) {
+		return nil
+	}
+	for _, b := range n.wirings[f.Binding.Install].bindings[f.Binding.Subject] {
+		named := b
+		if w == n.merged {
+			named = b.Merged
+		}
+		covers := func(other *access.Binding) bool {
+			inScope := other.Namespace == "" || w.sameScope(named.Subject, named.Namespace, other.Namespace)
+			return inScope && n.sameRole(named.Owner, named.Role, other.Owner, other.Role)
+		}
+		if b.Role == f.Binding.Role && n.bound[b.Merged] && !slices.ContainsFunc(w.boundThere(named.Subject), covers) {
+			return b
+		}
+	}
+	return nil
+}
+
 // onlyNarrows reports whether a finding about who is bound to what follows from a binding that gives its subject nothing
 // new, in a release that takes something away from it. Leaving cluster-admin for edit is such a change.
 func (n news) onlyNarrows(f finding.Instance) bool {
-	isAboutHolder := strings.HasPrefix(f.Rule, "bound-") || strings.HasPrefix(f.Rule, "subject-")
-	if !isAboutHolder || f.Binding == nil || !n.losers[f.Subject] {
+	if !isAboutHolder(f) || !n.losers[f.Subject] {
 		return false
 	}
 	grants := slices.ContainsFunc(n.wirings[f.Install].holdings[f.InstalledSubject], func(h access.Holding) bool {
@@ -199,7 +229,9 @@ func (n news) newReach(f finding.Instance, evidence finding.Evidence, w *wiring,
 	gained := n.gained(f, evidence)
 	return gained.Common(evidence.Grants).Filter(func(p rbac.Permission) bool {
 		hadOtherVerb := func(other rbac.Grant) bool { return reaches(other.Permission, p) && !gained.Has(other.Permission) }
-		return !slices.ContainsFunc(evidence.Grants.Grants(), hadOtherVerb) && !w.reached(evidence, p, was)
+		// With no earlier finding, the other verb is the old half of a combination.
+		isOneMoreVerb := len(was) > 0 && slices.ContainsFunc(evidence.Grants.Grants(), hadOtherVerb)
+		return !isOneMoreVerb && !w.reached(evidence, p, was)
 	})
 }
 

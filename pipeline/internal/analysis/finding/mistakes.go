@@ -99,8 +99,16 @@ func DriftDetail(d drift.Drift) string {
 
 // DriftMessage words the drift of a role.
 func DriftMessage(role rbac.Ref, d drift.Drift) string {
-	return fmt.Sprintf("%s %s has %s in %s (%s) but not in %s (%s)", role.Kind, role.Name, spellSome(d.Set),
-		d.Present.Source.Name, d.Present.Source.Channel, d.Absent.Source.Name, d.Absent.Source.Channel)
+	return fmt.Sprintf("%s %s has %s in %s but not in %s", role.Kind, role.Name, spellSome(d.Set),
+		spellSource(d.Present.Source), spellSource(d.Absent.Source))
+}
+
+// spellSource spares readers the name of a generator run, which is no path.
+func spellSource(s *rbac.Source) string {
+	if s.Channel.Generator {
+		return "the " + s.Channel.Name
+	}
+	return fmt.Sprintf("%s (%s)", s.Name, s.Channel)
 }
 
 // spellSome names a set's first permission and counts the rest.
