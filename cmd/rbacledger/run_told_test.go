@@ -190,7 +190,7 @@ func TestAnUpgradeReplaysNoHistory(t *testing.T) {
 	t.Parallel()
 	demo := newWorkspace(t)
 	demo.ok("demo", "--dir", filepath.Join(demo.dir, "demo"))
-	for told, want := range map[bool]string{false: "rbacledger: 2 baselines\n", true: "rbacledger: nothing new in 2 components\n"} {
+	for _, told := range []bool{false, true} {
 		w := newWorkspace(t)
 		w.config = filepath.Join(demo.dir, "demo", "rbacledger.yaml")
 		must(t, os.WriteFile(w.db, gunzip(t, "testdata/format-1.db.gz"), 0o644))
@@ -198,7 +198,12 @@ func TestAnUpgradeReplaysNoHistory(t *testing.T) {
 		must(t, err)
 		_, err = old.ExecContext(t.Context(), "UPDATE _event SET reported = ?", told)
 		must(t, errors.Join(err, old.Close()))
-		contains(t, w.ok("run", "--fail-on", "info", "--fail-on-gaps"), want)
+		// An edit of the demo since then shows as moved tags, which is true.
+		digest := w.ok("run", "--fail-on", "info", "--fail-on-gaps")
+		lacksAll(t, digest, "New findings", "New releases", "Revisited", " gains ")
+		if strings.Contains(digest, "2 baselines") == told {
+			t.Errorf("told is %t, and the digest:\n%s", told, digest)
+		}
 		w.expect("SELECT count(*) = (SELECT count(*) FROM releases) FROM told_releases WHERE state = 'same'", "1")
 		w.quietNight()
 	}
