@@ -27,7 +27,7 @@ func (c topChart) sources(
 			Values:      []string{profile.Values},
 			APIVersions: profile.APIVersions,
 			KubeVersion: profile.KubeVersion,
-			FindOptions: profile.Name == "",
+			FindOptions: profile.Name == "" && profile.Values == "",
 		}
 		if c.Name == "" {
 			s.Folder = c.name
