@@ -49,7 +49,7 @@ func TestCases(t *testing.T) {
 			"SELECT kind, namespace, path FROM declarations": {"Role|oven|deploy/rbac.yaml"},
 		},
 		"helm-capabilities": {
-			allPermissions: {"beacon|get pods"},
+			allPermissions: {"beacon|get deployments.apps", "beacon|get pods"},
 			"SELECT DISTINCT kind FROM source_notes WHERE note LIKE '%cluster%'": {"assumed"},
 		},
 		"kustomize-helmcharts": {allPermissions: {"lantern|list secrets", "wick|get pods"}, allGaps: nil},
