@@ -75,6 +75,14 @@ func TestOptionBesideAChangedRoleRef(t *testing.T) {
 		"roleref-changed|on", "secrets-list|vault=true")
 }
 
+func TestOptionWithAnAccountOfItsOwn(t *testing.T) {
+	t.Parallel()
+	w := synced(t, optionChart("", "")+"-- chart/templates/agent.yaml --\n"+
+		behind(".Values.agent", clusterRole("agent", "get secrets")+boundTo("agent", "helper")))
+	w.expect(`SELECT setting, subject, resource FROM options WHERE NOT narrows`, "agent=true|helper|secrets")
+	w.expect(`SELECT rule FROM findings WHERE setting IS NOT NULL`, "secrets-get")
+}
+
 func TestForcedOptionIsUncertain(t *testing.T) {
 	t.Parallel()
 	w := synced(t, optionChart("", ""), optionChart("", behind(`.Capabilities.APIVersions.Has "x/v1"`, secretsRule)))

@@ -16,7 +16,7 @@ type Option struct {
 	Confirmed bool `json:",omitempty"`
 	// Forced says that no values were found for some condition, so that it was rewritten.
 	Forced bool `json:",omitempty"`
-	// Objects has the roles and bindings that are new or differ, and Without those of the defaults that are gone or differ.
+	// Objects has the roles and bindings that are new or differ, and Without the defaults that are gone or differ.
 	Objects
 	Without []Ref `json:",omitempty"`
 }

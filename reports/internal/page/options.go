@@ -29,7 +29,8 @@ func (p *page) writeOptions() {
 			}
 			targets := list.Distinct(same, func(g diff.OptionGrant) string { return codeCell(g.Target()) })
 			adds := table.MarkdownCell(strings.Join(g.Verbs, ", ")) + " on " + strings.Join(targets, ", ")
-			rows = append(rows, []string{setting, holder, scope(g.InNamespace, codeCell), adds, p.source(g.Place, codeCell)})
+			where := scope(g.InNamespace, codeCell)
+			rows = append(rows, []string{setting, holder, where, adds, p.source(g.Place, codeCell)})
 		}
 		if o.Narrowed > 0 && p.options.Role == "" {
 			narrows := "nothing: it limits " + ledger.Count(o.Narrowed, "permission") + " to a namespace"

@@ -14,6 +14,9 @@ import (
 
 const forcedDoubt = "no values were found that meet its condition"
 
+// needWholeRelease are the rules that look at accounts, code or other installs, which a variant does not have.
+var needWholeRelease = []string{"dangling-subject", "likely-missing", "cannot-grant"}
+
 // rate returns the findings that follow from a variant's own grants, one level lower than if the setting were on.
 func (v *variant) rate(book *risk.Book, own []Grant, known []finding.Finding) []finding.Finding {
 	if !slices.ContainsFunc(own, func(g Grant) bool { return !g.Narrows }) {
@@ -22,8 +25,12 @@ func (v *variant) rate(book *risk.Book, own []Grant, known []finding.Finding) []
 	install := own[0].Install
 	var findings []finding.Finding
 	for _, f := range finding.Find(book, v.surface, v.access, nil) {
+		if slices.Contains(needWholeRelease, f.Rule) {
+			continue
+		}
 		for _, found := range f.Instances {
-			if !slices.Contains(found.Installs, v.install) || !followsFrom(found, own) || isKnown(found, install, known) {
+			isOwn := slices.Contains(found.Installs, v.install) && followsFrom(found, own)
+			if !isOwn || isKnown(found, install, known) {
 				continue
 			}
 			found.Setting, found.Severity = v.option.String(), found.Severity.Lower()
@@ -56,7 +63,8 @@ func (g Grant) Supports(found finding.Instance, part *rbac.Set) bool {
 		return g.Role == found.InstalledRole
 	}
 	return slices.ContainsFunc(found.Evidence, func(e finding.Evidence) bool {
-		same := e.Binding == nil && g.Role == found.InstalledRole || e.Binding != nil && e.Binding.Namespace == g.Namespace
+		same := e.Binding == nil && g.Role == found.InstalledRole ||
+			e.Binding != nil && e.Binding.Namespace == g.Namespace
 		return same && e.Grants.Shared(part) > 0
 	})
 }

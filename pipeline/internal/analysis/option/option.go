@@ -69,7 +69,8 @@ func Find(
 func resolve(s *roles.Surface, source *rbac.Source, o *rbac.Option) *variant {
 	chart := *source
 	chart.Objects, chart.Options = o.AppliedTo(source.Objects), nil
-	inv := &rbac.Inventory{Sources: []rbac.Source{chart}, ClusterScoped: s.ClusterScoped, CountsExamples: s.CountsExamples}
+	inv := &rbac.Inventory{Sources: []rbac.Source{chart}, ClusterScoped: s.ClusterScoped,
+		CountsExamples: s.CountsExamples}
 	for i := range s.Sources {
 		if other := &s.Sources[i]; other != source && other.Profile == "" && lendsRole(other, &chart) {
 			inv.Sources = append(inv.Sources, *other)

@@ -132,7 +132,8 @@ func (e *explorer) smallest() []*trial {
 func (e *explorer) notes() []rbac.Note {
 	var notes []rbac.Note
 	note := func(kind rbac.NoteKind, at solve.Place, text string) {
-		notes = append(notes, rbac.Note{Kind: kind, Text: text, At: rbac.Location{Path: at.File, Line: e.solver.Line(at)}})
+		place := rbac.Location{Path: at.File, Line: e.solver.Line(at)}
+		notes = append(notes, rbac.Note{Kind: kind, Text: text, At: place})
 	}
 	for _, w := range e.solver.Wholesale {
 		if w.Objects {

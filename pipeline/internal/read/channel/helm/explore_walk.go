@@ -86,7 +86,8 @@ func (e *explorer) subchartsOf(u *loadedChart) []subchart {
 		for _, d := range u.chart.Metadata.Dependencies {
 			if d.Name == c.Name() {
 				condition, _, _ := strings.Cut(d.Condition, ",")
-				all = append(all, subchart{loaded, cmp.Or(d.Alias, d.Name), strings.TrimSpace(condition), cmp.Or(d.Tags...)})
+				name := cmp.Or(d.Alias, d.Name)
+				all = append(all, subchart{loaded, name, strings.TrimSpace(condition), cmp.Or(d.Tags...)})
 			}
 		}
 		if len(all) == before {

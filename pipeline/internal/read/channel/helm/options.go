@@ -49,7 +49,9 @@ func (l listing) addOptions(
 	} else if err != nil {
 		return err
 	}
-	inRepository := func(at rbac.Location) rbac.Location { return rbac.Location{Path: l.pathOf(at.Path), Line: at.Line} }
+	inRepository := func(at rbac.Location) rbac.Location {
+		return rbac.Location{Path: l.pathOf(at.Path), Line: at.Line}
+	}
 	for _, option := range found.Options {
 		option.Objects = withoutExcluded(release, option.Relocated(inRepository))
 		source.Options = append(source.Options, option)
