@@ -107,10 +107,10 @@ func (c *Chart) answerCall(t *term, p predicate, want bool) ways {
 		return c.some(t.args, p, want)
 	}
 	// The other functions give a boolean, which may have been printed.
-	switch {
-	case p == truthy || p == predicate{equals, "true"}:
+	switch p {
+	case truthy, predicate{equals, "true"}:
 		return c.answerBoolean(t, want)
-	case p == predicate{equals, "false"}:
+	case predicate{equals, "false"}:
 		return c.answerBoolean(t, !want)
 	}
 	return assumed
