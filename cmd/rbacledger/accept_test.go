@@ -8,9 +8,9 @@ import (
 	"time"
 )
 
-// boundIn is a role that the account operator has in these namespaces, where "" is the cluster.
-func boundIn(rule string, namespaces ...string) string {
-	text := "-- rbac.yaml --\n" + clusterRole("manager", rule)
+// boundIn lets the account operator list secrets in these namespaces, where "" is the cluster.
+func boundIn(namespaces ...string) string {
+	text := "-- rbac.yaml --\n" + clusterRole("manager", "list secrets")
 	for _, namespace := range namespaces {
 		binding := boundTo("manager", "operator")
 		if namespace != "" {
@@ -46,7 +46,7 @@ func TestAPinnedAcceptanceCoversNoMore(t *testing.T) {
 		{"severity: high", []string{"ops"}, 0},
 		{"severity: high", []string{""}, exitGate},
 	} {
-		r.write(boundIn("list secrets", c.namespaces...))
+		r.write(boundIn(c.namespaces...))
 		w.configure("accept: [{rule: secrets-list, reason: Reviewed., " + c.pins + "}]\n")
 		got := w.run("check", r.dir, "--fail-on", "medium")
 		if got.code != c.code || strings.Contains(got.stderr, "is unused") != (c.code != 0) {
@@ -62,21 +62,21 @@ func TestAPinnedAcceptanceCoversNoMore(t *testing.T) {
 func TestAnUnpinnedAcceptanceWarnsWhenItCoversMore(t *testing.T) {
 	t.Parallel()
 	w, r := nightly(t, "accept: [{rule: secrets-list, reason: Reviewed.}]\n")
-	r.release("v1.1.0", boundIn("list secrets", "ops"))
+	r.release("v1.1.0", boundIn("ops"))
 	lacksAll(t, w.ok("run", "--fail-on", "high"), "covers more")
 	const warning = "warning: the acceptance of secrets-list now covers more: ServiceAccount operator can list secrets"
-	r.write(boundIn("list secrets", "ops", "web"))
+	r.write(boundIn("ops", "web"))
 	contains(t, w.exits(0, "check", r.dir, "--fail-on", "high").stderr, warning, "add `scope: namespace ops` and `severity: ")
-	r.release("v1.2.0", boundIn("list secrets", ""))
+	r.release("v1.2.0", boundIn(""))
 	contains(t, w.ok("run", "--fail-on", "high"), warning+" cluster-wide", "(critical); to hold it")
 	contains(t, w.exits(0, "diff", "app", "--fail-on", "high").stderr, warning)
-	r.write(boundIn("list secrets", "web"))
+	r.write(boundIn("web"))
 	lacksAll(t, w.exits(0, "check", r.dir, "--fail-on", "high").stderr, "covers more")
 }
 
 func TestFormatAcceptCanBeAppended(t *testing.T) {
 	t.Parallel()
-	w := synced(t, manager("create pods/exec"), boundIn("list secrets", "ops"))
+	w := synced(t, manager("create pods/exec"), boundIn("ops"))
 	r := w.repos[0]
 	contains(t, w.ok("diff", "app@v1.0.0", "--format", "accept"), "rule: pods-exec")
 	block := w.exits(exitGate, "diff", "app", "--format", "accept", "--fail-on", "medium").stdout
@@ -88,7 +88,7 @@ func TestFormatAcceptCanBeAppended(t *testing.T) {
 	}
 
 	odd := clusterRole(`"a: \"b\" #\e\nc"`, "* * *") + clusterRole(`"null"`, "list secrets")
-	r.write(boundIn("list secrets", "ops", "") + odd)
+	r.write(boundIn("ops", "") + odd)
 	block = w.exits(exitGate, "check", r.dir, "--format", "accept", "--fail-on", "high").stdout
 	lacksAll(t, block, "\x1b")
 	w.appendConfig(block)
