@@ -34,6 +34,23 @@ func TestCheckTakesTheReleaseThatBranchedLast(t *testing.T) {
 	}
 }
 
+func TestCheckTakesAReleaseThatBranchedAtHead(t *testing.T) {
+	t.Parallel()
+	r := newWorkspace(t).repo("app")
+	r.release("v1.0.0", manager("get pods"))
+	r.commit("Work", manager("list secrets"))
+	r.git("checkout", "-q", "-b", "release-1.1")
+	r.release("v1.1.0", manager("list secrets"))
+	r.commit("Mend", manager("get pods"))
+	r.release("v1.1.1", manager("list secrets"))
+	r.git("checkout", "-q", "main")
+	contains(t, checkIn(t, 0, r.dir, "--fail-on", "info").stdout, "app v1.1.1 → work tree: no change\n")
+	for _, start := range []string{"v1.1.0", "v1.1.1~1"} {
+		r.git("checkout", "-q", "--detach", start)
+		contains(t, checkIn(t, 0, r.dir).stdout, "app v1.1.0 → work tree")
+	}
+}
+
 func TestCheckShowsWhatTheConfigsChangeHides(t *testing.T) {
 	t.Parallel()
 	const component = "-- rbacledger.yaml --\ncomponents:\n  - name: app\n    repo: .\n"

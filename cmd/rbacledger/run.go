@@ -90,7 +90,7 @@ func (a *app) run(ctx context.Context, o runOptions) error {
 }
 
 // deliver takes the steps after the sync. A failed gate is stored with the digest until the last of them, so that a
-// kill passes it on to the next run.
+// kill passes it on to the next run with a gate.
 func (a *app) deliver(ctx context.Context, o runOptions, digest *reports.Digest, p publisher, syncErr error) error {
 	const what = "the digest"
 	inherited, inheritedErr := p.ledger.GateFailures(ctx)
@@ -106,7 +106,8 @@ func (a *app) deliver(ctx context.Context, o runOptions, digest *reports.Digest,
 	if ctx.Err() != nil {
 		return errors.Join(err, ctx.Err())
 	}
-	if gateErr != nil || len(inherited) > 0 {
+	// A run without a gate cannot exit 3, so it leaves what is owed to one that can.
+	if gateErr != nil || o.gate.requested() && len(inherited) > 0 {
 		return errors.Join(err, p.ledger.ClearGateFailures(ctx))
 	}
 	return err

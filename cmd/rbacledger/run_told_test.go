@@ -96,7 +96,6 @@ func TestRunHoldsANewReleaseAgainstTheNearestOneTold(t *testing.T) {
 		"the next candidate": {"v1.0.0-rc.1", "v1.0.0-rc.2", nil},
 		"the first stable":   {"v1.0.0-rc.1", "v1.0.0", nil},
 		"a changed prefix":   {"v1.0.0", "app-v1.1.0", nil},
-		"a lower version":    {"v1.0.0", "v0.9.0", nil},
 		"a deleted tag":      {"v1.0.0", "v1.0.1", func(r *repo) { r.git("tag", "-d", "v1.0.0") }},
 		"an earlier date":    {"v1.0.0", "v1.1.0", func(r *repo) { r.clock = r.clock.AddDate(0, 0, -9) }},
 	} {
@@ -168,6 +167,7 @@ func TestRunInheritsTheGateOfOneThatWasCutShort(t *testing.T) {
 			t.Fatalf("%+v", got)
 		}
 	}
+	w.ok("run")
 	got := w.exits(exitGate, "run", "--fail-on", "high")
 	contains(t, got.stdout, "nothing new")
 	contains(t, got.stderr, "the gate failed in a run that was cut short: the digest of 2", "1 new finding rated high or above")

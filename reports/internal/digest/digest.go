@@ -83,6 +83,8 @@ type Event struct {
 	Widened []string `json:"widened_acceptances,omitempty" db:"-"`
 
 	limit diff.Limit
+	// older marks a new release from before all that was told.
+	older bool
 	// from is what the command diff calls the earlier side, if that is not the predecessor.
 	from string
 	// gains are the changes of a revisited release that no other event has.

@@ -44,6 +44,11 @@ func (d *Digest) addEvents(ctx context.Context, db *sql.DB, o Options) error {
 		if err := e.describe(ctx, db, o.Compare, events[i+1:], histories[e.Component]); err != nil {
 			return err
 		}
+		if e.Event == Added {
+			if err := e.dropPrereleased(ctx, o.Compare, histories[e.Component]); err != nil {
+				return err
+			}
+		}
 		if e.Kind == "branch" && e.Event == Moved && e.Diff != nil && e.Diff.Empty() {
 			continue // branches move all the time
 		}
@@ -116,7 +121,9 @@ func (e *Event) describe(ctx context.Context, db *sql.DB, compare Comparer, late
 		return err
 	}
 	e.applyLimit()
-	if e.Event == Baseline {
+	r := h.find(e.Tag)
+	e.older = r != nil && r.older
+	if e.Event == Baseline || e.older {
 		e.Diff = &diff.Diff{To: e.Diff.To}
 	}
 	if e.Diff.From == nil {

@@ -23,6 +23,9 @@ func (d *Digest) addRevisits(ctx context.Context, histories map[string]history, 
 				d.Events = append(d.Events, e)
 				continue
 			}
+			if err := e.dropPrereleased(ctx, o.Compare, histories[component]); err != nil {
+				return err
+			}
 			e.gains = list.Filter(e.grants(e.Diff.Outline()), func(l line) bool { return l.gain })
 			e.dropRepeats(d.Events)
 			if len(e.Diff.Findings)+len(e.Diff.Gaps) > 0 || r.told.State == reread && len(e.gains) > 0 {

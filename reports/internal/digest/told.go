@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
 )
 
 // The states of the view told_releases. A release that no digest has covered has none.
@@ -21,11 +22,16 @@ type knownRelease struct {
 	Component, Tag, Kind, Family, Previous string
 	Seq                                    int
 	Latest, Prerelease                     bool
+	ReleasedAt                             string
+	// HasEvent marks one that a digest tells or has told of by name.
+	HasEvent bool
 	// State, ToldRevision and WasLatest are its row in told_releases.
 	State, ToldRevision string
 	WasLatest           bool
 	// added marks one that this digest tells of as new, and baseline the one that it summarises.
 	added, baseline bool
+	// older marks a new one from before all that was told. It is summarised, and no other is held against it.
+	older bool
 }
 
 // history is one component's releases in order, after those that are gone.
@@ -33,10 +39,12 @@ type history []knownRelease
 
 const historyQuery = `
 SELECT component, tag, kind, family, ifnull(previous, '') AS previous, seq, r.latest, prerelease,
-  ifnull(state, '') AS state, ifnull(revision, '') AS toldrevision, ifnull(t.latest, 0) AS waslatest
+  ifnull(state, '') AS state, ifnull(revision, '') AS toldrevision, ifnull(t.latest, 0) AS waslatest,
+  ifnull(released_at, '') AS releasedat,
+  (component, tag) IN (SELECT component, tag FROM events WHERE event IN ('added', 'baseline')) AS hasevent
 FROM releases r LEFT JOIN told_releases t USING (component, tag)
 UNION ALL
-SELECT component, tag, '', '', '', 0, 0, 0, state, revision, latest FROM told_releases WHERE state = 'gone'
+SELECT component, tag, '', '', '', 0, 0, 0, state, revision, latest, '', 0 FROM told_releases WHERE state = 'gone'
 ORDER BY component, seq`
 
 func loadHistories(ctx context.Context, db *sql.DB, events []Event) (map[string]history, error) {
@@ -57,7 +65,26 @@ func loadHistories(ctx context.Context, db *sql.DB, events []Event) (map[string]
 			r.baseline = true
 		}
 	}
+	for _, h := range histories {
+		for i := range h {
+			h[i].older = h.isOlder(h[i])
+		}
+	}
 	return histories, nil
+}
+
+// isOlder reports whether a new release lies below all that was told: by version in its family, or by date if nothing
+// was told of that. It is false if a release is gone, since the new one may take that one's place.
+func (h history) isOlder(r knownRelease) bool {
+	told := list.Filter(h, func(other knownRelease) bool { return !other.added && other.Kind != "branch" })
+	isGone := func(other knownRelease) bool { return other.State == gone }
+	if !r.added || r.Latest || r.Kind == "branch" || len(told) == 0 || slices.ContainsFunc(told, isGone) {
+		return false
+	}
+	if i := slices.IndexFunc(told, func(other knownRelease) bool { return other.Family == r.Family }); i >= 0 {
+		return r.Seq < told[i].Seq
+	}
+	return !slices.ContainsFunc(told, func(other knownRelease) bool { return other.ReleasedAt <= r.ReleasedAt })
 }
 
 // name is how a Comparer calls what has been told of the release.
@@ -99,28 +126,35 @@ func (h history) firstNew() (first *knownRelease) {
 // baseOf returns the release that a new one is held against in place of its predecessor, or nil.
 func (h history) baseOf(tag string) *knownRelease {
 	r, last := h.find(tag), h.lastTold()
-	if r == nil {
+	if r == nil || r.older {
 		return nil
 	}
 	if r == h.firstNew() && last != nil && last.State == gone {
 		return last
 	}
-	if base := h.nearest(r); base != nil && base.Tag != r.Previous {
+	// Even the predecessor is returned if a release was passed over, so that what the two share is told once.
+	if base := h.nearest(r); base != nil && (base.Tag != r.Previous || slices.ContainsFunc(h, r.passesOver)) {
 		return base
 	}
 	return nil
 }
 
+// passesOver reports whether another new release is a backport that was made after this one.
+func (r *knownRelease) passesOver(other knownRelease) bool {
+	isBelow := other.Family == r.Family && other.Seq < r.Seq
+	return other.added && isBelow && other.ReleasedAt > r.ReleasedAt
+}
+
 // nearest returns the release that has been told, or is told now, and stands next to a new one. Unlike a predecessor,
-// it does not depend on dates.
+// one that has been told may have a later date.
 func (h history) nearest(r *knownRelease) *knownRelease {
-	backward := slices.Clone(h)
+	backward := history(list.Filter(h, func(other knownRelease) bool { return !other.older && !r.passesOver(other) }))
 	slices.Reverse(backward)
 	inFamily := func(other knownRelease) bool { return other.State != gone && other.Family == r.Family }
 	isBelow := func(other knownRelease) bool { return inFamily(other) && other.Seq < r.Seq }
 	found := cmp.Or(
 		backward.first(func(other knownRelease) bool { return isBelow(other) && !other.Prerelease }),
-		h.find(r.Previous),
+		backward.find(r.Previous),
 		backward.first(isBelow),
 		h.first(func(other knownRelease) bool { return inFamily(other) && !other.added }),
 		h.lastTold())
@@ -134,7 +168,8 @@ func (h history) nearest(r *knownRelease) *knownRelease {
 type revisit struct{ release, told *knownRelease }
 
 // revisits returns the latest release, unless new releases alone lead to it from the last one told. Each other new
-// release follows whose predecessor was read again, since their diff cannot show what was found in both.
+// release follows whose predecessor was read again, since their diff cannot show what was found in both. So does
+// a told prerelease of a coming version that was read again, since that version will not tell what it holds.
 func (h history) revisits() (all []revisit) {
 	latest, last, first := h.latest(), h.lastTold(), h.firstNew()
 	if latest != nil && last != nil && !last.baseline {
@@ -145,7 +180,10 @@ func (h history) revisits() (all []revisit) {
 		}
 	}
 	for i, r := range h {
-		if !r.added || r.Latest && len(all) > 0 || h.baseOf(r.Tag) != nil {
+		if r.State == reread && r.isToldPrerelease() && latest != nil && r.Family == latest.Family && r.Seq > latest.Seq {
+			all = append(all, revisit{&h[i], &h[i]})
+		}
+		if !r.added || r.older || r.Latest && len(all) > 0 || h.baseOf(r.Tag) != nil {
 			continue
 		}
 		if previous := h.find(r.Previous); previous != nil && previous.State == reread {

@@ -204,7 +204,9 @@ func (e *Event) summaryText() string {
 	}
 	to := e.Diff.To
 	history := ledger.Count(e.Summary.Releases, "release") + " read"
-	if e.Event == Added {
+	if e.older {
+		history = "older than all that was told"
+	} else if e.Event == Added {
 		history = "no earlier release to compare it with"
 	}
 	return fmt.Sprintf("findings: %s; %s (%d wide), %s, %s; %s", cmp.Or(strings.Join(found, ", "), "none"),

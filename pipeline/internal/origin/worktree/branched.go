@@ -28,7 +28,8 @@ type fork struct {
 
 // lastBranched returns the index of the stable release that branched from a commit's history last, or -1. Of several
 // that branched at one commit it is the highest. None is lower than the highest that the commit descends from, and
-// none is of the commit's future: descended from it, or cut from the default branch after the commit left that.
+// none is of the commit's future: cut from the default branch after the commit left that, or descended from the commit
+// other than by a branch cut from the default branch right there.
 func (c *Checkout) lastBranched(ctx context.Context, start string, releases []release.Placed) (int, error) {
 	best, err := c.highestBelow(ctx, start, releases)
 	if err != nil || start == "" {
@@ -44,7 +45,8 @@ func (c *Checkout) lastBranched(ctx context.Context, start string, releases []re
 		return best, nil
 	}
 	a := ancestry{c, map[string]fork{}}
-	if err := a.survey(ctx, start); err != nil {
+	onDefault, err := a.survey(ctx, start)
+	if err != nil {
 		return -1, err
 	}
 	deepest := 1
@@ -52,7 +54,8 @@ func (c *Checkout) lastBranched(ctx context.Context, start string, releases []re
 		if err := a.walk(ctx, releases[i].Commit, func(inherited fork) fork { return inherited }); err != nil {
 			return -1, err
 		}
-		if at := a.forks[releases[i].Commit]; !at.ahead && at.depth >= deepest && at.depth < a.forks[start].depth {
+		at := a.forks[releases[i].Commit]
+		if !at.ahead && at.depth >= deepest && (onDefault || at.depth < a.forks[start].depth) {
 			best, deepest = i, at.depth
 		}
 		if releases[i].Commit == start {
@@ -62,17 +65,19 @@ func (c *Checkout) lastBranched(ctx context.Context, start string, releases []re
 	return best, nil
 }
 
-// survey gives the start's history its depths, and marks what the default branch has beyond it.
-func (a ancestry) survey(ctx context.Context, start string) error {
+// survey gives the start's history its depths, and marks what the default branch has beyond it. It reports whether
+// that branch contains the start.
+func (a ancestry) survey(ctx context.Context, start string) (onDefault bool, err error) {
 	if err := a.walk(ctx, start, func(inherited fork) fork { return fork{depth: inherited.depth + 1} }); err != nil {
-		return err
+		return false, err
 	}
 	for _, name := range defaultBranches {
 		if branch, err := a.repo.Resolve(name); err == nil {
-			return a.walk(ctx, branch.Object, func(fork) fork { return fork{ahead: true} })
+			err := a.walk(ctx, branch.Object, func(inherited fork) fork { return fork{inherited.depth, true} })
+			return a.forks[branch.Object].depth == a.forks[start].depth, err
 		}
 	}
-	return nil
+	return false, nil
 }
 
 // walk visits the unseen ancestors of a commit, parents first. mark gets the most that any parent has.

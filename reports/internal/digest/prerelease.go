@@ -1,0 +1,69 @@
+package digest
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rbacledger/rbacledger/reports/internal/diff"
+	"github.com/rbacledger/rbacledger/reports/internal/list"
+)
+
+var versionNumbers = regexp.MustCompile(`\d+(\.\d+)*`)
+
+// version returns the numbers that a release shares with its prereleases. 1.2 is 1.2.0.
+func (r *knownRelease) version() string {
+	numbers := versionNumbers.FindString(strings.TrimPrefix(r.Tag, r.Family))
+	for strings.HasSuffix(numbers, ".0") {
+		numbers = strings.TrimSuffix(numbers, ".0")
+	}
+	return numbers
+}
+
+// isToldPrerelease leaves out one that the first sync found, since no digest has listed its findings.
+func (r *knownRelease) isToldPrerelease() bool {
+	return r.Prerelease && r.Kind != "branch" && r.HasEvent && !r.older
+}
+
+// prereleasesOf returns the told prereleases that lead to a new release, highest first.
+func (h history) prereleasesOf(tag string) (found []knownRelease) {
+	r := h.find(tag)
+	if r == nil || !r.added || r.Kind == "branch" {
+		return nil
+	}
+	for _, other := range slices.Backward(h) {
+		if other.isToldPrerelease() && other.Family == r.Family && other.Seq < r.Seq && other.version() == r.version() {
+			found = append(found, other)
+		}
+	}
+	return found
+}
+
+// dropPrereleased keeps the findings of a new release that are also new beside each told prerelease of its version.
+// One that cannot be compared drops nothing.
+func (e *Event) dropPrereleased(ctx context.Context, compare Comparer, h history) error {
+	for _, prerelease := range h.prereleasesOf(e.Tag) {
+		if e.Diff == nil || len(e.Diff.Findings) == 0 {
+			break
+		}
+		since := Event{Component: e.Component, limit: e.limit}
+		if since.compare(ctx, compare, prerelease.name(), e.Tag) != nil {
+			continue
+		}
+		e.Diff.Findings = list.Filter(since.Diff.Findings, func(f diff.Finding) bool {
+			return slices.ContainsFunc(e.Diff.Findings, func(other diff.Finding) bool { return overlap(f, other) })
+		})
+		e.Diff.Findings = append([]diff.Finding{}, e.Diff.Findings...) // JSON has a list, even an empty one
+	}
+	return ctx.Err()
+}
+
+// overlap reports whether two comparisons with one release share a finding, however each has folded it.
+func overlap(a, b diff.Finding) bool {
+	if a.Rule == b.Rule && a.Role == b.Role && a.Account == b.Account && a.Detail == b.Detail {
+		return true
+	}
+	return slices.ContainsFunc(a.Implied, func(f diff.Finding) bool { return overlap(f, b) }) ||
+		slices.ContainsFunc(b.Implied, func(f diff.Finding) bool { return overlap(a, f) })
+}
