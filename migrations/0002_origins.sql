@@ -248,12 +248,14 @@ CREATE TABLE _gate_failure ( -- one that no run has exited with yet
 
 ALTER TABLE _release ADD COLUMN resolution TEXT NOT NULL DEFAULT ''; -- JSON: which references to try again
 
--- An acceptance can pin scope and severity.
+-- An acceptance can pin scope, severity, and the subject's kind and namespace.
 
 ALTER TABLE _acceptance ADD COLUMN scope TEXT;
 ALTER TABLE _acceptance ADD COLUMN namespaces TEXT; -- a JSON array, if the scope names any
 ALTER TABLE _acceptance ADD COLUMN severity TEXT;
 ALTER TABLE _acceptance ADD COLUMN rank INTEGER;
+ALTER TABLE _acceptance ADD COLUMN subject_kind TEXT;
+ALTER TABLE _acceptance ADD COLUMN subject_namespace TEXT;
 ALTER TABLE _finding ADD COLUMN scopes_id INTEGER REFERENCES _phrase; -- a JSON array of namespaces, and * for the cluster
 
 -- Options -----------------------------------------------------------------------

@@ -49,11 +49,16 @@ func TestAPinnedAcceptanceCoversNoMore(t *testing.T) {
 		r.write(boundIn(c.namespaces...))
 		w.configure("accept: [{rule: secrets-list, reason: Reviewed., " + c.pins + "}]\n")
 		got := w.run("check", r.dir, "--fail-on", "medium")
-		if got.code != c.code || strings.Contains(got.stderr, "is unused") != (c.code != 0) {
+		isUnused := c.namespaces[0] == "web"
+		if got.code != c.code || strings.Contains(got.stderr, "is unused") != isUnused ||
+			strings.Contains(got.stderr, "is outgrown") != (c.code != 0 && !isUnused) {
 			t.Errorf("%s, bound in %q: %+v", c.pins, c.namespaces, got)
 		}
 	}
-	for pin, want := range map[string]string{"scope: ops": "scope must be `cluster`", "severity: grave": "unknown severity"} {
+	for pin, want := range map[string]string{
+		"scope: ops": "scope must be `cluster`", "severity: grave": "unknown severity",
+		"subject_kind: Robot": "unknown subject_kind", "subject_kind: none, subject: a": "subject_kind: none cannot",
+	} {
 		w.configure("accept:\n- {rule: secrets-list, reason: Reviewed., " + pin + "}\n")
 		contains(t, w.exits(exitUsage, "check", r.dir).stderr, "rbacledger.yaml:6: "+want)
 	}
@@ -81,6 +86,7 @@ func TestFormatAcceptCanBeAppended(t *testing.T) {
 	contains(t, w.ok("diff", "app@v1.0.0", "--format", "accept"), "rule: pods-exec")
 	block := w.exits(exitGate, "diff", "app", "--format", "accept", "--fail-on", "medium").stdout
 	contains(t, block, "\naccept:\n  - rule: secrets-list\n    component: app\n    role: manager\n    subject: operator\n"+
+		"    subject_kind: ServiceAccount\n    subject_namespace: ops\n"+
 		"    scope: namespace ops\n    severity: ", fmt.Sprintf(`    reason: "%d-`, time.Now().Year()))
 	w.appendConfig(block)
 	if got := w.ok("diff", "app", "--format", "accept", "--fail-on", "info"); got != "" {
@@ -94,6 +100,56 @@ func TestFormatAcceptCanBeAppended(t *testing.T) {
 	w.appendConfig(block)
 	w.ok("check", r.dir, "--fail-on", "info")
 	w.ok("sync")
-	contains(t, w.ok("report", "acceptances", "--format", "csv"), ",scope,severity\n", ",namespace ops,", ",cluster,critical\n")
+	contains(t, w.ok("report", "acceptances", "--format", "csv"), ",scope,severity,subject_kind,subject_namespace\n",
+		",namespace ops,", ",cluster,critical,ServiceAccount,ops\n")
 	lacksAll(t, checkIn(t, 0, r.dir, "--format", "accept").stdout, "component:")
+}
+
+func TestAPrintedAcceptanceCoversNoOtherSubject(t *testing.T) {
+	t.Parallel()
+	const operator = "{kind: ServiceAccount, name: operator, namespace: ops}"
+	for _, c := range []struct{ before, subject string }{
+		{"-- rbac.yaml --\n" + clusterRole("manager", "* secrets"), operator},
+		{manager("* secrets"), "{kind: ServiceAccount, name: operator, namespace: tenant}"},
+		{manager("* secrets"), "{kind: Group, name: operator}"},
+	} {
+		w := newWorkspace(t)
+		r := w.repo("app")
+		r.release("v1.0.0", manager("get pods"))
+		r.write(c.before)
+		w.appendConfig(w.ok("check", r.dir, "--format", "accept"))
+		w.ok("check", r.dir, "--fail-on", "info")
+		r.release("v1.1.0", c.before)
+		binding := strings.Replace(boundTo("manager", "operator"), operator, c.subject, 1)
+		r.write(c.before + strings.Replace(binding, "ClusterRoleBinding\nmetadata: {",
+			"RoleBinding\nmetadata: {namespace: web, ", 1))
+		w.exits(exitGate, "check", r.dir, "--fail-on", "high")
+	}
+}
+
+func TestAnAcceptedWildcardWarnsWhenItGrows(t *testing.T) {
+	t.Parallel()
+	files := func(verbs string) string {
+		return "-- rbac.yaml --\n" + clusterRole("manager", "get pods") +
+			"- {apiGroups: [''], resources: ['*'], verbs: [" + verbs + "]}\n" + boundTo("manager", "operator")
+	}
+	w := newWorkspace(t)
+	r := w.repo("app")
+	r.release("v1.0.0", manager("get pods"))
+	r.write(files("delete"))
+	w.appendConfig(w.ok("check", r.dir, "--format", "accept"))
+	lacksAll(t, w.exits(0, "check", r.dir, "--fail-on", "high").stderr, "covers more")
+	r.release("v1.1.0", files("delete"))
+	lacksAll(t, w.exits(0, "check", r.dir, "--fail-on", "high").stderr, "covers more")
+	r.write(files("delete, create"))
+	contains(t, w.run("check", r.dir, "--fail-on", "high").stderr, "now covers more: ", "cannot pin verbs")
+}
+
+func TestAnOutgrownAcceptanceIsNotUnused(t *testing.T) {
+	t.Parallel()
+	w, r := nightly(t, "")
+	r.release("v1.1.0", boundIn("list secrets", "ops", "web"))
+	w.configure("accept: [{rule: secrets-list, reason: Reviewed., scope: namespace ops}]\n")
+	lacksAll(t, w.failsOnce(), "unused")
+	contains(t, w.ok("report", "acceptances", "--format", "csv"), "\noutgrown,")
 }

@@ -10,7 +10,9 @@ CREATE VIEW acceptances (
   scope, -- cluster, or "namespace a, b"; NULL where it is not pinned
   severity, -- the highest that it covers; NULL where it is not pinned
   severity_rank,
-  namespaces -- a JSON array of those that scope names, or NULL
+  namespaces, -- a JSON array of those that scope names, or NULL
+  subject_kind, -- none for a finding without a subject; NULL where it is not pinned
+  subject_namespace -- NULL where it is not pinned
 ) AS SELECT
   component,
   rule,
@@ -22,5 +24,7 @@ CREATE VIEW acceptances (
   scope,
   severity,
   rank,
-  namespaces
+  namespaces,
+  subject_kind,
+  subject_namespace
 FROM _acceptance;

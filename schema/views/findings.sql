@@ -59,6 +59,8 @@ CREATE VIEW findings (
         WHERE value NOT IN (SELECT value FROM json_each(a.namespaces))))
       AND (ifnull(a.role, o.name) IS o.name
         OR a.role IN (SELECT value FROM json_each((SELECT text FROM _phrase WHERE id = f.role_names_id))))
+      AND (a.subject_kind IS NULL OR a.subject_kind = ifnull(u.kind, 'none'))
+      AND (a.subject_namespace IS NULL OR a.subject_namespace IS u.namespace)
       AND (ifnull(a.subject, u.name) IS u.name
         OR a.subject IN (SELECT value FROM json_each((SELECT text FROM _phrase WHERE id = f.subject_names_id))))),
   f.implied,

@@ -12,6 +12,9 @@ import (
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
 
+// subjectKinds are the values of subject_kind.
+var subjectKinds = []string{"ServiceAccount", "User", "Group", "none"}
+
 // joinAccepts makes one list of all those under the key accept, so that a block can be appended to any config.
 func joinAccepts(root *yaml.Node) {
 	if root.Kind != yaml.MappingNode {
@@ -46,6 +49,12 @@ func (f *File) checkAcceptance(c *checker, i int, a Acceptance) {
 	}
 	if _, err := time.Parse(time.DateOnly, a.Expires); a.Expires != "" && err != nil {
 		c.fail(c.line("accept.%d.expires", i), "expires must be a date such as 2030-12-31, not %q", a.Expires)
+	}
+	if a.SubjectKind != "" && !slices.Contains(subjectKinds, a.SubjectKind) {
+		c.fail(c.line("accept.%d.subject_kind", i), "%s", suggest.Unknown("subject_kind", a.SubjectKind, subjectKinds))
+	}
+	if a.SubjectKind == "none" && a.Subject+a.SubjectNamespace != "" {
+		c.fail(c.line("accept.%d.subject_kind", i), "subject_kind: none cannot go with subject or subject_namespace")
 	}
 	if _, err := scope.Parse(a.Scope); err != nil {
 		c.fail(c.line("accept.%d.scope", i), "%v", err)

@@ -97,4 +97,7 @@ type Acceptance struct {
 	Expires   string `yaml:"expires" doc:"The last day on which it holds, as 2030-12-31."`
 	Scope     string `yaml:"scope" doc:"Where it holds: cluster, or namespaces as in 'namespace ops, web'. Default: anywhere."`
 	Severity  string `yaml:"severity" doc:"The highest severity that it covers. Default: any."`
+
+	SubjectKind      string `yaml:"subject_kind" doc:"ServiceAccount, User, Group, or none for no subject. Default: any."`
+	SubjectNamespace string `yaml:"subject_namespace" doc:"A ServiceAccount's namespace, as authored. Default: any."`
 }

@@ -26,6 +26,9 @@ type Acceptance struct {
 	Expires   string `db:"expires"`
 	Scope     string `db:"scope"`
 	Severity  string `db:"severity"`
+
+	SubjectKind      string `db:"subject_kind"`
+	SubjectNamespace string `db:"subject_namespace"`
 }
 
 // Policy returns what the last sync stored.
@@ -43,7 +46,8 @@ func (s *Store) Policy(ctx context.Context) (Policy, error) {
 	}
 	err := s.db.SelectContext(ctx, &policy.Acceptances, `SELECT rule, ifnull(component, '') component, ifnull(role, '') role,
 		ifnull(subject, '') subject, reason, ifnull(expires, '') expires, ifnull(scope, '') scope,
-		ifnull(severity, '') severity FROM _acceptance ORDER BY id`)
+		ifnull(severity, '') severity, ifnull(subject_kind, '') subject_kind,
+		ifnull(subject_namespace, '') subject_namespace FROM _acceptance ORDER BY id`)
 	return policy, wrapRead(err)
 }
 
@@ -61,9 +65,11 @@ func (t *Tx) SetPolicy(policy Policy) {
 		if a.Severity != "" {
 			rank = risk.Severity(a.Severity).Rank()
 		}
-		t.insert("_acceptance (rule, component, role, subject, reason, expires, scope, namespaces, severity, rank)",
+		t.insert("_acceptance (rule, component, role, subject, reason, expires, scope, namespaces, severity, rank, "+
+			"subject_kind, subject_namespace)",
 			a.Rule, orNull(a.Component), orNull(a.Role), orNull(a.Subject), a.Reason, orNull(a.Expires),
-			orNull(a.Scope), orNull(string(record.NamesOf(namespaces...))), orNull(a.Severity), rank)
+			orNull(a.Scope), orNull(string(record.NamesOf(namespaces...))), orNull(a.Severity), rank,
+			orNull(a.SubjectKind), orNull(a.SubjectNamespace))
 	}
 }
 

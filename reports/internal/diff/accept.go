@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -15,9 +16,9 @@ import (
 	"github.com/rbacledger/rbacledger/schema/scope"
 )
 
-var plainWords = regexp.MustCompile(`^[a-z]([a-z0-9 .-]*[a-z0-9])?$`)
+var plainWords = regexp.MustCompile(`^([a-z]([a-z0-9 .-]*[a-z0-9])?|ServiceAccount|User|Group)$`)
 
-// AcceptBlock writes entries for the config that accept a diff's open findings, and no more than those.
+// AcceptBlock writes entries for the config that accept a diff's open findings, pinned to their holders.
 type AcceptBlock struct {
 	// Component is left out of the entries if it is empty.
 	Component string
@@ -33,9 +34,12 @@ func (b AcceptBlock) Write(ctx context.Context, db ledger.Querier, w io.Writer, 
 		}
 		d = &Diff{Findings: findings}
 	}
-	type key struct{ rule, role, subject string }
+	type key struct {
+		rule, role string
+		subject    Account
+	}
 	var text strings.Builder
-	for _, same := range list.GroupBy(d.Unaccepted(0), func(f Finding) key { return key{f.Rule, f.Role, f.Name} }) {
+	for _, same := range list.GroupBy(d.Unaccepted(0), func(f Finding) key { return key{f.Rule, f.Role, f.Account} }) {
 		text.WriteString(b.entry(same))
 	}
 	if text.Len() == 0 {
@@ -56,6 +60,7 @@ func (b AcceptBlock) entry(findings []Finding) string {
 	reason := fmt.Sprintf("%s: TODO say why this is acceptable: %s", b.Today.Format(time.DateOnly), worst.Message)
 	text := "  - rule: " + yamlText(worst.Rule) + "\n"
 	for _, field := range [][2]string{{"component", b.Component}, {"role", worst.Role}, {"subject", worst.Name},
+		{"subject_kind", cmp.Or(worst.Kind, "none")}, {"subject_namespace", worst.Namespace},
 		{"scope", scope.Of(scopes)}, {"severity", worst.Severity}, {"reason", reason}} {
 		if field[1] != "" {
 			text += "    " + field[0] + ": " + yamlText(field[1]) + "\n"

@@ -18,20 +18,24 @@ const acceptanceName = ` 'the acceptance of ' || a.rule || ifnull(' in role ' ||
 	|| ifnull(' up to ' || a.severity, '') AS name `
 
 // StaleAcceptances describes the entries under accept: that apply to a component and have expired,
-// or match no finding of that release.
+// or accept no finding of that release.
 func StaleAcceptances(ctx context.Context, db *sql.DB, of Release) ([]string, error) {
 	type row struct {
-		Name, Expires string
-		Expired       bool
+		Name, Expires     string
+		Expired, Outgrown bool
 	}
 	r := &reader{ctx: ctx, db: db}
-	stale := rows[row](r, of, `SELECT`+acceptanceName+`, ifnull(expires, '') AS expires, expired
+	stale := rows[row](r, of, `SELECT`+acceptanceName+`, ifnull(expires, '') AS expires, expired,
+		EXISTS (SELECT 1 FROM findings f WHERE f.component = ?1 AND f.tag = ?2 AND`+ledger.NamesFinding+`) AS outgrown
 		FROM acceptances a WHERE ifnull(a.component, ?1) = ?1
 		AND (expired OR NOT EXISTS (SELECT 1 FROM findings f
 		WHERE f.component = ?1 AND f.tag = ?2 AND `+ledger.AcceptsFinding+`))`)
 	return list.Map(stale, func(a row) string {
 		if a.Expired {
 			return a.Name + " expired after " + a.Expires
+		}
+		if a.Outgrown {
+			return a.Name + " is outgrown: its finding in " + of.Component + " " + of.Tag + " goes beyond what it pins"
 		}
 		return a.Name + " is unused: it matches no finding of " + of.Component + " " + of.Tag
 	}), r.err
@@ -55,7 +59,7 @@ type covered struct {
 }
 
 // WidenedAcceptances describes the entries under accept: that cover a wider scope or a higher severity in a release
-// than in its predecessor, because they pin neither or only the other.
+// than in its predecessor, because they pin neither or only the other, and those whose wildcard has grown.
 func WidenedAcceptances(ctx context.Context, db *sql.DB, of Release) (warnings []string, err error) {
 	r := &reader{ctx: ctx, db: db}
 	for _, entry := range list.GroupBy(rows[covered](r, of, coveredQuery), func(c covered) int { return c.Number }) {
@@ -78,5 +82,27 @@ func WidenedAcceptances(ctx context.Context, db *sql.DB, of Release) (warnings [
 				Severities[before[0].Rank]))
 		}
 	}
+	warnings = append(warnings, grownWildcards(r, of)...)
 	return warnings, r.err
+}
+
+// grownQuery selects what is new under each entry that accepts a wildcard in a release and in its predecessor.
+const grownQuery = `SELECT` + acceptanceName + `, n.message
+	FROM acceptances a CROSS JOIN findings f CROSS JOIN findings n
+	WHERE NOT a.expired AND a.rule LIKE '` + wildcardRulePrefix + `%'
+		AND f.component = ?1 AND f.tag = ?2 AND` + ledger.AcceptsFinding + `
+		AND n.component = ?1 AND n.tag = ?2 AND n.is_new AND n.accepted AND (n.implied OR n.rule = f.rule)
+		AND (n.role_id, n.subject_kind, n.subject_namespace, n.subject)
+			IS (f.role_id, f.subject_kind, f.subject_namespace, f.subject)
+		AND EXISTS (SELECT 1 FROM findings f WHERE f.component = ?1
+			AND f.tag = (SELECT previous FROM releases WHERE component = ?1 AND tag = ?2) AND` + ledger.AcceptsFinding + `)
+	ORDER BY name, n.implied, n.severity_rank DESC, n.message`
+
+// grownWildcards warns of each entry whose wildcard allows more than it did, since no entry can pin verbs.
+func grownWildcards(r *reader, of Release) []string {
+	type row struct{ Name, Message string }
+	entries := list.GroupBy(rows[row](r, of, grownQuery), func(grown row) string { return grown.Name })
+	return list.Map(entries, func(grown []row) string {
+		return grown[0].Name + " now covers more: " + grown[0].Message + "; review the entry, as it cannot pin verbs"
+	})
 }

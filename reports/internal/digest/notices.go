@@ -13,7 +13,8 @@ import (
 // release, or of a prerelease after it. It is not called unused while a component that it covers has no release.
 const conditionsQuery = `
 WITH current_findings AS MATERIALIZED (
-  SELECT DISTINCT f.component, f.rule, f.role, f.subject, f.role_names, f.subject_names, f.severity_rank, f.scopes
+  SELECT DISTINCT f.component, f.rule, f.role, f.subject, f.role_names, f.subject_names, f.scopes,
+    f.subject_kind, f.subject_namespace
   FROM releases l
   CROSS JOIN releases r ON r.component = l.component
     AND (r.latest OR r.prerelease AND r.family = l.family AND r.seq > l.seq)
@@ -21,11 +22,10 @@ WITH current_findings AS MATERIALIZED (
   WHERE l.latest AND EXISTS (SELECT 1 FROM acceptances))
 SELECT 'failing' AS kind, component, '' AS detail, last_error AS message FROM components WHERE failing
 UNION
-SELECT iif(expired, 'expired', 'unused'), ifnull(component, ''),
-  rule || ifnull(' in role ' || role, '') || ifnull(' for ' || subject, '') || ifnull(' in ' || scope, '')
-    || ifnull(' up to ' || severity, '') || ifnull(' until ' || expires, ''), reason
+SELECT iif(expired, 'expired', 'unused'), ifnull(component, ''),` + ledger.AcceptanceInWords + `
+  || ifnull(' until ' || expires, ''), reason
 FROM acceptances a
-WHERE expired OR NOT EXISTS (SELECT 1 FROM current_findings f WHERE` + ledger.AcceptsFinding + `)
+WHERE expired OR NOT EXISTS (SELECT 1 FROM current_findings f WHERE` + ledger.NamesFinding + `)
   AND NOT EXISTS (SELECT 1 FROM components c WHERE c.tag IS NULL AND ifnull(a.component, c.component) = c.component)`
 
 func (d *Digest) addNotices(ctx context.Context, db *sql.DB, watched []string) error {

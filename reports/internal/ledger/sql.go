@@ -19,10 +19,24 @@ const (
 		resources, permissions,` + PlaceColumns
 
 	// AcceptsFinding matches a row a of acceptances with a row f of findings, as the column accepted does.
-	AcceptsFinding = ` a.rule = f.rule AND ifnull(a.component, f.component) = f.component
-		AND ifnull(a.severity_rank, 4) >= f.severity_rank
+	AcceptsFinding = sameHolder + `AND ifnull(a.severity_rank, 4) >= f.severity_rank
 		AND (a.namespaces IS NULL OR NOT EXISTS (
-		  SELECT 1 FROM json_each(f.scopes) WHERE value NOT IN (SELECT value FROM json_each(a.namespaces))))
+		  SELECT 1 FROM json_each(f.scopes) WHERE value NOT IN (SELECT value FROM json_each(a.namespaces)))) `
+
+	// NamesFinding also matches a finding that has outgrown the entry, by its severity or by holding elsewhere too.
+	NamesFinding = sameHolder + `AND (a.namespaces IS NULL OR EXISTS (
+		SELECT 1 FROM json_each(f.scopes) WHERE value = '*' OR value IN (SELECT value FROM json_each(a.namespaces)))) `
+
+	// AcceptanceInWords describes a row a of acceptances.
+	AcceptanceInWords = ` a.rule || ifnull(' in role ' || a.role, '') || CASE
+		WHEN a.subject_kind = 'none' THEN ' with no subject'
+		WHEN coalesce(a.subject_kind, a.subject_namespace, a.subject) IS NULL THEN ''
+		ELSE ' for ' || ifnull(a.subject_kind || ' ', '') || ifnull(a.subject_namespace || '/', '') || ifnull(a.subject, '*')
+		END || ifnull(' in ' || a.scope, '') || ifnull(' up to ' || a.severity, '') `
+
+	sameHolder = ` a.rule = f.rule AND ifnull(a.component, f.component) = f.component
+		AND (a.subject_kind IS NULL OR a.subject_kind = ifnull(f.subject_kind, 'none'))
+		AND (a.subject_namespace IS NULL OR a.subject_namespace IS f.subject_namespace)
 		AND (ifnull(a.role, f.role) IS f.role OR a.role IN (SELECT value FROM json_each(f.role_names)))
 		AND (ifnull(a.subject, f.subject) IS f.subject OR a.subject IN (SELECT value FROM json_each(f.subject_names))) `
 )
