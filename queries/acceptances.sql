@@ -13,7 +13,9 @@ WITH named AS MATERIALIZED (
     AND r.component = :component
     AND f.rule IN (SELECT rule FROM acceptances)
 ), entries AS MATERIALIZED (
-  SELECT *, row_number() OVER () AS number FROM acceptances WHERE ifnull(component, :component) = :component
+  SELECT *, row_number() OVER () AS number
+  FROM acceptances
+  WHERE ifnull(component, :component) = :component
 ), counted AS MATERIALIZED (
   SELECT a.*, count(f.rule) AS touched,
     count(f.rule) FILTER (WHERE ifnull(a.severity_rank, 4) >= f.severity_rank
@@ -29,7 +31,8 @@ WITH named AS MATERIALIZED (
     AND (ifnull(a.subject, f.subject) IS f.subject OR a.subject IN (SELECT value FROM json_each(f.subject_names)))
   GROUP BY a.number
 )
-SELECT CASE WHEN expired THEN 'expired' WHEN findings > 0 THEN 'used' WHEN touched > 0 THEN 'outgrown' ELSE 'unused' END AS state,
+SELECT CASE WHEN expired THEN 'expired' WHEN findings > 0 THEN 'used' WHEN touched > 0 THEN 'outgrown' ELSE 'unused'
+  END AS state,
   component, rule, role, subject, findings, expires, reason, scope, severity, subject_kind, subject_namespace
 FROM counted
 ORDER BY state, component, rule, role, subject, expires, reason, scope, severity, subject_kind, subject_namespace;

@@ -49,10 +49,11 @@ func TestCheckChoosesItsBase(t *testing.T) {
 	r := w.repo("app")
 	r.release("v1.0.0", agentWith("get pods"))
 	r.release("v1.1.0-rc.1", agentWith("get,list pods"))
+	contains(t, checkIn(t, 0, r.dir).stdout, "v1.0.0 → work tree: 1 permission added")
 	r.git("checkout", "-q", "-b", "next")
 	r.release("v2.0.0", agentWith("get,list,watch pods"))
 	r.git("checkout", "-q", "main")
-	contains(t, checkIn(t, 0, r.dir).stdout, "v1.0.0 → work tree: 1 permission added")
+	contains(t, checkIn(t, 0, r.dir).stdout, "v2.0.0 → work tree: 1 permission removed")
 	for ref, want := range map[string]string{"next": "1 permission removed", "HEAD": "no change", "HEAD~": "1 permission added",
 		"v2.0.0^~1": "1 permission added", r.git("rev-parse", "--short", "next"): "1 permission removed"} {
 		contains(t, checkIn(t, 0, r.dir, "--against", ref).stdout, ref+" → work tree: "+want)

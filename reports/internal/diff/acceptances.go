@@ -13,9 +13,7 @@ import (
 )
 
 // acceptanceName words a row a of acceptances.
-const acceptanceName = ` 'the acceptance of ' || a.rule || ifnull(' in role ' || a.role, '')
-	|| ifnull(' for ' || a.subject, '') || ifnull(' in ' || a.scope, '')
-	|| ifnull(' up to ' || a.severity, '') AS name `
+const acceptanceName = ` 'the acceptance of ' ||` + ledger.AcceptanceInWords + `AS name `
 
 // StaleAcceptances describes the entries under accept: that apply to a component and have expired,
 // or accept no finding of that release.
