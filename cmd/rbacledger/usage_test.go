@@ -103,7 +103,7 @@ func TestCompletion(t *testing.T) {
 		"report gains --since ":           "v2.0.0 v1.0.0",
 		"report --component other --tag ": "",
 		"report overv":                    "overview",
-		"check --format ":                 "table markdown csv json sarif github",
+		"check --format ":                 "table markdown csv json sarif github accept",
 	} {
 		var stdout, stderr bytes.Buffer
 		execute(t.Context(), append([]string{"__completeNoDesc", "--db", w.db}, strings.Split(line, " ")...), &stdout, &stderr)

@@ -31,7 +31,7 @@ func (r *Resolver) chartsInRegistry(ctx context.Context, e fetch.Endpoint, wante
 	candidates := make([]candidate, len(versions))
 	for i, version := range versions {
 		describe := func() (oci.Chart, error) {
-			return once(r, func() (oci.Chart, error) { return client.Resolve(ctx, version) }, "manifest", key, version)
+			return once(r, func() (oci.Chart, error) { return client.Resolve(ctx, version) }, "described", key, version)
 		}
 		pull := func() (channel.Resolved, error) {
 			chart, err := describe()

@@ -15,7 +15,8 @@ import (
 )
 
 var version = manifest.Version + builtin.Version() + memo.CodeVersion(8,
-	"helm.sh/helm/v4", "github.com/Masterminds/sprig/v3", "github.com/Masterminds/semver/v3", "k8s.io/client-go")
+	"helm.sh/helm/v4", "github.com/Masterminds/sprig/v3", "github.com/Masterminds/semver/v3", "k8s.io/client-go",
+	"github.com/santhosh-tekuri/jsonschema/v6")
 
 // Channel reads chart folders and packaged charts. Job must have been passed to sandbox.ServeIfChild.
 var Channel = channel.Definition[scanned]{
