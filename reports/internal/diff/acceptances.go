@@ -93,7 +93,8 @@ const grownQuery = `SELECT` + acceptanceName + `, n.message
 		AND (n.role_id, n.subject_kind, n.subject_namespace, n.subject)
 			IS (f.role_id, f.subject_kind, f.subject_namespace, f.subject)
 		AND EXISTS (SELECT 1 FROM findings f WHERE f.component = ?1
-			AND f.tag = (SELECT previous FROM releases WHERE component = ?1 AND tag = ?2) AND` + ledger.AcceptsFinding + `)
+			AND f.tag = (SELECT previous FROM releases WHERE component = ?1 AND tag = ?2)
+			AND` + ledger.AcceptsFinding + `)
 	ORDER BY name, n.implied, n.severity_rank DESC, n.message`
 
 // grownWildcards warns of each entry whose wildcard allows more than it did, since no entry can pin verbs.

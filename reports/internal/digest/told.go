@@ -180,7 +180,8 @@ func (h history) revisits() (all []revisit) {
 		}
 	}
 	for i, r := range h {
-		if r.State == reread && r.isToldPrerelease() && latest != nil && r.Family == latest.Family && r.Seq > latest.Seq {
+		isComing := latest != nil && r.Family == latest.Family && r.Seq > latest.Seq
+		if isComing && r.State == reread && r.isToldPrerelease() {
 			all = append(all, revisit{&h[i], &h[i]})
 		}
 		if !r.added || r.older || r.Latest && len(all) > 0 || h.baseOf(r.Tag) != nil {

@@ -31,7 +31,8 @@ const (
 	AcceptanceInWords = ` a.rule || ifnull(' in role ' || a.role, '') || CASE
 		WHEN a.subject_kind = 'none' THEN ' with no subject'
 		WHEN coalesce(a.subject_kind, a.subject_namespace, a.subject) IS NULL THEN ''
-		ELSE ' for ' || ifnull(a.subject_kind || ' ', '') || ifnull(a.subject_namespace || '/', '') || ifnull(a.subject, '*')
+		ELSE ' for ' || ifnull(a.subject_kind || ' ', '') || ifnull(a.subject_namespace || '/', '')
+		  || ifnull(a.subject, '*')
 		END || ifnull(' in ' || a.scope, '') || ifnull(' up to ' || a.severity, '') `
 
 	sameHolder = ` a.rule = f.rule AND ifnull(a.component, f.component) = f.component
