@@ -2,6 +2,7 @@ package class
 
 import (
 	"iter"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,6 +73,18 @@ func (r Rules) OfOtherPrograms(paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
 		for dir := range versionsIn([]string{name}) {
 			return own[dir]
+		}
+		return true
+	})
+}
+
+// OwnBundles returns the files among the paths that are named after a version, as one beside them is after the
+// release's series or the one before.
+func (r Rules) OwnBundles(paths []string) []string {
+	others := r.OfOtherPrograms(paths)
+	return slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
+		for dir := range versionsIn([]string{name}) {
+			return path.Clean(dir) != path.Dir(name) || slices.Contains(others, name)
 		}
 		return true
 	})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"go/parser"
 	"go/token"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -82,6 +83,12 @@ func (f *Finder) embedded(code []channel.File[goFile]) map[string]string {
 					embedded[name] = file.Path
 				}
 			}
+		}
+	}
+	// A program that embeds the bundles of all its releases still installs its own.
+	for _, name := range f.classes.OwnBundles(slices.Collect(maps.Keys(embedded))) {
+		if f.classes.IsOnly(name, rbac.Historical) {
+			delete(embedded, name)
 		}
 	}
 	return embedded
