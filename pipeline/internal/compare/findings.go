@@ -120,12 +120,18 @@ func (n news) judgeAgainst(f finding.Instance, w *wiring, was, anywhere []findin
 		}
 		return found, worse && !n.onlyNarrows(found.Instance)
 	}
-	for _, certain := range []bool{true, false} {
-		for _, evidence := range f.Evidence {
-			if reach := n.newReach(f, evidence, w, was); reach.Len() > 0 && (reach.Doubt() == "") == certain {
-				return n.tell(f, evidence, reach), true
-			}
+	var doubted *NewFinding
+	for _, evidence := range f.Evidence {
+		switch reach := n.newReach(f, evidence, w, was); {
+		case reach.Len() == 0:
+		case reach.Doubt() == "":
+			return n.tell(f, evidence, reach), true
+		case doubted == nil:
+			doubted = new(n.tell(f, evidence, reach))
 		}
+	}
+	if doubted != nil {
+		return *doubted, true
 	}
 	return found, worse && len(baseline) > 0 && (f.Binding == nil || !n.isReclassifiedBinding(f.Binding))
 }
@@ -160,10 +166,7 @@ func (n news) widerBinding(f finding.Instance, w *wiring) *access.Binding {
 		return nil
 	}
 	for _, b := range n.wirings[f.Binding.Install].bindings[f.Binding.Subject] {
-		named := b
-		if w == n.merged {
-			named = b.Merged
-		}
+		named := w.named(b)
 		covers := func(other *access.Binding) bool {
 			inScope := other.Namespace == "" || w.sameScope(named.Subject, named.Namespace, other.Namespace)
 			return inScope && n.sameRole(named.Owner, named.Role, other.Owner, other.Role)
@@ -254,17 +257,11 @@ func (n news) gained(f finding.Instance, evidence finding.Evidence) *rbac.Set {
 
 // reached reports whether earlier instances had a permission's resource, in the place of some evidence.
 func (w *wiring) reached(now finding.Evidence, p rbac.Permission, was []finding.Instance) bool {
-	named := func(b *access.Binding) *access.Binding {
-		if w == w.side.merged {
-			return b.Merged
-		}
-		return b
-	}
 	for _, f := range was {
 		for _, evidence := range f.Evidence {
 			inScope := true
 			if now.Binding != nil && evidence.Binding != nil {
-				b, other := named(now.Binding), named(evidence.Binding)
+				b, other := w.named(now.Binding), w.named(evidence.Binding)
 				inScope = other.Namespace == "" || w.sameScope(b.Subject, b.Namespace, other.Namespace)
 			}
 			reached := func(g rbac.Grant) bool { return reaches(g.Permission, p) }

@@ -54,6 +54,14 @@ func (w *wiring) permissions(install *access.Install) *rbac.Set {
 // counterpart returns what the other wiring calls a subject.
 func (w *wiring) counterpart(subject rbac.Ref) rbac.Ref { return cmp.Or(w.subjects[subject], subject) }
 
+// named returns an install's binding under the wiring's names.
+func (w *wiring) named(b *access.Binding) *access.Binding {
+	if w == w.side.merged {
+		return b.Merged
+	}
+	return b
+}
+
 // sameScope reports whether a namespace of this wiring, for one subject, is a namespace of the other.
 // An account's own namespace stays its own when the account moves, and an unknown one is taken to be it.
 func (w *wiring) sameScope(subject rbac.Ref, namespace, other string) bool {
