@@ -3,6 +3,7 @@ package pack
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 )
 
 // patch applies a delta: instructions that copy from the content or insert new bytes.
@@ -50,14 +51,12 @@ func patch(content *rope, delta []byte, maxSize int64) error {
 // copyArguments reads the bytes that an instruction's bits say are there: four of offset, then three of length.
 func copyArguments(instruction byte, delta []byte) (start, length uint64, rest []byte) {
 	var packed uint64
-	for bit := range 7 {
-		if instruction&(1<<bit) != 0 {
-			if len(delta) == 0 {
-				return 0, 0, nil
-			}
-			packed |= uint64(delta[0]) << (8 * bit)
-			delta = delta[1:]
+	for present := instruction & 0x7f; present != 0; present &= present - 1 {
+		if len(delta) == 0 {
+			return 0, 0, nil
 		}
+		packed |= uint64(delta[0]) << (8 * bits.TrailingZeros8(present))
+		delta = delta[1:]
 	}
 	start = packed & math.MaxUint32
 	length = packed >> 32

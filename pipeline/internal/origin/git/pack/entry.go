@@ -16,6 +16,8 @@ const (
 	hashDelta   = 7
 	// maxChain is longer than any delta chain that git writes, and ends a cycle of deltas.
 	maxChain = 10_000
+	// zlibOverhead is more than compressing adds to a short entry.
+	zlibOverhead = 32
 )
 
 var errMalformed = errors.New("the pack is malformed")
@@ -31,11 +33,24 @@ type entry struct {
 }
 
 type inflater struct {
+	source compressed
 	input  *bufio.Reader
 	output io.ReadCloser
 }
 
-var inflaters = sync.Pool{New: func() any { return &inflater{input: bufio.NewReaderSize(nil, 8<<10)} }}
+var inflaters = sync.Pool{New: func() any { return &inflater{input: bufio.NewReaderSize(nil, 16<<10)} }}
+
+// compressed reads an entry's data in steps. Its length is not known, and most are far shorter than a buffer.
+type compressed struct {
+	pack         io.ReaderAt
+	offset, step int64
+}
+
+func (c *compressed) Read(buffer []byte) (int, error) {
+	n, err := c.pack.ReadAt(buffer[:min(int64(len(buffer)), c.step)], c.offset)
+	c.offset += int64(n)
+	return n, err
+}
 
 // entryAt parses a header, as gitformat-pack(5) describes it.
 func (f *file) entryAt(offset int64) (entry, error) {
@@ -87,7 +102,8 @@ func (f *file) inflate(e entry, maxSize int64) ([]byte, error) {
 		return nil, ErrTooLarge
 	}
 	z := inflaters.Get().(*inflater)
-	z.input.Reset(io.NewSectionReader(f.data, e.start, math.MaxInt64-e.start))
+	z.source = compressed{f.data, e.start, int64(e.size) + zlibOverhead}
+	z.input.Reset(&z.source)
 	var err error
 	if resetter, ok := z.output.(zlib.Resetter); ok {
 		err = resetter.Reset(z.input, nil)

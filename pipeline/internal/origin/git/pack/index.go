@@ -4,28 +4,26 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"os"
-	"sort"
+
+	"golang.org/x/exp/mmap"
 )
 
 const (
 	hashSize    = 20
 	indexMagic  = "\xfftOc\x00\x00\x00\x02"
 	hashesStart = int64(len(indexMagic) + 256*4)
-	// window is how many hashes are read at once.
-	window = 32
 )
 
 var errVersion1 = errors.New("a pack has a version 1 index")
 
-// index is a pack's version 2 index. Only its fan-out table is in memory.
+// index is a pack's version 2 index. It is mapped, as git does, so only the pages in use are read.
 type index struct {
-	file   *os.File
+	file   *mmap.ReaderAt
 	fanout [256]uint32
 }
 
 func openIndex(path string) (*index, error) {
-	file, err := os.Open(path)
+	file, err := mmap.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -46,10 +44,9 @@ func openIndex(path string) (*index, error) {
 
 // isVersion1 goes by the size, since that version has no magic number: a fan-out table, an offset and a hash for each
 // object, and two checksums.
-func isVersion1(file *os.File, header []byte) bool {
+func isVersion1(file *mmap.ReaderAt, header []byte) bool {
 	objects := int64(binary.BigEndian.Uint32(header[255*4:]))
-	info, err := file.Stat()
-	return err == nil && info.Size() == 256*4+objects*(4+hashSize)+2*hashSize
+	return int64(file.Len()) == 256*4+objects*(4+hashSize)+2*hashSize
 }
 
 // find returns an object's offset in the pack.
@@ -58,27 +55,19 @@ func (x *index) find(hash [hashSize]byte) (int64, error) {
 	if hash[0] > 0 {
 		low = int64(x.fanout[hash[0]-1])
 	}
-	var buffer [window * hashSize]byte
-	// Hashes are spread evenly, so the second byte says where to look first.
-	for guess := low + (high-low)*int64(hash[1])/256; low < high; guess = (low + high) / 2 {
-		start := max(low, guess-window/2)
-		count := int(min(window, high-start))
-		hashes := buffer[:count*hashSize]
-		if _, err := x.file.ReadAt(hashes, hashesStart+start*hashSize); err != nil {
+	for low < high {
+		var other [hashSize]byte
+		middle := (low + high) / 2
+		if _, err := x.file.ReadAt(other[:], hashesStart+middle*hashSize); err != nil {
 			return 0, err
 		}
-		i, found := sort.Find(count, func(i int) int {
-			return bytes.Compare(hash[:], hashes[i*hashSize:][:hashSize])
-		})
-		switch {
-		case found:
-			return x.offset(start + int64(i))
-		case i == 0:
-			high = start
-		case i == count:
-			low = start + int64(count)
+		switch bytes.Compare(hash[:], other[:]) {
+		case 0:
+			return x.offset(middle)
+		case -1:
+			high = middle
 		default:
-			return 0, ErrNotFound
+			low = middle + 1
 		}
 	}
 	return 0, ErrNotFound
