@@ -1,10 +1,10 @@
 // Package search finds words in the files of a whole history, which are hundreds of megabytes.
 //
-// The bytes and regexp packages stop at each occurrence of a word's first byte. This one stops only at its rarest.
+// The bytes and regexp packages stop at each occurrence of a word's first byte. This one stops only at its
+// rarest, and on amd64 only where the next rarest fits too.
 package search
 
 import (
-	"bytes"
 	"iter"
 	"regexp"
 )
@@ -22,14 +22,9 @@ var ranks = func() (ranks [256]uint8) {
 
 // Index returns the offset of the first occurrence of a word that is not empty, or -1.
 func Index(text []byte, word string) int {
-	rarest := 0
-	for i := range len(word) {
-		if ranks[word[i]] < ranks[word[rarest]] {
-			rarest = i
-		}
-	}
+	x, y := rarestPair(word)
 	for start, last := 0, len(text)-len(word); start <= last; start++ {
-		skipped := bytes.IndexByte(text[start+rarest:last+rarest+1], word[rarest])
+		skipped := skip(text[start+x:last+x+1], text[start+y:last+y+1], word[x], word[y])
 		if skipped < 0 {
 			break
 		}
@@ -39,6 +34,18 @@ func Index(text []byte, word string) int {
 		}
 	}
 	return -1
+}
+
+// rarestPair returns the offsets of a word's rarest byte and of the next rarest.
+func rarestPair(word string) (x, y int) {
+	for i := 1; i < len(word); i++ {
+		if ranks[word[i]] < ranks[word[x]] {
+			x, y = i, x
+		} else if y == x || ranks[word[i]] < ranks[word[y]] {
+			y = i
+		}
+	}
+	return x, y
 }
 
 // Has reports whether text has any of the words.
@@ -69,7 +76,10 @@ type Pattern struct {
 	rest *regexp.Regexp
 }
 
-// NewPattern compiles what must follow a word. It is tried at each occurrence, so it must not run far past the next.
+// reach is how many bytes after its word a pattern sees. Starting a match costs more the longer the text is.
+const reach = 400
+
+// NewPattern compiles what must follow a word.
 func NewPattern(word, rest string) Pattern {
 	return Pattern{word, regexp.MustCompile(`^(?:` + rest + `)`)}
 }
@@ -78,7 +88,7 @@ func NewPattern(word, rest string) Pattern {
 func (p Pattern) Starts(text []byte) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for start, end := range All(text, p.word) {
-			if p.rest.Match(text[end:]) && !yield(start) {
+			if p.rest.Match(text[end:min(len(text), end+reach)]) && !yield(start) {
 				return
 			}
 		}

@@ -18,8 +18,13 @@ func randomText(random *rand.Rand, length int) []byte {
 
 func TestWordsAreFoundWhereTheBytesPackageFindsThem(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	for range 5000 {
-		text, word := randomText(random, random.IntN(80)), randomText(random, 1+random.IntN(3))
+	for range 20_000 {
+		// Long words are rare, so that the search runs over several blocks. Bytes past the end must not count.
+		text, word := randomText(random, 200)[:random.IntN(160)], randomText(random, 1+random.IntN(6))
+		if len(text) > 0 && random.IntN(2) == 0 {
+			clear(text)
+			copy(text[random.IntN(len(text)):cap(text)], word)
+		}
 		var want, got []int
 		for i := range text {
 			if bytes.HasPrefix(text[i:], word) {
