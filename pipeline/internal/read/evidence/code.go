@@ -25,9 +25,9 @@ var goFiles = channel.Definition[goFile]{
 }
 
 type goFile struct {
-	// Embeds are the patterns of its go:embed lines, and Names the manifests that its strings name.
+	// Embeds are the patterns of its go:embed lines, and Names the manifests that its strings name, one a line.
 	Embeds []string `json:",omitempty"`
-	Names  []string `json:",omitempty"`
+	Names  string   `json:",omitempty"`
 }
 
 var (
@@ -45,19 +45,20 @@ func scanGo(_ string, content []byte) *goFile {
 			}
 		}
 	}
+	var names []string
 	for _, ending := range []string{`yaml"`, `yml"`} {
 		for start := range search.All(content, ending) {
 			first, _ := wordAround(content, start)
 			stem := content[first:start]
 			if len(stem) > 1 && bytes.HasSuffix(stem, []byte(".")) {
-				file.Names = append(file.Names, string(stem)+strings.TrimSuffix(ending, `"`))
+				names = append(names, string(stem)+strings.TrimSuffix(ending, `"`))
 			}
 		}
 	}
-	if len(file.Embeds)+len(file.Names) == 0 {
+	if len(file.Embeds)+len(names) == 0 {
 		return nil
 	}
-	file.Names = slices.Compact(slices.Sorted(slices.Values(file.Names)))
+	file.Names = asLines(names)
 	return &file
 }
 

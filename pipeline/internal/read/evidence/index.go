@@ -14,9 +14,15 @@ import (
 // index tells which texts name a file or folder.
 type index struct {
 	finder *Finder
-	// unresolved holds mentions by their last name, until a path with that name is asked for.
-	unresolved map[string][]mention
-	namedBy    map[string][]string
+	texts  []indexed
+	// asked has the last names whose mentions are resolved. Most are never asked for.
+	asked   map[string]bool
+	namedBy map[string][]string
+}
+
+type indexed struct {
+	from string
+	mentions
 }
 
 type mention struct {
@@ -90,7 +96,7 @@ func (f *Finder) isCurrent(name string) bool {
 }
 
 func (f *Finder) indexTexts(keep func(name string) bool) *index {
-	x := &index{finder: f, unresolved: map[string][]mention{}, namedBy: map[string][]string{}}
+	x := &index{finder: f, asked: map[string]bool{}, namedBy: map[string][]string{}}
 	// Nothing is opened, so nothing can fail.
 	files, _ := channel.Files(f.survey, texts, keep)
 	// The text nearest the top is the best evidence.
@@ -104,21 +110,36 @@ func (f *Finder) indexTexts(keep func(name string) bool) *index {
 }
 
 func (x *index) add(from string, m mentions) {
-	for _, name := range m.Names {
-		base := path.Base(name)
-		x.unresolved[base] = append(x.unresolved[base], mention{from, name, m.Dirs[:min(maxDirs, len(m.Dirs))]})
+	if m.Names != "" {
+		x.texts = append(x.texts, indexed{from, m})
+	}
+}
+
+// resolve looks up the mentions that have a last name, unless that is done.
+func (x *index) resolve(base string) {
+	if x.asked[base] {
+		return
+	}
+	x.asked[base] = true
+	ending := base + "\n"
+	for _, text := range x.texts {
+		if !strings.Contains(text.Names, ending) {
+			continue
+		}
+		for name := range strings.FieldsSeq(text.Names) {
+			if path.Base(name) != base {
+				continue
+			}
+			for _, resolved := range x.finder.resolve(mention{text.from, name, text.Dirs[:min(maxDirs, len(text.Dirs))]}) {
+				x.namedBy[resolved] = append(x.namedBy[resolved], text.from)
+			}
+		}
 	}
 }
 
 // names returns the first text that names a path and does not lie in the folder outside.
 func (x *index) names(target, outside string) (string, bool) {
-	base := path.Base(target)
-	for _, m := range x.unresolved[base] {
-		for _, resolved := range x.finder.resolve(m) {
-			x.namedBy[resolved] = append(x.namedBy[resolved], m.from)
-		}
-	}
-	delete(x.unresolved, base)
+	x.resolve(path.Base(target))
 	for _, from := range x.namedBy[target] {
 		if outside == "" || !tree.Within(strings.ToLower(from), strings.ToLower(outside)) {
 			return from, true

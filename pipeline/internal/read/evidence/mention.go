@@ -8,11 +8,13 @@ import (
 	"unicode"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 )
 
 // mentions are the words of a text that may be paths.
 type mentions struct {
-	Names []string `json:",omitempty"`
+	// Names has one on each line.
+	Names string `json:",omitempty"`
 	// Dirs are the folders that the text changes into.
 	Dirs []string `json:",omitempty"`
 }
@@ -51,10 +53,17 @@ func wordAround(text []byte, at int) (start, end int) {
 
 // findMentions visits only the words that have a sign of a path in or before them, as a script may hold a whole bundle.
 func findMentions(text []byte) mentions {
-	var m mentions
+	text = yamltext.WithoutSchemas(text)
+	var names, dirs []string
 	add := func(start, end int) {
-		before := text[max(0, start-lookBehind):start]
-		m.add(string(text[start:end]), search.Has(before, "cd ", "pushd ") && beforeDir.Match(before))
+		name := pathIn(string(text[start:end]))
+		if name == "" {
+			return
+		}
+		names = append(names, name)
+		if before := text[max(0, start-lookBehind):start]; search.Has(before, "cd ", "pushd ") && beforeDir.Match(before) {
+			dirs = append(dirs, name)
+		}
 	}
 	for _, sign := range []string{"/", "."} {
 		start, end := 0, 0
@@ -80,9 +89,14 @@ func findMentions(text []byte) mentions {
 			}
 		}
 	}
-	m.Names = slices.Compact(slices.Sorted(slices.Values(m.Names)))
-	m.Dirs = slices.Compact(slices.Sorted(slices.Values(m.Dirs)))
-	return m
+	slices.Sort(dirs)
+	return mentions{asLines(names), slices.Compact(dirs)}
+}
+
+// asLines sorts names and gives each once.
+func asLines(names []string) string {
+	slices.Sort(names)
+	return strings.Join(append(slices.Compact(names), ""), "\n")
 }
 
 func looksLikePath(word []byte) bool {
@@ -102,18 +116,15 @@ func isManifestName(name string) bool {
 	return slices.Contains(manifestTypes, ext) || slices.Contains(manifestTypes, path.Ext(strings.TrimSuffix(name, ext)))
 }
 
-// add keeps what may be a folder, a manifest or a packaged chart.
-func (m *mentions) add(word string, isDir bool) {
+// pathIn returns a word as a path if it may be a folder, a manifest or a packaged chart, or else "".
+func pathIn(word string) string {
 	if strings.Trim(word, "./") == "" {
-		return
+		return ""
 	}
 	name := path.Clean(strings.TrimRight(word, "."))
 	// A folder's name may end in a version.
 	if isFile := strings.ContainsFunc(path.Ext(name), unicode.IsLetter); isFile && !isManifestName(name) {
-		return
+		return ""
 	}
-	m.Names = append(m.Names, name)
-	if isDir {
-		m.Dirs = append(m.Dirs, name)
-	}
+	return name
 }
