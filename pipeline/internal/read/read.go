@@ -124,7 +124,7 @@ func (r reading) once(ctx context.Context, classes class.Rules, countExamples bo
 	}
 	inv.ClusterScoped, inv.Namespaced = sortedOnce(inv.ClusterScoped), sortedOnce(inv.Namespaced)
 	enforceLimits(inv)
-	inv.InTemplates = onlyInTemplates(inv, t)
+	inv.InTemplates = r.onlyInTemplates(inv)
 	channel.Link(channels, inv)
 	for i := range inv.Sources {
 		inv.Sources[i].Reason = reasonOf(&inv.Sources[i], classes)

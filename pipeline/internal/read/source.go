@@ -23,7 +23,7 @@ var (
 // classifyFiles applies what other channels know about the sources that are one file. A file that a chart owns is no
 // source.
 func classifyFiles(found channel.Result, classes class.Rules) []rbac.Source {
-	var sources []rbac.Source
+	sources := make([]rbac.Source, 0, len(found.Sources))
 	for _, source := range found.Sources {
 		if source.Channel.OneFile {
 			if slices.ContainsFunc(found.Owned, func(dir string) bool { return tree.Within(source.Path, dir) }) {

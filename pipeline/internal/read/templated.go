@@ -6,12 +6,14 @@ import (
 	"slices"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
 // onlyInTemplates returns the custom resources that no role names, and that a chart's template with rules does. Other
 // values may grant them.
-func onlyInTemplates(inv *rbac.Inventory, t tree.Tree) []rbac.GroupResource {
+func (r reading) onlyInTemplates(inv *rbac.Inventory) []rbac.GroupResource {
 	unnamed := slices.Concat(inv.ClusterScoped, inv.Namespaced)
 	var charts []string
 	for _, source := range inv.Sources {
@@ -31,7 +33,7 @@ func onlyInTemplates(inv *rbac.Inventory, t tree.Tree) []rbac.GroupResource {
 	}
 	var named []rbac.GroupResource
 	for _, chart := range charts {
-		for _, text := range textsWithRules(t, path.Join(chart, "templates")) {
+		for _, text := range r.textsWithRules(path.Join(chart, "templates")) {
 			for _, r := range unnamed {
 				if bytes.Contains(text, []byte(r.Resource)) {
 					named = append(named, r)
@@ -43,19 +45,28 @@ func onlyInTemplates(inv *rbac.Inventory, t tree.Tree) []rbac.GroupResource {
 }
 
 // textsWithRules skips what cannot be read, which is a gap of the chart already.
-func textsWithRules(t tree.Tree, folder string) [][]byte {
+func (r reading) textsWithRules(folder string) [][]byte {
 	var texts [][]byte
-	entries, _ := t.ReadDir(folder)
+	entries, _ := r.tree.ReadDir(folder)
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name)
 		if entry.Kind == tree.Dir {
-			texts = append(texts, textsWithRules(t, name)...)
+			texts = append(texts, r.textsWithRules(name)...)
 			continue
 		}
-		text, _ := t.ReadFile(name)
-		if bytes.Contains(text, []byte("verbs:")) && !bytes.Contains(text, []byte("kind: CustomResourceDefinition")) {
+		if file, _, err := r.tree.Lookup(name); err == nil && r.hasRules(file.Hash) {
+			text, _ := r.tree.Store.Blob(file.Hash)
 			texts = append(texts, text)
 		}
 	}
 	return texts
+}
+
+func (r reading) hasRules(file tree.Hash) bool {
+	has, _ := memo.Transient(r.cache, memo.NewKey("has rules", string(file[:])), func() (bool, error) {
+		return tree.Inspect(r.tree.Store, file, func(text []byte) bool {
+			return search.Has(text, "verbs:") && !search.Has(text, "kind: CustomResourceDefinition")
+		})
+	})
+	return has
 }

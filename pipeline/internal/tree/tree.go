@@ -65,11 +65,11 @@ type Tree struct {
 
 // Lookup follows symlinks to the file or folder at name, and returns it with its real path.
 func (t Tree) Lookup(name string) (Entry, string, error) {
-	trail := []Entry{{Kind: Dir, Hash: t.Root}}
-	rest := strings.Split(name, "/")
-	for links := 0; len(rest) > 0; {
-		part := rest[0]
-		rest = rest[1:]
+	trail := append(make([]Entry, 0, 16), Entry{Kind: Dir, Hash: t.Root})
+	links := 0
+	for rest := name; rest != ""; {
+		var part string
+		part, rest, _ = strings.Cut(rest, "/")
 		switch part {
 		case "", ".":
 			continue
@@ -99,7 +99,10 @@ func (t Tree) Lookup(name string) (Entry, string, error) {
 		if path.IsAbs(string(target)) {
 			return Entry{}, "", ErrOutside
 		}
-		rest = append(strings.Split(string(target), "/"), rest...)
+		rest = string(target) + "/" + rest
+	}
+	if links == 0 {
+		return trail[len(trail)-1], path.Clean(strings.TrimLeft(name, "/")), nil
 	}
 	parts := []string{"."}
 	for _, entry := range trail {

@@ -124,7 +124,7 @@ func sameSeries(a, b release.Version) bool {
 // version returns the version that a folder or file is named after.
 func (s segment) version() (release.Version, bool) {
 	name := s.name
-	if !strings.Contains(name, ".") || !strings.ContainsAny(name, "0123456789") {
+	if !hasDottedNumber(name) {
 		return release.Version{}, false
 	}
 	var match []string
@@ -137,6 +137,16 @@ func (s segment) version() (release.Version, bool) {
 		return release.Version{}, false
 	}
 	return release.ParseVersion(strings.TrimSuffix(name, ".x"))
+}
+
+func hasDottedNumber(name string) bool {
+	isDigit := func(b byte) bool { return '0' <= b && b <= '9' }
+	for i := 1; i < len(name)-1; i++ {
+		if name[i] == '.' && isDigit(name[i-1]) && isDigit(name[i+1]) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r Rules) isOtherVersion(v release.Version) bool {

@@ -24,7 +24,7 @@ func CheckSize(text []byte) error {
 		return fmt.Errorf("it is over the limit of %d values; split it", maxValues)
 	case count("&") == 0 || count("*") == 0:
 		return nil // it has no alias
-	case expandedSize(Positions(text).value, map[*yaml.Node]float64{}) > maxExpandedSize:
+	case expandedSize(parse(text), map[*yaml.Node]float64{}) > maxExpandedSize:
 		// The parsers limit how many aliases there are, but not how much text those repeat.
 		return fmt.Errorf("its aliasing expands it past the limit of %d MiB", maxExpandedSize>>20)
 	}

@@ -1,8 +1,10 @@
 package yamltext
 
 import (
+	"bytes"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -11,16 +13,52 @@ import (
 type Node struct {
 	value *yaml.Node
 	key   *yaml.Node
+	// document is set, and the others are not, in the node at the top.
+	document *unparsed
 }
 
-// Positions parses text for its lines and comments only: values are read the way kubectl reads them, elsewhere.
+// unparsed is a document that is parsed when a place in it is first asked for. Of most, none ever is.
+type unparsed struct {
+	text []byte
+	top  func() *yaml.Node
+}
+
+// Positions gives the lines and comments of a text: values are read the way kubectl reads them, elsewhere.
 // Text that does not parse gives a Node that does not exist.
 func Positions(text []byte) Node {
+	text = bytes.Clone(text) // it may be lent
+	return Node{document: &unparsed{text, sync.OnceValue(func() *yaml.Node { return parse(text) })}}
+}
+
+func parse(text []byte) *yaml.Node {
 	var document yaml.Node
 	if yaml.Unmarshal(text, &document) != nil || len(document.Content) == 0 {
-		return Node{}
+		return nil
 	}
-	return Node{value: document.Content[0]}
+	return document.Content[0]
+}
+
+func (n Node) parsed() *yaml.Node {
+	if n.document != nil {
+		return n.document.top()
+	}
+	return n.value
+}
+
+// FieldLine returns the line of a mapping's key, or else that of the mapping, or else 1. It parses nothing for a key
+// at the top that starts exactly one line.
+func (n Node) FieldLine(name string) int {
+	if n.document != nil {
+		text, key := n.document.text, []byte("\n"+name+": ")
+		before, after, found := bytes.Cut(text, key)
+		switch isFirst := bytes.HasPrefix(text, key[1:]); {
+		case isFirst && !found:
+			return 1
+		case !isFirst && found && !bytes.Contains(after, key):
+			return bytes.Count(before, []byte("\n")) + 2
+		}
+	}
+	return n.Field(name).Line(n.Line(1))
 }
 
 // Field returns the value of a mapping's key, the last one if it is repeated.
@@ -28,7 +66,7 @@ func (n Node) Field(name string) Node {
 	content := n.content(yaml.MappingNode)
 	for i := len(content) - 2; i >= 0; i -= 2 {
 		if content[i].Value == name {
-			return Node{content[i+1], content[i]}
+			return Node{value: content[i+1], key: content[i]}
 		}
 	}
 	return Node{}
@@ -56,8 +94,8 @@ func (n Node) Line(fallback int) int {
 	switch {
 	case n.key != nil:
 		return n.key.Line
-	case n.value != nil:
-		return n.value.Line
+	case n.parsed() != nil:
+		return n.parsed().Line
 	}
 	return fallback
 }
@@ -77,14 +115,14 @@ func (n Node) Comment() string {
 			gather(child)
 		}
 	}
-	if n.value != nil {
-		gather(n.value)
+	if value := n.parsed(); value != nil {
+		gather(value)
 	}
 	return strings.Join(parts, " ")
 }
 
 func (n Node) content(kind yaml.Kind) []*yaml.Node {
-	value := n.value
+	value := n.parsed()
 	if value != nil && value.Kind == yaml.AliasNode {
 		value = value.Alias
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 // Pick returns a document's top-level key with only the given fields below it, without parsing anything.
-// A value that is not in block style is returned whole.
+// Reading ends once as many are found as are asked for. A value that is not in block style is returned whole.
 func Pick(text []byte, key string, fields ...string) []byte {
 	if !bytes.HasPrefix(text, []byte(key+":")) {
 		at := bytes.Index(text, []byte("\n"+key+":"))
@@ -20,7 +20,7 @@ func Pick(text []byte, key string, fields ...string) []byte {
 		return text
 	}
 	picked := []byte(key + ":\n")
-	for fieldIndentation := 0; len(below) > 0; {
+	for fieldIndentation, left := 0, len(fields); len(below) > 0 && left > 0; {
 		line, rest, _ := bytes.Cut(below, []byte("\n"))
 		content := bytes.TrimLeft(line, " ")
 		indentation := len(line) - len(content)
@@ -36,6 +36,7 @@ func Pick(text []byte, key string, fields ...string) []byte {
 		rest = rest[blockLength(rest, indentation):]
 		if name, _, _ := bytes.Cut(content, []byte(":")); slices.Contains(fields, string(bytes.Trim(name, `"' `))) {
 			picked = append(picked, below[:len(below)-len(rest)]...)
+			left--
 		}
 		below = rest
 	}

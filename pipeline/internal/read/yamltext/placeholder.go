@@ -2,6 +2,7 @@ package yamltext
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -122,16 +123,26 @@ func mayHavePlaceholder(text []byte) bool {
 
 // Restore puts the placeholders back into text that came from the masked document.
 func (m Masked) Restore(text string) string {
-	return m.RestoreWith(text, func(original string) string { return original })
-}
-
-// RestoreWith is Restore with each placeholder passed through escape.
-func (m Masked) RestoreWith(text string, escape func(string) string) string {
 	if len(m.hidden) == 0 {
 		return text
 	}
-	return token.ReplaceAllStringFunc(text, func(word string) string {
-		i, err := strconv.Atoi(word[len("zqph") : len(word)-len("zq")])
+	return string(m.restore([]byte(text), func(placeholder string) []byte { return []byte(placeholder) }))
+}
+
+// RestoreJSON is Restore for the document's values as JSON.
+func (m Masked) RestoreJSON(values []byte) []byte {
+	return m.restore(values, func(placeholder string) []byte {
+		quoted, _ := json.Marshal(placeholder) // a string always encodes
+		return quoted[1 : len(quoted)-1]
+	})
+}
+
+func (m Masked) restore(text []byte, escape func(string) []byte) []byte {
+	if len(m.hidden) == 0 {
+		return text
+	}
+	return token.ReplaceAllFunc(text, func(word []byte) []byte {
+		i, err := strconv.Atoi(string(word[len("zqph") : len(word)-len("zq")]))
 		if err != nil || i >= len(m.hidden) {
 			return word
 		}

@@ -26,9 +26,10 @@ const (
 )
 
 var (
-	// foreignTest matches the names that other languages give their tests, and text that is documentation.
-	foreignTest = regexp.MustCompile(`^(?:test_|conftest\.|README|NOTES|CHANGELOG)|` +
-		`(?:Tests?|IT|[._](?:spec|stories|mocks?|cy|d))\.\w+$`)
+	// These are how other languages name their tests, and text that is documentation.
+	asidePrefixes = strings.Fields("test_ conftest. README NOTES CHANGELOG")
+	asideEndings  = strings.Fields("Test Tests IT .spec _spec .stories _stories .mock _mock .mocks _mocks .cy _cy .d _d")
+
 	commentSigns = []string{"#", "//", "* ", "*/", "/*", "-- ", "--\t"}
 	// aboutRBAC tells roles from audit policies and access reviews, which have verbs and resources too.
 	aboutRBAC = regexp.MustCompile(`(?i)rbac\.authorization\.k8s\.io|cluster_?role|role_?binding|policy_?rule|` +
@@ -62,8 +63,11 @@ type foreign struct {
 type foreignRule struct{ Resources, Verbs []string }
 
 func isForeignName(name string) bool {
-	return slices.Contains(foreignExtensions, strings.ToLower(path.Ext(name))) && !IsManifestName(name) &&
-		!foreignTest.MatchString(name)
+	ext := path.Ext(name)
+	starts := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	ends := func(ending string) bool { return strings.HasSuffix(name[:len(name)-len(ext)], ending) }
+	return slices.Contains(foreignExtensions, strings.ToLower(ext)) && !IsManifestName(name) &&
+		!slices.ContainsFunc(asidePrefixes, starts) && !slices.ContainsFunc(asideEndings, ends)
 }
 
 // scanForeign returns nil unless the text has a rule with literal verbs, a binding, or a command that creates either.
@@ -91,30 +95,25 @@ func scanForeign(text []byte) *foreign {
 	return &f
 }
 
-// appendWithoutComments empties the lines that are comments in any of the languages.
+// appendWithoutComments empties the lines that are comments in any of the languages. It looks for the signs, since a
+// script that holds a bundle has many lines and few comments.
 func appendWithoutComments(kept, text []byte) []byte {
-	start, offset := 0, 0
-	for line := range bytes.Lines(text) {
-		if isComment(line) {
-			kept = append(append(kept, text[start:offset]...), '\n')
-			start = offset + len(line)
-		}
-		offset += len(line)
-	}
-	return append(kept, text[start:]...)
-}
-
-func isComment(line []byte) bool {
-	for i, b := range line {
-		switch b {
-		case ' ', '\t':
-		case '#', '/', '*', '-':
-			return slices.ContainsFunc(commentSigns, func(sign string) bool { return bytes.HasPrefix(line[i:], []byte(sign)) })
-		default:
-			return false
+	var comments []int
+	for _, sign := range commentSigns {
+		for at := range search.All(text, sign) {
+			if before := bytes.TrimRight(text[:at], " \t"); len(before) == 0 || before[len(before)-1] == '\n' {
+				comments = append(comments, len(before))
+			}
 		}
 	}
-	return false
+	slices.Sort(comments)
+	done := 0
+	for _, start := range comments {
+		kept = append(append(kept, text[done:start]...), '\n')
+		_, rest, _ := bytes.Cut(text[start:], []byte("\n"))
+		done = len(text) - len(rest)
+	}
+	return append(kept, text[done:]...)
 }
 
 // addCommands adds the commands that create a role or a binding, and returns where their lines start.

@@ -55,7 +55,7 @@ func (r *reader) object(values []byte, node yamltext.Node, list header, depth in
 	if decode(values, &h) != nil {
 		return
 	}
-	line := node.Field("kind").Line(node.Line(1))
+	line := node.FieldLine("kind")
 	has := func(text string) bool { return bytes.Contains(values, []byte(text)) }
 	switch group := h.group(); {
 	case slices.Contains(RBACKinds, h.Kind):

@@ -3,7 +3,6 @@ package manifest
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -102,11 +101,7 @@ func ParseDocument(text []byte) (Document, *SyntaxError) {
 		}
 		return Document{}, &SyntaxError{max(line, 1), cause}
 	}
-	restored := masked.RestoreWith(string(values), func(placeholder string) string {
-		quoted, _ := json.Marshal(placeholder) // a string always encodes
-		return string(quoted[1 : len(quoted)-1])
-	})
-	return Document{JSON: []byte(restored), Node: yamltext.Positions(masked.Text), masked: masked}, nil
+	return Document{JSON: masked.RestoreJSON(values), Node: yamltext.Positions(masked.Text), masked: masked}, nil
 }
 
 func parseDocument(text []byte, m mentions) rbac.Objects {
@@ -142,6 +137,9 @@ func parseDocument(text []byte, m mentions) rbac.Objects {
 // appended reports objects that stand in one document. Of manifests, the last is what would be installed. Lists are
 // what kubectl printed, so each of them was.
 func (r *reader) appended(text []byte) {
+	if bytes.Count(text, []byte("metadata")) < 2 && bytes.Count(text, []byte("items")) < 2 {
+		return // without parsing for the keys
+	}
 	keys := r.document.Node.Keys()
 	repeats := func(key string) bool { return slices.Contains(keys[slices.Index(keys, key)+1:], key) }
 	if !repeats("kind") || !repeats("items") && !repeats("metadata") {

@@ -63,11 +63,10 @@ func triage(d yamltext.Document) mentions {
 		if from == len(text) || bytes.IndexByte([]byte(":\"' \t\\"), text[from]) < 0 {
 			continue
 		}
-		match := kindValue.FindSubmatch(text[from:min(len(text), from+120)])
-		if match == nil {
+		kind := kindAt(text[from:min(len(text), from+120)])
+		if kind == "" {
 			continue
 		}
-		kind := string(match[1])
 		if start == 0 || text[start-1] == '\n' {
 			m.top = kind
 			if kind == kindDefinition {
@@ -88,6 +87,20 @@ func triage(d yamltext.Document) mentions {
 		m.rbac = search.Has(text, "apiVersion") && search.Has(text, grantingKeys...)
 	}
 	return m
+}
+
+// kindAt returns the value that follows the word "kind", or "".
+func kindAt(text []byte) string {
+	if value, isPlain := bytes.CutPrefix(text, []byte(": ")); isPlain {
+		isOther := func(r rune) bool { return r|0x20 < 'a' || r|0x20 > 'z' }
+		if end := bytes.IndexFunc(value, isOther); end > 0 {
+			return string(value[:end])
+		}
+	}
+	if match := kindValue.FindSubmatch(text); match != nil {
+		return string(match[1])
+	}
+	return ""
 }
 
 func statesRBAC(text []byte) bool {
