@@ -18,7 +18,7 @@ import (
 )
 
 // version must grow whenever the same inventories would be analysed or compared differently.
-const version = 18
+const version = 19
 
 // Rater analyses releases under one set of risk rules.
 type Rater struct {
@@ -68,7 +68,7 @@ func (r *Rater) Identify(inv *rbac.Inventory) Hashes {
 // IdentifyBy is Identify for an inventory whose sources have their hashes already.
 func (r *Rater) IdentifyBy(inv *rbac.Inventory, sourceHashes []memo.Key) Hashes {
 	parts := []string{r.Hash.String(), fmt.Sprint(inv.CountsExamples, inv.ClusterScoped, inv.Namespaced, inv.InTemplates),
-		memo.KeyOf(append([]rbac.Marker{}, inv.Markers...)).String()}
+		memo.KeyOf(inv.Markers).String()}
 	if len(inv.Pins) > 0 {
 		parts = append(parts, memo.KeyOf(inv.Pins).String())
 	}

@@ -35,6 +35,3 @@ type Channel struct {
 func (c Channel) Exact() bool { return !c.Code && !c.Generator && !c.MergesRoles }
 
 func (c Channel) String() string { return c.Name }
-
-// MarshalText keeps the traits out of the hash of a source.
-func (c Channel) MarshalText() ([]byte, error) { return []byte(c.Name), nil }

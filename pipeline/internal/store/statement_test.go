@@ -7,25 +7,23 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 )
 
 func TestWaitingRowsAreSeenByLaterStatementsAndCommitted(t *testing.T) {
 	s := open(t)
 	for _, count := range []int{1, rowsPerInsert - 1, rowsPerInsert, 2*rowsPerInsert + 3} {
 		c := Component{Name: strconv.Itoa(count)}
-		want := map[memo.Key][]byte{}
+		want := map[string]release.ChartID{}
 		for i := range count {
-			want[memo.NewKey(strconv.Itoa(i))] = []byte(strconv.Itoa(i))
+			want[strconv.Itoa(i)] = release.ChartID{Name: strconv.Itoa(i)}
 		}
-		dropped := memo.NewKey("dropped")
 		must(t, s.Write(t.Context(), func(tx *Tx) {
 			tx.SaveComponent(&c)
-			tx.AddMemo(c.ID, map[memo.Key][]byte{dropped: nil})
-			tx.DropMemo(c.ID, []memo.Key{dropped})
-			tx.AddMemo(c.ID, want)
+			tx.SetArchives(c.ID, map[string]release.ChartID{"replaced": {}})
+			tx.SetArchives(c.ID, want)
 		}))
-		got, err := s.Memo(t.Context(), c.ID)
+		got, err := s.Archives(t.Context(), c.ID)
 		must(t, err)
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%d rows (-want +got):\n%s", count, diff)
@@ -38,7 +36,7 @@ func TestABadLastRowUndoesTheTransaction(t *testing.T) {
 	err := s.Write(t.Context(), func(tx *Tx) {
 		c := Component{Name: "app"}
 		tx.SaveComponent(&c)
-		tx.AddMemo(c.ID+1, map[memo.Key][]byte{{}: nil})
+		tx.SetArchives(c.ID+1, map[string]release.ChartID{"hash": {}})
 	})
 	if counts := rowCounts(t, s); !errors.Is(err, ErrWrite) || len(counts) > 0 {
 		t.Errorf("got the error %v and the rows %v, want ErrWrite and none", err, counts)

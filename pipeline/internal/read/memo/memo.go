@@ -1,35 +1,7 @@
 // Package memo remembers results by the content that they came from, within a sync and from one sync to the next.
 package memo
 
-import (
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/json"
-	"sync"
-)
-
-// Key identifies a result. It must cover every input, and the version of the code that computes the result.
-type Key [16]byte
-
-// NewKey hashes parts, keeping their boundaries.
-func NewKey(parts ...string) Key {
-	text := make([]byte, 0, 512) // most keys fit, and then nothing is allocated
-	for _, part := range parts {
-		text = append(binary.AppendUvarint(text, uint64(len(part))), part...)
-	}
-	sum := sha256.Sum256(text)
-	return Key(sum[:16])
-}
-
-// KeyOf hashes a value whose type encodes as JSON.
-func KeyOf[T any](value T) Key {
-	h := sha256.New()
-	_ = json.NewEncoder(h).Encode(value)
-	return Key(h.Sum(nil)[:len(Key{})])
-}
-
-// String returns the key's raw bytes, for use as a part of another key.
-func (k Key) String() string { return string(k[:]) }
+import "sync"
 
 // Cache holds the results for one component. It is safe for concurrent use.
 // Values are shared between callers, who must not change them.
@@ -64,7 +36,7 @@ func Do[T any](c *Cache, key Key, compute func() (T, error)) (T, error) {
 			encoded = c.stored[key]
 		}
 		if encoded != nil {
-			if value, err := decode[T](key, encoded); err == nil {
+			if value, err := decode[T](encoded); err == nil {
 				return value, nil
 			}
 		}
@@ -72,7 +44,7 @@ func Do[T any](c *Cache, key Key, compute func() (T, error)) (T, error) {
 		if err != nil {
 			return value, err
 		}
-		if e.encoded, err = encode(key, value); err != nil {
+		if e.encoded, err = encode(value); err != nil {
 			return value, err
 		}
 		c.mu.Lock()

@@ -24,12 +24,6 @@ func TestAResultOutlivesItsSyncButAnErrorDoesNot(t *testing.T) {
 	}
 }
 
-func TestKeysKeepBoundaries(t *testing.T) {
-	if NewKey("ab", "c") == NewKey("a", "bc") {
-		t.Error("two inputs have one key")
-	}
-}
-
 func TestCodeVersionFollowsTheNamedLibraries(t *testing.T) {
 	version := func(revision int, renderer debug.Module, unrelated string) string {
 		renderer.Path = "example.test/renderer"
@@ -46,24 +40,6 @@ func TestCodeVersionFollowsTheNamedLibraries(t *testing.T) {
 	} {
 		if got == usual {
 			t.Errorf("a change leaves the version at %s", got)
-		}
-	}
-}
-
-func TestEveryFlippedBitIsNoticed(t *testing.T) {
-	for _, value := range []string{"", "short", strings.Repeat("long ", 100)} {
-		key := NewKey("key")
-		encoded, err := encode(key, value)
-		if _, otherErr := decode[string](NewKey("other"), encoded); err != nil || otherErr == nil {
-			t.Fatal(err, otherErr)
-		}
-		for bit := range 8 * len(encoded) {
-			encoded[bit/8] ^= 1 << (bit % 8)
-			got, err := Do(New(map[Key][]byte{key: encoded}), key, func() (string, error) { return "again", nil })
-			if got != "again" || err != nil {
-				t.Fatalf("bit %d gives %q, %v", bit, got, err)
-			}
-			encoded[bit/8] ^= 1 << (bit % 8)
 		}
 	}
 }

@@ -129,8 +129,9 @@ func TestDamagedMemoRowsAreReadAgain(t *testing.T) {
 		release(repo, "v1.1.0", "get services")
 		m := newMachine(t, config(""))
 		m.exits(0, "sync")
-		// Both parses get one value, which decodes without an error.
-		m.alter("UPDATE _memo SET value = (SELECT value FROM _memo ORDER BY length(value) DESC LIMIT 1) WHERE length(value) > 100")
+		// The results still decode.
+		m.alter("UPDATE _memo SET value = CAST(replace(value, 'pods', 'jobs') AS BLOB)")
+		same(t, []string{"1"}, m.rows("rbacledger.db", "SELECT count(*) FROM _memo WHERE instr(value, CAST('jobs' AS BLOB))"))
 		repo.Git("tag", "v1.0.1", "v1.0.0^{}")
 		repo.Git("tag", "v1.1.1", "v1.1.0^{}")
 		m.exits(0, "sync")
