@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
@@ -20,7 +19,7 @@ import (
 // Channel reads composite literals of the RBAC types, and manifests inside strings.
 var Channel = channel.Definition[scanned]{
 	Channel: rbac.Channel{Name: "go", Precedence: 6, MatchOrder: 6, Code: true},
-	Version: manifest.Version + memo.CodeVersion(8, "golang.org/x/mod", "k8s.io/apimachinery"),
+	Version: manifest.Version + memo.CodeVersion(9, "golang.org/x/mod", "k8s.io/apimachinery"),
 	Wants:   wants,
 	Scan:    scan,
 	Read:    read,
@@ -30,12 +29,6 @@ var Channel = channel.Definition[scanned]{
 type scanned struct {
 	RBAC, Workloads bool
 	Embeds          []embedding `json:",omitempty"`
-}
-
-// resultCache caches the results of one file, one for each version of the other files that it refers to.
-type resultCache struct {
-	sync.Mutex
-	all []*fileResult
 }
 
 func wants(name string) bool {
@@ -60,11 +53,16 @@ func scan(_ string, content []byte) *scanned {
 // isIgnoredFile reports whether a file is never built,
 // or is go-bindata's copy of files that are read in their own place.
 func isIgnoredFile(content []byte) bool {
-	header, _, _ := bytes.Cut(content, []byte("\npackage "))
-	return slices.ContainsFunc(bytes.Split(header, []byte("\n")), func(line []byte) bool {
-		return string(bytes.TrimSpace(line)) == "//go:build ignore" ||
-			bytes.HasPrefix(line, []byte("// Code generated")) && bytes.Contains(line, []byte("go-bindata"))
-	})
+	for line := range bytes.Lines(content) {
+		if bytes.HasPrefix(line, []byte("package ")) {
+			break
+		}
+		isCopy := bytes.HasPrefix(line, []byte("// Code generated")) && bytes.Contains(line, []byte("go-bindata"))
+		if isCopy || string(bytes.TrimSpace(line)) == "//go:build ignore" {
+			return true
+		}
+	}
+	return false
 }
 
 func buildsRBAC(code []byte) bool {
@@ -130,17 +128,4 @@ func read(ctx context.Context, release *channel.Release, files []channel.File[sc
 		sources[i].Class = release.Classify(sources[i].Path)
 	}
 	return channel.Result{Sources: sources}, ctx.Err()
-}
-
-// in returns the cached result whose lookups give the same files in repo, and evaluates the file only if there is none.
-func (r *resultCache) in(repo *repository, b blob) *fileResult {
-	r.Lock()
-	defer r.Unlock()
-	for _, earlier := range slices.Backward(r.all) {
-		if repo.findsSame(earlier.lookups) {
-			return earlier
-		}
-	}
-	r.all = append(r.all, readFile(repo, b))
-	return r.all[len(r.all)-1]
 }

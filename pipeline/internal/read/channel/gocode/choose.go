@@ -2,13 +2,17 @@ package gocode
 
 import (
 	"encoding/json"
-	"fmt"
 	"path"
+	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
+
+// ownPlaceholder matches what newPlaceholder makes.
+var ownPlaceholder = regexp.MustCompile(`\{\{[^{}]*\}\}`)
 
 // choose picks one instance of each object. The content is that which its outermost caller builds, but the place is the
 // innermost function that already yields the same. So a role takes the name that callers give its helper, and a caller
@@ -116,7 +120,7 @@ func callChainsOf(o *origin) []string {
 	callChains := make([]string, len(o.sites))
 	chain := ""
 	for i, s := range slices.Backward(o.sites) {
-		chain = fmt.Sprint(s.at.Path, ":", s.offset, " ", chain)
+		chain = s.file.path + ":" + strconv.Itoa(int(s.node.End())) + " " + chain
 		callChains[i] = chain
 	}
 	return callChains
@@ -126,5 +130,5 @@ func shapeHashOf(found rbac.Objects) string {
 	found = found.Relocated(func(rbac.Location) rbac.Location { return rbac.Location{} })
 	// Strings and lists always encode.
 	content, _ := json.Marshal([]any{found.Roles, found.Bindings, found.Accounts, found.Workloads, len(found.Gaps)})
-	return tree.HashOf([]byte(withoutLabels(string(content)))).String()
+	return tree.HashOf(ownPlaceholder.ReplaceAllLiteral(content, []byte("{{}}"))).String()
 }

@@ -22,20 +22,21 @@ const (
 	surelyDeleted
 )
 
-// mayDelete spares most functions the search.
+// mayDelete spares most functions and names the search.
 func mayDelete(code []byte) bool { return search.Has(code, "elet", "Remov", "Prune", "Absent") }
 
 // deletionOf follows an object from its literal out through the calls that return it.
 // escapes says that one of these functions does more than return it.
-func deletionOf(sites []site) (d deletion, escapes bool) {
+func deletionOf(sites []site) (d deletion, escapes, isWritten bool) {
 	for _, s := range slices.Backward(sites) {
-		if s.fate&written != 0 {
-			return notDeleted, true
+		met := s.file.fateOf(s.node)
+		if met&written != 0 {
+			return notDeleted, true, true
 		}
-		d = max(d, s.fate.deletion(escapes))
-		escapes = escapes || s.fate&onlyReturned == 0
+		d = max(d, met.deletion(escapes))
+		escapes = escapes || met&onlyReturned == 0
 	}
-	return d, escapes
+	return d, escapes, false
 }
 
 func (f fate) deletion(escaped bool) deletion {
@@ -48,33 +49,30 @@ func (f fate) deletion(escaped bool) deletion {
 	return notDeleted
 }
 
-// withoutDeleted returns copies of the instances of r that may be built for more than being deleted.
+// withoutDeleted returns the instances of r that may be built for more than being deleted.
 func (repo *repository) withoutDeleted(r *fileResult) []*instance {
 	var kept []*instance
 	byCallers := map[string]fate{}
-	for _, shared := range r.instances {
-		i := *shared
-		if _, known := byCallers[i.function()]; !known {
-			byCallers[i.function()] = repo.fateOfResult(r, i.function())
-		}
-		if !i.written {
-			i.deletion = max(i.deletion, byCallers[i.function()].deletion(i.escapes))
+	for name := range r.deletedCalls {
+		byCallers[name] = repo.fateOfResult(path.Dir(r.path), name)
+	}
+	for _, i := range r.instances {
+		if d := byCallers[i.function()].deletion(i.escapes); d > i.deletion && !i.written {
+			i = new(*i) // it is shared between releases
+			i.deletion = d
 		}
 		if i.deletion != surelyDeleted {
-			kept = append(kept, &i)
+			kept = append(kept, i)
 		}
 	}
 	return kept
 }
 
-// fateOfResult returns what every caller does with the result of a function of r that is private to its package.
-func (repo *repository) fateOfResult(r *fileResult, name string) fate {
-	if ast.IsExported(name) || !r.deletedCalls[name] {
-		return 0
-	}
+// fateOfResult returns what every caller does with the result of a function that is private to its package.
+func (repo *repository) fateOfResult(dir, name string) fate {
 	common := onlyDeleted | seemsDeleted
 	others := -1 // its declaration
-	for _, b := range repo.mentioning(path.Dir(r.path), []string{name}) {
+	for _, b := range repo.mentioning(dir, []string{name}) {
 		file, err := repo.parse(b)
 		if err != nil {
 			return 0
@@ -86,7 +84,7 @@ func (repo *repository) fateOfResult(r *fileResult, name string) fate {
 			case *ast.CallExpr:
 				if typeName(n.Fun) == name {
 					others--
-					common &= file.fates[n.End()]
+					common &= file.fateOf(n)
 				}
 			}
 		}
@@ -97,15 +95,24 @@ func (repo *repository) fateOfResult(r *fileResult, name string) fate {
 	return common
 }
 
-// deletedCalls returns the functions whose result a file seems to delete somewhere.
-func deletedCalls(file *goFile) map[string]bool {
-	names := map[string]bool{}
-	if !mayDelete(file.content) {
-		return names
+// deletedCalls returns the private functions of instances whose result the file seems to delete somewhere.
+func deletedCalls(file *goFile, instances []*instance) map[string]bool {
+	var private []string
+	for _, i := range instances {
+		if !i.isExported() && !slices.Contains(private, i.function()) {
+			private = append(private, i.function())
+		}
 	}
-	for node := range ast.Preorder(file.syntax) {
-		if call, ok := node.(*ast.CallExpr); ok && file.fates[call.End()]&seemsDeleted != 0 {
-			names[typeName(call.Fun)] = true
+	names := map[string]bool{}
+	for i, declaration := range file.syntax.Decls {
+		if code := file.source(declaration); !mayDelete(code) || !search.Has(code, private...) {
+			continue
+		}
+		for node, met := range file.fates[i]() {
+			call, isCall := node.(*ast.CallExpr)
+			if isCall && met&seemsDeleted != 0 && slices.Contains(private, typeName(call.Fun)) {
+				names[typeName(call.Fun)] = true
+			}
 		}
 	}
 	return names

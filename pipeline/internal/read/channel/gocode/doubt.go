@@ -55,12 +55,13 @@ func (e *evaluator) doubted(v, old value, reason string) value {
 
 // doubts returns why each member of a list may not be in it. One that is also in it for certain has no reason.
 func (e *evaluator) doubts(v value) map[value]string {
+	items := e.items(v)
+	if !slices.ContainsFunc(items, func(item value) bool { return doubtOf(item) != "" }) {
+		return nil
+	}
 	reasons := map[value]string{}
-	for _, item := range e.items(v) {
-		reason := ""
-		if l, ok := item.(*lazy); ok {
-			reason = l.doubt
-		}
+	for _, item := range items {
+		reason := doubtOf(item)
 		for _, member := range e.options(item) {
 			if _, seen := reasons[member]; !seen || reason == "" {
 				reasons[member] = reason
@@ -68,6 +69,13 @@ func (e *evaluator) doubts(v value) map[value]string {
 		}
 	}
 	return reasons
+}
+
+func doubtOf(item value) string {
+	if l, ok := item.(*lazy); ok {
+		return l.doubt
+	}
+	return ""
 }
 
 // splitByDoubt divides a rule so that a doubted item casts no doubt on the others.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/scanner"
-	"go/token"
 	"path"
 	"slices"
 
@@ -29,8 +28,8 @@ const (
 
 // evaluator follows the code of one file as far as its text decides.
 type evaluator struct {
-	repo    *repository
-	lookups map[query]blob
+	repo *repository
+	inputs
 	files   map[string]*goFile
 	globals map[string]*cell
 	// built holds the RBAC objects and rules in the order in which they were made.
@@ -73,10 +72,11 @@ type scope struct {
 
 // site is a call or a literal.
 type site struct {
-	at     rbac.Location
-	offset token.Pos
-	fate   fate
+	file *goFile
+	node ast.Node
 }
+
+func (s site) at() rbac.Location { return s.file.at(s.node.Pos()) }
 
 // origin tells how an object came to be: the calls that led to its literal, and that literal last.
 type origin struct {
@@ -94,11 +94,11 @@ func readFile(repo *repository, b blob) *fileResult {
 	}
 	e := &evaluator{
 		repo:    repo,
-		lookups: map[query]blob{},
+		inputs:  inputs{map[query]blob{}, map[string]bool{}},
 		files:   map[string]*goFile{b.path: file},
 		globals: map[string]*cell{},
 	}
-	r := &fileResult{path: b.path, lookups: e.lookups, deletedCalls: deletedCalls(file)}
+	r := &fileResult{path: b.path, inputs: e.inputs}
 	for _, declaration := range file.syntax.Decls {
 		if code := file.source(declaration); !mentionsRBAC(code) && !buildsWorkload(code) {
 			continue
@@ -128,6 +128,7 @@ func readFile(repo *repository, b blob) *fileResult {
 		r.instances = nil
 		r.abort(fmt.Sprintf("the file builds over %d roles, bindings, accounts and loose rules; split it", maxObjects))
 	}
+	r.deletedCalls = deletedCalls(file, r.instances)
 	return r
 }
 
@@ -252,13 +253,17 @@ func (s *scope) lookup(name string) *cell {
 }
 
 func (e *evaluator) define(s *scope, name string, v value) *cell {
+	c := &cell{value: v, createdAt: e.clock, perItem: s.perItem}
+	if name == "" {
+		return c // a loop or a type switch leaves it out
+	}
 	if s.variables == nil {
 		s.variables = map[string]*cell{}
 	}
-	s.variables[name] = &cell{value: v, createdAt: e.clock, perItem: s.perItem}
-	return s.variables[name]
+	s.variables[name] = c
+	return c
 }
 
 func (f *frame) sitesTo(node ast.Node) []site {
-	return append(slices.Clip(f.calls), site{f.file.at(node.Pos()), node.End(), f.file.fates[node.End()]})
+	return append(slices.Clip(f.calls), site{f.file, node})
 }

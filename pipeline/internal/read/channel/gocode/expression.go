@@ -5,7 +5,6 @@ import (
 	"go/token"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 func (e *evaluator) eval(s *scope, x ast.Expr) value {
@@ -124,15 +123,13 @@ func (s *scope) imported(x ast.Expr) string {
 
 // labelOf names an expression in a placeholder. Arguments and indexes are left out, so that it changes seldom.
 func labelOf(x ast.Expr) string {
-	var parts []string
+	fields := ""
 	for range 10 {
 		switch inner := x.(type) {
 		case *ast.Ident:
-			parts = append(parts, inner.Name)
-			slices.Reverse(parts)
-			return shortLabel(strings.Join(parts, "."))
+			return shortLabel(inner.Name + fields)
 		case *ast.SelectorExpr:
-			parts = append(parts, inner.Sel.Name)
+			fields = "." + inner.Sel.Name + fields
 			x = inner.X
 		case *ast.CallExpr:
 			x = inner.Fun

@@ -3,9 +3,9 @@ package gocode
 import (
 	"go/ast"
 	"go/token"
-	"maps"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
@@ -31,8 +31,8 @@ const (
 	written
 )
 
-// fates are those of the literals and calls of a file, by where they end.
-type fates map[token.Pos]fate
+// fates are those of the literals and calls of a function.
+type fates map[ast.Node]fate
 
 // fateSearch follows the variables of one function, by name, back from where they are used.
 type fateSearch struct {
@@ -48,22 +48,34 @@ type fateSearch struct {
 	harmless map[*ast.Ident]bool
 }
 
-func (all fates) addFunction(f *ast.FuncDecl) {
+// fateOf returns the fate of a literal or a call of the file.
+func (f *goFile) fateOf(node ast.Node) fate {
+	i := sort.Search(len(f.syntax.Decls), func(i int) bool { return f.syntax.Decls[i].End() >= node.End() })
+	return f.fates[i]()[node]
+}
+
+func fatesIn(file *goFile, declaration ast.Decl) fates {
+	f, isFunction := declaration.(*ast.FuncDecl)
+	if !isFunction || f.Body == nil || !mayDelete(file.source(f)) && !mentionsRBAC(file.source(f)) {
+		return nil
+	}
 	s := fateSearch{f.Name.Name, map[string][]ast.Expr{}, map[string]int{}, map[string]bool{}, map[fate][]ast.Expr{},
 		map[*ast.Ident]bool{}}
 	for node := range ast.Preorder(f.Body) {
 		s.visit(node)
 	}
 	for name, sources := range s.sources {
-		if deletionList.MatchString(name) {
+		if mayDelete([]byte(name)) && deletionList.MatchString(name) {
 			s.sink(seemsDeleted, sources...)
 		}
 	}
+	all := fates{}
 	for met := range s.sinks {
 		for _, x := range s.trace(met) {
-			all[x.End()] |= met
+			all[x] |= met
 		}
 	}
+	return all
 }
 
 func (s *fateSearch) visit(node ast.Node) {
@@ -121,7 +133,7 @@ func isWritingCall(name string) bool {
 
 // suggests reports whether a function's name speaks of deleting and of nothing else.
 func suggests(deleting *regexp.Regexp, name string) bool {
-	return deleting.MatchString(name) && !isWritingCall(name) && !twoActions.MatchString(name)
+	return mayDelete([]byte(name)) && deleting.MatchString(name) && !isWritingCall(name) && !twoActions.MatchString(name)
 }
 
 func (s *fateSearch) sink(met fate, values ...ast.Expr) {
@@ -153,7 +165,7 @@ func (s *fateSearch) give(target, source ast.Expr, declares bool) {
 // trace returns the literals and calls whose results meet a fate.
 func (s *fateSearch) trace(met fate) (found []ast.Expr) {
 	pending := slices.Clone(s.sinks[met])
-	otherUses := maps.Clone(s.uses)
+	traced := map[string]int{}
 	seen := map[ast.Expr]bool{}
 	for i := 0; i < len(pending); i++ {
 		if seen[pending[i]] {
@@ -164,9 +176,9 @@ func (s *fateSearch) trace(met fate) (found []ast.Expr) {
 		case *ast.UnaryExpr:
 			pending = append(pending, x.X)
 		case *ast.Ident:
-			otherUses[x.Name] -= oneIf(!s.harmless[x])
-			isFirst := otherUses[x.Name] == s.uses[x.Name]-1
-			isLast := otherUses[x.Name] == 0 && s.isLocal[x.Name]
+			traced[x.Name] += oneIf(!s.harmless[x])
+			isFirst := traced[x.Name] == 1
+			isLast := traced[x.Name] == s.uses[x.Name] && s.isLocal[x.Name]
 			if met == written && isFirst || met != written && isLast {
 				pending = append(pending, s.sources[x.Name]...)
 			}

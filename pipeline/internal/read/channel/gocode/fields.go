@@ -7,6 +7,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
+	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
 // objectsOf returns the object under each name that it may have, and none if it has no name.
@@ -18,7 +19,7 @@ func objectsOf(e *evaluator, built *record) []rbac.Object {
 	}
 	var objects []rbac.Object
 	for _, name := range names {
-		object := rbac.Object{Ref: rbac.Ref{Kind: built.kind, Name: name}, At: built.origin.sites[0].at}
+		object := rbac.Object{Ref: rbac.Ref{Kind: built.kind, Name: name}, At: built.origin.sites[0].at()}
 		if !manifest.IsClusterScoped(built.kind) {
 			object.Namespace = namespaceOf(e, built.get("Namespace"))
 		}
@@ -63,10 +64,11 @@ func selectorsOf(e *evaluator, aggregation value, unread []unknown) ([]string, [
 		}
 		selector := metav1.LabelSelector{MatchLabels: labelsOf(e, built.get("MatchLabels"))}
 		for _, term := range e.members(built.get("MatchExpressions")) {
+			values, _ := e.strings(e.field(term, "Values", "values"), "value")
 			selector.MatchExpressions = append(selector.MatchExpressions, metav1.LabelSelectorRequirement{
 				Key:      e.text(e.field(term, "Key", "key")),
 				Operator: metav1.LabelSelectorOperator(e.text(e.field(term, "Operator", "operator"))),
-				Values:   e.strings(e.field(term, "Values", "values"), "value"),
+				Values:   values,
 			})
 		}
 		// Labels that are unknown must not become the empty selector, which selects every role.
@@ -100,10 +102,23 @@ func (e *evaluator) namedByPurpose(v value, purpose string) value {
 	return v
 }
 
-func (e *evaluator) strings(v value, purpose string) []string {
-	var texts []string
-	for _, member := range e.members(v) {
-		texts = append(texts, e.texts(e.namedByPurpose(member, purpose))...)
+// strings returns the items of a list, and the reason for each that is a guess.
+func (e *evaluator) strings(v value, purpose string) (items []string, reasons map[string]string) {
+	members := e.members(v)
+	doubts := e.doubts(v)
+	reasons = map[string]string{}
+	for _, member := range members {
+		for _, item := range e.texts(e.namedByPurpose(member, purpose)) {
+			items = append(items, item)
+			switch {
+			case placeholder.In(item):
+				reasons[item] = "its " + purpose + " is unknown"
+			case doubts[member] != "":
+				reasons[item] = doubts[member]
+			default:
+				delete(reasons, item)
+			}
+		}
 	}
-	return texts
+	return items, reasons
 }

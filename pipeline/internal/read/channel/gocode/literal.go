@@ -92,6 +92,9 @@ func (e *evaluator) register(s *scope, r *record, node ast.Node) {
 		return
 	}
 	r.origin = &origin{owner: s.owner, sites: s.sitesTo(node), doubt: s.doubt}
+	for _, site := range r.origin.sites {
+		e.placed[site.file.path] = true
+	}
 	if r.kind == kindRule {
 		r.origin.comment = s.file.comment(node)
 	}

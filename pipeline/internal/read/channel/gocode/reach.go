@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 )
 
 // reach tells what becomes of a rule that is in no named role.
@@ -22,13 +23,16 @@ const (
 )
 
 var (
-	writesRole = regexp.MustCompile(`Role|RBAC|Rbac|^(With|Add|Set)\w*Rules?$|(?i:create|apply|ensure|grant|install)`)
+	addsRules  = regexp.MustCompile(`^(With|Add|Set)\w*Rules?$`)
 	checksRole = regexp.MustCompile(`^(?i:check|verify|validate|compare|has|can|is)[A-Z]`)
 )
 
 // mayMakeRole reports whether a function of this name may put its arguments into a role.
 func mayMakeRole(name string) bool {
-	return writesRole.MatchString(name) && !checksRole.MatchString(name)
+	writes := search.Has([]byte(name), "Role", "RBAC", "Rbac") ||
+		search.Has([]byte(strings.ToLower(name)), "create", "apply", "ensure", "grant", "install") ||
+		strings.Contains(name, "Rule") && addsRules.MatchString(name)
+	return writes && !checksRole.MatchString(name)
 }
 
 // rulesIn returns the rules that values are or list.

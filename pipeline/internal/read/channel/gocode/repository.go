@@ -3,6 +3,7 @@ package gocode
 import (
 	"path"
 	"slices"
+	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -29,10 +30,11 @@ type query struct{ dir, importPath, name string }
 
 // repository finds declarations in the tree of one release.
 type repository struct {
-	release *channel.Release
-	answers map[query]blob
-	folders map[string][]declarations
-	modules map[string]module
+	release  *channel.Release
+	answers  map[query]blob
+	folders  map[string][]declarations
+	modules  map[string]module
+	mentions map[string][]blob
 }
 
 // declarations are the sorted top-level names of a file. A method is "Type.Name".
@@ -42,17 +44,8 @@ type declarations struct {
 }
 
 func newRepository(release *channel.Release) *repository {
-	return &repository{release, map[query]blob{}, map[string][]declarations{}, map[string]module{}}
-}
-
-// findsSame reports whether each query still finds the same file.
-func (r *repository) findsSame(lookups map[query]blob) bool {
-	for q, b := range lookups {
-		if r.find(q) != b {
-			return false
-		}
-	}
-	return true
+	return &repository{release, map[query]blob{}, map[string][]declarations{}, map[string]module{},
+		map[string][]blob{}}
 }
 
 func (r *repository) find(q query) blob {
@@ -83,10 +76,11 @@ func (r *repository) callers(dir string, functions []string) []blob {
 
 // mentioning returns the files of a package that have one of texts.
 func (r *repository) mentioning(dir string, texts []string) []blob {
-	if len(texts) == 0 {
-		return nil
+	question := dir + "\x00" + strings.Join(texts, "\x00")
+	found, known := r.mentions[question]
+	if known || len(texts) == 0 {
+		return found
 	}
-	var found []blob
 	for _, file := range r.declarations(dir) {
 		key := memo.NewKey(append([]string{"go/mentions", string(file.entry.Hash[:])}, texts...)...)
 		mentions, _ := memo.Transient(r.release.Cache, key, func() (bool, error) {
@@ -98,6 +92,7 @@ func (r *repository) mentioning(dir string, texts []string) []blob {
 			found = append(found, blob{path.Join(dir, file.entry.Name), file.entry.Hash})
 		}
 	}
+	r.mentions[question] = found
 	return found
 }
 

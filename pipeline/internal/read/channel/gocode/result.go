@@ -12,14 +12,14 @@ import (
 // fileResult is what evaluating one file gave. It is shared between releases and never changed.
 type fileResult struct {
 	path      string
-	lookups   map[query]blob
+	inputs    inputs
 	instances []*instance
 	// used holds the keys of the rules that reached a role.
 	used []string
 	// rest is what assemble takes as it is, without comparing it with other files.
 	rest rbac.Objects
 	size float64
-	// deletedCalls has the functions whose result the file seems to delete somewhere.
+	// deletedCalls has the private functions whose result the file seems to delete somewhere.
 	deletedCalls map[string]bool
 }
 
@@ -85,7 +85,7 @@ func (r *fileResult) addBuilt(e *evaluator) {
 		}
 		var found rbac.Objects
 		ref := rbac.Ref{Kind: cmp.Or(kinds[built], rbac.KindClusterRole)}
-		role := rbac.Role{Object: rbac.Object{Ref: ref, At: built.origin.sites[0].at}}
+		role := rbac.Role{Object: rbac.Object{Ref: ref, At: built.origin.sites[0].at()}}
 		unknowns := r.addRule(e, &role, built, "", &found)
 		if len(role.Rules) > 0 && len(role.Rules[0].Verbs) > 0 || role.Partial {
 			found.Roles = []rbac.Role{role}
@@ -110,8 +110,8 @@ func (r *fileResult) helpers() []string {
 	bindsUnknownRole := func(b rbac.Binding) bool { return isOnlyPlaceholder(b.Role.Name) }
 	for _, i := range r.instances {
 		isOpen := len(i.Roles)+len(i.Gaps) > 0 || i.passThrough || slices.ContainsFunc(i.Bindings, bindsUnknownRole)
-		if isOpen && len(i.callChains) > 0 && len(i.Accounts) == 0 {
-			names = appendNew(names, []string{i.function()})
+		if isOpen && len(i.callChains) > 0 && len(i.Accounts) == 0 && !slices.Contains(names, i.function()) {
+			names = append(names, i.function())
 		}
 	}
 	return names
@@ -172,13 +172,14 @@ func (r *fileResult) add(o *origin, found rbac.Objects) *instance {
 		owner:      o.owner,
 		callChains: callChainsOf(o),
 		shapeHash:  shapeHashOf(found),
-		foreign:    o.sites[0].at.Path != r.path,
+		foreign:    o.sites[0].file.path != r.path,
 		Objects:    found,
 	}
-	i.deletion, i.escapes = deletionOf(o.sites)
+	i.deletion, i.escapes, i.written = deletionOf(o.sites)
 	for _, s := range o.sites {
-		i.written = i.written || s.fate&written != 0
-		i.paths = appendNew(i.paths, []string{s.at.Path})
+		if !slices.Contains(i.paths, s.file.path) {
+			i.paths = append(i.paths, s.file.path)
+		}
 	}
 	r.instances = append(r.instances, i)
 	return i

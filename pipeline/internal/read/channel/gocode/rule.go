@@ -15,14 +15,13 @@ const maxFilePermissions = 10 * rbac.MaxRulePermissions
 // addRule adds a rule to role and its gaps to found. It returns the labels of the unknown values behind those gaps.
 func (r *fileResult) addRule(e *evaluator, role *rbac.Role, built *record, doubt string,
 	found *rbac.Objects) []string {
-	rule := rbac.Rule{
-		Groups:    e.strings(built.get("APIGroups"), "group"),
-		Resources: e.strings(built.get("Resources"), "resource"),
-		Names:     e.strings(built.get("ResourceNames"), "name"),
-		URLs:      e.strings(built.get("NonResourceURLs"), "url"),
-		Verbs:     e.strings(built.get("Verbs"), "verb"),
-		Doubt:     doubt,
-	}
+	rule := rbac.Rule{Doubt: doubt}
+	var reasons [4]map[string]string
+	rule.Groups, reasons[0] = e.strings(built.get("APIGroups"), "group")
+	rule.Resources, reasons[1] = e.strings(built.get("Resources"), "resource")
+	rule.Names, _ = e.strings(built.get("ResourceNames"), "name")
+	rule.URLs, reasons[2] = e.strings(built.get("NonResourceURLs"), "url")
+	rule.Verbs, reasons[3] = e.strings(built.get("Verbs"), "verb")
 	mayBeUnset := slices.Contains(e.options(built.get("ResourceNames")), nil)
 	// If some branch leaves the resource names unset, the rule holds for all names. Unknown names are kept as they are.
 	if mayBeUnset && !slices.ContainsFunc(rule.Names, placeholder.In) {
@@ -30,7 +29,7 @@ func (r *fileResult) addRule(e *evaluator, role *rbac.Role, built *record, doubt
 	}
 	if o := built.origin; o != nil {
 		rule.Comment = o.comment
-		rule.At = o.sites[len(o.sites)-1].at
+		rule.At = o.sites[len(o.sites)-1].at()
 	}
 	err := rule.CheckSize()
 	if err == nil && r.size+rule.Size() > maxFilePermissions {
@@ -42,12 +41,7 @@ func (r *fileResult) addRule(e *evaluator, role *rbac.Role, built *record, doubt
 		return nil
 	}
 	r.size += rule.Size()
-	role.Rules = append(role.Rules, splitByDoubt(rule, [...]map[string]string{
-		e.doubtedItems(built.get("APIGroups"), "group"),
-		e.doubtedItems(built.get("Resources"), "resource"),
-		e.doubtedItems(built.get("NonResourceURLs"), "url"),
-		e.doubtedItems(built.get("Verbs"), "verb"),
-	})...)
+	role.Rules = append(role.Rules, splitByDoubt(rule, reasons)...)
 	at := slices.IndexFunc(rule.Groups, placeholder.In)
 	if at < 0 || !hasLiteralItem(rule) {
 		return nil
@@ -65,19 +59,4 @@ func (r *fileResult) addRule(e *evaluator, role *rbac.Role, built *record, doubt
 		}
 	}
 	return labels
-}
-
-// doubtedItems returns the items of one of a rule's lists that are guesses, each with the reason.
-func (e *evaluator) doubtedItems(v value, purpose string) map[string]string {
-	reasons := map[string]string{}
-	doubts := e.doubts(v)
-	for _, member := range e.members(v) {
-		for _, item := range e.texts(e.namedByPurpose(member, purpose)) {
-			reasons[item] = doubts[member]
-			if placeholder.In(item) {
-				reasons[item] = "its " + purpose + " is unknown"
-			}
-		}
-	}
-	return reasons
 }

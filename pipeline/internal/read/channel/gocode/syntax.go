@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
@@ -37,7 +38,8 @@ type goFile struct {
 	// nameCounts counts the functions and methods of each name.
 	nameCounts  map[string]int
 	importsRBAC bool
-	fates       fates
+	// fates has those of each declaration. Few are ever asked for.
+	fates []func() fates
 }
 
 func parseFile(name string, content []byte) (*goFile, error) {
@@ -61,19 +63,18 @@ func parseFile(name string, content []byte) (*goFile, error) {
 		builders:    map[string]bool{},
 		nameCounts:  map[string]int{},
 		importsRBAC: importsRBAC(syntax),
-		fates:       fates{},
 	}
 	// A constant under a build constraint has another value in another build.
 	isVariant := bytes.Contains(content[:f.lines.Offset(syntax.Package)], []byte("//go:build "))
 	for _, declaration := range syntax.Decls {
+		f.fates = append(f.fates, sync.OnceValue(func() fates { return fatesIn(f, declaration) }))
 		switch d := declaration.(type) {
 		case *ast.FuncDecl:
 			f.nameCounts[d.Name.Name]++
 			key := functionKey(d)
 			f.functions[key] = d
-			f.builders[key] = buildsRBAC(f.source(d)) || buildsWorkload(f.source(d))
-			if d.Body != nil && (mayDelete(f.source(d)) || mentionsRBAC(f.source(d))) {
-				f.fates.addFunction(d)
+			if buildsRBAC(f.source(d)) || buildsWorkload(f.source(d)) {
+				f.builders[key] = true
 			}
 		case *ast.GenDecl:
 			for _, spec := range d.Specs {

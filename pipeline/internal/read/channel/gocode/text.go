@@ -45,8 +45,11 @@ func (e *evaluator) names(v value) []string {
 		return 0
 	}
 	names := e.texts(v)
-	if len(names) == 0 {
+	switch len(names) {
+	case 0:
 		return []string{""}
+	case 1:
+		return names
 	}
 	best := slices.MinFunc(names, func(a, b string) int { return cmp.Compare(vagueness(a), vagueness(b)) })
 	if vagueness(best) > 1 {
