@@ -63,7 +63,9 @@ func (l *Ledger) Sync(ctx context.Context, c *Config, options SyncOptions) ([]Ou
 	if err := c.Select(options.Components); err != nil {
 		return nil, err
 	}
-	options.Jobs = cmp.Or(options.Jobs, DefaultJobs())
+	if options.Jobs == 0 {
+		options.Jobs = DefaultJobs()
+	}
 	defer sandbox.Shutdown()
 	ctx = sandbox.WithWorkers(fetch.ShareIndexes(ctx), options.Jobs)
 	syncs, err := l.begin(ctx, c, options)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -46,8 +45,10 @@ func (j *jobCount) Set(text string) error {
 
 // fitProcess returns the number of jobs, and gives this process no more cores than that and the memory for them.
 func (j *jobCount) fitProcess(components int) int {
-	jobs := cmp.Or(int(*j), pipeline.DefaultJobs())
-	if *j > 0 && jobs < runtime.GOMAXPROCS(0) {
+	jobs := int(*j)
+	if jobs == 0 {
+		jobs = pipeline.DefaultJobs()
+	} else if jobs < runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(jobs)
 	}
 	// Any other limit is the user's.
