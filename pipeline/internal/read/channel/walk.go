@@ -74,12 +74,12 @@ func (w *walker) visit(ctx context.Context, f *folder, entry tree.Entry, depth i
 	if entry.Kind != tree.File && (entry.Name == "vendor" || entry.Name == "node_modules") {
 		return
 	}
-	h := hit{path: entry.Name, entry: entry}
+	h := hit{entry: entry}
 	switch entry.Kind {
 	case tree.Dir:
 		var sub *folder
 		if sub, h.err = w.folder(ctx, entry.Hash, depth+1); h.err == nil && sub.size > 0 {
-			f.folders = append(f.folders, subfolder{entry.Name, sub})
+			f.folders = append(f.folders, subfolder{strings.Clone(entry.Name), sub})
 			f.size = min(f.size+sub.size, maxHits+1)
 		}
 	case tree.File:
@@ -88,6 +88,9 @@ func (w *walker) visit(ctx context.Context, f *folder, entry tree.Entry, depth i
 		h.err = tree.ErrSubmodule
 	}
 	if h.channels != 0 || h.err != nil || entry.Kind == tree.Symlink {
+		// The name is part of the folder's whole listing, which it would keep in memory.
+		h.path = strings.Clone(entry.Name)
+		h.entry.Name = h.path
 		f.files = append(f.files, h)
 	}
 }

@@ -93,6 +93,14 @@ func spansToHide(text []byte) (spans [][2]int) {
 			from++
 			continue
 		}
+		// Nearly all are these.
+		if inside, opens := bytes.CutPrefix(text[from:], []byte("{{")); opens {
+			if length := bytes.Index(inside, []byte("}}")); length >= 0 {
+				spans = append(spans, [2]int{from, from + length + len("{{}}")})
+				from += length + len("{{}}")
+				continue
+			}
+		}
 		span := toHide.FindIndex(text[from:])
 		if span == nil {
 			return spans
