@@ -8,7 +8,7 @@ const (
 	bytesPerLook = 64 << 10
 	entrySize    = 256
 	// A result that is not used lasts between one and two ages.
-	jobsPerAge = 6
+	jobsPerAge = 12
 )
 
 // memory is what a child keeps from job to job. Only the job's own goroutine uses it.
@@ -19,7 +19,11 @@ var memory struct {
 	tables      []interface{ age() }
 }
 
-type table[T any] struct{ recent, earlier map[string]remembered[T] }
+type table[T any] struct {
+	recent, earlier map[string]remembered[T]
+	// byLength has some of the recent ones. It spares a long text the hashing, which reads all of it.
+	byLength map[int]remembered[T]
+}
 
 // remembered has the copy of the text that the result may point into, so that no other is kept.
 type remembered[T any] struct {
@@ -27,17 +31,23 @@ type remembered[T any] struct {
 	result T
 }
 
-func (t *table[T]) age() { t.earlier, t.recent = t.recent, map[string]remembered[T]{} }
+func (t *table[T]) age() {
+	t.earlier, t.recent, t.byLength = t.recent, map[string]remembered[T]{}, map[int]remembered[T]{}
+}
 
 // Remember returns compute with a cache, since most texts of a job come again in the next. compute must depend on
 // nothing but the text, and nobody may change a result. Outside a child, nothing is cached.
 // Call it only to initialise a package's variable.
 func Remember[T any](compute func(text string) T) func(text string) T {
-	t := &table[T]{recent: map[string]remembered[T]{}}
+	t := &table[T]{}
+	t.age()
 	memory.tables = append(memory.tables, t)
 	return func(text string) T {
 		if !InChild() {
 			return compute(text)
+		}
+		if entry, known := t.byLength[len(text)]; known && entry.text == text {
+			return entry.result
 		}
 		entry, known := t.recent[text]
 		if known {
@@ -49,7 +59,7 @@ func Remember[T any](compute func(text string) T) func(text string) T {
 				forgetIfFull()
 			}
 		}
-		t.recent[entry.text] = entry
+		t.recent[entry.text], t.byLength[len(text)] = entry, entry
 		return entry.result
 	}
 }

@@ -15,10 +15,9 @@ import (
 )
 
 var (
-	literalKind   = regexp.MustCompile(`(?m)^kind: *["']?([A-Za-z]+)["']?\s*$`)
-	emitsText     = regexp.MustCompile(`\b(include|template|tpl|toYaml|toJson|Files)\b|\{\{-?\s*[.$][\w.]*\s*(\||-?\}\})`)
-	changesValues = regexp.MustCompile(`\b(set|unset|merge\w*|mustMerge\w*)\s+(\$?\.Values|[$.]\s)`)
-	firstName     = regexp.MustCompile(`name: .*`)
+	literalKind = regexp.MustCompile(`(?m)^kind: *["']?([A-Za-z]+)["']?\s*$`)
+	emitsText   = regexp.MustCompile(`\b(include|template|tpl|toYaml|toJson|Files)\b|\{\{-?\s*[.$][\w.]*\s*(\||-?\}\})`)
+	firstName   = regexp.MustCompile(`name: .*`)
 )
 
 // collect turns what the templates gave into objects, gaps and notes.
@@ -92,7 +91,7 @@ func (r *rendering) collectFailure(t *template) {
 // of its documents has a literal kind outside RBAC or emits no computed text.
 func (r *rendering) mayHoldRBAC(t *template) bool {
 	affectsRBAC := func(e excerpt) bool { return e.mentionsRBAC() || mayChangeValues(e.Text) }
-	if slices.ContainsFunc(r.defines.withCallees(t.file), affectsRBAC) {
+	if slices.ContainsFunc(r.reachedBy(t), affectsRBAC) {
 		return true
 	}
 	return !t.isPartial() && slices.ContainsFunc(strings.Split(t.Text, "\n---"), func(document string) bool {
@@ -102,7 +101,7 @@ func (r *rendering) mayHoldRBAC(t *template) bool {
 }
 
 func (r *rendering) collectTemplate(t *template) {
-	reached := r.defines.withCallees(t.file)
+	reached := r.reachedBy(t)
 	places := newLocator(reached, t.owner.sources)
 	feed := sync.OnceValue(func() string { return r.feedOf(t) })
 	var all rbac.Objects

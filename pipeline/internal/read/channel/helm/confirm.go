@@ -12,6 +12,7 @@ import (
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm/solve"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
 )
 
 // confirms reports whether helm would render the whole chart with a setting: the values fit the schemas, no
@@ -36,20 +37,18 @@ func (e *explorer) confirms(setting solve.Setting) bool {
 	if r.execute(top, values) != nil || refused {
 		return false
 	}
-	return !slices.ContainsFunc(r.templates, func(t *template) bool { return t.failure != "" || !e.parses(t) })
+	return !slices.ContainsFunc(r.templates, func(t *template) bool { return t.failure != "" || !t.parses() })
 }
 
 // parses reports whether Helm can sort what a template rendered.
-func (e *explorer) parses(t *template) bool {
-	if t.isPartial() || strings.HasSuffix(t.Name, "NOTES.txt") {
-		return true
-	}
-	if _, known := e.wellFormed[t.rendered]; !known {
-		_, _, err := releaseutil.SortManifests(map[string]string{t.id: t.rendered}, nil, releaseutil.InstallOrder)
-		e.wellFormed[t.rendered] = err == nil
-	}
-	return e.wellFormed[t.rendered]
+func (t *template) parses() bool {
+	return t.isPartial() || strings.HasSuffix(t.Name, "NOTES.txt") || isSortable(t.rendered)
 }
+
+var isSortable = sandbox.Remember(func(rendered string) bool {
+	_, _, err := releaseutil.SortManifests(map[string]string{"rendered": rendered}, nil, releaseutil.InstallOrder)
+	return err == nil
+})
 
 func fitsCluster(c *chart.Chart, values common.Values) bool {
 	capabilities, known := values["Capabilities"].(*common.Capabilities)

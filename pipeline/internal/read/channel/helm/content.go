@@ -1,9 +1,8 @@
 package helm
 
 import (
+	"encoding/hex"
 	"encoding/json"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,15 +10,6 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
-	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
-)
-
-var (
-	// valuesPath captures the keys after .Values, as fields or as the arguments of index.
-	valuesPath = regexp.MustCompile(`\bindex\s+[$\w]*\.Values((?:\.\w+)*(?: +"[^"]*")*)|\.Values((?:\.\w+)*)|"Values"`)
-	valuesKey  = regexp.MustCompile(`\.(\w+)|"([^"]*)"`)
-	// computedCall finds a template that is called by a name which is not written out.
-	computedCall = regexp.MustCompile(`\{\{[^}]*\binclude\s+[^"\s]`)
 )
 
 // feedOf hashes all that a template's output can depend on: its text, the templates that it calls, the values and
@@ -71,30 +61,6 @@ func (r *rendering) namedBy(text string, t *template, values common.Values) []st
 	return named
 }
 
-// references are what a text names.
-type references struct {
-	calls               []string
-	values              [][]string
-	computedCall, files bool
-}
-
-var referencesIn = sandbox.Remember(func(text string) references {
-	text = strings.ReplaceAll(text, `\"`, `"`) // a value is spelt as JSON
-	found := references{calls: calls(text), files: strings.Contains(text, ".Files")}
-	found.computedCall = strings.Contains(text, "include") && computedCall.MatchString(text)
-	if !strings.Contains(text, "Values") {
-		return found
-	}
-	for _, match := range valuesPath.FindAllStringSubmatch(text, -1) {
-		var keys []string
-		for _, key := range valuesKey.FindAllStringSubmatch(match[1]+match[2], -1) {
-			keys = append(keys, key[1]+key[2])
-		}
-		found.values = append(found.values, keys)
-	}
-	return found
-})
-
 // valuesOf returns what a chart's templates see as .Values.
 func (r *rendering) valuesOf(c *chart.Chart) common.Values {
 	parent, key := r.context, "Values"
@@ -114,7 +80,7 @@ func valueAt(values common.Values, keys []string) string {
 		value = values[keys[0]]
 	}
 	text, _ := json.Marshal(value) // it came from YAML
-	return fmt.Sprint(keys, string(text))
+	return "[" + strings.Join(keys, " ") + "]" + string(text)
 }
 
 func tableAt(values common.Values, key string) common.Values {
@@ -129,11 +95,11 @@ func tableAt(values common.Values, key string) common.Values {
 
 // lockedVersion returns the version of a dependency that the chart's lock file has, or "".
 func (u *loadedChart) lockedVersion(name string) string {
-	lock, err := parseMetadata([]byte(u.lock.Text))
+	lock, err := loadMetadata(u.lock.Text)
 	if err != nil {
 		return ""
 	}
-	i := slices.IndexFunc(lock.Dependencies, func(d *chart.Dependency) bool { return d != nil && d.Name == name })
+	i := slices.IndexFunc(lock.Dependencies, func(d *chart.Dependency) bool { return d.Name == name })
 	if i < 0 {
 		return ""
 	}
@@ -149,4 +115,6 @@ func hashOfFiles(files []file) string {
 	return hashOf(parts...)
 }
 
-func hashOf(parts ...string) string { return fmt.Sprintf("%x", memo.NewKey(parts...).String()) }
+func hashOf(parts ...string) string {
+	return hex.EncodeToString([]byte(memo.NewKey(parts...).String()))
+}

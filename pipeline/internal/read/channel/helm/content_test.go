@@ -1,6 +1,9 @@
 package helm
 
 import (
+	"fmt"
+	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -48,5 +51,43 @@ func TestTemplatesFeedTheGapOfBrokenValues(t *testing.T) {
 	}
 	if content("a") == content("b") {
 		t.Error("the gap is the same although the chart changed")
+	}
+}
+
+func TestValuesThatATextNames(t *testing.T) {
+	for text, want := range map[string]string{
+		`{{.Values.a.b_1 | x}}{{$.Values}} .Values. Values.c`:         `[["a" "b_1"] [] []]`,
+		`{{index $root.Values.a "b.c"  "d" $e "f"}}`:                  `[["a" "b.c" "d"]]`,
+		`{{reindex .Values "a"}}{{eq .Values.b "c"}}index.Values "d"`: `[[] ["b"] []]`,
+		`{{get . "Values"}} "Values {{index .Values "a`:               `[[] []]`,
+	} {
+		if got := fmt.Sprintf("%q", valuePaths(text)); got != want {
+			t.Errorf("%s names %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestTextsAreSearchedAsTheirRegularExpressionsSay(t *testing.T) {
+	var (
+		changes = regexp.MustCompile(`\b(set|unset|merge\w*|mustMerge\w*)\s+(\$?\.Values|[$.]\s)`)
+		standIn = regexp.MustCompile("(?i)" + namespaceWord + "|" + requiredWord + "|" + libraryWord)
+	)
+	words := []string{" ", " ", "\n", ".", "$", "a", `"`, ".Values", "{{",
+		"}}", "include ", "set ", "un", "merge", "mustMerge", "eq ", "semver", ".Chart.Version", "ZQreq", "zq", "libzq"}
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 50_000 {
+		var text string
+		for range random.IntN(10) {
+			text += words[random.IntN(len(words))]
+		}
+		var standIns []int
+		for _, match := range standIn.FindAllStringIndex(text, -1) {
+			standIns = append(standIns, match[0])
+		}
+		got := fmt.Sprint(referencesIn(text).computedCall, mayChangeValues(text), mayCompareVersion(text), standInsIn(text))
+		want := fmt.Sprint(computedCall.MatchString(text), changes.MatchString(text), comparesVersion.MatchString(text), standIns)
+		if got != want {
+			t.Fatalf("%q gives %s, want %s", text, got, want)
+		}
 	}
 }

@@ -71,6 +71,13 @@ func definitionsIn(text string) (found []definition) {
 	return found
 }
 
+func (r *rendering) reachedBy(t *template) []excerpt {
+	if t.reached == nil {
+		t.reached = r.defines.withCallees(t.file)
+	}
+	return t.reached
+}
+
 // withCallees returns a file and the named templates that it calls, however indirectly.
 func (d defines) withCallees(f file) []excerpt {
 	reached, seen := []excerpt{{file: f}}, map[string]bool{}
@@ -85,15 +92,18 @@ func (d defines) withCallees(f file) []excerpt {
 	return reached
 }
 
-// calls returns the quoted names after "include" and "template".
+// calls returns the quoted names after "include" and "template", each once.
 var calls = sandbox.Remember(func(text string) []string {
 	var names []string
+	seen := map[string]bool{}
 	for _, caller := range []string{"include", "template"} {
-		for _, rest, more := strings.Cut(text, caller); more; _, rest, more = strings.Cut(rest, caller) {
+		for _, rest := range around(text, caller) {
 			quoted, ok := strings.CutPrefix(strings.TrimLeft(rest, " \t\r\n"), `"`)
 			if ok && len(quoted) < len(rest)-1 {
 				name, _, _ := strings.Cut(quoted, `"`)
-				names = append(names, name)
+				if !seen[name] {
+					names, seen[name] = append(names, name), true
+				}
 			}
 		}
 	}

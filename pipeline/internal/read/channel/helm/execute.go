@@ -31,6 +31,8 @@ type template struct {
 	// disabled says that the engine gets the text as a partial instead.
 	disabled bool
 
+	// reached remembers reachedBy.
+	reached  []excerpt
 	rendered string
 	// uncertain says that its output may depend on lookup or on a missing library chart.
 	uncertain   bool

@@ -41,10 +41,10 @@ type explorer struct {
 	facts          int
 	// chosenRoles are the notes on bindings whose role a value names.
 	chosenRoles []rbac.Note
-	// parsed has the objects of each text that a template rendered.
-	parsed map[string]rbac.Objects
-	// wellFormed says of each such text whether Helm can parse it.
-	wellFormed map[string]bool
+	// marked has the texts of the needed files with their marks.
+	marked map[string]string
+	// outputs has what each template gave, by its id and the text that it rendered.
+	outputs map[[2]string]trialOutput
 	// schemas has the compiled schema of each chart, nil for one that cannot be used.
 	schemas map[*loadedChart]*jsonschema.Schema
 }
@@ -52,7 +52,7 @@ type explorer struct {
 // explore solves each branch that bears RBAC into a setting, and renders it.
 func (r *rendering) explore(top *loadedChart) (output, error) {
 	e := &explorer{rendering: r, top: top, needed: map[string]bool{}, reached: map[solve.Place]bool{},
-		trials: map[string]*trial{}, parsed: map[string]rbac.Objects{}, wellFormed: map[string]bool{},
+		trials: map[string]*trial{}, marked: map[string]string{}, outputs: map[[2]string]trialOutput{},
 		schemas: map[*loadedChart]*jsonschema.Schema{}}
 	e.walk()
 	for _, b := range e.solver.Branches {
@@ -60,8 +60,11 @@ func (r *rendering) explore(top *loadedChart) (output, error) {
 			e.texts = append(e.texts, b.Place)
 		}
 	}
-	e.defaults = e.try(nil, nil)
-	e.solveBranches()
+	tasks := e.tasks()
+	if len(e.texts) > 0 || slices.ContainsFunc(tasks, task.changesValues) {
+		e.defaults = e.try(nil, nil)
+		e.solveBranches(tasks)
+	}
 	e.crossModes()
 	e.forceBranches()
 	for _, t := range e.smallest() {
@@ -72,11 +75,18 @@ func (r *rendering) explore(top *loadedChart) (output, error) {
 	return r.withPlaceholders()
 }
 
-func (e *explorer) solveBranches() {
-	type task struct {
-		solve.Branch
-		settings []solve.Setting
-	}
+// task is a branch with the settings that may take it.
+type task struct {
+	solve.Branch
+	settings []solve.Setting
+}
+
+func (t task) changesValues() bool {
+	return slices.ContainsFunc(t.settings, func(s solve.Setting) bool { return len(s) > 0 })
+}
+
+// tasks returns those with the smallest settings first.
+func (e *explorer) tasks() []task {
 	var tasks []task
 	for _, b := range e.solver.Branches {
 		if settings := e.solver.Settings(b); len(settings) > 0 {
@@ -84,6 +94,10 @@ func (e *explorer) solveBranches() {
 		}
 	}
 	slices.SortStableFunc(tasks, func(a, b task) int { return len(a.settings[0]) - len(b.settings[0]) })
+	return tasks
+}
+
+func (e *explorer) solveBranches(tasks []task) {
 	for _, task := range tasks {
 		for _, setting := range task.settings {
 			if t := e.try(setting, nil); t.rendered && (!task.Text || t.reached[task.Place]) {

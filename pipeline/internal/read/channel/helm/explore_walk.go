@@ -110,14 +110,19 @@ func (e *explorer) defaultsOf(u *loadedChart) map[string]any {
 	return loader.MergeMaps(below, u.chart.Values)
 }
 
+func copyMetadata(m *chart.Metadata) *chart.Metadata {
+	m = new(*m)
+	m.Dependencies = slices.Clone(m.Dependencies)
+	for i, d := range m.Dependencies {
+		m.Dependencies[i] = new(*d)
+	}
+	return m
+}
+
 // copyChart copies what processing the dependencies changes.
 func copyChart(c *chart.Chart) *chart.Chart {
 	copied := *c
-	copied.Metadata = new(*c.Metadata)
-	copied.Metadata.Dependencies = slices.Clone(c.Metadata.Dependencies)
-	for i, d := range copied.Metadata.Dependencies {
-		copied.Metadata.Dependencies[i] = new(*d)
-	}
+	copied.Metadata = copyMetadata(c.Metadata)
 	copied.SetDependencies()
 	for _, sub := range c.Dependencies() {
 		copied.AddDependency(copyChart(sub))

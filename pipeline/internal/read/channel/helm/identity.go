@@ -8,11 +8,14 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
+	"sync"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"sigs.k8s.io/yaml"
 
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
@@ -110,8 +113,22 @@ func parseMetadata(content []byte) (*chart.Metadata, error) {
 		metadata.Name = ""
 	}
 	metadata.Version = masked.Restore(metadata.Version)
+	metadata.Dependencies = slices.DeleteFunc(metadata.Dependencies, func(d *chart.Dependency) bool { return d == nil })
 	return &metadata, nil
 }
+
+// loadMetadata is parseMetadata for a render, which reads the same files release after release.
+func loadMetadata(text string) (*chart.Metadata, error) {
+	metadata, err := metadataIn(text)()
+	if err != nil {
+		return nil, err
+	}
+	return copyMetadata(metadata), nil
+}
+
+var metadataIn = sandbox.Remember(func(text string) func() (*chart.Metadata, error) {
+	return sync.OnceValues(func() (*chart.Metadata, error) { return parseMetadata([]byte(text)) })
+})
 
 // folderName names a chart whose Chart.yaml does not.
 func folderName(dir string) string {

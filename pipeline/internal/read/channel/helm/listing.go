@@ -210,7 +210,7 @@ func (l *lister) dependencies(chart cursor, hash tree.Hash) {
 	}
 	l.linked = true
 	for _, dependency := range metadata.Dependencies {
-		if dependency == nil || !strings.HasPrefix(dependency.Repository, "file://") {
+		if !strings.HasPrefix(dependency.Repository, "file://") {
 			continue
 		}
 		target := strings.TrimPrefix(dependency.Repository, "file://")

@@ -109,7 +109,7 @@ func (u *loadedChart) readMetadata(own map[string]file, folder string) {
 	if path.Base(f.Name) == chartTemplate {
 		assume(chartTemplate + " stands for the " + chartFile + " that a release makes from it")
 	}
-	metadata, err := parseMetadata([]byte(f.Text))
+	metadata, err := loadMetadata(f.Text)
 	if err != nil {
 		metadata = &chart.Metadata{}
 		u.addGap(f, "the chart's name and dependencies cannot be read", err)
@@ -125,13 +125,12 @@ func (u *loadedChart) readMetadata(own map[string]file, folder string) {
 	metadata.APIVersion = cmp.Or(metadata.APIVersion, chart.APIVersionV1)
 	u.chart.Metadata, u.metadata = metadata, f
 	if f, found := own[requirementsFile]; found {
-		if requirements, err := parseMetadata([]byte(f.Text)); err != nil {
+		if requirements, err := loadMetadata(f.Text); err != nil {
 			u.addGap(f, "the chart's dependencies cannot be read", err)
 		} else if requirements.Dependencies != nil {
 			metadata.Dependencies, u.metadata = requirements.Dependencies, f
 		}
 	}
-	metadata.Dependencies = slices.DeleteFunc(metadata.Dependencies, func(d *chart.Dependency) bool { return d == nil })
 }
 
 func (u *loadedChart) readValues(f file) (err error) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
@@ -18,6 +19,8 @@ var (
 	aliasName        = regexp.MustCompile(`\balias: *["']?([\w-]+)`)
 	// checks find the calls that refuse values.
 	checks = []*regexp.Regexp{regexp.MustCompile(`fail [^}]*`), regexp.MustCompile(`required [^}]*`)}
+	// valuesOrContext matches an argument through which a function can change values.
+	valuesOrContext = regexp.MustCompile(`^(\$?\.Values|[$.]\s)`)
 	// comparesVersion finds a condition on the chart's own version, which labels only print.
 	comparesVersion = regexp.MustCompile(`(semver|\b(eq|ne) )[^}]*\.Chart\.(App)?Version`)
 )
@@ -34,7 +37,7 @@ func (r *rendering) optionsKey(active []*loadedChart) string {
 		if checks := t.checks(); checks != "" {
 			parts = append(parts, checks)
 		}
-		reached := r.defines.withCallees(t.file)
+		reached := r.reachedBy(t)
 		if !isExplored(t.owner, t.file, reached) && !t.changesValues {
 			continue
 		}
@@ -104,13 +107,33 @@ func checksIn(text string) string {
 }
 
 var mayChangeValues = sandbox.Remember(func(text string) bool {
-	return containsAny(text, []string{"set ", "erge"}) && changesValues.MatchString(text)
+	for _, function := range []string{"set", "unset", "merge", "mustMerge"} {
+		for before, after := range around(text, function) {
+			if endsInWord(before) {
+				continue
+			}
+			if strings.HasSuffix(function, "erge") {
+				after = strings.TrimLeftFunc(after, isWordLetter)
+			}
+			target := strings.TrimLeft(after, spaces)
+			if target != after && valuesOrContext.MatchString(target[:min(len(target), len("$.Values"))]) {
+				return true
+			}
+		}
+	}
+	return false
 })
 
 var hashOfText = sandbox.Remember(func(text string) string { return hashOf(text) })
 
 var mayCompareVersion = sandbox.Remember(func(text string) bool {
-	return containsAny(text, []string{".Chart.Version", ".Chart.AppVersion"}) && comparesVersion.MatchString(text)
+	for action := range strings.SplitSeq(text, "}") {
+		if strings.Contains(action, ".Chart.") && containsAny(action, []string{"semver", "eq ", "ne "}) &&
+			comparesVersion.MatchString(action) {
+			return true
+		}
+	}
+	return false
 })
 
 // grantsOf returns the roles and bindings without what differs between versions that grant the same.

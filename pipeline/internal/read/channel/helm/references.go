@@ -123,8 +123,9 @@ func (c *completion) freeName(dir, name string, packaged bool) string {
 // subcharts returns the names of the charts under a chart's charts/, and the folders of those that are not packaged.
 func (c *completion) subcharts(dir string) (names, folders []string) {
 	s := survey{release: c.release}
+	prefix := path.Join(dir, "charts") + "/"
 	for _, e := range c.entries {
-		name, inside := strings.CutPrefix(e.name, path.Join(dir, "charts")+"/")
+		name, inside := strings.CutPrefix(e.name, prefix)
 		first, rest, _ := strings.Cut(name, "/")
 		switch {
 		case !inside || strings.IndexAny(first, "._") == 0:
@@ -165,7 +166,7 @@ func listedDependencies(release *channel.Release, hash tree.Hash) []*chart.Depen
 		if err != nil {
 			return nil, err
 		}
-		return slices.DeleteFunc(metadata.Dependencies, func(d *chart.Dependency) bool { return d == nil }), nil
+		return metadata.Dependencies, nil
 	})
 	return listed
 }

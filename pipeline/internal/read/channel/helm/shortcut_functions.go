@@ -3,6 +3,7 @@ package helm
 import (
 	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 	gotemplate "text/template"
@@ -72,3 +73,17 @@ func listDecoder(decode func([]byte, any) error) func(string) []any {
 		return list
 	}
 }
+
+// builtins are the functions of text/template itself.
+var builtins = strings.Fields(
+	"and call eq ge gt html index js le len lt ne not or print printf println slice urlquery")
+
+// functionNames has all that the shortcut can call.
+var functionNames = sync.OnceValue(func() map[string]any {
+	functions := maps.Clone(helmFunctions())
+	maps.Copy(functions, new(rendering).functions())
+	for _, name := range slices.Concat(builtins, []string{"include", "tpl"}) {
+		functions[name] = true
+	}
+	return functions
+})

@@ -1,7 +1,9 @@
 package helm
 
 import (
+	"fmt"
 	"maps"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -50,6 +52,7 @@ copied
 		`{{fromYaml "a: 1"}} {{fromYaml "[]"}} {{fromYaml ""}} {{fromJson "{}"}} {{fromJson "x"}}`:       true,
 		`{{fromYamlArray "[1]"}} {{fromYamlArray "a: 1"}} {{fromJsonArray "[1]"}} {{fromJsonArray "{"}}`: true,
 		`{{getHostByName "localhost"}} {{required "why" .Values.unset}} {{.Subcharts.sub.Chart.Name}}`:   true,
+		`{{define "k"}}{{.}}{{end}}{{template "k" .Capabilities.KubeVersion}} {{template "k"}}`:          true,
 
 		`{{toToml .Values.a}}`:                     false,
 		`{{if false}}{{env "HOME"}}{{end}}`:        false,
@@ -70,6 +73,59 @@ copied
 			t.Errorf("%s: taken is %v, with %d templates under way", text, ok, len(r.running))
 		} else if want, err := r.executeInEngine(top, values); ok && (err != nil || !maps.Equal(got, want)) {
 			t.Errorf("%s: %v (-engine +shortcut):\n%s", text, err, cmp.Diff(want, got))
+		}
+	}
+}
+
+// Named templates are remembered within a render, so these files call the same ones while values and the file change.
+func TestShortcutRepeatsOnlyWhatWouldComeAgain(t *testing.T) {
+	actions := []string{
+		`{{.Values.n}}`, `{{$.Values.t}}`, `{{.Chart.Name}}`, `{{with .Values.t}}{{.}}{{$.Values.n}}{{end}}`,
+		`{{.Template.Name}}`, `{{with .Values.t}}{{$.Template.Name}}{{end}}`, `{{(index . "Template").Name}}`,
+		`{{with $}}{{index . "Template"}}{{end}}`, `{{with .Values.unset}}{{else}}{{get . "Template"}}{{end}}`,
+		`{{$c := .}}{{get $c "Template"}}`, `{{.AsMap | toJson | sha1sum}}`, `{{.PathValue "Template.Name"}}`,
+		`{{with .Subcharts.sub}}{{get . "Template"}}{{end}}`, `{{tpl "{{.Values.n}}" .}}`, `{{tpl .Values.file $}}`,
+		`{{$_ := set .Values "n" (add1 .Values.n)}}`, `{{$_ := unset .Values.t "a"}}`, `{{tpl .Values.change .}}`,
+		`{{$_ := mergeOverwrite .Values.t (dict "a" .Values.n)}}`, `{{required "why" .Values.unset}}`,
+		`{{fail "no"}}`, `{{lookup "v1" "Pod" "" ""}}`,
+	}
+	calls := []string{`{{include "d%d" .}}`, `{{template "d%d" $}}`, `{{include "d%d" (dict "c" .).c}}`}
+	const values = `{"n": 0, t: {a: 1}, file: "{{.Template.Name}}", change: '{{$_ := set .Values "n" 7}}'}`
+	const defined = 5
+	random := rand.New(rand.NewPCG(1, 1))
+	body := func(callable int) (text string) {
+		for range 1 + random.IntN(3) {
+			if callable == defined || callable > 0 && random.IntN(2) == 0 {
+				text += fmt.Sprintf(calls[random.IntN(5)%len(calls)], random.IntN(callable))
+			} else {
+				text += actions[random.IntN(1+random.IntN(len(actions)))]
+			}
+		}
+		return text
+	}
+	for range 400 {
+		archive := "-- templates/_h.tpl --\n"
+		for i := range defined {
+			archive += fmt.Sprintf("{{define \"d%d\"}}%s{{end}}\n", i, body(i))
+		}
+		for name, dir := range map[string]string{"app": "", "sub": "charts/sub/"} {
+			archive += "-- " + dir + "Chart.yaml --\n{name: " + name + "}\n-- " + dir + "values.yaml --\n" + values + "\n"
+		}
+		for _, name := range []string{"templates/a", "templates/b", "templates/c", "charts/sub/templates/a"} {
+			archive += "-- " + name + " --\n" + body(defined) + "\n"
+		}
+		r, top := loadText(archive)
+		context, err := r.values(top)
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.activate(top)
+		got, ok := r.executeParsed(top, context)
+		gotNotes := r.Assumed
+		r.Assumed = nil
+		want, err := r.executeInEngine(top, context)
+		if diff := cmp.Diff(want, got) + cmp.Diff(r.Assumed, gotNotes); !ok || err != nil || diff != "" {
+			t.Fatalf("%s: taken is %v, %v (-engine +shortcut):\n%s", archive, ok, err, diff)
 		}
 	}
 }

@@ -19,6 +19,7 @@ const (
 	namespaceWord = "zqnspzq"
 	requiredWord  = "zqreqzq"
 	libraryWord   = "zqlibzq"
+	standInLength = len(namespaceWord)
 )
 
 var (
@@ -27,7 +28,6 @@ var (
 		requiredWord:  "{{required}}",
 		libraryWord:   "{{library}}",
 	}
-	standIn = regexp.MustCompile("(?i)" + namespaceWord + "|" + requiredWord + "|" + libraryWord)
 	// encodedText is long enough not to be the start of a hash by chance.
 	encodedText = regexp.MustCompile(`[A-Za-z0-9+/]{5,}=*`)
 
@@ -47,7 +47,7 @@ func (r *rendering) standInFunctions() map[string]any {
 
 // derive remembers a result that depends on a stand-in. That of several lines is a checksum or a file, and no name.
 func (r *rendering) derive(text, result string) string {
-	if !strings.Contains(text, "\n") && standIn.MatchString(text) {
+	if !strings.Contains(text, "\n") && standInsIn(text) != nil {
 		r.derived = append(r.derived, strings.ToLower(result))
 	}
 	return result
@@ -69,14 +69,24 @@ func substr(start, end int, text string) string {
 	if start == end {
 		return ""
 	}
-	if strings.Contains(text, "zq") || strings.Contains(text, "ZQ") {
-		for _, word := range standIn.FindAllStringIndex(text, -1) {
-			if word[0] < end && start < word[1] {
-				start, end = min(start, word[0]), max(end, word[1])
-			}
+	for _, word := range standInsIn(text) {
+		if word < end && start < word+standInLength {
+			start, end = min(start, word), max(end, word+standInLength)
 		}
 	}
 	return text[start:end]
+}
+
+// standInsIn returns the offsets of the stand-ins, in upper or lower case.
+func standInsIn(text string) (offsets []int) {
+	const toLower = 'a' - 'A'
+	for i := 0; i+standInLength <= len(text); i++ {
+		if text[i]|toLower == 'z' && placeholders[strings.ToLower(text[i:i+standInLength])] != "" {
+			offsets = append(offsets, i)
+			i += standInLength - 1
+		}
+	}
+	return offsets
 }
 
 // withPlaceholders returns the output with a placeholder for each stand-in, and for what was computed from one.
@@ -88,11 +98,15 @@ func (r *rendering) withPlaceholders() (output, error) {
 	if len(r.derived) > 0 {
 		text = encodedText.ReplaceAllFunc(text, r.placeholderIfDerived)
 	}
-	text = standIn.ReplaceAllFunc(text, func(word []byte) []byte {
-		return []byte(placeholders[strings.ToLower(string(word))])
-	})
+	var filled []byte
+	done := 0
+	for _, at := range standInsIn(string(text)) {
+		filled = append(filled, text[done:at]...)
+		done = at + standInLength
+		filled = append(filled, placeholders[strings.ToLower(string(text[at:done]))]...)
+	}
 	var replaced output
-	err = json.Unmarshal(text, &replaced)
+	err = json.Unmarshal(append(filled, text[done:]...), &replaced)
 	return replaced, err
 }
 

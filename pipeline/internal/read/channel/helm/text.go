@@ -1,11 +1,15 @@
 package helm
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
+
+// spaces are what \s matches.
+const spaces = " \t\r\n\f"
 
 // withoutNUL is yamltext.WithoutNUL for a string.
 func withoutNUL(text string) string { return strings.ReplaceAll(text, "\x00", "") }
@@ -13,6 +17,24 @@ func withoutNUL(text string) string { return strings.ReplaceAll(text, "\x00", ""
 func containsAny(text string, words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
+
+// around yields the text before and after each occurrence of a word.
+func around(text, word string) iter.Seq2[string, string] {
+	return func(yield func(before, after string) bool) {
+		for _, after, found := strings.Cut(text, word); found; _, after, found = strings.Cut(after, word) {
+			if !yield(text[:len(text)-len(after)-len(word)], after) {
+				return
+			}
+		}
+	}
+}
+
+// isWordLetter is \w.
+func isWordLetter(r rune) bool {
+	return r == '_' || '0' <= r && r <= '9' || 'A' <= r && r <= 'Z' || 'a' <= r && r <= 'z'
+}
+
+func endsInWord(text string) bool { return text != "" && isWordLetter(rune(text[len(text)-1])) }
 
 // lineOf returns the line on which part first stands, or 0.
 func lineOf(text, part string) int {

@@ -29,6 +29,8 @@ type trial struct {
 	// stated has all roles and bindings, and facts each thing that they state beyond the defaults.
 	stated rbac.Objects
 	facts  map[fact]bool
+	// content has the hashes of the stated objects.
+	content map[rbac.Ref]string
 	// unrestricted counts the empty lists of resource names.
 	unrestricted int
 }
@@ -59,7 +61,7 @@ func (e *explorer) try(setting solve.Setting, forced []solve.Forced) *trial {
 	}
 	maps.Copy(e.reached, t.reached)
 	if e.defaults != nil {
-		t.subtract(e.defaults.stated)
+		t.subtract(e.defaults)
 		maps.DeleteFunc(t.facts, func(f fact, _ bool) bool { return e.defaults.facts[f] })
 		t.facts = maps.Collect(maps.All(t.facts)) // a map keeps the memory of what is deleted
 		e.kept = append(e.kept, t)
@@ -80,13 +82,13 @@ func (e *explorer) render(t *trial, forced []solve.Forced) bool {
 			continue
 		}
 		if each.code != "" {
-			each.code = e.solver.Rewrite(each.Name, e.texts, forced)
+			each.code = e.rewritten(each.Name, forced)
 		}
 	}
 	marked := map[*template][]solve.Place{}
-	r.overrides = map[string]any{solve.Mark: func(index int) string {
+	r.overrides = map[string]any{solve.Mark: func(file string, offset int) string {
 		running := r.running[0]
-		marked[running] = append(marked[running], e.texts[index])
+		marked[running] = append(marked[running], solve.Place{File: file, Offset: offset})
 		return ""
 	}}
 	if r.execute(top, values) != nil {
@@ -97,43 +99,68 @@ func (e *explorer) render(t *trial, forced []solve.Forced) bool {
 		if !e.needed[each.Name] || each.isPartial() || each.failure != "" || strings.HasSuffix(each.Name, "NOTES.txt") {
 			continue
 		}
-		t.unrestricted += len(emptyNames.FindAllString(strings.TrimSpace(each.rendered), -1))
-		objects := e.objectsOf(r, each)
-		t.stated.Add(rbac.Objects{Roles: objects.Roles, Bindings: objects.Bindings})
+		out := e.outputOf(r, each)
+		t.unrestricted += out.unrestricted
+		t.stated.Add(out.stated)
 		for _, at := range marked[each] {
-			t.reached[at] = t.reached[at] || len(objects.Gaps) == 0
+			t.reached[at] = t.reached[at] || !out.hasGap
 		}
 	}
 	maps.DeleteFunc(t.reached, func(_ solve.Place, reached bool) bool { return !reached })
 	e.noteChosenRoles(t)
-	t.stated = withoutPlaceholders(t.stated)
+	t.stated = withoutNoise(t.stated)
+	t.content = contentByRef(t.stated)
 	t.facts = factsOf(t.stated)
 	return true
 }
 
+// rewritten returns the text that a trial renders for a file. Few trials force a condition.
+func (e *explorer) rewritten(file string, forced []solve.Forced) string {
+	if len(forced) > 0 {
+		return e.solver.Rewrite(file, e.texts, forced)
+	}
+	if e.marked[file] == "" {
+		e.marked[file] = interned(e.solver.Rewrite(file, e.texts, nil))
+	}
+	return e.marked[file]
+}
+
 // noteChosenRoles notes each binding to a role that the setting names and the chart does not state.
 func (e *explorer) noteChosenRoles(t *trial) {
-	if slices.ContainsFunc(t.stated.Roles, func(r rbac.Role) bool { return r.Name == solve.Placeholder }) {
+	if slices.ContainsFunc(t.stated.Roles, func(r rbac.Role) bool { return r.Name == rbac.UnknownValue }) {
 		return
 	}
 	for _, b := range t.stated.Bindings {
 		isNoted := slices.ContainsFunc(e.chosenRoles, func(n rbac.Note) bool { return n.At == b.At })
-		if b.Role.Name == solve.Placeholder && !isNoted {
+		if b.Role.Name == rbac.UnknownValue && !isNoted {
 			text := "the setting " + t.String() + " binds any " + b.Role.Kind + " that it names"
 			e.chosenRoles = append(e.chosenRoles, rbac.Note{Kind: rbac.Wholesale, Text: text, At: b.At})
 		}
 	}
 }
 
-// objectsOf returns what one template rendered. Most render the same under most settings, and are parsed once.
-func (e *explorer) objectsOf(r *rendering, t *template) rbac.Objects {
-	key := t.id + "\x00" + t.rendered
-	if _, known := e.parsed[key]; !known {
+// trialOutput is what a trial needs of the text that one template rendered.
+type trialOutput struct {
+	stated       rbac.Objects
+	unrestricted int
+	hasGap       bool
+}
+
+// outputOf reads a text once, since most templates render the same under most settings.
+func (e *explorer) outputOf(r *rendering, t *template) trialOutput {
+	key := [2]string{t.id, t.rendered}
+	out, known := e.outputs[key]
+	if !known {
 		r.Shipped = rbac.Objects{}
 		r.collectTemplate(t)
-		e.parsed[key] = r.Shipped
+		out = trialOutput{
+			stated:       withUnknownValues(rbac.Objects{Roles: r.Shipped.Roles, Bindings: r.Shipped.Bindings}),
+			unrestricted: len(emptyNames.FindAllString(strings.TrimSpace(t.rendered), -1)),
+			hasGap:       len(r.Shipped.Gaps) > 0,
+		}
+		e.outputs[key] = out
 	}
-	return e.parsed[key]
+	return out
 }
 
 // prepare returns a rendering of a copy of the chart under a setting, or nil if Helm refuses the setting.

@@ -1,7 +1,9 @@
 package helm
 
 import (
+	"bytes"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -67,9 +69,9 @@ func (t *trial) widens(other *trial) bool {
 }
 
 // subtract fills the option with what differs from the defaults. Objects of one name differ or stay together.
-func (t *trial) subtract(defaults rbac.Objects) {
-	was, is := contentByRef(defaults), contentByRef(t.stated)
-	for _, object := range defaults.All() {
+func (t *trial) subtract(defaults *trial) {
+	was, is := defaults.content, t.content
+	for _, object := range defaults.stated.All() {
 		if was[object.Ref] != is[object.Ref] {
 			t.Without = append(t.Without, object.Ref)
 		}
@@ -91,34 +93,37 @@ func contentByRef(o rbac.Objects) map[rbac.Ref]string {
 	return content
 }
 
-// withoutPlaceholders drops what only a setting's placeholder grants, and marks the names that hold it.
-// Of the labels it keeps those that aggregation may select, since the others name the version.
-func withoutPlaceholders(o rbac.Objects) rbac.Objects {
+// withUnknownValues drops what only a setting's placeholder grants, and marks the names that hold it.
+func withUnknownValues(o rbac.Objects) rbac.Objects {
 	text, _ := json.Marshal(o) // the model encodes
 	o = rbac.Objects{}
-	_ = json.Unmarshal([]byte(strings.ReplaceAll(string(text), solve.Placeholder, rbac.UnknownValue)), &o)
+	_ = json.Unmarshal(bytes.ReplaceAll(text, []byte(solve.Placeholder), []byte(rbac.UnknownValue)), &o)
+	isUnknown := func(word string) bool { return strings.Contains(word, rbac.UnknownValue) }
+	for i, role := range o.Roles {
+		for j := range role.Rules {
+			rule := &role.Rules[j]
+			for _, list := range []*[]string{&rule.Groups, &rule.Resources, &rule.URLs, &rule.Verbs} {
+				*list = slices.DeleteFunc(*list, isUnknown)
+			}
+		}
+		// A rule with nothing left would make the API server refuse its role.
+		o.Roles[i].Rules = slices.DeleteFunc(role.Rules, func(rule rbac.Rule) bool { return rule.Size() == 0 })
+	}
+	return o
+}
+
+// withoutNoise drops the bindings to an unknown role. Of the labels it keeps those that aggregation may select, since
+// the others name the version. It edits the lists of o.
+func withoutNoise(o rbac.Objects) rbac.Objects {
 	var selectors string
 	for _, role := range o.Roles {
 		selectors += strings.Join(role.Selectors, "")
 	}
-	isUnknown := func(word string) bool { return strings.Contains(word, rbac.UnknownValue) }
-	for _, role := range o.Roles {
-		for i := range role.Rules {
-			rule := &role.Rules[i]
-			words := []*[]string{&rule.Groups, &rule.Resources, &rule.URLs, &rule.Verbs}
-			for _, list := range words {
-				*list = slices.DeleteFunc(*list, isUnknown)
-			}
-		}
-		for key := range role.Labels {
-			if !strings.Contains(key, "aggregate-to-") && !strings.Contains(selectors, `"`+key+`"`) {
-				delete(role.Labels, key)
-			}
-		}
-	}
-	// A rule with nothing left would make the API server refuse its role.
 	for i, role := range o.Roles {
-		o.Roles[i].Rules = slices.DeleteFunc(role.Rules, func(rule rbac.Rule) bool { return rule.Size() == 0 })
+		o.Roles[i].Labels = maps.Clone(role.Labels)
+		maps.DeleteFunc(o.Roles[i].Labels, func(key, _ string) bool {
+			return !strings.Contains(key, "aggregate-to-") && !strings.Contains(selectors, `"`+key+`"`)
+		})
 	}
 	o.Bindings = slices.DeleteFunc(o.Bindings, func(b rbac.Binding) bool { return b.Role.Name == rbac.UnknownValue })
 	return o

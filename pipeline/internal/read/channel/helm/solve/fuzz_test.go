@@ -36,7 +36,7 @@ func FuzzSolve(f *testing.F) {
 			}
 			_, forced := c.Force(b)
 			rewritten := c.Rewrite("t", []Place{b.Place}, forced)
-			if New([]string{"t"}, map[string]string{"t": rewritten}, nil).trees["t"] == nil {
+			if Parse(rewritten) == nil {
 				t.Fatalf("it was rewritten to %q", rewritten)
 			}
 		}

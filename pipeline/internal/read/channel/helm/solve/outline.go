@@ -5,15 +5,20 @@ import (
 	"slices"
 	"strings"
 	"text/template/parse"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 )
 
+const wordLetters = "_0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+
 var (
-	comment = regexp.MustCompile(`(?m)(^|\s)#.*`)
-	// yamlKey finds a document's start, or a key with what stands before it on its line.
-	yamlKey   = regexp.MustCompile(`(?m)^(?:---|([ \t-]*)(\w+):)`)
+	comment   = regexp.MustCompile(`(?m)(^|\s)#.*`)
 	bearsRBAC = regexp.MustCompile(
 		`\b(apiGroups|verbs|resourceNames|nonResourceURLs|roleRef):|kind: *"?(Cluster)?Role|aggregate-to-`)
-	kindWord = regexp.MustCompile(`^\s*(Cluster|(Cluster)?Role(Binding)?)\b`)
+	// rbacWords has a part of each match of bearsRBAC.
+	rbacWords = []string{"apiGroups", "verbs", "resourceNames", "nonResourceURLs", "roleRef", "Role", "aggregate-to-"}
+	kindWord  = regexp.MustCompile(`^\s*(Cluster|(Cluster)?Role(Binding)?)\b`)
 
 	grantSections = []string{"rules", "subjects", "roleRef", "aggregationRule"}
 	// wordKeys are those of a rule under which any word is a grant.
@@ -23,18 +28,18 @@ var (
 // outline is where in a YAML document the output stands: under which top key, and after which key of any depth.
 type outline struct{ section, key string }
 
-func (w *walker) noteText(node *parse.TextNode) {
+func (w *walker) noteText(at Place, printed string) {
 	if !w.emitting {
 		return
 	}
-	text := w.outlineOf(node)
+	text := outlineOf(printed)
 	if text.continues && slices.Contains(grantSections, w.section) || text.bearsRBAC || w.key == "kind" && text.isKind {
-		w.addBranch(Place{w.file, int(node.Pos)}, true)
+		w.addBranch(at, true)
 	}
-	for _, match := range text.keys {
-		w.key = match[2]
+	for _, key := range text.keys {
+		w.key = key.name
 		// A named template is indented by its caller, so its keys only seem to be at the top.
-		if match[1] == "" && (len(w.calls) == 1 || isTopKey(w.key)) {
+		if !key.indented && (len(w.calls) == 1 || isTopKey(w.key)) {
 			w.section = w.key
 		}
 	}
@@ -43,24 +48,36 @@ func (w *walker) noteText(node *parse.TextNode) {
 // textOutline is what a piece of text says wherever it is printed.
 type textOutline struct {
 	continues, bearsRBAC, isKind bool
-	// keys are the matches of yamlKey.
-	keys [][]string
+	keys                         []yamlKey
 }
 
-// outlineOf reads a node once, although a named template is walked for each call.
-func (c *Chart) outlineOf(node *parse.TextNode) textOutline {
-	if _, known := c.outlines[node]; !known {
-		text := comment.ReplaceAllString(string(node.Text), "")
-		first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-		c.outlines[node] = textOutline{
-			continues: first != "" && first != "---" && !strings.HasPrefix(first, "apiVersion"),
-			bearsRBAC: bearsRBAC.MatchString(text),
-			isKind:    kindWord.MatchString(text),
-			keys:      yamlKey.FindAllStringSubmatch(text, -1),
+// yamlKey is a key at the start of a line. One without a name is the start of a document.
+type yamlKey struct {
+	name     string
+	indented bool
+}
+
+var outlineOf = sandbox.Remember(func(text string) textOutline {
+	if strings.Contains(text, "#") {
+		text = comment.ReplaceAllString(text, "")
+	}
+	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	o := textOutline{
+		continues: first != "" && first != "---" && !strings.HasPrefix(first, "apiVersion"),
+		bearsRBAC: search.Has([]byte(text), rbacWords...) && bearsRBAC.MatchString(text),
+		isKind:    kindWord.MatchString(first),
+	}
+	for line := range strings.Lines(text) {
+		key := strings.TrimLeft(line, " \t-")
+		rest := strings.TrimLeft(key, wordLetters)
+		if strings.HasPrefix(line, "---") {
+			o.keys = append(o.keys, yamlKey{})
+		} else if rest != key && strings.HasPrefix(rest, ":") {
+			o.keys = append(o.keys, yamlKey{key[:len(key)-len(rest)], key != line})
 		}
 	}
-	return c.outlines[node]
-}
+	return o
+})
 
 func isTopKey(key string) bool {
 	return slices.Contains(grantSections, key) || key == "" || key == "apiVersion" || key == "metadata" || key == "spec"

@@ -8,7 +8,7 @@ import (
 	"text/template/parse"
 )
 
-// Mark is the function that rewritten templates call with the index of each text that they reach.
+// Mark is the function that rewritten templates call with the file and the offset of each text that they reach.
 const Mark = "reachText"
 
 // condition matches a pipeline up to the end of its action.
@@ -98,9 +98,9 @@ func (c *Chart) Rewrite(file string, texts []Place, forced []Forced) string {
 		text           string
 	}
 	var edits []edit
-	for i, at := range texts {
+	for _, at := range texts {
 		if at.File == file {
-			edits = append(edits, edit{at.Offset, 0, fmt.Sprintf("{{%s %d}}", Mark, i)})
+			edits = append(edits, edit{at.Offset, 0, fmt.Sprintf("{{%s %q %d}}", Mark, file, at.Offset)})
 		}
 	}
 	for _, f := range forced {

@@ -56,29 +56,31 @@ type Chart struct {
 
 	defaults map[string]any
 	texts    map[string]string
-	trees    map[string]*parse.Tree
+	trees    map[string]definition
 	// uses has how each value is read, by its joined path.
-	uses     map[string]*use
-	solved   map[question]ways
-	outlines map[*parse.TextNode]textOutline
-	steps    int
-	cut      bool
+	uses   map[string]*use
+	solved map[question]ways
+	steps  int
+	cut    bool
+}
+
+// definition is a file's own template, or one that it names.
+type definition struct {
+	root *parse.ListNode
+	file string
 }
 
 // New parses files, which map names to texts. Of two named templates, that of the earlier name in order wins.
 // A file that does not parse is left out, since the render reports it.
 func New(order []string, files map[string]string, defaults map[string]any) *Chart {
-	c := &Chart{defaults: defaults, texts: files, trees: map[string]*parse.Tree{}, uses: map[string]*use{},
-		solved: map[question]ways{}, outlines: map[*parse.TextNode]textOutline{}}
-	for _, name := range slices.Backward(order) {
-		tree := parse.New(name)
-		tree.Mode = parse.SkipFuncCheck
-		defined := map[string]*parse.Tree{}
-		if _, err := tree.Parse(files[name], "", "", defined); err != nil {
-			continue
-		}
-		for name, tree := range defined {
-			c.trees[name] = tree
+	c := &Chart{defaults: defaults, texts: files, trees: map[string]definition{}, uses: map[string]*use{},
+		solved: map[question]ways{}}
+	for _, file := range slices.Backward(order) {
+		for name, tree := range Parse(files[file]) {
+			if name == Body {
+				name = file
+			}
+			c.trees[name] = definition{tree.Root, file}
 		}
 	}
 	return c

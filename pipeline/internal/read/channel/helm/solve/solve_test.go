@@ -76,7 +76,7 @@ func TestForcesOnlyWhatValuesCannotDecide(t *testing.T) {
 	if setting.String() != "a=true" || len(forced) != 1 || forced[0].String() != `if lookup "}}"` {
 		t.Fatalf("got %v and %v", setting, forced)
 	}
-	want := "{{if .Values.a}}{{- if true -}}\n{{reachText 0}}- verbs: [get]\n{{end}}{{end}}"
+	want := "{{if .Values.a}}{{- if true -}}\n{{reachText \"t\" 39}}- verbs: [get]\n{{end}}{{end}}"
 	if got := c.Rewrite("t", []Place{c.Branches[0].Place}, forced); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

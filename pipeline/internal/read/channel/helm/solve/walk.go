@@ -48,8 +48,8 @@ type walker struct {
 
 // template walks a file or a named template, and returns its output.
 func (w *walker) template(name string, dot *term, emitting bool) *term {
-	tree := w.trees[name]
-	if tree == nil || slices.Contains(w.calls, name) {
+	tree, defined := w.trees[name]
+	if !defined || slices.Contains(w.calls, name) {
 		return nil
 	}
 	if len(w.calls) == maxDepth {
@@ -58,10 +58,10 @@ func (w *walker) template(name string, dot *term, emitting bool) *term {
 		return nil
 	}
 	caller := w.frame
-	w.frame = frame{file: tree.ParseName, dot: dot, outer: len(w.guards), emitting: emitting}
+	w.frame = frame{file: tree.file, dot: dot, outer: len(w.guards), emitting: emitting}
 	w.bind("$", dot, false)
 	w.calls = append(w.calls, name)
-	w.list(tree.Root)
+	w.list(tree.root)
 	w.calls = w.calls[:len(w.calls)-1]
 	output := w.output
 	w.frame = caller
@@ -82,8 +82,9 @@ func (w *walker) list(list *parse.ListNode) {
 		}
 		switch node := node.(type) {
 		case *parse.TextNode:
-			w.noteText(node)
-			if text := strings.TrimSpace(string(node.Text)); text != "" {
+			text := string(node.Text)
+			w.noteText(Place{w.file, int(node.Pos)}, text)
+			if text = strings.TrimSpace(text); text != "" {
 				w.print(literal(text))
 			}
 		case *parse.ActionNode:
@@ -236,7 +237,7 @@ func (w *walker) bind(name string, t *term, assign bool) {
 }
 
 func conjunction(guards []guard) *term {
-	all := []*term{literal(true)}
+	all := append(make([]*term, 0, 1+len(guards)), literal(true))
 	for _, g := range guards {
 		if g.want {
 			all = append(all, g.term)
