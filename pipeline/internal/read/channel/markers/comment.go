@@ -9,6 +9,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -136,6 +137,7 @@ func (f *file) parse(content []byte) error {
 		f.Comments = nil
 		return errors.New("it has over " + strconv.Itoa(maxMarkers) + " markers")
 	}
+	f.dropUnmarkedBodies(positions, syntax)
 	registry, err := probeRegistry()
 	if err != nil {
 		return err
@@ -148,6 +150,21 @@ func (f *file) parse(content []byte) error {
 		}
 	}
 	return err
+}
+
+// dropUnmarkedBodies empties the functions without markers, as controller-tools would visit each of their nodes.
+func (f *file) dropUnmarkedBodies(positions *token.FileSet, syntax *ast.File) {
+	lineOf := func(pos token.Pos) int { return positions.PositionFor(pos, false).Line }
+	for _, declaration := range syntax.Decls {
+		if d, ok := declaration.(*ast.FuncDecl); ok && d.Body != nil {
+			next, _ := slices.BinarySearchFunc(f.Comments, lineOf(d.Body.Pos()), func(c comment, line int) int {
+				return c.Line - line
+			})
+			if next == len(f.Comments) || f.Comments[next].Line > lineOf(d.Body.End()) {
+				d.Body.List = nil
+			}
+		}
+	}
 }
 
 // addGroup records the markers of a comment group as misplaced, and leaves a probe in the place of each.

@@ -247,6 +247,9 @@ func cutKeyword(text string) (keyword, rest string) {
 }
 
 func withoutComment(line string) string {
+	if !strings.Contains(line, "#") {
+		return line
+	}
 	if i := indexOutside(line, "#"); i == 0 || i > 0 && line[i-1] != '\\' {
 		return line[:i]
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
@@ -21,8 +22,17 @@ type goFile struct {
 	*parsed
 }
 
-// parsed has one entry for each of a file's comments, in both generations of the syntax.
-type parsed struct{ current, old []marker }
+// parsed has one entry for each of a file's comments, in both generations of the syntax. Few files are read in both.
+type parsed struct{ current, old func() []marker }
+
+func parseWhenAsked(comments []comment, parse func(comment) marker) func() []marker {
+	return sync.OnceValue(func() (markers []marker) {
+		for _, c := range comments {
+			markers = append(markers, parse(c))
+		}
+		return markers
+	})
+}
 
 func loadPackages(repo *repository, files []channel.File[file]) ([]*goPackage, error) {
 	var packages []*goPackage
@@ -33,12 +43,8 @@ func loadPackages(repo *repository, files []channel.File[file]) ([]*goPackage, e
 		}
 		key := memo.NewKey("markers/parsed", string(f.Hash[:]))
 		markers, err := memo.Transient(repo.release.Cache, key, func() (*parsed, error) {
-			var p parsed
-			for _, c := range f.Found.Comments {
-				p.current = append(p.current, parseMarker(c))
-				p.old = append(p.old, parseOldMarker(c))
-			}
-			return &p, nil
+			comments := f.Found.Comments
+			return &parsed{parseWhenAsked(comments, parseMarker), parseWhenAsked(comments, parseOldMarker)}, nil
 		})
 		if err != nil {
 			return nil, err
@@ -74,9 +80,9 @@ func oldModules(packages []*goPackage) map[string]bool {
 
 func (f *goFile) markers(old bool) []marker {
 	if old {
-		return f.old
+		return f.old()
 	}
-	return f.current
+	return f.current()
 }
 
 // skipped says why a run on linux/amd64 leaves the file out of its package, or "".
