@@ -107,6 +107,9 @@ func TestEveryChannelReadsContext(t *testing.T) {
 			"wheel token= privileged=true"},
 		"a patch removes one": {overlay(deployment(privilegedPod), patch("Deployment",
 			"{op: remove, path: /spec/template/spec/containers/0}")), "k", "wheel token= privileged=false"},
+		"a patch turns one off": {overlay(deployment(privilegedPod), patch("Deployment",
+			"{op: add, path: /spec/template/spec/containers/0/securityContext, value: {privileged: false}}")), "k",
+			"wheel token= privileged=false"},
 		"a broken patch of a Namespace costs nothing else": {overlay(namespaceText+deployment(noAutomount),
 			patch("Namespace", "{op: remove, path: /metadata/absent}")), "k", "wheel token=not mounted privileged=false"},
 	} {

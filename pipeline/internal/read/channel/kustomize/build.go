@@ -3,7 +3,6 @@ package kustomize
 import (
 	"context"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -69,8 +68,7 @@ func (s *scope) build(ctx context.Context) (rbac.Objects, error) {
 			break
 		}
 	}
-	reason := "kustomize cannot build this folder: " + p.explain(result.Failure)
-	s.fatal = &rbac.Gap{At: s.root.at(0), Content: p.content(), Reason: reason}
+	s.fatal = new(p.failureGap(s.root, result.Failure))
 	return rbac.Objects{}, nil
 }
 
@@ -91,13 +89,14 @@ func (p projection) run(ctx context.Context, cache *memo.Cache) (outcome, error)
 	return result, err
 }
 
-// content hashes all that a failed build would have read, including the rules that bypass it.
-func (p projection) content() string {
+// failureGap has the hash of all that the build would have read, including the rules that bypass it.
+func (p projection) failureGap(root *layer, failure string) rbac.Gap {
 	parts := slices.Clone(p.input)
 	for _, o := range p.origins {
 		parts = append(parts, o.body().outline)
 	}
-	return fmt.Sprintf("%x", memo.NewKey(parts...))
+	reason := "kustomize cannot build this folder: " + p.explain(failure)
+	return rbac.Gap{At: root.at(0), Content: hashOf(parts), Reason: reason}
 }
 
 // explain cuts kustomize's error down to its cause, with the repository's paths in it.

@@ -18,13 +18,13 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 )
 
-var version = helm.Channel.Version + memo.CodeVersion(5, "sigs.k8s.io/kustomize/api", "sigs.k8s.io/kustomize/kyaml")
+var version = helm.Channel.Version + memo.CodeVersion(6, "sigs.k8s.io/kustomize/api", "sigs.k8s.io/kustomize/kyaml")
 
 // Channel builds every kustomization that someone would install.
 var Channel = channel.Definition[struct{}]{
 	Channel: rbac.Channel{Name: "kustomize", Precedence: 3, MatchOrder: 1, SelfContained: true, Overlay: true},
 	Version: version,
-	Wants:   isKustomizationName,
+	Wants:   IsFileName,
 	Read:    read,
 }
 
@@ -33,7 +33,8 @@ var fileNames = []string{
 	"kustomization.yaml", "kustomization.yml", "Kustomization", "kustomization.yaml.in", "kustomization.yml.in",
 }
 
-func isKustomizationName(name string) bool { return slices.Contains(fileNames, name) }
+// IsFileName reports whether a file of this name is a kustomization.
+func IsFileName(name string) bool { return slices.Contains(fileNames, name) }
 
 func read(ctx context.Context, release *channel.Release, files []channel.File[struct{}]) (channel.Result, error) {
 	l := newLoader(ctx, release)

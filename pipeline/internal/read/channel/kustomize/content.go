@@ -111,7 +111,7 @@ func hashOfNamed(t tree.Tree, kustomization string) string {
 	for i := 0; i < len(files) && i < maxLayers; i++ {
 		entry, _, _ := t.Lookup(files[i]) // a file that cannot be read has no words, and perhaps no hash
 		hashes = append(hashes, entry.Hash.String())
-		if !isKustomizationName(path.Base(files[i])) {
+		if !IsFileName(path.Base(files[i])) {
 			continue
 		}
 		text, _ := t.ReadText(files[i])

@@ -28,7 +28,8 @@ func (s *scope) optionalAttempts() []attempt {
 			a.context = append(a.context, kind)
 		}
 	}
-	if search.Has(changes, setsPodField...) ||
+	// Hardening patches often say this. It matters only where a pod is privileged, and then removesPodField finds it.
+	if search.Has(bytes.ReplaceAll(changes, []byte(`"privileged":false`), nil), setsPodField...) ||
 		slices.ContainsFunc(s.objects, hasPodField) && search.Has(changes, removesPodField...) {
 		a.workloads = everything
 	}

@@ -50,7 +50,11 @@ type grouping struct {
 
 // buildInGroups gives the result of buildInput.
 func buildInGroups(files input) ([]*resource.Resource, error) {
-	if strings.Count(strings.Join(files, ""), originKey) > maxWholeBuild {
+	objects := 0
+	for _, text := range files {
+		objects += strings.Count(text, originKey)
+	}
+	if objects > maxWholeBuild {
 		if s, separable := surveyInput(files); separable {
 			if groups := newGrouping(s).split(groupSize); isCheaper(groups, len(s.objects)) {
 				return s.build(groups)

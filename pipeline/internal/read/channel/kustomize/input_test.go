@@ -175,3 +175,16 @@ func TestACustomSchemaEndsWithItsBuild(t *testing.T) {
 	equal(t, summary(sourceNamed(t, result, "custom").Objects), "ClusterRoleBinding/b gives ClusterRole/view to [Group/second Group/first]")
 	equal(t, summary(sourceNamed(t, result, "plain").Objects), "ClusterRoleBinding/b gives ClusterRole/view to [Group/second]")
 }
+
+func TestAValueThatLooksLikeTheSlotOfAnOriginIsLeftAlone(t *testing.T) {
+	const role = `---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: same, namespace: %s, annotations: {a: "` + originSlot + `"}}
+rules: [{apiGroups: [""], resources: [%s], verbs: [get]}]
+`
+	result := readArchive(t, "-- app/kustomization.yaml --\nresources: [roles.yaml]\n-- app/roles.yaml --\n"+
+		fmt.Sprintf(role, "east", "pods")+fmt.Sprintf(role, "west", "secrets"))
+	equal(t, channeltest.Permissions(sourceNamed(t, result, "app").Roles),
+		"Role/east/same: get pods", "Role/west/same: get secrets")
+}

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strconv"
@@ -84,14 +85,14 @@ func parseBuilt(r *resource.Resource) (builtObject, error) {
 	if !isOfInterest(r.GetKind()) && manifest.ContextWords[r.GetKind()] == "" {
 		return builtObject{}, nil
 	}
-	annotations := r.GetAnnotations()
-	origin, _ := strconv.Atoi(annotations[originKey])
+	origin := originOf(r)
 	// Without its number, an object's text repeats from build to build and is parsed once.
+	annotations := r.GetAnnotations()
 	delete(annotations, originKey)
 	if err := r.SetAnnotations(annotations); err != nil {
 		return builtObject{}, err
 	}
-	text, err := r.MarshalJSON()
+	text, err := jsonOf(r)
 	if bytes.Contains(text, []byte(`\`)) {
 		text, err = r.AsYAML() // slower, but an escape inside a placeholder would be read as written
 	}
@@ -100,4 +101,18 @@ func parseBuilt(r *resource.Resource) (builtObject, error) {
 	}
 	objects := manifest.Parse(text).Relocated(func(rbac.Location) rbac.Location { return rbac.Location{} })
 	return builtObject{origin, objects}, nil
+}
+
+func originOf(r *resource.Resource) int {
+	origin, _ := strconv.Atoi(r.GetAnnotations(originKey)[originKey]) // a patch may have replaced it
+	return origin
+}
+
+// jsonOf gives what r.MarshalJSON does, which writes YAML and parses it again.
+func jsonOf(r *resource.Resource) ([]byte, error) {
+	values, err := r.Map()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(values)
 }

@@ -95,7 +95,7 @@ func (l *loader) loadParts(k *layer) {
 			if reference == "" {
 				continue
 			}
-			if p, gap := l.part(k.at(k.line(key, i)), reference); gap != nil {
+			if p, gap := l.part(k, key, i, reference); gap != nil {
 				k.unreadRefs = append(k.unreadRefs, unreadRef{*gap, true, changes})
 			} else {
 				*into = append(*into, p)
@@ -107,8 +107,13 @@ func (l *loader) loadParts(k *layer) {
 	load("components", k.Components, &k.components, anyObject)
 }
 
-func (l *loader) part(from rbac.Location, reference string) (part, *rbac.Gap) {
-	f, gap := l.resource(from, reference)
+// part loads an item of one of k's lists.
+func (l *loader) part(k *layer, key string, item int, reference string) (part, *rbac.Gap) {
+	f, gap := l.resolve(k.at(0), reference)
+	if gap != nil {
+		// Only a gap or a remote needs the line, which takes a second parse.
+		f, gap = l.resource(k.at(k.line(key, item)), reference)
+	}
 	if gap != nil {
 		return part{}, gap
 	}
@@ -119,7 +124,7 @@ func (l *loader) part(from rbac.Location, reference string) (part, *rbac.Gap) {
 	included := l.layer(f.path)
 	if included == nil {
 		return part{}, &rbac.Gap{At: rbac.Location{Path: path.Join(f.path, fileNames[0])}, Content: "absent " + f.path,
-			Reason: from.Path + " lists a folder that has no kustomization; commit it if it is generated"}
+			Reason: k.path + " lists a folder that has no kustomization; commit it if it is generated"}
 	}
 	return part{layer: included}, included.broken
 }

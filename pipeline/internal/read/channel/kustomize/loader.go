@@ -37,7 +37,8 @@ type file struct {
 }
 
 func newLoader(ctx context.Context, release *channel.Release) *loader {
-	return &loader{release: release, layers: map[string]*layer{}, listed: map[string]bool{}, ask: asker(ctx, release)}
+	ask := func(reference channel.Reference) (channel.Resolved, error) { return release.Resolve(ctx, reference) }
+	return &loader{release: release, layers: map[string]*layer{}, listed: map[string]bool{}, ask: ask}
 }
 
 func (l *loader) fragments() []string {

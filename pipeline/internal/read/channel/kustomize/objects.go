@@ -2,11 +2,9 @@ package kustomize
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"path"
 	"slices"
-	"strconv"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
@@ -133,8 +131,7 @@ func (s *scope) buildKinds(ctx context.Context, kinds []string) (Built, error) {
 	})
 	built := Built{Gaps: slices.Concat(p.unread, s.unreadPatches())}
 	if failure, failed := errors.AsType[*sandbox.Failure](err); failed {
-		reason := "kustomize cannot build this folder: " + p.explain(failure.Message)
-		built.Gaps = append(built.Gaps, rbac.Gap{At: s.root.at(0), Content: p.content(), Reason: reason})
+		built.Gaps = append(built.Gaps, p.failureGap(s.root, failure.Message))
 		built.Failed, err = true, nil
 	}
 	for _, o := range objects {
@@ -158,16 +155,12 @@ func (s *scope) unreadPatches() []rbac.Gap {
 		gaps = append(gaps, in.skippedPatches...)
 		for _, p := range in.allPatches() {
 			if p.invalid != nil {
-				reason := "the patch cannot be read: " + p.invalid.Cause
-				gaps = append(gaps, rbac.Gap{At: p.at(p.invalid.Line), Content: p.hash.String(), Reason: reason})
+				gaps = append(gaps, p.invalidGap())
 			}
 		}
 	}
 	return gaps
 }
-
-// IsFileName reports whether a file of this name is a kustomization.
-func IsFileName(name string) bool { return isKustomizationName(name) }
 
 func runWhole(files input) ([]wholeObject, error) {
 	resources, err := buildInGroups(files)
@@ -176,13 +169,11 @@ func runWhole(files input) ([]wholeObject, error) {
 	}
 	var built []wholeObject
 	for _, r := range resources {
-		annotations := r.GetAnnotations()
-		origin, _ := strconv.Atoi(annotations[originKey])
-		text, err := json.Marshal(r)
+		text, err := jsonOf(r)
 		if err != nil {
 			return nil, err
 		}
-		built = append(built, wholeObject{origin, string(text)})
+		built = append(built, wholeObject{originOf(r), string(text)})
 	}
 	return built, nil
 }

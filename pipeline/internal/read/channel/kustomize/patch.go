@@ -88,8 +88,7 @@ func (l *loader) patch(k *layer, key string, entry patchEntry, from rbac.Locatio
 		}
 	}
 	if gap == nil && p.invalid != nil && (p.target != nil || p.mentionsAccess) {
-		reason := "the patch cannot be read: " + p.invalid.Cause
-		gap = &rbac.Gap{At: p.at(p.invalid.Line), Content: p.hash.String(), Reason: reason}
+		gap = new(p.invalidGap())
 	}
 	if gap == nil {
 		return p
@@ -107,6 +106,11 @@ func (l *loader) patch(k *layer, key string, entry patchEntry, from rbac.Locatio
 
 func (p *patch) at(line int) rbac.Location {
 	return rbac.Location{Path: p.above.Path, Line: p.above.Line + line}
+}
+
+func (p *patch) invalidGap() rbac.Gap {
+	reason := "the patch cannot be read: " + p.invalid.Cause
+	return rbac.Gap{At: p.at(p.invalid.Line), Content: p.hash.String(), Reason: reason}
 }
 
 func parsePatch(content []byte) *patchBody {

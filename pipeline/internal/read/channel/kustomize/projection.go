@@ -200,10 +200,12 @@ func (p *projector) object(o *object) string {
 		text = b.whole
 	}
 	p.origins = append(p.origins, origin{o, ruleless, p.kinds[o.kind] == everything})
-	return strings.Replace(text, encodedSlot, `"`+strconv.Itoa(len(p.origins))+`"`, 1)
+	return strings.Replace(text, emptyOrigin, originField+`"`+strconv.Itoa(len(p.origins))+`"`, 1)
 }
 
-var encodedSlot = string(encode(originSlot))
+const originField = `"` + originKey + `":`
+
+var emptyOrigin = originField + string(encode(originSlot))
 
 // write adds a kustomization and returns the path of its folder.
 func (p *projector) write(out projectedSpec, pieces []piece, realPath string) string {

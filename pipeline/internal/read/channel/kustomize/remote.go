@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"cmp"
-	"context"
 	"net/url"
 	"path"
 	"regexp"
@@ -110,11 +109,6 @@ func (l *loader) follow(from rbac.Location, written string, ref channel.Referenc
 }
 
 func (r remote) isSame(other remote) bool { return r.at == other.at && r.written == other.written }
-
-// asker binds the context of a reading to its references.
-func asker(ctx context.Context, release *channel.Release) func(channel.Reference) (channel.Resolved, error) {
-	return func(reference channel.Reference) (channel.Resolved, error) { return release.Resolve(ctx, reference) }
-}
 
 // remoteOf returns the remote that names a path, or else the first that leads into the same repository.
 func remoteOf(remotes []remote, name string) (remote, bool) {
