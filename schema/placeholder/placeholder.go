@@ -10,9 +10,6 @@ import (
 // {NAME}.
 const Template = `(?s:\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|\$\{[^{}\n]*\}|\{[A-Z][A-Z0-9_]+\})`
 
-// firstCharacters are those that a placeholder can begin with.
-const firstCharacters = "{<$"
-
 var (
 	// form adds $(X) and $X.
 	form = regexp.MustCompile(Template + `|\$\([^()]*\)|\$\w+`)
@@ -28,7 +25,8 @@ func In(text string) bool { return has(form, text) }
 // MayBeIn also accepts conventions such as <x>, %s, __x__, @x@ and REPLACE_ME, which may be meant as they are.
 // So they excuse a name that is not valid, and never make two names the same.
 func MayBeIn(text string) bool {
-	return !IsPlain(text) && (has(proseForm, text) || hint.MatchString(text))
+	isSign := func(r rune) bool { return r >= '@' && r <= 'Z' || r == '_' || r == '%' || begins(r) }
+	return strings.ContainsFunc(text, isSign) && (has(proseForm, text) || hint.MatchString(text))
 }
 
 // IsPlain reports whether text has nothing but lower-case letters, digits, dashes, dots and slashes, as nearly every
@@ -46,7 +44,7 @@ func IsPlain(text string) bool {
 // and no real namespace has capitals, dots or any of the signs that scripts use.
 func IsNamespace(namespace string) bool {
 	return namespace == "system" || strings.Contains(namespace, "placeholder") ||
-		strings.ContainsAny(namespace, firstCharacters+"%_.") || namespace != strings.ToLower(namespace)
+		strings.ContainsAny(namespace, "{<$%_.") || namespace != strings.ToLower(namespace)
 }
 
 // ReplaceAll returns text with each placeholder replaced.
@@ -76,13 +74,20 @@ func fills(pattern, text string) bool {
 	return matches && err == nil
 }
 
-// has spares most names the regular expression.
+// begins reports whether a placeholder can begin with a character.
+func begins(r rune) bool { return r == '{' || r == '<' || r == '$' }
+
+// has spares the regular expression both plain names and the usual form.
 func has(forms *regexp.Regexp, text string) bool {
-	return strings.ContainsAny(text, firstCharacters) && forms.MatchString(text)
+	if !strings.ContainsFunc(text, begins) {
+		return false
+	}
+	_, rest, _ := strings.Cut(text, "{{")
+	return strings.Contains(rest, "}}") || forms.MatchString(text)
 }
 
 func replace(forms *regexp.Regexp, text, replacement string) string {
-	if !strings.ContainsAny(text, firstCharacters) {
+	if !strings.ContainsFunc(text, begins) {
 		return text
 	}
 	return forms.ReplaceAllLiteralString(text, replacement)

@@ -1,7 +1,9 @@
 package placeholder
 
 import (
+	"math/rand/v2"
 	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -65,6 +67,22 @@ func TestMayBeSame(t *testing.T) {
 	} {
 		if got := MayBeSame(names[0], names[1]); got != want {
 			t.Errorf("%v: %v", names, got)
+		}
+	}
+}
+
+func TestShortcutsAgreeWithTheExpressions(t *testing.T) {
+	pieces := strings.Fields(`{ } {{ }} {% %} < > <% %> $ ( ) % s _ @ A AB REPLACE a - : * " é`)
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		text := ""
+		for range r.IntN(6) {
+			text += pieces[r.IntN(len(pieces))]
+		}
+		mayBeIn := proseForm.MatchString(text) || hint.MatchString(text)
+		if In(text) != form.MatchString(text) || MayBeIn(text) != mayBeIn ||
+			ReplaceInProse(text, "#") != proseForm.ReplaceAllLiteralString(text, "#") {
+			t.Fatalf("they differ on %q", text)
 		}
 	}
 }

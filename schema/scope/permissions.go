@@ -12,8 +12,6 @@ import (
 )
 
 var (
-	// reserved matches what would end a word of a pin, or mean something to GLOB.
-	reserved = regexp.MustCompile(`[\x00-\x20\x7f%;,?\[\]]`)
 	// clause is "VERB,VERB TARGET,TARGET".
 	clause = regexp.MustCompile(`^([^\s\[\]?]+) (\S+)$`)
 	// target is a URL, or a resource with its group and name.
@@ -46,9 +44,16 @@ func escape(word string) string {
 	if word != "" && placeholder.IsPlain(word) {
 		return word
 	}
-	return cmp.Or(reserved.ReplaceAllStringFunc(placeholder.ReplaceAll(word, "{{}}"), func(char string) string {
-		return fmt.Sprintf("%%%02X", char)
-	}), `""`)
+	var escaped []byte
+	for _, c := range []byte(placeholder.ReplaceAll(word, "{{}}")) {
+		// These would end a word of a pin, or mean something to GLOB.
+		if c <= ' ' || strings.IndexByte("\x7f%;,?[]", c) >= 0 {
+			escaped = fmt.Appendf(escaped, "%%%02X", c)
+		} else {
+			escaped = append(escaped, c)
+		}
+	}
+	return cmp.Or(string(escaped), `""`)
 }
 
 // SpellPermissions returns the narrowest pin that covers these keys, as in "get,list pods,secrets[tls]; get /metrics".

@@ -11,17 +11,22 @@ import (
 
 // withoutEvidence judges a finding about a binding, an object or a mistake. worse says that no earlier instance was as
 // severe.
-func (n news) withoutEvidence(f *finding.Instance, w *wiring, worse bool) (NewFinding, bool) {
-	found := NewFinding{Instance: *f}
-	found.Doubt = cmp.Or(f.Doubt, n.doubtFinding(f))
+func (n news) withoutEvidence(f *finding.Instance, w *wiring, worse bool) *NewFinding {
+	var wider *access.Binding
 	if !worse {
-		b := n.widerBinding(f, w)
-		if b == nil {
-			return found, false
+		if wider = n.widerBinding(f, w); wider == nil {
+			return nil
 		}
-		found.Instance = found.About(b)
 	}
-	return found, !n.onlyNarrows(&found.Instance)
+	found := &NewFinding{Instance: *f}
+	found.Doubt = cmp.Or(f.Doubt, n.doubtFinding(f))
+	if wider != nil {
+		found.Instance = found.About(wider)
+	}
+	if n.onlyNarrows(&found.Instance) {
+		return nil
+	}
+	return found
 }
 
 // isAboutHolder reports whether a finding is about who is bound to a role, and not about what the role grants.

@@ -75,6 +75,12 @@ func Releases(earlier, later Side) *Result {
 	if earlier.Snapshot == later.Snapshot {
 		return result
 	}
+	for _, s := range []*side{after, before} {
+		s.merged.index()
+		for _, w := range s.wirings {
+			w.index()
+		}
+	}
 	held := map[*side][]access.Holding{after: after.heldBeyond(), before: before.heldBeyond()}
 	bound := map[*side][]*access.Binding{after: after.boundBeyond(), before: before.boundBeyond()}
 	for _, s := range []*side{after, before} {

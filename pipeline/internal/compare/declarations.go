@@ -23,8 +23,9 @@ func writtenKey(d *roles.Declaration) declarationKey {
 // matchDeclarations matches declarations that one source states under one name, whatever roles they were sorted into.
 // So a role that is joined to another in one release and not in the next never looks added or removed.
 func (s *side) matchDeclarations() {
+	later, earlier := s.declarations(), s.other.declarations()
 	for _, same := range []struct{ installed, path bool }{{true, true}, {true, false}, {false, false}} {
-		s.matchByKey(s.declarations(), s.other.declarations(), func(d *roles.Declaration) declarationKey {
+		s.matchByKey(later, earlier, func(d *roles.Declaration) declarationKey {
 			key := writtenKey(d)
 			key.source = d.Source.Name
 			if d.Share {
@@ -55,7 +56,10 @@ func (s *side) matchWithinInstalls() {
 func (s *side) matchByKey(later, earlier []*roles.Declaration, keyOf func(*roles.Declaration) declarationKey) {
 	free := groupBy(slices.DeleteFunc(slices.Clone(earlier), s.isMatchedDeclaration), keyOf)
 	for _, d := range later {
-		if key := keyOf(d); s.matchedDeclarations[d] == nil && len(free[key]) > 0 {
+		if len(free) == 0 || s.matchedDeclarations[d] != nil {
+			continue
+		}
+		if key := keyOf(d); len(free[key]) > 0 {
 			s.matchDeclaration(d, free[key][0])
 			free[key] = free[key][1:]
 		}

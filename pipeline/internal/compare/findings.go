@@ -39,7 +39,8 @@ func (s *side) newFindings(result *Result) []NewFinding {
 	for _, c := range result.Bindings {
 		n.bound[c.Merged] = c.Added
 	}
-	for _, f := range s.other.Findings {
+	for i := range s.other.Findings {
+		f := &s.other.Findings[i]
 		key := ruleAndSubject{f.Rule, f.Subject}
 		n.earlier[key] = append(n.earlier[key], f.Instances...)
 		// A role that nothing binds is held against that role's earlier findings, whoever had it then.
@@ -55,12 +56,14 @@ func (s *side) newFindings(result *Result) []NewFinding {
 		}
 	}
 	var all []NewFinding
-	for number, f := range s.Findings {
+	for number := range s.Findings {
+		f := &s.Findings[number]
 		var fresh []NewFinding
 		var installs []*access.Install
+		earlier := n.earlier[ruleAndSubject{f.Rule, n.merged.counterpart(f.Subject)}]
 		for _, instance := range f.Instances {
-			if found, isNew := n.judge(instance); isNew {
-				fresh, installs = append(fresh, found), append(installs, instance.Installs...)
+			if found := n.judge(instance, earlier); found != nil {
+				fresh, installs = append(fresh, *found), append(installs, instance.Installs...)
 			}
 		}
 		if len(fresh) == 0 {
@@ -96,50 +99,71 @@ type pastKey struct {
 	isOwn     bool
 }
 
-func (n news) judge(f *finding.Instance) (NewFinding, bool) {
-	found := NewFinding{Instance: *f}
+// fewInstances is how many are searched faster than their result is looked up.
+const fewInstances = 64
+
+// judge returns an instance as it is to be told, or nil if it is not new. earlier has the other side's instances of its
+// rule and merged subject.
+func (n news) judge(f *finding.Instance, earlier []*finding.Instance) *NewFinding {
 	if n.followsFromReclassified(f) {
-		return found, false
+		return nil
 	}
-	key := pastKey{ruleAndSubject{f.Rule, f.Subject}, f.Install, f.InstalledSubject, f.Member(), f.Install != nil && isOwn(f)}
-	was, known := n.pasts[key]
-	if !known || !isHeld(f) {
-		was = n.pastOf(f, key.isOwn)
-	}
-	if isHeld(f) {
-		n.pasts[key] = was
-	}
+	was := n.pastOf(f, earlier)
 	worse := !was.existed || was.worst < f.Severity.Rank()
 	if len(f.Evidence) == 0 {
 		return n.withoutEvidence(f, was.wiring, worse)
 	}
-	if reaching, isNew := n.byEvidence(f, was.wiring, was.own); isNew {
-		return reaching, true
+	if reaching := n.byEvidence(f, was.wiring, was.own); reaching != nil {
+		return reaching
 	}
-	return found, worse && was.existed && (f.Binding == nil || !n.isReclassifiedBinding(f.Binding))
+	if worse && was.existed && (f.Binding == nil || !n.isReclassifiedBinding(f.Binding)) {
+		return &NewFinding{Instance: *f}
+	}
+	return nil
 }
 
-func (n news) pastOf(f *finding.Instance, isOwn bool) past {
-	anywhere := n.before(f, n.merged.counterpart(f.Subject))
-	p := past{wiring: n.merged, own: anywhere}
-	if isOwn && !n.isHeldAgainstAll(f.Install, f.InstalledSubject) {
-		p.wiring = n.wirings[f.Install]
-		match, subject := n.matchedInstalls[f.Install], p.wiring.counterpart(f.InstalledSubject)
-		p.own = slices.DeleteFunc(n.before(f, match.Merged(subject)), func(other *finding.Instance) bool {
-			return other.Install != match || other.InstalledSubject != subject
-		})
+func (n news) pastOf(f *finding.Instance, earlier []*finding.Instance) past {
+	own := f.Install != nil && isOwn(f)
+	if !isHeld(f) || len(earlier) <= fewInstances {
+		return n.findPast(f, earlier, own)
 	}
+	key := pastKey{ruleAndSubject{f.Rule, f.Subject}, f.Install, f.InstalledSubject, f.Member(), own}
+	was, known := n.pasts[key]
+	if !known {
+		was = n.findPast(f, earlier, own)
+		n.pasts[key] = was
+	}
+	return was
+}
+
+func (n news) findPast(f *finding.Instance, earlier []*finding.Instance, isOwn bool) past {
+	p := past{wiring: n.merged}
 	count := func(other *finding.Instance) {
 		if rank := other.Severity.Rank(); !p.existed || rank > p.worst {
 			p.worst, p.existed = rank, true
 		}
 	}
-	for _, other := range p.own {
-		count(other)
+	candidates, isCounterpart := earlier, func(*finding.Instance) bool { return true }
+	if isOwn && !n.isHeldAgainstAll(f.Install, f.InstalledSubject) {
+		p.wiring = n.wirings[f.Install]
+		match, subject := n.matchedInstalls[f.Install], p.wiring.counterpart(f.InstalledSubject)
+		candidates = n.earlier[ruleAndSubject{f.Rule, match.Merged(subject)}]
+		isCounterpart = func(other *finding.Instance) bool {
+			return other.Install == match && other.InstalledSubject == subject
+		}
+	}
+	for _, other := range candidates {
+		if isCounterpart(other) && n.isSame(f, other) {
+			p.own = append(p.own, other)
+			count(other)
+		}
+	}
+	if f.Install == nil || !f.Install.Loose() {
+		return p
 	}
 	// What a loose folder is found to have may have moved there.
-	for _, other := range anywhere {
-		if f.Install != nil && f.Install.Loose() && n.mayExchange(f.Install, other.Install) {
+	for _, other := range earlier {
+		if n.isSame(f, other) && n.mayExchange(f.Install, other.Install) {
 			count(other)
 		}
 	}
@@ -157,15 +181,10 @@ func isOwn(f *finding.Instance) bool {
 	return f.Install.Account(f.InstalledSubject) != nil
 }
 
-// before returns the other side's instances of a finding for a merged subject.
-func (n news) before(f *finding.Instance, subject rbac.Ref) (found []*finding.Instance) {
-	for _, other := range n.earlier[ruleAndSubject{f.Rule, subject}] {
-		same := isHeld(f) || other.Detail == f.Detail && n.sameRole(f.Owner, f.Role, other.Owner, other.Role)
-		if same && other.Member() == f.Member() {
-			found = append(found, other)
-		}
-	}
-	return found
+// isSame takes an instance of the other side that has the same rule and subject.
+func (n news) isSame(f, other *finding.Instance) bool {
+	same := isHeld(f) || other.Detail == f.Detail && n.sameRole(f.Owner, f.Role, other.Owner, other.Role)
+	return same && other.Member() == f.Member()
 }
 
 func (n news) followsFromReclassified(f *finding.Instance) bool {

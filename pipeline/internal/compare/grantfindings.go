@@ -10,33 +10,33 @@ import (
 
 // byEvidence returns a finding about permissions as new if it reaches further than the earlier instances. Certain evidence
 // is preferred.
-func (n news) byEvidence(f *finding.Instance, w *wiring, was []*finding.Instance) (found NewFinding, isNew bool) {
+func (n news) byEvidence(f *finding.Instance, w *wiring, was []*finding.Instance) (found *NewFinding) {
 	for _, evidence := range f.Evidence {
 		switch reach := n.newReach(f, evidence, w, was); {
 		case reach.Len() == 0:
 		case reach.Doubt() == "":
-			return n.tell(*f, evidence, reach), true
-		case !isNew:
-			found, isNew = n.tell(*f, evidence, reach), true
+			return n.tell(*f, evidence, reach)
+		case found == nil:
+			found = n.tell(*f, evidence, reach)
 		}
 	}
-	return found, isNew
+	return found
 }
 
 // tell words a finding by the part of its evidence that is new, and points at the new rule or else the new binding.
-func (n news) tell(f finding.Instance, evidence finding.Evidence, reach *rbac.Set) NewFinding {
+func (n news) tell(f finding.Instance, evidence finding.Evidence, reach *rbac.Set) *NewFinding {
 	f.Message, f.Doubt = evidence.Tell(reach), cmp.Or(f.Doubt, reach.Doubt())
 	f.At, f.Binding = cmp.Or(reach.Grants()[0].At, f.At), evidence.Binding
 	b := evidence.Binding
 	if b == nil {
-		return NewFinding{Instance: f}
+		return &NewFinding{Instance: f}
 	}
 	// A role that is older than the binding has no new rule to point at.
 	isNewRule := slices.ContainsFunc(n.roles[b.Owner], func(c Change) bool { return c.Added && c.Set.Shared(reach) > 0 })
 	if isNewRule || !n.bound[b.Merged] {
-		return NewFinding{Instance: f}
+		return &NewFinding{Instance: f}
 	}
-	return NewFinding{Instance: f.ThroughNew(b), ByBinding: true}
+	return &NewFinding{Instance: f.ThroughNew(b), ByBinding: true}
 }
 
 // newReach returns the evidence that reaches a resource, name or scope that the finding did not reach before, each grant
@@ -62,8 +62,12 @@ func (n news) gained(f *finding.Instance, evidence finding.Evidence) *rbac.Set {
 		})
 	}
 	at := scope{f.Install, f.InstalledSubject, evidence.Binding.Namespace}
+	gains := n.gains[at]
+	if len(gains) == 0 {
+		return nil
+	}
 	if n.gainedSets[at] == nil {
-		n.gainedSets[at] = rbac.UnionOf(n.gains[at], func(c AccessChange) *rbac.Set { return c.Set.Doubted(c.Doubt) })
+		n.gainedSets[at] = rbac.UnionOf(gains, func(c AccessChange) *rbac.Set { return c.Set.Doubted(c.Doubt) })
 	}
 	return n.gainedSets[at]
 }

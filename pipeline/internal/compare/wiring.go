@@ -34,9 +34,13 @@ func (s *side) newWiring(of *access.Wiring) *wiring {
 	w := &wiring{Wiring: of, side: s, subjects: map[rbac.Ref]rbac.Ref{}, namespaces: map[string]string{},
 		reasons: map[rbac.Ref]rbac.Reason{}}
 	w.bindings = groupBy(of.Bindings, func(b *access.Binding) rbac.Ref { return b.Subject })
-	w.byRole, w.covers = indexBindings(of.Bindings, asItIs), map[coverKey]*rbac.Set{}
-	_, w.holdings = access.BySubject(of.Holdings)
 	return w
+}
+
+// index prepares for the search for changes, which equal releases are spared.
+func (w *wiring) index() {
+	w.byRole, w.covers = indexBindings(w.Bindings, asItIs), map[coverKey]*rbac.Set{}
+	_, w.holdings = access.BySubject(w.Holdings)
 }
 
 func asItIs(b *access.Binding) *access.Binding { return b }
@@ -105,7 +109,7 @@ func (w *wiring) beyond(h access.Holding, others []access.Holding, loose *access
 		cover = rbac.UnionOf(others, counted)
 		w.covers[key] = cover
 	}
-	return h.Set.Filter(func(p rbac.Permission) bool { return !cover.Covers(p) })
+	return h.Set.Beyond(cover)
 }
 
 // heldThere returns what the other wiring gives a subject of this one.

@@ -1,6 +1,7 @@
 package rbac
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sort"
@@ -49,24 +50,29 @@ func Expand(rules []Rule) *Set {
 
 func expand(rules []Rule, size int) *Set {
 	grants := make([]Grant, 0, size)
-	// A permission that is stated for certain is certain, so those rules go first.
-	for _, certain := range []bool{true, false} {
-		for position, rule := range rules {
-			if (rule.Doubt == "") != certain {
-				continue
-			}
-			for p := range rule.Permissions() {
-				grants = append(grants, Grant{p, position, rule.At, rule.Doubt})
-			}
+	for position, rule := range rules {
+		for p := range rule.Permissions() {
+			grants = append(grants, Grant{p, position, rule.At, rule.Doubt})
 		}
 	}
-	return NewSet(grants)
+	slices.SortFunc(grants, func(a, b Grant) int {
+		if order := ComparePermissions(a.Permission, b.Permission); order != 0 {
+			return order
+		}
+		// A permission that is stated for certain is certain, so those rules go first.
+		return cmp.Or(FalseFirst(a.Doubt != "", b.Doubt != ""), a.Position-b.Position)
+	})
+	return firstOfEach(grants)
 }
 
 // NewSet keeps the first grant of each permission. It takes ownership of grants.
 func NewSet(grants []Grant) *Set {
 	slices.SortStableFunc(grants, func(a, b Grant) int { return ComparePermissions(a.Permission, b.Permission) })
-	return sortedSet(slices.CompactFunc(grants, func(a, b Grant) bool { return a.Permission == b.Permission }))
+	return firstOfEach(grants)
+}
+
+func firstOfEach(sorted []Grant) *Set {
+	return sortedSet(slices.CompactFunc(sorted, func(a, b Grant) bool { return a.Permission == b.Permission }))
 }
 
 // Union returns the permissions of all sets, each from the first set that has it.

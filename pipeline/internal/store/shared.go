@@ -100,10 +100,12 @@ func (t *Tx) object(ref rbac.Ref) any {
 }
 
 func (t *Tx) policy(rule rbac.Rule) int64 {
-	lists := []string{jsonList(rule.Groups), jsonList(rule.Resources), jsonList(rule.Names), jsonList(rule.URLs),
-		jsonList(rule.Verbs)}
-	return t.shared(policies, memo.NewKey(lists...), func() []any {
-		return []any{lists[0], lists[1], lists[2], lists[3], lists[4]}
+	lists := [...][]string{rule.Groups, rule.Resources, rule.Names, rule.URLs, rule.Verbs}
+	return t.shared(policies, memo.KeyOf(lists), func() (values []any) {
+		for _, list := range lists {
+			values = append(values, jsonList(list))
+		}
+		return values
 	}, nil)
 }
 

@@ -12,9 +12,10 @@ import (
 
 // grants rates what each subject holds in each install.
 func (f *finder) grants() {
-	everywhere := map[rbac.Ref][]access.Holding{}
+	everywhere := map[rbac.Ref][]*access.Holding{}
 	for _, install := range f.access.Installs {
-		for _, h := range install.Holdings {
+		for i := range install.Holdings {
+			h := &install.Holdings[i]
 			everywhere[h.Merged.Subject] = append(everywhere[h.Merged.Subject], h)
 		}
 	}
@@ -30,12 +31,15 @@ func (f *finder) grants() {
 // companions returns what a holding's subject has in other installs that are likely to stand beside the holding's:
 // loose files and code, which may be applied with anything, the install whose role an add-on extends, and a platform's
 // other members.
-func companions(h access.Holding, everywhere []access.Holding) []access.Holding {
-	return slices.DeleteFunc(slices.Clone(everywhere), func(other access.Holding) bool {
+func companions(h access.Holding, everywhere []*access.Holding) (found []access.Holding) {
+	for _, other := range everywhere {
 		beside := h.Install.Loose() || other.Install.Loose() || other.Install == h.Binding.Install ||
 			other.Install.Member != h.Install.Member
-		return other.Install == h.Install || !beside || h.Install.IsAlternativeTo(other.Install)
-	})
+		if other.Install != h.Install && beside && !h.Install.IsAlternativeTo(other.Install) {
+			found = append(found, *other)
+		}
+	}
+	return found
 }
 
 // rate reports one subject's own holdings. Its others, and what it holds as a group's member, can complete a
@@ -65,8 +69,9 @@ func toRate(holdings []access.Holding) []risk.Holding {
 
 // evidenceOf takes a message that has the hit's summary in it.
 func evidenceOf(hit risk.Hit, b *access.Binding, message string) Evidence {
+	whole, summaryOf := hit.Summary, hit.SummaryOf
 	return Evidence{b, hit.Evidence, func(part *rbac.Set) string {
-		return strings.Replace(message, hit.Summary, hit.SummaryOf(part), 1)
+		return strings.Replace(message, whole, summaryOf(part), 1)
 	}}
 }
 

@@ -77,13 +77,15 @@ func badSubject(subject rbac.Ref, clusterWide bool) string {
 	switch {
 	case subject.Name == "":
 		return "has no name"
-	case subject.Kind == rbac.KindUser || subject.Kind == rbac.KindGroup || placeholder.MayBeIn(subject.Kind):
+	case subject.Kind == rbac.KindUser || subject.Kind == rbac.KindGroup:
+		return ""
+	case subject.Kind != rbac.KindServiceAccount && placeholder.MayBeIn(subject.Kind):
 		return ""
 	case subject.Kind != rbac.KindServiceAccount:
 		return fmt.Sprintf("has the kind %q, not ServiceAccount, User or Group", subject.Kind)
 	case clusterWide && subject.Namespace == "":
 		return "is a ServiceAccount without a namespace"
-	case len(validation.IsDNS1123Subdomain(subject.Name)) > 0 && !placeholder.MayBeIn(subject.Name):
+	case !placeholder.MayBeIn(subject.Name) && len(validation.IsDNS1123Subdomain(subject.Name)) > 0:
 		return fmt.Sprintf("has the name %q, which no ServiceAccount can have", subject.Name)
 	}
 	return ""

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac/builtin"
@@ -74,7 +75,7 @@ func deadGroup(group string) string {
 		return ""
 	case group == "core":
 		return `the core group is written ""`
-	case !builtin.IsGroup(group) && apiVersion.MatchString(group):
+	case strings.ContainsFunc(group, unicode.IsDigit) && !builtin.IsGroup(group) && apiVersion.MatchString(group):
 		return "a group is written without its version"
 	}
 	return deadWord(group)
