@@ -8,7 +8,8 @@
 -- :tag
 -- sections: component, tag
 SELECT r.component, r.tag, f.rule, f.is_new, f.accepted, f.message, f.path, f.line, f.uncertain, f.installs,
-  iif(f.rule = 'dangling-role' AND instr(f.message, ' names ClusterRole '), (
+  iif(f.rule = 'dangling-role' AND EXISTS (SELECT 1 FROM bindings b WHERE b.component = r.component AND b.tag = r.tag
+      AND b.role_kind = 'ClusterRole' AND b.role = f.role AND b.subject IS f.subject), (
     SELECT group_concat(component, ', ') FROM (
       SELECT o.component FROM components o
       WHERE o.component <> r.component

@@ -121,7 +121,7 @@ func (d Diff) load(ctx context.Context, db *sql.DB) (*diff.Diff, error) {
 		return nil, err
 	}
 	if d.Ledger != nil && d.Ledger != db {
-		if err := model.NameShippers(ctx, d.Ledger); err != nil {
+		if err := model.NameShippers(ctx, db, d.Ledger); err != nil {
 			return nil, err
 		}
 	}

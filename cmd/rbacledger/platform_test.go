@@ -60,6 +60,26 @@ const (
 		UNION SELECT component, member FROM binding_changes UNION SELECT component, member FROM changed_installs)` + inBakery
 )
 
+func TestNoOtherComponentShipsAMissingRole(t *testing.T) {
+	const binding = `---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: "it names ClusterRole x", namespace: ops}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: batch-user}
+subjects: [{kind: User, name: ann}]
+`
+	baker := rbacYAML + clusterRole("baker", "get pods")
+	b := newBakery(t, []string{rbacYAML + clusterRole("batch-user", "create jobs batch")}, []string{baker, baker + binding},
+		bothAtOne)
+	b.run("sync", "bakery")
+	if text := b.ok("diff", "oven"); !strings.Contains(text, "dangling-role") || strings.Contains(text, "shipped by") {
+		t.Errorf("the diff is:\n%s", text)
+	}
+	if text := b.ok("report", "dangling-bindings"); !strings.Contains(text, "batch-user") || strings.Contains(text, "mill") {
+		t.Errorf("the report is:\n%s", text)
+	}
+}
+
 func TestABindingReachesAnotherMembersRole(t *testing.T) {
 	jobs := clusterRole("batch-user", "create jobs batch")
 	b := newBakery(t, []string{rbacYAML + jobs + givenTo("own", "batch-user", signedIn)},

@@ -50,7 +50,7 @@ func (r *reader) load(component, tag string) (*Diff, error) {
 	if r.err != nil {
 		return d, r.err
 	}
-	return d, d.NameShippers(r.ctx, r.db)
+	return d, d.NameShippers(r.ctx, r.db, r.db)
 }
 
 // FindingsAndGaps returns every finding and every gap that counts in a release, new or not.

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"context"
-	"strings"
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/schema/record"
@@ -61,12 +60,22 @@ func (m Member) text() string {
 }
 
 // NameShippers notes, of each new binding to a ClusterRole that the release lacks, which components of a ledger have it.
-func (d *Diff) NameShippers(ctx context.Context, db ledger.Querier) error {
+// db is where the diff was loaded from.
+func (d *Diff) NameShippers(ctx context.Context, db, components ledger.Querier) error {
+	const query = `SELECT role FROM bindings` + ledger.InRelease + `AND role_kind = 'ClusterRole' AND role = ?3
+		AND ifnull(subject, '') = ?4`
 	for i, f := range d.Findings {
-		if f.Rule != "dangling-role" || !strings.Contains(f.Message, " names ClusterRole ") {
+		if f.Rule != "dangling-role" {
 			continue
 		}
-		shippers, err := ledger.Shippers(ctx, db, d.To.Component, f.InstalledRole)
+		roles, err := ledger.Strings(ctx, db, query, d.To.Component, d.To.Tag, f.Role, f.Name)
+		if err != nil {
+			return err
+		}
+		if len(roles) == 0 {
+			continue
+		}
+		shippers, err := ledger.Shippers(ctx, components, d.To.Component, f.InstalledRole)
 		if err != nil {
 			return err
 		}
