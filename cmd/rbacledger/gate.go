@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rbacledger/rbacledger/reports"
+	"github.com/rbacledger/rbacledger/schema/plural"
 )
 
 // gate is what --fail-on and --fail-on-gaps ask for.
@@ -46,7 +47,7 @@ func (a *app) enforce(ctx context.Context, g gate, db *sql.DB, diff reports.Diff
 	}
 	if verdict.OtherFindings > 0 {
 		fmt.Fprintf(a.stderr, "note: installs: in the config keeps %s from the gate\n",
-			count(verdict.OtherFindings, "new finding"))
+			plural.Count(verdict.OtherFindings, "new finding"))
 	}
 	what := diff.Component + " " + diff.Tag
 	g.noteGaps(a.stderr, what, verdict)
@@ -65,10 +66,10 @@ func (g gate) judge(what string, verdict reports.Verdict) error {
 func (g gate) failure(verdict reports.Verdict) string {
 	var found []string
 	if verdict.Findings > 0 {
-		found = append(found, fmt.Sprintf("%s rated %s or above", count(verdict.Findings, "new finding"), g.failOn))
+		found = append(found, fmt.Sprintf("%s rated %s or above", plural.Count(verdict.Findings, "new finding"), g.failOn))
 	}
 	if g.onGaps && verdict.Gaps > 0 {
-		found = append(found, count(verdict.Gaps, "new gap"))
+		found = append(found, plural.Count(verdict.Gaps, "new gap"))
 	}
 	return strings.Join(found, " and ")
 }
@@ -86,6 +87,6 @@ func (g gate) inherit(failures []string) error {
 func (g gate) noteGaps(w io.Writer, what string, verdict reports.Verdict) {
 	if g.requested() && verdict.Gaps > 0 && g.failure(verdict) == "" {
 		fmt.Fprintf(w, "the gate passed, but %s has %s, where a grant may go unseen; --fail-on-gaps fails on that\n",
-			printable(what), count(verdict.Gaps, "new gap"))
+			printable(what), plural.Count(verdict.Gaps, "new gap"))
 	}
 }

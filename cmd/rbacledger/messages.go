@@ -25,11 +25,3 @@ func printable(text string) string {
 		return r
 	}, text)
 }
-
-// count spells a number of things, as in "1 gap" and "2 gaps".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}

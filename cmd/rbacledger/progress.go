@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/rbacledger/rbacledger/pipeline"
+	"github.com/rbacledger/rbacledger/schema/plural"
 )
 
 // showProgress makes a sync print a line for each component, and a progress bar on a terminal. finish clears the bar.
@@ -42,7 +43,7 @@ func describeOutcome(o pipeline.Outcome) string {
 	if o.Err != nil {
 		return fmt.Sprintf("%s: failed: %v", o.Component, o.Err)
 	}
-	line := fmt.Sprintf("%s: %s, %d read", o.Component, count(o.Releases, "release"), o.Read)
+	line := fmt.Sprintf("%s: %s, %d read", o.Component, plural.Count(o.Releases, "release"), o.Read)
 	if o.Moved > 0 {
 		line += fmt.Sprintf(", %d moved", o.Moved)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/cluster"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
+	"github.com/rbacledger/rbacledger/schema/plural"
 )
 
 const (
@@ -182,9 +183,9 @@ func (l *Log) notes() []string {
 		span = fmt.Sprintf("runs for %s, from %s to %s,", spellDuration(l.last.Sub(l.first)),
 			l.first.UTC().Format(time.RFC3339), l.last.UTC().Format(time.RFC3339))
 	}
-	notes := []string{fmt.Sprintf("the log %s and has %s", span, count(l.events, "request"))}
+	notes := []string{fmt.Sprintf("the log %s and has %s", span, plural.Count(l.events, "request"))}
 	if l.broken > 0 {
-		notes = append(notes, "skipped "+count(l.broken, "broken line"))
+		notes = append(notes, "skipped "+plural.Count(l.broken, "broken line"))
 	}
 	if len(l.empty) > 0 {
 		notes = append(notes, "skipped as empty: "+cluster.SomeOf(l.empty))
@@ -196,18 +197,11 @@ func spellDuration(d time.Duration) string {
 	const day = 24 * time.Hour
 	switch {
 	case d >= 2*day:
-		return count(int64(d/day), "day")
+		return plural.Count(d/day, "day")
 	case d >= 2*time.Hour:
-		return count(int64(d/time.Hour), "hour")
+		return plural.Count(d/time.Hour, "hour")
 	case d >= 2*time.Minute:
-		return count(int64(d/time.Minute), "minute")
+		return plural.Count(d/time.Minute, "minute")
 	}
-	return count(int64(d/time.Second), "second")
-}
-
-func count(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return plural.Count(d/time.Second, "second")
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/reports/internal/route"
+	"github.com/rbacledger/rbacledger/schema/plural"
 )
 
 // CountPaths words how many subjects have a new path, in any of several diffs. It is empty for none.
@@ -23,9 +24,9 @@ func CountPaths(ofEachDiff ...[]Path) string {
 	}
 	switch {
 	case likely > 0:
-		return ledger.Count(likely, "new path")
+		return plural.Count(likely, "new path")
 	case unlikely > 0:
-		return ledger.Count(unlikely, "unlikely new path")
+		return plural.Count(unlikely, "unlikely new path")
 	}
 	return ""
 }
@@ -101,7 +102,7 @@ func pathEntry(same []worstPath) Entry {
 	}
 	for i, other := range same[1:] {
 		if rest := len(same) - 1 - i; i == maxListed && rest > 1 {
-			e.Lines = append(e.Lines, labelled("Likewise:", ledger.Count(rest, "more subject"), Place{}))
+			e.Lines = append(e.Lines, labelled("Likewise:", plural.Count(rest, "more subject"), Place{}))
 			break
 		}
 		l := labelled("Likewise:", other.Title(), hopLine(other.Route[0]).At)

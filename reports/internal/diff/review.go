@@ -7,6 +7,7 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/reports/internal/route"
+	"github.com/rbacledger/rbacledger/schema/plural"
 )
 
 // AsReview makes the diff a review of its later release.
@@ -27,16 +28,16 @@ func (d *Diff) reviewSummary() string {
 		return "no roles or bindings found"
 	}
 	parts := []string{
-		ledger.Count(len(d.Findings), "finding") + d.acceptedNote(),
-		ledger.Count(d.To.Roles, "role"),
-		ledger.Count(d.To.Permissions, "permission"),
-		ledger.Count(len(d.Subjects), "subject"),
+		plural.Count(len(d.Findings), "finding") + d.acceptedNote(),
+		plural.Count(d.To.Roles, "role"),
+		plural.Count(d.To.Permissions, "permission"),
+		plural.Count(len(d.Subjects), "subject"),
 	}
 	if len(d.Options) > 0 {
-		parts = append(parts, ledger.Count(len(d.Options), "option"))
+		parts = append(parts, plural.Count(len(d.Options), "option"))
 	}
 	if len(d.Gaps) > 0 {
-		parts = append(parts, ledger.Count(len(d.Gaps), "gap"))
+		parts = append(parts, plural.Count(len(d.Gaps), "gap"))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/schema/permission"
+	"github.com/rbacledger/rbacledger/schema/plural"
 )
 
 // Title names the two sides, as in "app v1.0.0 → v1.1.0".
@@ -28,7 +29,7 @@ func (d *Diff) Summary() string {
 	var parts []string
 	count := func(n int, noun, rest string) {
 		if n > 0 {
-			parts = append(parts, ledger.Count(n, noun)+rest)
+			parts = append(parts, plural.Count(n, noun)+rest)
 		}
 	}
 	added, removed := d.Permissions()
@@ -36,14 +37,14 @@ func (d *Diff) Summary() string {
 	switch {
 	case d.From == nil:
 		parts = append(parts, fmt.Sprintf("a baseline with %s and %s; there is no earlier release to compare it with",
-			ledger.Count(d.To.Roles, "role"), ledger.Count(d.To.Permissions, "permission")))
+			plural.Count(d.To.Roles, "role"), plural.Count(d.To.Permissions, "permission")))
 	case d.Empty():
 		parts = append(parts, "no change")
 		if len(d.Members)+len(d.Installs)+len(d.Reclassified) > 0 {
 			parts[len(parts)-1] += " in permissions"
 		}
 	case d.onlyNarrows():
-		parts = append(parts, "access narrowed for "+ledger.Count(len(d.Subjects), "subject")+", and nobody gains any")
+		parts = append(parts, "access narrowed for "+plural.Count(len(d.Subjects), "subject")+", and nobody gains any")
 		count(len(d.changedRoles()), "role", " changed")
 		count(len(d.Bindings), "binding change", "")
 		count(len(d.Gaps), "new gap", "")
@@ -105,13 +106,13 @@ func (r Role) details() string {
 	switch before, after := r.Before, r.After; {
 	case before != nil && after != nil:
 		if before.Resources != after.Resources {
-			parts = append(parts, fmt.Sprintf("%d → %s", before.Resources, ledger.Count(after.Resources, "resource")))
+			parts = append(parts, fmt.Sprintf("%d → %s", before.Resources, plural.Count(after.Resources, "resource")))
 		}
 		if before.Width != after.Width {
 			parts = append(parts, before.Width+" → "+after.Width)
 		}
 	case after != nil:
-		parts = append(parts, ledger.Count(after.Resources, "resource"), after.Width)
+		parts = append(parts, plural.Count(after.Resources, "resource"), after.Width)
 	}
 	return strings.Join(parts, ", ")
 }

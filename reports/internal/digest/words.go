@@ -9,6 +9,7 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/list"
+	"github.com/rbacledger/rbacledger/schema/plural"
 )
 
 // changesShown is how many of an event's changes the text lists.
@@ -53,7 +54,7 @@ func (d *Digest) title(components int) string {
 	}
 	var parts []string
 	if open := d.Unaccepted(0); open > 0 {
-		parts = append(parts, fmt.Sprintf("%s (worst: %s)", ledger.Count(open, "new finding"), d.Findings[0].Severity))
+		parts = append(parts, fmt.Sprintf("%s (worst: %s)", plural.Count(open, "new finding"), d.Findings[0].Severity))
 	}
 	paths := list.Map(d.Events, func(e Event) []diff.Path { return e.paths })
 	if count := diff.CountPaths(paths...); count != "" {
@@ -61,10 +62,10 @@ func (d *Digest) title(components int) string {
 	}
 	for _, part := range titleParts {
 		if n := counts[part.kind]; n > 0 {
-			parts = append(parts, ledger.Count(n, part.noun))
+			parts = append(parts, plural.Count(n, part.noun))
 		}
 	}
-	title := "rbacledger: " + cmp.Or(strings.Join(parts, ", "), "nothing new in "+ledger.Count(components, "component"))
+	title := "rbacledger: " + cmp.Or(strings.Join(parts, ", "), "nothing new in "+plural.Count(components, "component"))
 	if len(d.StillFailing) > 0 {
 		title += "; still failing: " + strings.Join(d.StillFailing, ", ")
 	}
@@ -210,21 +211,21 @@ func (e *Event) summaryText() string {
 		}
 	}
 	to := e.Diff.To
-	history := ledger.Count(e.Summary.Releases, "release") + " read"
+	history := plural.Count(e.Summary.Releases, "release") + " read"
 	if e.older {
 		history = "older than all that was told"
 	} else if e.Event == Added {
 		history = "no earlier release to compare it with"
 	}
 	return fmt.Sprintf("findings: %s; %s (%d wide), %s, %s; %s", cmp.Or(strings.Join(found, ", "), "none"),
-		ledger.Count(to.Roles, "role"), to.WideRoles, ledger.Count(to.Permissions, "permission"),
-		ledger.Count(to.Gaps, "gap"), history)
+		plural.Count(to.Roles, "role"), to.WideRoles, plural.Count(to.Permissions, "permission"),
+		plural.Count(to.Gaps, "gap"), history)
 }
 
 func (e *Event) changeText() string {
 	text := "no change in RBAC"
 	if added, removed := e.Diff.Permissions(); added+removed > 0 {
-		text = fmt.Sprintf("%s added and %d removed", ledger.Count(added, "permission"), removed)
+		text = fmt.Sprintf("%s added and %d removed", plural.Count(added, "permission"), removed)
 	} else if !e.Diff.Empty() {
 		text = "no permission added to a role or removed"
 	}

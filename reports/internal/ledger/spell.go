@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rbacledger/rbacledger/schema/permission"
+	"github.com/rbacledger/rbacledger/schema/plural"
 )
 
 // StandardVerbs are those of the resource API, in the order in which reports show them.
@@ -48,14 +49,6 @@ func ShortSHA(sha string) string {
 // Day returns the date of a timestamp.
 func Day(timestamp string) string { return timestamp[:min(len(timestamp), len(time.DateOnly))] }
 
-// Count spells a number of things, as in "1 role" and "2 roles".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
 // SomeOf lists the first few names and counts the rest. It lists a single extra name instead of saying "and 1 more".
 func SomeOf(names []string, most int) string {
 	if len(names) > most+1 {
@@ -85,7 +78,7 @@ func GapNote(gaps int) string {
 	if gaps == 0 {
 		return ""
 	}
-	return " (" + Count(gaps, "gap") + " may hide more)"
+	return " (" + plural.Count(gaps, "gap") + " may hide more)"
 }
 
 // Capitalized takes text that starts with an ASCII character.

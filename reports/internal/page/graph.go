@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/plural"
 )
 
 // maxNodes fits a screen, and keeps a graph under Mermaid's limits of 500 edges and 50,000 characters.
@@ -80,7 +80,7 @@ func (p *page) graphs() []*graph {
 	return graphs
 }
 
-func (r role) node() node { return node{r.ID, r.Name, ledger.Count(r.Resources, "resource"), r.Width} }
+func (r role) node() node { return node{r.ID, r.Name, plural.Count(r.Resources, "resource"), r.Width} }
 
 func (g *graph) fits(nodes []node) bool {
 	size := len(g.nodes)

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
-	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/plural"
 )
 
 // writeOptions has no columns for resources and verbs, so that verifydoc takes none of it for a default.
@@ -33,7 +33,7 @@ func (p *page) writeOptions() {
 			rows = append(rows, []string{setting, holder, where, adds, p.source(g.Place, codeCell)})
 		}
 		if o.Narrowed > 0 && p.options.Role == "" {
-			narrows := "nothing: it limits " + ledger.Count(o.Narrowed, "permission") + " to a namespace"
+			narrows := "nothing: it limits " + plural.Count(o.Narrowed, "permission") + " to a namespace"
 			rows = append(rows, []string{setting, "", "", narrows, ""})
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/plural"
 	"github.com/rbacledger/rbacledger/schema/record"
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
@@ -93,7 +94,7 @@ func (p *page) writeHead() {
 	p.list(facts)
 	if len(p.gaps) > 0 {
 		p.block("> This page may be incomplete. The section \"Not read\" lists %s that may hold more.",
-			ledger.Count(len(p.gaps), "place"))
+			plural.Count(len(p.gaps), "place"))
 	}
 	switch {
 	case p.grantsNothing() && len(p.gaps) > 0:

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/plural"
 )
 
 func (p *page) writeRoles() {
@@ -29,7 +29,7 @@ func (p *page) writeOverview() {
 	}
 	p.block("%s: %d wide, %d medium and %d narrow. "+
 		"Width counts distinct resources, each in its API group; a wildcard makes a role wide.",
-		ledger.Count(len(p.roles), "role"), widths["wide"], widths["medium"], widths["narrow"])
+		plural.Count(len(p.roles), "role"), widths["wide"], widths["medium"], widths["narrow"])
 	graphs := p.graphs()
 	if len(graphs) > 1 {
 		p.block("The graph is in %d parts. A role that several subjects share can be in more than one.", len(graphs))
@@ -106,7 +106,7 @@ func (p *page) writeSources(title, kind string) {
 	var rows [][]string
 	for _, r := range p.roles {
 		if r.Kind == kind {
-			size := ledger.Count(r.Resources, "resource") + ", " + ledger.Count(r.Permissions, "permission")
+			size := plural.Count(r.Resources, "resource") + ", " + plural.Count(r.Permissions, "permission")
 			rows = append(rows, []string{codeCell(r.Name), r.Width, size, r.Channel, p.source(r.Place, codeCell)})
 		}
 	}
@@ -118,7 +118,7 @@ func (p *page) writeSources(title, kind string) {
 
 func (p *page) writeMarkers() {
 	p.block("## Kubebuilder RBAC Markers")
-	p.block("%s found.", ledger.Count(len(p.markers), "marker"))
+	p.block("%s found.", plural.Count(len(p.markers), "marker"))
 	var rows [][]string
 	for _, m := range p.markers {
 		file := table.MarkdownLink(codeCell(m.Path), p.release.FileURL(m.Path, m.Line))

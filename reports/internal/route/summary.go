@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/plural"
 )
 
 // maxRows keeps a summary to one screen.
@@ -60,13 +60,13 @@ func (s Summary) Table() (t *table.Table, rest string) {
 	var notes []string
 	if more := len(listed) - maxRows; more > 1 {
 		listed = listed[:maxRows]
-		notes = append(notes, "Not listed: "+ledger.Count(more, "more subject")+" that may reach one of these ends.")
+		notes = append(notes, "Not listed: "+plural.Count(more, "more subject")+" that may reach one of these ends.")
 	}
 	switch {
 	case len(listed) == 0:
 		notes = append(notes, "No subject has a path to cluster-admin, all Secrets or a node.")
 	case harmless > 0:
-		notes = append(notes, "No path was found for "+ledger.Count(harmless, "other subject")+".")
+		notes = append(notes, "No path was found for "+plural.Count(harmless, "other subject")+".")
 	}
 	t = &table.Table{Rows: make([][]any, len(listed))}
 	addColumn := func(title string, cell func(Reach) string) {

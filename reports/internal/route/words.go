@@ -6,6 +6,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/list"
+	"github.com/rbacledger/rbacledger/schema/plural"
 )
 
 // unknownNamespace stands for one that only the installer knows.
@@ -128,12 +129,12 @@ func (p Path) News() string {
 	if p.PreviousHops == nil {
 		return p.Outcome()
 	}
-	return p.Outcome() + ", down from " + ledger.Count(*p.PreviousHops, "hop")
+	return p.Outcome() + ", down from " + plural.Count(*p.PreviousHops, "hop")
 }
 
 func outcome(end string, hops int) string {
 	if hops == 0 {
 		return end + " outright"
 	}
-	return end + " in " + ledger.Count(hops, "hop")
+	return end + " in " + plural.Count(hops, "hop")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/list"
+	"github.com/rbacledger/rbacledger/schema/plural"
 )
 
 // changeRow is a line of a list of changes, or the heading of the lines below it.
@@ -66,7 +67,7 @@ func optionEntry(o diff.Option) diff.Entry {
 		e.Lines[i].Change, e.Lines[i].Remark = "grants", true
 	}
 	if o.Narrowed > 0 {
-		text := ledger.Count(o.Narrowed, "permission") + " to a namespace"
+		text := plural.Count(o.Narrowed, "permission") + " to a namespace"
 		e.Lines = append(e.Lines, diff.Line{Change: "limits", Remark: true, Text: text})
 	}
 	return e

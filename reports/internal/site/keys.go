@@ -2,7 +2,6 @@ package site
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 
@@ -74,7 +73,7 @@ func keyOf(first string, more ...any) string {
 	if first == "" {
 		return ""
 	}
-	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q %#v", first, more)))
+	return hashOf(16, fmt.Sprintf("%q %#v", first, more))
 }
 
 // keepRelease reports whether the release's page can stay, and then fills in what was noted of it.

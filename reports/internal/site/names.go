@@ -35,7 +35,12 @@ func roleAnchor(roleID string) string { return anchor("role", roleID) }
 
 // anchor returns an id that depends only on what identifies a thing, so that a link to it outlasts a rebuild.
 func anchor(kind string, identity ...string) string {
-	return fmt.Sprintf("%s-%.5x", kind, sha256.Sum256([]byte(strings.Join(identity, "\x00"))))
+	return kind + "-" + hashOf(5, identity...)
+}
+
+// hashOf returns the first bytes of a hash, in hexadecimal.
+func hashOf(size int, parts ...string) string {
+	return fmt.Sprintf("%.*x", size, sha256.Sum256([]byte(strings.Join(parts, "\x00"))))
 }
 
 // safeName returns a file name that needs no escaping in a URL, and that differs for different names on every file
@@ -48,5 +53,5 @@ func safeName(name string) string {
 	if hint == "" {
 		hint = "x"
 	}
-	return fmt.Sprintf("%.*s~%.8x", longestName, hint, sha256.Sum256([]byte(name)))
+	return fmt.Sprintf("%.*s~%s", longestName, hint, hashOf(8, name))
 }

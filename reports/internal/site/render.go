@@ -2,7 +2,6 @@ package site
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"embed"
 	"encoding/json"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/site/outdir"
 	"github.com/rbacledger/rbacledger/reports/internal/table"
+	"github.com/rbacledger/rbacledger/schema/plural"
 )
 
 //go:embed assets templates
@@ -78,13 +78,13 @@ func dataScript(function string, data any) ([]byte, error) {
 	return fmt.Appendf(nil, "\nfunction %s() { return %s; }\n", function, text), err
 }
 
-func versionOf(content []byte) string { return fmt.Sprintf("%.4x", sha256.Sum256(content)) }
+func versionOf(content []byte) string { return hashOf(4, string(content)) }
 
 func parseTemplates() (*template.Template, error) {
 	templates := template.New("").Funcs(template.FuncMap{
 		"componentFile": componentFile, "releaseFile": releaseFile, "releaseHref": releaseHref, "upgradeHref": upgradeHref,
 		"shortSHA": ledger.ShortSHA,
-		"join":     strings.Join, "plural": ledger.Count, "day": ledger.Day, "was": was,
+		"join":     strings.Join, "plural": plural.Count[int], "day": ledger.Day, "was": was,
 	})
 	names, err := fs.Glob(files, "templates/*.html")
 	if err != nil {

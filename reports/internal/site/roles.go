@@ -8,6 +8,7 @@ import (
 	"github.com/rbacledger/rbacledger/reports/internal/diff"
 	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/list"
+	"github.com/rbacledger/rbacledger/schema/plural"
 )
 
 // A role that is bound but not shipped has one of these in place of a width.
@@ -160,13 +161,13 @@ func (r *role) Size() string {
 	case r.Width == builtIn:
 		return "part of Kubernetes"
 	case r.Wildcard:
-		return ledger.Count(r.Resources, "resource") + ", wildcard"
+		return plural.Count(r.Resources, "resource") + ", wildcard"
 	case r.Resources == 0 && len(r.From) > 0:
-		return "aggregates " + ledger.Count(len(r.From), "role")
+		return "aggregates " + plural.Count(len(r.From), "role")
 	case r.Resources == 0 && r.Permissions > 0:
 		return "URLs only"
 	}
-	return ledger.Count(r.Resources, "resource")
+	return plural.Count(r.Resources, "resource")
 }
 
 // Aggregates names the first few roles that it aggregates.

@@ -2,8 +2,6 @@ package site
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -24,6 +22,9 @@ type age struct {
 	// steps counts the releases back to Tag.
 	steps int
 }
+
+// idSize is the bytes of hash in the id of a permission or a finding.
+const idSize = 8
 
 const (
 	statedGrants = `SELECT role_id AS roleid,` + permissionColumns + `FROM permissions`
@@ -98,15 +99,10 @@ func sinceOfVerbs(verbs []string, ageOf func(verb string) age) string {
 }
 
 func (g grant) id() string {
-	return idOf(g.RoleID, g.APIGroup, g.Resource, g.URL, g.ResourceName, g.Verb)
+	return hashOf(idSize, g.RoleID, g.APIGroup, g.Resource, g.URL, g.ResourceName, g.Verb)
 }
 
 // findingID takes a finding under its authored names.
 func findingID(f diff.Finding) string {
-	return idOf(f.Rule, f.RoleID, f.Detail, f.Setting, f.Kind, f.Namespace, f.Name)
-}
-
-func idOf(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return hex.EncodeToString(sum[:8])
+	return hashOf(idSize, f.Rule, f.RoleID, f.Detail, f.Setting, f.Kind, f.Namespace, f.Name)
 }

@@ -1,11 +1,11 @@
 package verifydoc
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/rbacledger/rbacledger/reports/internal/ledger"
 	"github.com/rbacledger/rbacledger/reports/internal/list"
 	"github.com/rbacledger/rbacledger/schema/suggest"
 )
@@ -172,12 +172,5 @@ func (r *resolver) unmentioned(sections []*section) []*holder {
 
 // title names the holders of a section.
 func (s *section) title(nameOf func(*holder) string) string {
-	names := list.Distinct(s.holders, nameOf)
-	switch {
-	case len(names) == 0:
-		return s.name
-	case len(names) > 3:
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:2], ", "), len(names)-2)
-	}
-	return strings.Join(names, ", ")
+	return cmp.Or(ledger.SomeOf(list.Distinct(s.holders, nameOf), 2), s.name)
 }

@@ -88,10 +88,10 @@ func header(sep separator, cells []string, underlined bool) *grid {
 	if len(g.verbs) < 2 {
 		clear(g.verbs)
 	}
-	if !g.has(fieldResources) && !g.has(fieldURLs) && g.has(fieldNames) && g.has(fieldVerbs) {
+	if !g.hasTargets() && g.has(fieldNames) && g.has(fieldVerbs) {
 		g.columns[slices.Index(g.columns, fieldNames)] = fieldResources
 	}
-	g.compared = (g.has(fieldVerbs) || len(g.verbs) > 0) && (g.has(fieldResources) || g.has(fieldURLs))
+	g.compared = (g.has(fieldVerbs) || len(g.verbs) > 0) && g.hasTargets()
 	if g.compared || underlined && sep == byPipe && len(cells) > 0 {
 		return g
 	}
@@ -109,7 +109,7 @@ func (r *reader) begin(n int, g *grid) {
 	case g.compared && g.has(fieldLine) && !g.has(fieldRole):
 		g.compared = false
 		r.skip(n, "a table of markers states no role's permissions and is not compared")
-	case !g.compared && g.has(fieldVerbs) != (g.has(fieldResources) || g.has(fieldURLs)):
+	case !g.compared && g.has(fieldVerbs) != g.hasTargets():
 		r.skip(n, `a table without both a "Resources" and a "Verbs" column is not compared`)
 	}
 }
@@ -153,6 +153,8 @@ func (r *reader) cells(n int, cells []string) {
 }
 
 func (g *grid) has(f field) bool { return slices.Contains(g.columns, f) }
+
+func (g *grid) hasTargets() bool { return g.has(fieldResources) || g.has(fieldURLs) }
 
 // split returns nil for a line without the separator.
 func (s separator) split(line string) []string {

@@ -84,12 +84,11 @@ func sameName(a, b string) bool {
 	if a == b || a == anyPlaceholder || strings.Contains(b, anyPlaceholder) {
 		return a == b
 	}
-	prefix, _, found := strings.Cut(a, anyPlaceholder)
-	if !found {
+	parts := strings.Split(a, anyPlaceholder)
+	if len(parts) == 1 {
 		return false
 	}
-	rest, found := strings.CutPrefix(b, prefix)
-	parts := strings.Split(a, anyPlaceholder)
+	rest, found := strings.CutPrefix(b, parts[0])
 	for _, part := range parts[1 : len(parts)-1] {
 		if found {
 			_, rest, found = strings.Cut(rest, part)

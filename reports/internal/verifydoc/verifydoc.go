@@ -54,7 +54,8 @@ func Verify(ctx context.Context, db *sql.DB, page io.Reader, o Options) (*Result
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", o.File, err)
 	}
-	holders, err := loadHolders(ctx, db, release, cmp.Or(o.Profile, doc.profile), doc.role)
+	profile := cmp.Or(o.Profile, doc.profile)
+	holders, err := loadHolders(ctx, db, release, profile, doc.role)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +63,7 @@ func Verify(ctx context.Context, db *sql.DB, page io.Reader, o Options) (*Result
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", o.File, err)
 	}
-	if profile := cmp.Or(o.Profile, doc.profile); profile != "" {
+	if profile != "" {
 		result.Notes = append(result.Notes, "compared only with the Helm profile "+profile)
 	}
 	if doc.role != "" {

@@ -52,28 +52,28 @@ func (l ledger) copyTo(other ledger) error {
 	return errors.Join(err, os.WriteFile(other.db(), content, 0o644))
 }
 
-// count returns the number of a view's rows.
-func (l ledger) count(ctx context.Context, view string) (rows int, err error) {
+// queryRow runs a query that has one row.
+func (l ledger) queryRow(ctx context.Context, query string, into ...any) error {
 	db, err := schema.OpenReadOnly(ctx, l.db())
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer db.Close()
-	err = db.QueryRowContext(ctx, "SELECT count(*) FROM "+view).Scan(&rows)
+	return db.QueryRowContext(ctx, query).Scan(into...)
+}
+
+// count returns the number of a view's rows.
+func (l ledger) count(ctx context.Context, view string) (rows int, err error) {
+	err = l.queryRow(ctx, "SELECT count(*) FROM "+view, &rows)
 	return rows, err
 }
 
 // describe fills in what the sync found of each repository, and returns the number of all releases.
 func (l ledger) describe(ctx context.Context, repos []*repo) (releases int, err error) {
-	db, err := schema.OpenReadOnly(ctx, l.db())
-	if err != nil {
-		return 0, err
-	}
-	defer db.Close()
+	const query = `SELECT count(*), ifnull(max(iif(latest AND kind = 'tag', tag, NULL)), '')
+		FROM releases WHERE component = `
 	for _, r := range repos {
-		const query = `SELECT count(*), ifnull(max(iif(latest AND kind = 'tag', tag, NULL)), '')
-			FROM releases WHERE component = ?`
-		if err := db.QueryRowContext(ctx, query, r.name).Scan(&r.releases, &r.latest); err != nil {
+		if err := l.queryRow(ctx, query+literal(r.name), &r.releases, &r.latest); err != nil {
 			return 0, err
 		}
 		releases += r.releases
@@ -83,14 +83,9 @@ func (l ledger) describe(ctx context.Context, repos []*repo) (releases int, err 
 
 // releaseViews returns the views that can be filtered to one release.
 func (l ledger) releaseViews(ctx context.Context) ([]string, error) {
-	db, err := schema.OpenReadOnly(ctx, l.db())
-	if err != nil {
-		return nil, err
-	}
-	defer db.Close()
 	var names string
-	err = db.QueryRowContext(ctx, `SELECT group_concat(v.name) FROM sqlite_schema v WHERE v.type = 'view'
-		AND (SELECT count(*) FROM pragma_table_info(v.name) c WHERE c.name IN ('component', 'tag')) = 2`).Scan(&names)
+	err := l.queryRow(ctx, `SELECT group_concat(v.name) FROM sqlite_schema v WHERE v.type = 'view'
+		AND (SELECT count(*) FROM pragma_table_info(v.name) c WHERE c.name IN ('component', 'tag')) = 2`, &names)
 	return strings.Split(names, ","), err
 }
 

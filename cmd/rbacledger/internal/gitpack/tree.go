@@ -1,8 +1,6 @@
 package gitpack
 
 import (
-	"bytes"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -81,15 +79,3 @@ func (w *Writer) folder(n *node) []byte {
 	}
 	return content
 }
-
-// memoryObject takes what go-git encodes, and unlike plumbing.MemoryObject hands out the bytes.
-type memoryObject struct {
-	plumbing.MemoryObject
-	content buffer
-}
-
-func (o *memoryObject) Writer() (io.WriteCloser, error) { return &o.content, nil }
-
-type buffer struct{ bytes.Buffer }
-
-func (*buffer) Close() error { return nil }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -108,7 +109,9 @@ func (w *Writer) Close() error {
 }
 
 func (w *Writer) add(encode func(plumbing.EncodedObject) error) *packed {
-	var encoded memoryObject
+	var encoded plumbing.MemoryObject
 	w.err = cmp.Or(w.err, encode(&encoded))
-	return w.pack.add(encoded.Type(), encoded.content.Bytes(), nil)
+	reader, _ := encoded.Reader() // reading from memory cannot fail
+	content, _ := io.ReadAll(reader)
+	return w.pack.add(encoded.Type(), content, nil)
 }
