@@ -8,7 +8,7 @@ const (
 	bytesPerLook = 64 << 10
 	entrySize    = 256
 	// A result that is not used lasts between one and two ages.
-	jobsPerAge = 12
+	jobsPerAge = 8
 )
 
 // memory is what a child keeps from job to job. Only the job's own goroutine uses it.

@@ -15,7 +15,7 @@ type defines map[string][]excerpt
 
 // excerpt is a part of a file.
 type excerpt struct {
-	file
+	Name, Text  string
 	linesBefore int
 }
 
@@ -49,7 +49,7 @@ func indexDefines(templates []*template) defines {
 	index := defines{}
 	for _, t := range templates {
 		for _, d := range t.definitions {
-			index[d.name] = append(index[d.name], excerpt{file{Name: t.Name, Text: d.text}, d.linesBefore})
+			index[d.name] = append(index[d.name], excerpt{t.Name, d.text, d.linesBefore})
 		}
 	}
 	return index
@@ -80,7 +80,7 @@ func (r *rendering) reachedBy(t *template) []excerpt {
 
 // withCallees returns a file and the named templates that it calls, however indirectly.
 func (d defines) withCallees(f file) []excerpt {
-	reached, seen := []excerpt{{file: f}}, map[string]bool{}
+	reached, seen := []excerpt{{Name: f.Name, Text: f.Text}}, map[string]bool{}
 	for i := 0; i < len(reached); i++ {
 		for _, name := range calls(reached[i].Text) {
 			if !seen[name] {

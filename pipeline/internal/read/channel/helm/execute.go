@@ -54,8 +54,9 @@ func (r *rendering) activate(top *loadedChart) []*loadedChart {
 		if !slices.Contains(active, u) {
 			active = append(active, u)
 		}
+		folder := c.ChartFullPath()
 		for _, f := range u.templates {
-			r.addTemplate(u, c, f)
+			r.addTemplate(&template{templateFile: f, owner: u, chart: c, id: path.Join(folder, u.nameOf(f.file)), code: f.Text})
 		}
 	}
 	r.defines = indexDefines(r.templates)
@@ -63,20 +64,18 @@ func (r *rendering) activate(top *loadedChart) []*loadedChart {
 	return active
 }
 
-func (r *rendering) addTemplate(u *loadedChart, c *chart.Chart, f templateFile) {
-	name := u.nameOf(f.file)
-	t := &template{templateFile: f, owner: u, chart: c, id: path.Join(c.ChartFullPath(), name), code: f.Text}
-	if c.Metadata.Type == libraryType && !t.isPartial() {
+func (r *rendering) addTemplate(t *template) {
+	if t.chart.Metadata.Type == libraryType && !t.isPartial() {
 		return
 	}
 	r.templates = append(r.templates, t)
-	if cause, overLimit := r.input.OverLimit[f.Name]; overLimit {
+	if cause, overLimit := r.input.OverLimit[t.Name]; overLimit {
 		t.failure = cause
 		t.disable()
 	}
 	// NUL bytes between the braces hide every action from the engine, which would emit the template as it is.
-	if !strings.Contains(f.Text, "{{") && strings.Contains(withoutNUL(f.Text), "{{") {
-		t.Text = withoutNUL(f.Text)
+	if !strings.Contains(t.Text, "{{") && strings.Contains(withoutNUL(t.Text), "{{") {
+		t.Text = withoutNUL(t.Text)
 		t.traits = traitsOf(t.Text)
 		t.failure = yamltext.ErrNUL.Error()
 		t.code = ""
@@ -129,7 +128,7 @@ type givenFile struct {
 }
 
 func (r *rendering) givenFiles() []givenFile {
-	files := slices.Clone(r.libraries)
+	files := slices.Grow(slices.Clone(r.libraries), len(r.templates))
 	for i, t := range r.templates {
 		name := t.owner.nameOf(t.file)
 		files = append(files, givenFile{t.chart, name, t.id, t.code, t.code != "" && !t.isPartial(), i})

@@ -21,7 +21,7 @@ func FuzzTemplateText(f *testing.F) {
 				t.Errorf("%+v is not in the text", d)
 			}
 		}
-		for _, s := range sketchOf(excerpt{file: file{Text: text}}) {
+		for _, s := range sketchOf(excerpt{Text: text}) {
 			if s.at.Line > lines {
 				t.Errorf("an object stands on line %d of %d", s.at.Line, lines)
 			}

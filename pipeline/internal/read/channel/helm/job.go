@@ -7,6 +7,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
 )
 
@@ -46,8 +47,11 @@ type file struct {
 	Name string
 	Text string
 	Gap  *rbac.Gap
-	// textSummary does not reach the child.
-	textSummary
+	// Hash is that of the text, which is Omitted if the child may have it.
+	Hash    memo.Key
+	Omitted bool
+	// textUses does not reach the child.
+	textUses
 }
 
 // output is the result of a render. Its paths start at the top chart.
@@ -63,6 +67,8 @@ type output struct {
 	// OptionsKey stays the same while the options do. Explored has them, if the input asks for that.
 	OptionsKey string   `json:",omitempty"`
 	Explored   explored `json:",omitzero"`
+	// Lacking stands in place of all else, if omitted texts have to be sent.
+	Lacking []int `json:"-"`
 }
 
 // rendering is the state of one job.
@@ -87,9 +93,6 @@ type rendering struct {
 	derived []string
 }
 
-// interned returns the copy of a text that earlier jobs had, so that what is remembered of it holds no second one.
-var interned = sandbox.Remember(func(text string) string { return text })
-
 func run(in input) (output, error) {
 	r := &rendering{
 		input:     in,
@@ -97,8 +100,8 @@ func run(in input) (output, error) {
 		byMark:    map[*common.File]*loadedChart{},
 	}
 	files := in.Files
-	for i := range files {
-		files[i].Text = interned(files[i].Text)
+	if lacking := receive(files); lacking != nil {
+		return output{Lacking: lacking}, nil
 	}
 	if in.Packaged {
 		var err error

@@ -38,7 +38,7 @@ func newLocator(reached []excerpt, sources []file) *locator {
 	})
 	l.elsewhere = sync.OnceValue(func() (all []*sketch) {
 		for _, f := range sources {
-			all = append(all, sketchOf(excerpt{file: f})...)
+			all = append(all, sketchOf(excerpt{Name: f.Name, Text: f.Text})...)
 		}
 		return all
 	})

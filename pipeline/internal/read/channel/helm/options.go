@@ -76,7 +76,7 @@ func (l listing) explore(ctx context.Context, release *channel.Release, s settin
 			files = append(files, e.read(release, true))
 		}
 	}
-	out, err := Job.Call(ctx, input{Settings: s, Files: files, Packaged: l.packaged, Explore: true})
+	out, err := send(ctx, input{Settings: s, Files: files, Packaged: l.packaged, Explore: true})
 	if failure, failed := errors.AsType[*sandbox.Failure](err); failed && failure.Kind != sandbox.Stalled {
 		return explored{Failure: failure.Message}, nil
 	}

@@ -50,9 +50,11 @@ func (l listing) read(release *channel.Release, s settings) ([]file, error) {
 
 // textSummary is what the parent asks of a file's text in each release.
 type textSummary struct {
-	hash                  memo.Key
-	usesFiles, usesReadme bool
+	hash memo.Key
+	textUses
 }
+
+type textUses struct{ usesFiles, usesReadme bool }
 
 func (e entry) read(release *channel.Release, binary bool) file {
 	text, err := "", e.err
@@ -66,13 +68,12 @@ func (e entry) read(release *channel.Release, binary bool) file {
 	if err != nil {
 		return file{Name: e.name, Gap: new(channel.Unreadable(e.name, e.hash, err))}
 	}
-	f := file{Name: e.name, Text: text}
 	key := memo.NewKey("helm summary", string(e.hash[:]), strconv.FormatBool(binary))
-	f.textSummary, _ = memo.Transient(release.Cache, key, func() (textSummary, error) {
+	summary, _ := memo.Transient(release.Cache, key, func() (textSummary, error) {
 		usesFiles := containsAny(text, []string{".Files", `"Files"`})
-		return textSummary{memo.NewKey(text), usesFiles, strings.Contains(text, `"README`)}, nil
+		return textSummary{memo.NewKey(text), textUses{usesFiles, strings.Contains(text, `"README`)}}, nil
 	})
-	return f
+	return file{Name: e.name, Text: text, Hash: summary.hash, textUses: summary.textUses}
 }
 
 // readText returns chartText of a file. It is cached, since most files come again in the next release.

@@ -56,7 +56,7 @@ func (l listing) compute(ctx context.Context, release *channel.Release, s settin
 	parts := []string{"helm input", s.key()}
 	incomplete := false
 	for _, f := range files {
-		parts = append(parts, f.Name, f.hash.String())
+		parts = append(parts, f.Name, f.Hash.String())
 		if f.Gap != nil {
 			parts = append(parts, f.Gap.Reason, f.Gap.Content)
 			incomplete = incomplete || f.Gap.Missing
@@ -78,7 +78,7 @@ func (l listing) compute(ctx context.Context, release *channel.Release, s settin
 // call tries again without a template that runs into a limit. The only failure that it returns is a stall.
 func (l listing) call(ctx context.Context, in input) (output, error) {
 	for {
-		out, err := Job.Call(ctx, in)
+		out, err := send(ctx, in)
 		failure, failed := errors.AsType[*sandbox.Failure](err)
 		if !failed || failure.Kind == sandbox.Stalled {
 			return out, err

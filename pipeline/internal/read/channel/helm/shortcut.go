@@ -206,14 +206,15 @@ func (s *shortcut) prepare(tree *parsedTree) *gotemplate.Template {
 	if t := s.prepared[tree]; t != nil {
 		return t
 	}
+	lacking := gotemplate.FuncMap{}
 	for _, name := range tree.functions {
 		for _, functions := range []gotemplate.FuncMap{s.functions, helmFunctions()} {
 			if !s.added[name] && functions[name] != nil {
-				s.set.Funcs(gotemplate.FuncMap{name: functions[name]})
-				s.added[name] = true
+				lacking[name], s.added[name] = functions[name], true
 			}
 		}
 	}
+	s.set.Funcs(lacking)
 	for _, name := range tree.templates {
 		if s.set.Lookup(name) == nil {
 			// The action goes through include, so that run sees every call.

@@ -10,6 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
 	"helm.sh/helm/v4/pkg/chart/common"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
 )
 
 // loadText loads a chart in this process.
@@ -143,4 +145,16 @@ func TestRendersOfOneChildStayApart(t *testing.T) {
 		got[i] = strings.Fields(line)[1]
 	}
 	equal(t, got, "axbx-one", "axbx-two", "axbx-one")
+}
+
+func TestALargeChartIsWholeWhateverAChildHasOfIt(t *testing.T) {
+	padding := "-- app/templates/_pad.tpl --\n{{define \"pad\"}}" + strings.Repeat("x", largeChart) + "{{end}}\n"
+	for i, name := range []string{"one", "two", "one", "two"} {
+		if i == 3 {
+			sandbox.Shutdown()
+		}
+		archive := appChart + padding + "-- app/templates/empty.yaml --\n-- app/templates/r.yaml --\n" +
+			role(name+`-{{include "pad" . | len}}`)
+		equal(t, summary(readArchive(t, archive)), fmt.Sprintf("app: %s-%d app/templates/r.yaml:2", name, largeChart))
+	}
 }

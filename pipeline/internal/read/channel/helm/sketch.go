@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
 )
 
 // anyKind is the kind of an object whose template computes it.
@@ -32,12 +33,25 @@ type sketchLine struct {
 }
 
 // sketchOf returns the objects in a text. The first has no kind, and holds the rules that stand before any other.
-func sketchOf(e excerpt) []*sketch {
+func sketchOf(e excerpt) []*sketch { return placed(sketchesIn(e.Text), e) }
+
+// placed returns copies of sketches, with their places in the file that the text is part of.
+func placed(sketches []*sketch, e excerpt) []*sketch {
+	copies := make([]*sketch, len(sketches))
+	for i, s := range sketches {
+		copies[i] = new(*s)
+		copies[i].at = rbac.Location{Path: e.Name, Line: e.linesBefore + s.at.Line}
+		copies[i].rules = placed(s.rules, e)
+	}
+	return copies
+}
+
+var sketchesIn = sandbox.Remember(func(whole string) []*sketch {
 	objects := []*sketch{{}}
 	var rule *sketch
 	ruleIndent, referenceIndent, name := 0, -1, ""
-	number := e.linesBefore
-	for text := range strings.Lines(e.Text) {
+	number := 0
+	for text := range strings.Lines(whole) {
 		number++
 		line := splitLine(text)
 		object := objects[len(objects)-1]
@@ -51,7 +65,7 @@ func sketchOf(e excerpt) []*sketch {
 		if line.indent < ruleIndent || line.item && line.indent == ruleIndent {
 			rule = nil
 		}
-		at := rbac.Location{Path: e.Name, Line: number}
+		at := rbac.Location{Line: number}
 		switch {
 		case strings.HasPrefix(text, "---"):
 			objects = append(objects, &sketch{})
@@ -86,7 +100,7 @@ func sketchOf(e excerpt) []*sketch {
 		}
 	}
 	return objects
-}
+})
 
 func splitLine(text string) sketchLine {
 	content := strings.TrimLeft(text, " ")

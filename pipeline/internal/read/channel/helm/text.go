@@ -29,9 +29,11 @@ func around(text, word string) iter.Seq2[string, string] {
 	}
 }
 
+func isLetter(b byte) bool { return 'A' <= b && b <= 'Z' || 'a' <= b && b <= 'z' }
+
 // isWordLetter is \w.
 func isWordLetter(r rune) bool {
-	return r == '_' || '0' <= r && r <= '9' || 'A' <= r && r <= 'Z' || 'a' <= r && r <= 'z'
+	return r == '_' || '0' <= r && r <= '9' || r <= 'z' && isLetter(byte(r))
 }
 
 func endsInWord(text string) bool { return text != "" && isWordLetter(rune(text[len(text)-1])) }

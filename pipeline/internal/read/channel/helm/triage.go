@@ -8,6 +8,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 )
 
 var (
@@ -57,7 +58,7 @@ func definitionsOnly(files []file) output {
 	return out
 }
 
-var mentionsRBAC = sandbox.Remember(func(text string) bool { return containsAny(text, rbacWords) })
+var mentionsRBAC = sandbox.Remember(func(text string) bool { return search.Has([]byte(text), rbacWords...) })
 
 func isDocumentation(name string) bool {
 	base := path.Base(name)

@@ -120,7 +120,7 @@ func (e *explorer) rewritten(file string, forced []solve.Forced) string {
 		return e.solver.Rewrite(file, e.texts, forced)
 	}
 	if e.marked[file] == "" {
-		e.marked[file] = interned(e.solver.Rewrite(file, e.texts, nil))
+		e.marked[file] = e.solver.Rewrite(file, e.texts, nil)
 	}
 	return e.marked[file]
 }

@@ -71,6 +71,9 @@ var valuesIn = sandbox.Remember(func(text string) loadedValues {
 	if yamltext.HasNUL([]byte(text)) {
 		return loadedValues{err: yamltext.ErrNUL}
 	}
+	if values := loadInParts(text); values != nil {
+		return loadedValues{values: values}
+	}
 	values, err := loader.LoadValues(strings.NewReader(text))
 	return loadedValues{values, err}
 })

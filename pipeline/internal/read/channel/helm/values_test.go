@@ -1,10 +1,13 @@
 package helm
 
 import (
+	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 )
 
@@ -25,6 +28,11 @@ func FuzzValuesAreHelms(f *testing.F) {
 	f.Add("{name: sub, version: 1.0.0, condition: sub.own.use}", top, "{own: {use: false}, b: 1}", "")
 	f.Add("{name: sub, version: 1.0.0, tags: [t]}", "{tags: {t: false}}", sub, "")
 	f.Add(plain, top, "{useLeaf: false}", "")
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 300 {
+		f.Add("{name: sub, version: 1.0.0, condition: a.b}, {name: sub, version: 1.0.0, alias: alias, condition: c.a.c}",
+			randomTable(random, 4), randomTable(random, 3), randomTable(random, 4))
+	}
 	f.Fuzz(func(t *testing.T, dependencies, top, sub, given string) {
 		archive := "-- Chart.yaml --\n{name: app, version: 1.0.0, dependencies: [" + dependencies + "]}\n" +
 			"-- values.yaml --\n" + top + "\n-- charts/sub/values.yaml --\n" + sub + "\n-- charts/sub/Chart.yaml --\n" +
@@ -51,4 +59,40 @@ func FuzzValuesAreHelms(f *testing.F) {
 			t.Errorf("-helm +ours:\n%s", diff)
 		}
 	})
+}
+
+func randomTable(random *rand.Rand, depth int) string {
+	var entries []string
+	for _, key := range []string{"a", "b", "c", "d", "sub", "alias", "global"} {
+		switch choice := random.IntN(8); {
+		case choice < 3 && depth > 1:
+			entries = append(entries, key+": "+randomTable(random, depth-1))
+		case choice < 5 && len(key) == 1:
+			entries = append(entries, key+": "+[]string{"null", "false", "true", "1", "{}"}[random.IntN(5)])
+		}
+	}
+	return "{" + strings.Join(entries, ", ") + "}"
+}
+
+func TestValuesInPartsAreThoseOfTheWholeText(t *testing.T) {
+	lines := []string{"a: 1", "b:", "c: &x", "d: *x", "e: |+", "f: text", "  g: 2", "  more", "- 3", "", "# note", "word",
+		`h: "open`, `i: close"`, "j: [", "k: 1]", "<<: {a: 4}", `"a": 5`, "y: 6", "true: 7", "---", "...", "{}", "~", "null",
+		"%YAML 1.1", "!!map", "&x", "? l", ": 8", "m: 1\rb: 2", "a: {z: 1}", "|", "--- {}", "  <<: *x", "\t"}
+	random := rand.New(rand.NewPCG(1, 1))
+	taken := 0
+	for range 20_000 {
+		var text string
+		for range 1 + random.IntN(5) {
+			text += lines[random.IntN(1+random.IntN(len(lines)))] + "\n"
+		}
+		if got := loadInParts(text); got != nil {
+			taken++
+			if want, err := loader.LoadValues(strings.NewReader(text)); err != nil || !cmp.Equal(got, want) {
+				t.Fatalf("%q gives %v, and Helm %v, %v", text, got, want, err)
+			}
+		}
+	}
+	if taken < 1000 {
+		t.Errorf("only %d texts were read in parts", taken)
+	}
 }

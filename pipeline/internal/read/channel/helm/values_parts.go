@@ -1,0 +1,52 @@
+package helm
+
+import (
+	"maps"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
+)
+
+// loadInParts reads values key by key, since a release changes few of them. It returns nil if the parts might mean
+// something else together. A part that ends within a value, or has an alias from another, does not parse.
+func loadInParts(text string) map[string]any {
+	parts := topEntries(text)
+	if len(parts) < 2 || search.Has([]byte(text), "\n---", "\n...", "\n%", "\r", "\u0085", "\u2028", "\u2029", "\ufeff") {
+		return nil
+	}
+	values := map[string]any{}
+	for i, part := range parts {
+		// The copy keeps what is remembered from holding on to the whole text.
+		entry := entryIn(strings.Clone(part))
+		if maps.Copy(values, entry); len(entry) != 1 || len(values) != i+1 {
+			return nil
+		}
+	}
+	return values
+}
+
+// topEntries cuts a text before each line that starts with a letter, but for the first. It returns no part if more than
+// comments stands before that.
+func topEntries(text string) (parts []string) {
+	start, end, begun := 0, 0, false
+	for line := range strings.Lines(text) {
+		switch {
+		case isLetter(line[0]) && begun:
+			parts, start = append(parts, text[start:end]), end
+		case isLetter(line[0]):
+			begun = true
+		case !begun && line[0] != '#' && line[0] != '\n':
+			return nil
+		}
+		end += len(line)
+	}
+	return append(parts, text[start:])
+}
+
+var entryIn = sandbox.Remember(func(text string) map[string]any {
+	values, _ := loader.LoadValues(strings.NewReader(text)) // nil for an error, which the whole text then shows
+	return values
+})
