@@ -38,6 +38,6 @@ func (s *survey) wraps(c chartFolder) bool {
 	isNamesake := func(d *chart.Dependency) bool { return d.Name == c.Name }
 	return slices.ContainsFunc([]string{chartFile, requirementsFile}, func(name string) bool {
 		e, _, err := s.release.Tree.Lookup(path.Join(c.dir, name))
-		return err == nil && slices.ContainsFunc(listedDependencies(s.release, e.Hash), isNamesake)
+		return err == nil && slices.ContainsFunc(metadataOf(s.release, e.Hash).dependencies, isNamesake)
 	})
 }

@@ -15,6 +15,8 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"sigs.k8s.io/yaml"
 
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
@@ -89,7 +91,33 @@ func identify(content []byte) (identity, error) {
 	if err != nil {
 		return identity{}, fmt.Errorf("%s cannot be read: %w", chartFile, err)
 	}
-	return identity{metadata.Name, metadata.Version, metadata.Type == libraryType}, nil
+	return identityOf(metadata), nil
+}
+
+func identityOf(m *chart.Metadata) identity {
+	return identity{m.Name, m.Version, m.Type == libraryType}
+}
+
+// briefMetadata is what the parent needs of a Chart.yaml, a lock file or a requirements.yaml.
+type briefMetadata struct {
+	identity
+	dependencies []*chart.Dependency
+}
+
+// metadataOf returns nothing for a file that cannot be read. The render says why.
+func metadataOf(release *channel.Release, hash tree.Hash) briefMetadata {
+	brief, _ := memo.Transient(release.Cache, memo.NewKey("helm metadata", string(hash[:])), func() (briefMetadata, error) {
+		text, err := release.Tree.Text(hash)
+		if err != nil {
+			return briefMetadata{}, err
+		}
+		metadata, err := parseMetadata(text)
+		if err != nil {
+			return briefMetadata{}, err
+		}
+		return briefMetadata{identityOf(metadata), metadata.Dependencies}, nil
+	})
+	return brief
 }
 
 // parseMetadata reads a Chart.yaml or a requirements.yaml, in which a release tool may have placeholders to fill.

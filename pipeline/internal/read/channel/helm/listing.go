@@ -1,10 +1,8 @@
 package helm
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -54,14 +52,14 @@ type cursor struct {
 	mount
 	// base is the name of the chart whose .helmignore rules hold here.
 	base  string
-	rules *ignore.Rules
+	rules *ignoreRules
 	// trail holds the paths of the folders above.
 	trail []string
 }
 
 type lister struct {
 	listing
-	tree    tree.Tree
+	release *channel.Release
 	visited int
 }
 
@@ -80,7 +78,7 @@ func listFolder(release *channel.Release, dir string) listing {
 		return listing{path: dir, entries: []entry{{name: ".", err: err}}}
 	}
 	list := func() listing {
-		l := lister{tree: release.Tree}
+		l := lister{release: release}
 		l.chart(cursor{mount: mount{".", resolved}}, folder)
 		return l.finish()
 	}
@@ -124,21 +122,16 @@ func (l *lister) finish() listing {
 	return l.listing
 }
 
-// chart lists a folder under its own .helmignore. Rules that Helm would refuse hide nothing.
+// chart lists a folder under its own .helmignore.
 func (l *lister) chart(at cursor, folder tree.Entry) {
 	at.base = at.name
-	at.rules = ignore.Empty()
-	if text, err := l.tree.ReadText(path.Join(at.path, ignore.HelmIgnore)); err == nil {
-		if rules, err := ignore.Parse(bytes.NewReader(text)); err == nil {
-			at.rules = rules
-		}
-	}
-	at.rules.AddDefaults()
+	text, _ := l.release.Tree.ReadText(path.Join(at.path, ignore.HelmIgnore)) // most charts have none
+	at.rules = ignoreRulesOf(l.release.Cache, text)
 	l.folder(at, folder)
 }
 
 func (l *lister) folder(at cursor, folder tree.Entry) {
-	children, err := l.tree.Store.Dir(folder.Hash)
+	children, err := l.release.Tree.Store.Dir(folder.Hash)
 	if slices.Contains(at.trail, at.path) {
 		err = errLoop
 	} else if len(at.trail) > tree.MaxDepth {
@@ -169,7 +162,7 @@ func (l *lister) child(parent cursor, child tree.Entry) {
 	case tree.Symlink:
 		child, err = l.follow(&at, child)
 	}
-	ignored := at.rules.Ignore(strings.TrimPrefix(at.name, at.base+"/"), fileInfo{dir: child.Kind == tree.Dir})
+	ignored := at.rules.hides(strings.TrimPrefix(at.name, at.base+"/"), child.Kind == tree.Dir)
 	switch {
 	// Chart.template.yaml is often in .helmignore, but without a Chart.yaml it has to be read.
 	case ignored && child.Name != chartTemplate:
@@ -187,7 +180,7 @@ func (l *lister) child(parent cursor, child tree.Entry) {
 
 func (l *lister) follow(at *cursor, link tree.Entry) (tree.Entry, error) {
 	l.linked = true
-	target, resolved, err := l.tree.Lookup(at.path)
+	target, resolved, err := l.release.Tree.Lookup(at.path)
 	if err != nil {
 		return link, fmt.Errorf("the symlink cannot be followed: %w", err)
 	}
@@ -200,22 +193,14 @@ func (l *lister) follow(at *cursor, link tree.Entry) (tree.Entry, error) {
 
 // dependencies lists the file:// dependencies that a file names. The render reports those that are not found.
 func (l *lister) dependencies(chart cursor, hash tree.Hash) {
-	text, err := l.tree.Text(hash)
-	if err != nil || !bytes.Contains(text, []byte("file://")) {
-		return
-	}
-	metadata, err := parseMetadata(text)
-	if err != nil {
-		return
-	}
-	l.linked = true
-	for _, dependency := range metadata.Dependencies {
+	for _, dependency := range metadataOf(l.release, hash).dependencies {
 		if !strings.HasPrefix(dependency.Repository, "file://") {
 			continue
 		}
+		l.linked = true
 		target := strings.TrimPrefix(dependency.Repository, "file://")
 		name := path.Join(chart.name, "charts", linkedPrefix+path.Base(dependency.Name))
-		folder, resolved, err := l.tree.Lookup(chart.path + "/" + target)
+		folder, resolved, err := l.release.Tree.Lookup(chart.path + "/" + target)
 		mounted := slices.Contains(l.mounts, mount{name, resolved})
 		if err != nil || path.IsAbs(target) || folder.Kind != tree.Dir || mounted {
 			continue
@@ -224,11 +209,3 @@ func (l *lister) dependencies(chart cursor, hash tree.Hash) {
 		l.chart(cursor{mount: mount{name, resolved}, trail: chart.trail}, folder)
 	}
 }
-
-// fileInfo answers the one question that Helm's ignore rules ask.
-type fileInfo struct {
-	fs.FileInfo
-	dir bool
-}
-
-func (f fileInfo) IsDir() bool { return f.dir }

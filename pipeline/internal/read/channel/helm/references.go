@@ -122,7 +122,6 @@ func (c *completion) freeName(dir, name string, packaged bool) string {
 
 // subcharts returns the names of the charts under a chart's charts/, and the folders of those that are not packaged.
 func (c *completion) subcharts(dir string) (names, folders []string) {
-	s := survey{release: c.release}
 	prefix := path.Join(dir, "charts") + "/"
 	for _, e := range c.entries {
 		name, inside := strings.CutPrefix(e.name, prefix)
@@ -130,7 +129,7 @@ func (c *completion) subcharts(dir string) (names, folders []string) {
 		switch {
 		case !inside || strings.IndexAny(first, "._") == 0:
 		case rest == chartFile || rest == chartTemplate:
-			names = append(names, cmp.Or(s.identify(e.hash).Name, strings.TrimPrefix(first, linkedPrefix)))
+			names = append(names, cmp.Or(metadataOf(c.release, e.hash).Name, strings.TrimPrefix(first, linkedPrefix)))
 			folders = append(folders, path.Dir(e.name))
 		case rest == "" && isArchive(first):
 			names = append(names, archiveIdentity(c.release, e.hash).Name)
@@ -147,28 +146,11 @@ func (c *completion) dependenciesIn(dir string, names ...string) (string, []*cha
 		if i < 0 {
 			continue
 		}
-		if listed := listedDependencies(c.release, c.entries[i].hash); len(listed) > 0 {
+		if listed := metadataOf(c.release, c.entries[i].hash).dependencies; len(listed) > 0 {
 			return name, listed
 		}
 	}
 	return "", nil
-}
-
-// listedDependencies returns nothing for a file that cannot be read. The render says why.
-func listedDependencies(release *channel.Release, hash tree.Hash) []*chart.Dependency {
-	key := memo.NewKey("helm dependencies", string(hash[:]))
-	listed, _ := memo.Transient(release.Cache, key, func() ([]*chart.Dependency, error) {
-		text, err := release.Tree.Text(hash)
-		if err != nil {
-			return nil, err
-		}
-		metadata, err := parseMetadata(text)
-		if err != nil {
-			return nil, err
-		}
-		return metadata.Dependencies, nil
-	})
-	return listed
 }
 
 func archiveIdentity(release *channel.Release, hash tree.Hash) identity {

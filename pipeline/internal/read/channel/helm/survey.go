@@ -33,7 +33,7 @@ func (s *survey) walk(dir string, hash tree.Hash, depth int) {
 		return
 	}
 	if i := slices.IndexFunc(children, isMetadata); i >= 0 {
-		s.charts = append(s.charts, chartFolder{s.identify(children[i].Hash), dir})
+		s.charts = append(s.charts, chartFolder{metadataOf(s.release, children[i].Hash).identity, dir})
 		if dir != "." {
 			return
 		}
@@ -61,18 +61,6 @@ func (s *survey) leadsToChart(e tree.Entry, depth int) bool {
 }
 
 func isMetadata(e tree.Entry) bool { return e.Name == chartFile || e.Name == chartTemplate }
-
-// identify returns nothing for a file that cannot be read. The chart then goes by its folder.
-func (s *survey) identify(hash tree.Hash) identity {
-	id, _ := memo.Transient(s.release.Cache, memo.NewKey("helm identity", string(hash[:])), func() (identity, error) {
-		content, err := s.release.Tree.Store.Blob(hash)
-		if err != nil {
-			return identity{}, err
-		}
-		return identify(content)
-	})
-	return id
-}
 
 // named returns the charts that a name fits. The name in Chart.yaml goes before the folder's, and a shipped chart
 // before a test's or an example's.
