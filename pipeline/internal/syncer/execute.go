@@ -27,6 +27,9 @@ type analysed struct {
 	unfetched, err error
 }
 
+// onceAnalysed lets equal releases that are read at the same time wait for one analysis.
+type onceAnalysed func() *analysis.Release
+
 // write is a release that is ready to be stored.
 type write struct {
 	step    *step
@@ -108,7 +111,7 @@ func (s *Sync) loadCache(ctx context.Context) error {
 // Most patch releases equal the one before, and share its analysis.
 func (s *Sync) readAhead(ctx context.Context, workers *sync.WaitGroup, work []*step) <-chan chan analysed {
 	ahead := make(chan chan analysed, 2*cap(s.Cores))
-	recent, _ := lru.New[memo.Key, *analysis.Release](4) // fails only for a size below 1
+	recent, _ := lru.New[memo.Key, onceAnalysed](4) // fails only for a size below 1
 	workers.Go(func() {
 		defer close(ahead)
 		for _, st := range work {
@@ -132,18 +135,18 @@ func (s *Sync) readAhead(ctx context.Context, workers *sync.WaitGroup, work []*s
 	return ahead
 }
 
-func (s *Sync) analyse(ctx context.Context, st *step, recent *lru.Cache[memo.Key, *analysis.Release]) (a analysed) {
+func (s *Sync) analyse(ctx context.Context, st *step, recent *lru.Cache[memo.Key, onceAnalysed]) (a analysed) {
 	defer failOnPanic(&a.err)
 	var inv *rbac.Inventory
 	if inv, a.unfetched, a.err = s.inventory(ctx, st); a.err != nil {
 		return a
 	}
 	hashes := s.Rater.Identify(inv)
-	var same bool
-	if a.release, same = recent.Get(hashes.Snapshot); !same {
-		a.release = s.Rater.Analyse(inv, hashes)
-		recent.Add(hashes.Snapshot, a.release)
+	analyse := sync.OnceValue(func() *analysis.Release { return s.Rater.Analyse(inv, hashes) })
+	if earlier, same, _ := recent.PeekOrAdd(hashes.Snapshot, analyse); same {
+		analyse = earlier
 	}
+	a.release = analyse()
 	return a
 }
 

@@ -30,6 +30,8 @@ type step struct {
 	// successors counts the releases still to be compared with it. Until that is 0, side keeps its analysis in memory.
 	successors int
 	side       *compare.Side
+	// unchanged is kept with side if the release equals its predecessor. An equal successor has the same result.
+	unchanged *compare.Result
 }
 
 // Settings returns how a component's config and a release bear on reading that release.

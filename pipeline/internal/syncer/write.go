@@ -17,7 +17,7 @@ func (s *Sync) compare(ctx context.Context, w *write) error {
 		defer func() {
 			previous.successors--
 			if previous.successors == 0 {
-				previous.side = nil
+				previous.side, previous.unchanged = nil, nil
 			}
 		}()
 	}
@@ -31,9 +31,12 @@ func (s *Sync) compare(ctx context.Context, w *write) error {
 		}
 		w.release = side.Release
 	}
-	if previous == nil {
+	switch {
+	case previous == nil:
 		w.result = compare.Baseline(compare.Side{Release: w.release})
-	} else {
+	case previous.unchanged != nil && previous.side.Release == w.release:
+		w.result = previous.unchanged
+	default:
 		if previous.side == nil {
 			side, err := Load(ctx, s.Store, s.Rater, previous.stored)
 			if err != nil {
@@ -46,6 +49,9 @@ func (s *Sync) compare(ctx context.Context, w *write) error {
 	st.State = store.StateOf(w.release.Snapshot, w.result.IDs)
 	if st.successors > 0 {
 		st.side = &compare.Side{Release: w.release, IDs: w.result.IDs}
+		if st.State == st.Basis {
+			st.unchanged = w.result
+		}
 	}
 	return nil
 }
