@@ -15,9 +15,9 @@ import (
 )
 
 var (
-	literalKind = regexp.MustCompile(`(?m)^kind: *["']?([A-Za-z]+)["']?\s*$`)
-	emitsText   = regexp.MustCompile(`\b(include|template|tpl|toYaml|toJson|Files)\b|\{\{-?\s*[.$][\w.]*\s*(\||-?\}\})`)
-	firstName   = regexp.MustCompile(`name: .*`)
+	kindLine  = regexp.MustCompile(`^kind: *["']?([A-Za-z]+)["']?\s*$`)
+	emitsText = regexp.MustCompile(`\b(include|template|tpl|toYaml|toJson|Files)\b|\{\{-?\s*[.$][\w.]*\s*(\||-?\}\})`)
+	firstName = regexp.MustCompile(`name: .*`)
 )
 
 // collect turns what the templates gave into objects, gaps and notes.
@@ -95,8 +95,8 @@ func (r *rendering) mayHoldRBAC(t *template) bool {
 		return true
 	}
 	return !t.isPartial() && slices.ContainsFunc(strings.Split(t.Text, "\n---"), func(document string) bool {
-		kind := literalKind.FindStringSubmatch(document)
-		return (kind == nil || strings.HasSuffix(kind[1], "List")) && emitsText.MatchString(document)
+		kind := literalKind([]byte(document))
+		return (kind == "" || strings.HasSuffix(kind, "List")) && emitsText.MatchString(document)
 	})
 }
 

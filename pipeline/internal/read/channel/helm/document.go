@@ -8,6 +8,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 )
 
 // parse reads one rendered document. feed returns the hash of what the template depends on.
@@ -16,7 +17,7 @@ func (t *template) parse(document []byte, feed func() string) rbac.Objects {
 	objects := manifest.Parse(document)
 	isRBAC := len(objects.Roles)+len(objects.Bindings) > 0
 	hasQuotedRole := len(objects.Roles) > 0 && objects.Roles[0].Class == rbac.Quoted
-	if hasQuotedRole && bytes.Contains(literalKind.Find(document), []byte("ConfigMap")) {
+	if hasQuotedRole && strings.Contains(literalKind(document), "ConfigMap") {
 		// A role in a ConfigMap is only text, so placeholders in it are no gap.
 		isRBAC, objects.Gaps = false, nil
 	}
@@ -84,4 +85,17 @@ func trimDocuments(rendered string) []byte {
 		trimmed, rest = append(trimmed, rest[:end]...), rest[end:]
 	}
 	return trimmed
+}
+
+// literalKind returns the first kind that is written out at the top of a document, or "".
+func literalKind(document []byte) string {
+	for start := range search.All(document, "kind:") {
+		if start == 0 || document[start-1] == '\n' {
+			line, _, _ := bytes.Cut(document[start:], []byte("\n"))
+			if match := kindLine.FindSubmatch(line); match != nil {
+				return string(match[1])
+			}
+		}
+	}
+	return ""
 }

@@ -31,8 +31,7 @@ func (r *rendering) withEmptyNamesFilled(document []byte, t *template, reached [
 	if !search.Has(document, "Role", "erviceAccount") {
 		return document
 	}
-	kind := literalKind.FindSubmatch(document)
-	isNamedKind := kind != nil && slices.Contains(namedKinds, string(kind[1]))
+	isNamedKind := slices.Contains(namedKinds, literalKind(document))
 	if !isNamedKind && !search.Has(document, "serviceAccount") {
 		return document
 	}

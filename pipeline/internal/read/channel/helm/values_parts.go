@@ -10,19 +10,36 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 )
 
+const (
+	// maxParts keeps the cost of starting the parser small.
+	maxParts = 1000
+	// maxAnchored bounds the parts with anchors that are read again before each part with an alias.
+	maxAnchored = 8
+)
+
+// partBreakers end a document, or a line where topEntries would not see it.
+var partBreakers = []string{"\n---", "\n...", "\n%", "\r", "\u0085", "\u2028", "\u2029", "\ufeff"}
+
 // loadInParts reads values key by key, since a release changes few of them. It returns nil if the parts might mean
-// something else together. A part that ends within a value, or has an alias from another, does not parse.
+// something else together. A part that ends within a value does not parse.
 func loadInParts(text string) map[string]any {
 	parts := topEntries(text)
-	if len(parts) < 2 || search.Has([]byte(text), "\n---", "\n...", "\n%", "\r", "\u0085", "\u2028", "\u2029", "\ufeff") {
+	if len(parts) < 2 || len(parts) > maxParts || search.Has([]byte(text), partBreakers...) {
 		return nil
 	}
 	values := map[string]any{}
+	var anchored []string
 	for i, part := range parts {
 		// The copy keeps what is remembered from holding on to the whole text.
-		entry := entryIn(strings.Clone(part))
-		if maps.Copy(values, entry); len(entry) != 1 || len(values) != i+1 {
+		entries, want := entriesIn(strings.Clone(part)), 1
+		if entries == nil && len(anchored) <= maxAnchored {
+			entries, want = entriesIn(strings.Join(anchored, "")+part), len(anchored)+1
+		}
+		if maps.Copy(values, entries); len(entries) != want || len(values) != i+1 {
 			return nil
+		}
+		if strings.Contains(part, "&") {
+			anchored = append(anchored, part)
 		}
 	}
 	return values
@@ -46,7 +63,7 @@ func topEntries(text string) (parts []string) {
 	return append(parts, text[start:])
 }
 
-var entryIn = sandbox.Remember(func(text string) map[string]any {
+var entriesIn = sandbox.Remember(func(text string) map[string]any {
 	values, _ := loader.LoadValues(strings.NewReader(text)) // nil for an error, which the whole text then shows
 	return values
 })

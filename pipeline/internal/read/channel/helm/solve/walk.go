@@ -127,6 +127,9 @@ func (w *walker) quietly(pipe *parse.PipeNode) *term {
 }
 
 func (w *walker) print(piece *term) {
+	if len(w.calls) == 1 {
+		return // nothing reads a file's own output
+	}
 	if own := w.guards[w.outer:]; len(own) > 0 {
 		piece = choice(conjunction(own), piece, literal(""))
 	}
