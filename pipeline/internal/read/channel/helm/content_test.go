@@ -84,8 +84,10 @@ func TestTextsAreSearchedAsTheirRegularExpressionsSay(t *testing.T) {
 		for _, match := range standIn.FindAllStringIndex(text, -1) {
 			standIns = append(standIns, match[0])
 		}
-		got := fmt.Sprint(referencesIn(text).computedCall, mayChangeValues(text), mayCompareVersion(text), standInsIn(text))
-		want := fmt.Sprint(computedCall.MatchString(text), changes.MatchString(text), comparesVersion.MatchString(text), standIns)
+		got := fmt.Sprint(referencesIn(text).computedCall, mayChangeValues(text), mayCompareVersion(text),
+			standInsIn(text))
+		want := fmt.Sprint(computedCall.MatchString(text), changes.MatchString(text), comparesVersion.MatchString(text),
+			standIns)
 		if got != want {
 			t.Fatalf("%q gives %s, want %s", text, got, want)
 		}

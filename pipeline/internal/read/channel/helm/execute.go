@@ -56,7 +56,8 @@ func (r *rendering) activate(top *loadedChart) []*loadedChart {
 		}
 		folder := c.ChartFullPath()
 		for _, f := range u.templates {
-			r.addTemplate(&template{templateFile: f, owner: u, chart: c, id: path.Join(folder, u.nameOf(f.file)), code: f.Text})
+			id := path.Join(folder, u.nameOf(f.file))
+			r.addTemplate(&template{templateFile: f, owner: u, chart: c, id: id, code: f.Text})
 		}
 	}
 	r.defines = indexDefines(r.templates)

@@ -106,7 +106,8 @@ type briefMetadata struct {
 
 // metadataOf returns nothing for a file that cannot be read. The render says why.
 func metadataOf(release *channel.Release, hash tree.Hash) briefMetadata {
-	brief, _ := memo.Transient(release.Cache, memo.NewKey("helm metadata", string(hash[:])), func() (briefMetadata, error) {
+	key := memo.NewKey("helm metadata", string(hash[:]))
+	brief, _ := memo.Transient(release.Cache, key, func() (briefMetadata, error) {
 		text, err := release.Tree.Text(hash)
 		if err != nil {
 			return briefMetadata{}, err

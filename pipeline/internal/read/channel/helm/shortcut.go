@@ -76,7 +76,8 @@ func (r *rendering) executeParsed(top *loadedChart, values common.Values) (rende
 				s.context = contexts[f.chart]
 				clear(s.printed)
 			}
-			s.context["Template"] = common.Values{"Name": f.id, "BasePath": path.Join(f.chart.ChartFullPath(), "templates")}
+			base := path.Join(f.chart.ChartFullPath(), "templates")
+			s.context["Template"] = common.Values{"Name": f.id, "BasePath": base}
 			r.enter(r.templates[f.index])
 			text, err := s.run(s.trees[f.id], s.context)
 			if err != nil {
@@ -217,7 +218,7 @@ func (s *shortcut) prepare(tree *parsedTree) *gotemplate.Template {
 	s.set.Funcs(lacking)
 	for _, name := range tree.templates {
 		if s.set.Lookup(name) == nil {
-			// The action goes through include, so that run sees every call.
+			// The action becomes a call of a function, so that run sees every call.
 			call := parseText("{{templateAction " + strconv.Quote(name) + " .}}")[0]
 			s.prepare(call)
 			_, _ = s.set.AddParseTree(name, call.Tree) // it never fails

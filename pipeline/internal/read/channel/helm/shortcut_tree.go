@@ -108,7 +108,8 @@ func (p *parsedTree) inspectFields(names []string) {
 // isBare reports whether the words of a command are only "." or "$".
 func isBare(args []parse.Node) bool {
 	variable, isVariable := args[0].(*parse.VariableNode)
-	return len(args) == 1 && (args[0].Type() == parse.NodeDot || isVariable && slices.Equal(variable.Ident, []string{"$"}))
+	isDollar := isVariable && slices.Equal(variable.Ident, []string{"$"})
+	return len(args) == 1 && (isDollar || args[0].Type() == parse.NodeDot)
 }
 
 func appendNew(names []string, name string) []string {

@@ -75,9 +75,10 @@ func randomTable(random *rand.Rand, depth int) string {
 }
 
 func TestValuesInPartsAreThoseOfTheWholeText(t *testing.T) {
-	lines := []string{"a: 1", "b:", "c: &x", "d: *x", "o: &x [9]", "e: |+", "f: text", "  g: 2", "  more", "- 3", "", "# note", "word",
-		`h: "open`, `i: close"`, "j: [", "k: 1]", "<<: {a: 4}", `"a": 5`, "y: 6", "true: 7", "---", "...", "{}", "~", "null",
-		"%YAML 1.1", "!!map", "&x", "? l", ": 8", "m: 1\rb: 2", "a: {z: 1}", "|", "--- {}", "  <<: *x", "\t"}
+	lines := []string{"a: 1", "b:", "c: &x", "d: *x", "o: &x [9]", "e: |+", "f: text", "  g: 2", "  more",
+		"- 3", "", "# note", "word", `h: "open`, `i: close"`, "j: [", "k: 1]", "<<: {a: 4}", `"a": 5`,
+		"y: 6", "true: 7", "---", "...", "{}", "~", "null", "%YAML 1.1", "!!map", "&x", "? l", ": 8",
+		"m: 1\rb: 2", "a: {z: 1}", "|", "--- {}", "  <<: *x", "\t"}
 	random := rand.New(rand.NewPCG(1, 1))
 	taken := 0
 	for range 20_000 {
