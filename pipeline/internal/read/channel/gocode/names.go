@@ -8,6 +8,9 @@ import (
 
 // declaredNames returns a file's top-level names. It relies on gofmt's layout, which is far cheaper than parsing.
 func declaredNames(content []byte) []string {
+	if isIgnoredFile(content) {
+		return nil
+	}
 	var names []string
 	inGroup := false
 	for line := range bytes.Lines(content) {
@@ -24,6 +27,7 @@ func declaredNames(content []byte) []string {
 		switch keyword, rest, _ := strings.Cut(string(line), " "); {
 		case keyword == "func" && strings.HasPrefix(rest, "("):
 			receiver, method, _ := strings.Cut(rest, ") ")
+			receiver, _, _ = strings.Cut(receiver, "[")
 			names = append(names, identifier(receiver[strings.LastIndexAny(receiver, "( *")+1:])+"."+identifier(method))
 		case keyword == "func":
 			names = append(names, identifier(rest))

@@ -132,6 +132,8 @@ func localType(t ast.Expr) string {
 		return localType(t.X)
 	case *ast.IndexExpr:
 		return localType(t.X)
+	case *ast.IndexListExpr:
+		return localType(t.X)
 	case *ast.Ident:
 		return t.Name
 	}
