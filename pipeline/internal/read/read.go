@@ -18,7 +18,7 @@ import (
 )
 
 // version must grow whenever this package, or the classes, would treat the same files differently.
-const version = 11
+const version = 12
 
 // Settings is what the config and the tag contribute to reading a release.
 type Settings struct {

@@ -116,13 +116,13 @@ func (s *shape) append(text []byte, v reflect.Value) []byte {
 
 func (s *shape) appendFields(text []byte, v reflect.Value) []byte {
 	for _, f := range s.fields {
-		// The value comes first, so that the many empty ones cost little.
+		// The name comes first, since it tells how to read the value. None is empty, so a zero ends the fields.
 		start := len(text)
-		text = f.append(append(text, 1), v.Field(f.index))
-		if len(text) == start+2 && text[start+1] == 0 {
+		text = appendString(text, f.name)
+		named := len(text)
+		text = f.append(text, v.Field(f.index))
+		if len(text) == named+1 && text[named] == 0 {
 			text = text[:start]
-		} else {
-			text = appendString(text, f.name)
 		}
 	}
 	return append(text, 0)

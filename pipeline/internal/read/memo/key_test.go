@@ -80,3 +80,16 @@ func TestKeyOfGoesByTheFieldsThatAreSet(t *testing.T) {
 		t.Error("two values have one key")
 	}
 }
+
+func TestKeyOfTakesNoTextForOtherFields(t *testing.T) {
+	type pair struct {
+		N uint
+		Z string
+	}
+	// Each is how the fields of the other value could be spelt.
+	for _, text := range []string{"\x01N\x01\x01t", "\x01N\x05\x01Z\x01t"} {
+		if KeyOf(pair{Z: text}) == KeyOf(pair{5, "t"}) {
+			t.Errorf("%q has the key of two fields", text)
+		}
+	}
+}
