@@ -14,7 +14,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 )
 
-var version = manifest.Version + builtin.Version() + memo.CodeVersion(11,
+var version = manifest.Version + builtin.Version() + memo.CodeVersion(12,
 	"helm.sh/helm/v4", "github.com/Masterminds/sprig/v3", "github.com/Masterminds/semver/v3", "k8s.io/client-go",
 	"github.com/santhosh-tekuri/jsonschema/v6")
 

@@ -59,6 +59,7 @@ copied
 		`{{toToml .Values.a}}`:                     false,
 		`{{if false}}{{env "HOME"}}{{end}}`:        false,
 		`{{tpl "{{define \"twice\"}}c{{end}}" .}}`: false,
+		`{{define "\x00body"}}unused{{end}}`:       false,
 		`{{toYaml (float64 "NaN")}}`:               false,
 		`{{include "loop" .}}`:                     false,
 		`{{include "undefined" .}}`:                false,

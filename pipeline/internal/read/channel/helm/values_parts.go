@@ -18,7 +18,7 @@ const (
 )
 
 // partBreakers end a document, or a line where topEntries would not see it.
-var partBreakers = []string{"\n---", "\n...", "\n%", "\r", "\u0085", "\u2028", "\u2029", "\ufeff"}
+var partBreakers = []string{"\n---", "\r", "\u0085", "\u2028", "\u2029", "\ufeff"}
 
 // loadInParts reads values key by key, since a release changes few of them. It returns nil if the parts might mean
 // something else together. A part that ends within a value does not parse.
@@ -46,7 +46,7 @@ func loadInParts(text string) map[string]any {
 }
 
 // topEntries cuts a text before each line that starts with a letter, but for the first. It returns no part if more than
-// comments stands before that.
+// comments stands before that, or if a line may start a key in another way, which could repeat an earlier one unseen.
 func topEntries(text string) (parts []string) {
 	start, end, begun := 0, 0, false
 	for line := range strings.Lines(text) {
@@ -55,7 +55,7 @@ func topEntries(text string) (parts []string) {
 			parts, start = append(parts, text[start:end]), end
 		case isLetter(line[0]):
 			begun = true
-		case !begun && line[0] != '#' && line[0] != '\n':
+		case !begun && line[0] != '#' && line[0] != '\n', strings.IndexByte(" \n#-]}", line[0]) < 0:
 			return nil
 		}
 		end += len(line)

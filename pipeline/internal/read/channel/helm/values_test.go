@@ -79,13 +79,20 @@ func TestValuesInPartsAreThoseOfTheWholeText(t *testing.T) {
 		"- 3", "", "# note", "word", `h: "open`, `i: close"`, "j: [", "k: 1]", "<<: {a: 4}", `"a": 5`,
 		"y: 6", "true: 7", "---", "...", "{}", "~", "null", "%YAML 1.1", "!!map", "&x", "? l", ": 8",
 		"m: 1\rb: 2", "a: {z: 1}", "|", "--- {}", "  <<: *x", "\t"}
+	var texts []string
+	for _, repeated := range []string{`"a": 2`, "'a': 2", "!!str a: 2", "? a\n: 2", "<<: {a: 2}", "&y a: 2"} {
+		texts = append(texts, "a: &x 1\nb: *x\n"+repeated+"\nc: *x\n")
+	}
 	random := rand.New(rand.NewPCG(1, 1))
-	taken := 0
 	for range 20_000 {
 		var text string
 		for range 1 + random.IntN(5) {
 			text += lines[random.IntN(1+random.IntN(len(lines)))] + "\n"
 		}
+		texts = append(texts, text)
+	}
+	taken := 0
+	for _, text := range texts {
 		if got := loadInParts(text); got != nil {
 			taken++
 			if want, err := loader.LoadValues(strings.NewReader(text)); err != nil || !cmp.Equal(got, want) {
