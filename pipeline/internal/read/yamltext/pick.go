@@ -6,7 +6,7 @@ import (
 )
 
 // Pick returns a document's top-level key with only the given fields below it, without parsing anything.
-// Reading ends once as many are found as are asked for. A value that is not in block style is returned whole.
+// Reading ends once all are found. A value that is not in block style is returned whole.
 func Pick(text []byte, key string, fields ...string) []byte {
 	if !bytes.HasPrefix(text, []byte(key+":")) {
 		at := bytes.Index(text, []byte("\n"+key+":"))
@@ -20,7 +20,8 @@ func Pick(text []byte, key string, fields ...string) []byte {
 		return text
 	}
 	picked := []byte(key + ":\n")
-	for fieldIndentation, left := 0, len(fields); len(below) > 0 && left > 0; {
+	found := map[string]bool{}
+	for fieldIndentation := 0; len(below) > 0 && len(found) < len(fields); {
 		line, rest, _ := bytes.Cut(below, []byte("\n"))
 		content := bytes.TrimLeft(line, " ")
 		indentation := len(line) - len(content)
@@ -34,9 +35,10 @@ func Pick(text []byte, key string, fields ...string) []byte {
 		}
 		fieldIndentation = indentation
 		rest = rest[blockLength(rest, indentation):]
-		if name, _, _ := bytes.Cut(content, []byte(":")); slices.Contains(fields, string(bytes.Trim(name, `"' `))) {
+		written, _, _ := bytes.Cut(content, []byte(":"))
+		if name := string(bytes.Trim(written, `"' `)); slices.Contains(fields, name) {
 			picked = append(picked, below[:len(below)-len(rest)]...)
-			left--
+			found[name] = true
 		}
 		below = rest
 	}

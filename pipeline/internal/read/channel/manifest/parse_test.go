@@ -154,6 +154,7 @@ func TestADefinitionKeepsItsScopeWhateverElseItHolds(t *testing.T) {
 		"spec:\n  versions:\n  - schema:\n      openAPIV3Schema:\n        a: &a b\n  - name: *a\n" + scope,
 		"spec:\n  validation:\n    openAPIV3Schema:\n      description: 'a\n b'\n" + scope,
 		"spec:\n" + scope + "status:\n  scope: Namespaced\n",
+		"spec:\n  group: a.example\n" + scope,
 	} {
 		text := "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n" + body
 		if diff := cmp.Diff(want, Parse([]byte(text)).ClusterScoped); diff != "" {
