@@ -63,8 +63,10 @@ func (r Rules) Decide(name string) (rbac.Class, rbac.Reason) {
 			return rule.class, rbac.Reason{Rule: rule.name, Evidence: evidence}
 		}
 	}
-	for class, why := range r.ByName(name) {
-		return class, why
+	for s := range segments(name) {
+		if class, why := r.bySegment(s); class != "" {
+			return class, why
+		}
 	}
 	if dir, unlisted := r.Unlisted[name]; unlisted {
 		return rbac.Unlisted, rbac.Reason{Rule: unlistedRule, Evidence: dir}
@@ -104,24 +106,23 @@ func outermost(name string, rule func(Rules, segment) rbac.Class) string {
 func (r Rules) ByName(name string) iter.Seq2[rbac.Class, rbac.Reason] {
 	return func(yield func(rbac.Class, rbac.Reason) bool) {
 		for s := range segments(name) {
-			if r.Chosen != "" && len(s.dir+s.name) <= len(r.Chosen) {
-				continue
-			}
-			class, rule := r.bySegment(s)
-			if class != "" && !yield(class, rbac.Reason{Rule: rule, Evidence: s.name}) {
+			if class, why := r.bySegment(s); class != "" && !yield(class, why) {
 				return
 			}
 		}
 	}
 }
 
-func (r Rules) bySegment(s segment) (class rbac.Class, rule string) {
+func (r Rules) bySegment(s segment) (rbac.Class, rbac.Reason) {
+	if r.Chosen != "" && len(s.dir)+len(s.name) <= len(r.Chosen) {
+		return "", rbac.Reason{}
+	}
 	for _, rule := range segmentRules {
 		if class := rule.classify(r, s); class != "" {
-			return class, rule.name
+			return class, rbac.Reason{Rule: rule.name, Evidence: s.name}
 		}
 	}
-	return "", ""
+	return "", rbac.Reason{}
 }
 
 func segments(name string) iter.Seq[segment] {

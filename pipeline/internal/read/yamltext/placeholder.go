@@ -89,7 +89,7 @@ func spansToHide(text []byte) (spans [][2]int) {
 			return spans
 		}
 		from += skipped
-		if text[from] == 'z' && !bytes.HasPrefix(text[from:], []byte("zqph")) {
+		if !mayStartPlaceholder(text[from:]) && !bytes.HasPrefix(text[from:], []byte("zqph")) {
 			from++
 			continue
 		}
@@ -117,16 +117,20 @@ func startsLine(text []byte, at int) bool {
 
 // mayHavePlaceholder spares most documents the regular expression.
 func mayHavePlaceholder(text []byte) bool {
-	for rest := text; ; {
-		i := bytes.IndexByte(rest, '{')
-		if i < 0 || i == len(rest)-1 {
-			return bytes.Contains(text, []byte("${")) || bytes.Contains(text, []byte("<%"))
-		}
-		rest = rest[i+1:]
-		if rest[0] == '{' || rest[0] == '%' || 'A' <= rest[0] && rest[0] <= 'Z' {
+	for at := range search.All(text, "{") {
+		if mayStartPlaceholder(text[at:]) {
 			return true
 		}
 	}
+	return search.Has(text, "${", "<%")
+}
+
+func mayStartPlaceholder(text []byte) bool {
+	switch string(text[:min(len(text), 2)]) {
+	case "{{", "{%", "<%", "${":
+		return true
+	}
+	return len(text) > 1 && text[0] == '{' && 'A' <= text[1] && text[1] <= 'Z'
 }
 
 // Restore puts the placeholders back into text that came from the masked document.

@@ -1,6 +1,10 @@
 package yamltext
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
+)
 
 const schemaKey = "openAPIV3Schema:"
 
@@ -11,7 +15,7 @@ const schemaKey = "openAPIV3Schema:"
 func WithoutSchemas(text []byte) []byte {
 	var kept []byte
 	for {
-		at := bytes.Index(text, []byte(schemaKey))
+		at := search.Index(text, schemaKey)
 		if at < 0 {
 			break
 		}
@@ -65,13 +69,10 @@ func isAside(line []byte) bool {
 	return len(content) == 0 || content[0] == '#' || bytes.HasPrefix(content, []byte("{{"))
 }
 
-func hasAction(text []byte) bool {
-	return bytes.Contains(text, []byte("{{")) || bytes.Contains(text, []byte("}}"))
-}
+func hasAction(text []byte) bool { return search.Has(text, "{{", "}}") }
 
 // mayHoldLocatedObjects reports whether the lines of text need their numbers. Where none does, a schema leaves no blank
 // lines behind, so that definitions that differ only in their schemas become equal and share what is cached.
 func mayHoldLocatedObjects(text []byte) bool {
-	return bytes.HasPrefix(text, []byte("---")) || bytes.Contains(text, []byte("\n---")) ||
-		bytes.Contains(text, []byte("Role\n"))
+	return bytes.HasPrefix(text, []byte("---")) || search.Has(text, "\n---", "Role\n")
 }

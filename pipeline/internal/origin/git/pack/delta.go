@@ -21,7 +21,7 @@ func patch(content *rope, delta []byte, maxSize int64) error {
 	if size > uint64(maxSize) {
 		return ErrTooLarge
 	}
-	content.begin(delta)
+	content.begin(delta, int(size))
 	for len(rest) > 0 {
 		instruction := rest[0]
 		rest = rest[1:]

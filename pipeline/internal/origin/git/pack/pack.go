@@ -136,7 +136,10 @@ func (s *Set) patchAll(pack *file, base []byte, deltas []*entry, buffer []byte) 
 	defer ropes.Put(content)
 	defer content.reset(nil)
 	content.reset(base)
-	for _, e := range slices.Backward(deltas) {
+	for i, e := range slices.Backward(deltas) {
+		if i == 0 {
+			content.endIn(buffer)
+		}
 		delta, err := s.data(pack, e)
 		if err == nil {
 			err = patch(content, delta, s.maxSize)
@@ -145,7 +148,7 @@ func (s *Set) patchAll(pack *file, base []byte, deltas []*entry, buffer []byte) 
 			return nil, err
 		}
 	}
-	return content.appendTo(buffer), nil
+	return content.whole(), nil
 }
 
 // data returns an entry's inflated object or delta.

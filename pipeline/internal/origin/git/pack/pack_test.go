@@ -115,7 +115,7 @@ func FuzzPatch(f *testing.F) {
 		before := bytes.Clone(base)
 		var content rope
 		content.reset(base)
-		if patch(&content, delta, 1<<16) == nil && len(content.appendTo(nil)) > 1<<16 || !bytes.Equal(base, before) {
+		if patch(&content, delta, 1<<16) == nil && len(content.join(nil, content.pieces)) > 1<<16 || !bytes.Equal(base, before) {
 			t.Fatalf("a delta gave %d bytes or changed its base", content.size)
 		}
 	})
@@ -129,7 +129,10 @@ func TestARopeEqualsCopyingAtEachDelta(t *testing.T) {
 	content.reset(want)
 	for round := range 40 {
 		delta := fmt.Append(nil, random.Uint64(), random.Uint64())
-		content.begin(delta)
+		if round%5 == 4 {
+			content.endIn(nil)
+		}
+		content.begin(delta, 0)
 		var next []byte
 		for range []int{5, 300, 300, 300, 5, 300, 2*maxPieces + 7}[round%7] {
 			text, take := want, content.keep
@@ -142,7 +145,7 @@ func TestARopeEqualsCopyingAtEachDelta(t *testing.T) {
 			next = append(next, text[from:from+length]...)
 		}
 		content.end([]int{0, 1 << 30, 1 << 30}[round%3])
-		if want = next; !bytes.Equal(content.appendTo(nil), want) {
+		if want = next; !bytes.Equal(content.join(nil, content.pieces), want) {
 			t.Fatalf("delta %d gave other content", round)
 		}
 	}

@@ -16,6 +16,8 @@ type rope struct {
 	// pieces are the content. next, after flushed, is what the delta under way has made of it so far.
 	pieces, next []piece
 	flushed      []byte
+	// isLast says that no delta follows, so that pieces are of no use and flushed gets everything.
+	isLast bool
 	// size is that of the content, made that of flushed and next, and held that of texts.
 	size, made, held int
 	// last is the index of the piece that keep took from last.
@@ -34,8 +36,14 @@ func (r *rope) reset(text []byte) {
 		pieces: append(r.pieces[:0], piece{length: uint32(len(text)), end: uint32(len(text))})}
 }
 
+// endIn makes the next content the last, and has it written to buffer.
+func (r *rope) endIn(buffer []byte) { r.flushed, r.isLast = buffer, true }
+
 // begin starts the next content, which may take pieces of delta.
-func (r *rope) begin(delta []byte) {
+func (r *rope) begin(delta []byte, size int) {
+	if r.isLast {
+		r.flushed = slices.Grow(r.flushed, size)
+	}
 	r.texts = append(r.texts, delta)
 	r.held += len(delta)
 }
@@ -62,6 +70,10 @@ func (r *rope) keep(from, length int) {
 
 func (r *rope) add(text, from, length uint32) {
 	r.made += int(length)
+	if r.isLast {
+		r.flushed = append(r.flushed, r.texts[text][from:][:length]...)
+		return
+	}
 	r.next = append(r.next, piece{text, from, length, uint32(r.made)})
 	if len(r.next) == maxPieces {
 		r.flushed, r.next = r.join(r.flushed, r.next), r.next[:0]
@@ -70,7 +82,7 @@ func (r *rope) add(text, from, length uint32) {
 
 // end makes the next content the present one. It lets go of the texts once they are over maxHeld.
 func (r *rope) end(maxHeld int) {
-	if r.flushed != nil || r.held > maxHeld {
+	if r.isLast || r.flushed != nil || r.held > maxHeld {
 		r.reset(r.join(r.flushed, r.next))
 		return
 	}
@@ -78,10 +90,8 @@ func (r *rope) end(maxHeld int) {
 	r.size, r.made, r.last = r.made, 0, 0
 }
 
-// appendTo appends the content to buffer.
-func (r *rope) appendTo(buffer []byte) []byte {
-	return r.join(slices.Grow(buffer, r.size), r.pieces)
-}
+// whole returns the content after the last delta.
+func (r *rope) whole() []byte { return r.texts[0] }
 
 func (r *rope) join(buffer []byte, pieces []piece) []byte {
 	for _, p := range pieces {

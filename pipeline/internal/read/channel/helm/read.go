@@ -10,6 +10,7 @@ import (
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
@@ -114,5 +115,5 @@ func isPlainFile(name string) bool {
 func isLargeDefinition(content []byte) bool {
 	const large, head = 16 << 10, 2 << 10
 	return len(content) > large && bytes.Contains(content[:head], []byte("kind: CustomResourceDefinition")) &&
-		!bytes.Contains(content[head:], []byte("---\napiVersion"))
+		!search.Has(content[head:], "---\napiVersion")
 }
