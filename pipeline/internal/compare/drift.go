@@ -21,9 +21,9 @@ func (s *side) addNewDrift(result *Result) {
 		if !found {
 			continue
 		}
-		f.Message, f.At, f.Doubt = finding.DriftMessage(f.InstalledRole, d), d.Set.Grants()[0].At, d.Set.Doubt()
-		result.NewFindings = append(result.NewFindings,
-			NewFinding{Number: number, Installs: access.Names(s.installsApart(f, d)), Instance: f.Instance})
+		told := NewFinding{Number: number, Installs: access.Names(s.installsApart(f, d)), Instance: *f.Instance}
+		told.Message, told.At, told.Doubt = finding.DriftMessage(f.InstalledRole, d), d.Set.Grants()[0].At, d.Set.Doubt()
+		result.NewFindings = append(result.NewFindings, told)
 	}
 }
 

@@ -34,17 +34,23 @@ type ruleAndSubject struct {
 // follows from something gained, so renaming, splitting or narrowing a role brings none. Any finding is new when it has
 // become more severe.
 func (s *side) newFindings(result *Result) []NewFinding {
-	n := news{s, map[ruleAndSubject][]*finding.Instance{}, groupBy(result.Changes, roleOf), map[scope][]AccessChange{},
-		map[*access.Binding]bool{}, map[rbac.Ref]bool{}, map[pastKey]past{}, map[scope]*rbac.Set{}}
+	n := news{s, make(map[ruleAndSubject][]*finding.Instance, len(s.other.Findings)), groupBy(result.Changes, roleOf),
+		map[scope][]AccessChange{}, map[*access.Binding]bool{}, map[rbac.Ref]bool{}, map[pastKey]past{},
+		map[scope]*rbac.Set{}}
 	for _, c := range result.Bindings {
 		n.bound[c.Merged] = c.Added
 	}
-	for i := range s.other.Findings {
-		f := &s.other.Findings[i]
+	unbound := map[string]bool{}
+	for _, f := range s.Findings {
+		if f.Subject == (rbac.Ref{}) {
+			unbound[f.Rule] = true
+		}
+	}
+	for _, f := range s.other.Findings {
 		key := ruleAndSubject{f.Rule, f.Subject}
 		n.earlier[key] = append(n.earlier[key], f.Instances...)
 		// A role that nothing binds is held against that role's earlier findings, whoever had it then.
-		if key.subject = (rbac.Ref{}); f.Subject != key.subject && len(f.Evidence) > 0 {
+		if key.subject = (rbac.Ref{}); isHeld(f.Instance) && unbound[f.Rule] {
 			n.earlier[key] = append(n.earlier[key], f.Instances...)
 		}
 	}
@@ -56,8 +62,7 @@ func (s *side) newFindings(result *Result) []NewFinding {
 		}
 	}
 	var all []NewFinding
-	for number := range s.Findings {
-		f := &s.Findings[number]
+	for number, f := range s.Findings {
 		var fresh []NewFinding
 		var installs []*access.Install
 		earlier := n.earlier[ruleAndSubject{f.Rule, n.merged.counterpart(f.Subject)}]

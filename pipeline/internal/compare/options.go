@@ -106,10 +106,10 @@ func (s *side) addOptionFindings(result *Result) {
 	for i, f := range s.OptionFindings {
 		for _, o := range result.NewOptions {
 			g := s.Options[o.Number]
-			if g.Install == f.Install && g.Option.String() == f.Setting && g.Supports(&f.Instance, o.Set) {
-				f.Doubt = cmp.Or(f.Doubt, o.Doubt)
-				result.NewFindings = append(result.NewFindings,
-					NewFinding{Number: first + i, Installs: []string{f.Install.Name}, Instance: f.Instance})
+			if g.Install == f.Install && g.Option.String() == f.Setting && g.Supports(f.Instance, o.Set) {
+				told := NewFinding{Number: first + i, Installs: []string{f.Install.Name}, Instance: *f.Instance}
+				told.Doubt = cmp.Or(f.Doubt, o.Doubt)
+				result.NewFindings = append(result.NewFindings, told)
 				break
 			}
 		}

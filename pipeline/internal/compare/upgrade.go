@@ -15,7 +15,7 @@ func (s *side) addUpgradeFindings(result *Result) {
 	result.Findings = finding.FindInUpgrade(s.Book, s.Surface, s.Access, upgrade)
 	for i, f := range result.Findings {
 		result.NewFindings = append(result.NewFindings,
-			NewFinding{Number: len(s.Findings) + i, Installs: access.Names(f.Installs), Instance: f.Instance})
+			NewFinding{Number: len(s.Findings) + i, Installs: access.Names(f.Installs), Instance: *f.Instance})
 	}
 }
 

@@ -249,15 +249,19 @@ func (s *Set) Equal(other *Set) bool {
 // Filter returns the members that keep accepts. It asks once for each, in order.
 func (s *Set) Filter(keep func(Permission) bool) *Set {
 	grants := s.Grants()
-	first := slices.IndexFunc(grants, func(g Grant) bool { return !keep(g.Permission) })
-	if first < 0 {
+	// Grants are large, so they are copied only once their number is known.
+	positions := make([]int, 0, 256)
+	for i := range grants {
+		if keep(grants[i].Permission) {
+			positions = append(positions, i)
+		}
+	}
+	if len(positions) == len(grants) {
 		return s
 	}
-	kept := slices.Clone(grants[:first])
-	for _, g := range grants[first+1:] {
-		if keep(g.Permission) {
-			kept = append(kept, g)
-		}
+	kept := make([]Grant, len(positions))
+	for n, i := range positions {
+		kept[n] = grants[i]
 	}
 	return sortedSet(kept)
 }

@@ -13,6 +13,7 @@ type knownIDs struct {
 	phrases     map[string]any
 	objects     map[rbac.Ref]any
 	permissions map[rbac.Permission]any
+	sets        map[rbac.Hash]int64
 	shared      map[sharedKey]int64
 }
 
@@ -28,11 +29,12 @@ type rulesAt struct {
 }
 
 func newKnownIDs() *knownIDs {
-	return &knownIDs{map[string]any{}, map[rbac.Ref]any{}, map[rbac.Permission]any{}, map[sharedKey]int64{}}
+	return &knownIDs{map[string]any{}, map[rbac.Ref]any{}, map[rbac.Permission]any{}, map[rbac.Hash]int64{},
+		map[sharedKey]int64{}}
 }
 
 func (k *knownIDs) count() int {
-	return len(k.phrases) + len(k.objects) + len(k.permissions) + len(k.shared)
+	return len(k.phrases) + len(k.objects) + len(k.permissions) + len(k.sets) + len(k.shared)
 }
 
 func remember[K comparable, V any](known map[K]V, key K, find func() V) V {

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
 	"encoding/binary"
 	"maps"
 
@@ -30,13 +32,17 @@ func (s *Store) Memo(ctx context.Context, component int64) (map[memo.Key][]byte,
 
 // AddMemo stores results.
 func (t *Tx) AddMemo(component int64, results map[memo.Key][]byte) {
-	var packed []byte
+	size := 0
+	for key, value := range results {
+		size += len(key) + binary.MaxVarintLen32 + len(value)
+	}
+	packed := make([]byte, 0, size)
 	for key, value := range results {
 		packed = append(binary.AppendUvarint(append(packed, key[:]...), uint64(len(value))), value...)
 	}
 	if len(packed) > 0 {
-		t.exec("INSERT INTO _memo (component_id, key, value) VALUES (?, ?, ?)", component,
-			blob(memo.NewKey(string(packed)).String()), packed)
+		sum := sha256.Sum256(packed)
+		t.exec("INSERT INTO _memo (component_id, key, value) VALUES (?, ?, ?)", component, sum[:], packed)
 	}
 }
 
@@ -64,7 +70,7 @@ func (t *Tx) DropMemo(component int64, keys []memo.Key) {
 
 // addTo adds nothing of a damaged row.
 func (r memoRow) addTo(results map[memo.Key][]byte) {
-	if memo.NewKey(string(r.Value)).String() != string(r.Key) {
+	if sum := sha256.Sum256(r.Value); !bytes.Equal(sum[:], r.Key) {
 		return
 	}
 	const keySize = len(memo.Key{})

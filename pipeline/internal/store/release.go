@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -109,18 +110,17 @@ func (t *Tx) SaveRelease(r *Release, content *analysis.Release, result *compare.
 	if r.ID != 0 {
 		t.deleteComparison(r.ID)
 	}
-	r.ID = t.lookup(`INSERT INTO _release (id, component_id, tag, kind, object, commit_sha, released_at, family, seq, previous_id,
-			prerelease, latest, snapshot_id, reader, rater, state, basis, decisions_id, resolution)
+	added := t.run(`INSERT INTO _release (id, component_id, tag, kind, object, commit_sha, released_at, family,
+			seq, previous_id, prerelease, latest, snapshot_id, reader, rater, state, basis, decisions_id, resolution)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, false, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET object = excluded.object, family = excluded.family, seq = excluded.seq,
 			previous_id = excluded.previous_id, prerelease = excluded.prerelease, snapshot_id = excluded.snapshot_id,
 			reader = excluded.reader, rater = excluded.rater, state = excluded.state, basis = excluded.basis,
-			decisions_id = excluded.decisions_id, resolution = excluded.resolution
-		RETURNING id`,
+			decisions_id = excluded.decisions_id, resolution = excluded.resolution`,
 		orNull(r.ID), r.ComponentID, r.Tag, string(r.Kind), r.Object, orNull(r.Commit), timestamp(r.Time), r.Family,
-		r.Seq,
-		orNull(r.PreviousID), r.Prerelease, r.SnapshotID, blob(r.Reader), blob(r.Rater), blob(r.State), blob(r.Basis),
-		t.decisions(result.Decisions), r.Resolution)
+		r.Seq, orNull(r.PreviousID), r.Prerelease, r.SnapshotID, blob(r.Reader), blob(r.Rater), blob(r.State),
+		blob(r.Basis), t.decisions(result.Decisions), r.Resolution)
+	r.ID = cmp.Or(r.ID, added)
 	t.comparison(r.ID, result)
 }
 

@@ -131,7 +131,7 @@ func (t *Tx) permissionSet(set *rbac.Set) int64 {
 			t.insert("_grant (set_id, permission_id, position)", id, t.permission(g.Permission), g.Position)
 		}
 	}
-	return remember(t.sets, set, func() int64 {
+	return remember(t.known.sets, set.Hash(), func() int64 {
 		text := make([]byte, 0, 64*set.Len())
 		for _, g := range set.Grants() {
 			text = binary.AppendUvarint(appendPermission(text, g.Permission), uint64(g.Position))

@@ -30,13 +30,13 @@ func (t *Tx) insertOrIgnore(into string, values ...any) { t.enqueue("INSERT OR I
 
 // insertIfNew adds a row at once and returns its id, or 0 if a unique key of the table has the row already.
 func (t *Tx) insertIfNew(into string, values ...any) int64 {
-	return t.run("INSERT INTO "+into+" VALUES "+parameters(len(values))+" ON CONFLICT DO NOTHING", values)
+	return t.run("INSERT INTO "+into+" VALUES "+parameters(len(values))+" ON CONFLICT DO NOTHING", values...)
 }
 
 // exec runs a statement after all rows so far. It returns the id of the last inserted row, or 0 if it changed none.
 func (t *Tx) exec(query string, args ...any) int64 {
 	t.flush()
-	return t.run(query, args)
+	return t.run(query, args...)
 }
 
 // lookup returns the number that a query finds, or 0. It does not see rows that wait.
@@ -62,7 +62,7 @@ func (t *Tx) enqueue(verb, into string, values []any) {
 	}
 	q.values = append(q.values, values...)
 	if len(q.values) == rowsPerInsert*q.columns {
-		t.run(q.many, q.values)
+		t.run(q.many, q.values...)
 		q.values = q.values[:0]
 	}
 }
@@ -70,14 +70,15 @@ func (t *Tx) enqueue(verb, into string, values []any) {
 func (t *Tx) flush() {
 	for _, q := range t.waiting {
 		for row := range slices.Chunk(q.values, q.columns) {
-			t.run(q.one, row)
+			t.run(q.one, row...)
 		}
 		q.values = q.values[:0]
 	}
 	t.waiting = t.waiting[:0]
 }
 
-func (t *Tx) run(query string, args []any) int64 {
+// run is exec without the rows that wait.
+func (t *Tx) run(query string, args ...any) int64 {
 	statement := t.prepared(query)
 	if t.err != nil {
 		return 0
@@ -95,8 +96,8 @@ func (t *Tx) run(query string, args []any) int64 {
 }
 
 func (t *Tx) prepared(query string) *sqlx.Stmt {
-	if t.err != nil || t.statements[query] != nil {
-		return t.statements[query]
+	if statement := t.statements[query]; t.err != nil || statement != nil {
+		return statement
 	}
 	if lasting := t.lasting[query]; lasting != nil {
 		t.statements[query] = t.tx.StmtxContext(t.ctx, lasting)

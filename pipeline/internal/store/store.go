@@ -11,7 +11,6 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
-	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/schema"
 )
 
@@ -38,11 +37,12 @@ type Tx struct {
 	// waiting has those of queues that may have rows.
 	queues  map[string]*queue
 	waiting []*queue
-	// These go by address, which spares hashing what many rows share. They would keep releases in memory, and so
-	// last only as long as the transaction.
-	sets      map[*rbac.Set]int64
+	// ruleLists goes by address, which spares hashing what many rows share. It would keep releases in memory, and so
+	// lasts only as long as the transaction.
 	ruleLists map[rulesAt]int64
-	err       error
+	// findingRows is a buffer.
+	findingRows []findingRow
+	err         error
 }
 
 // New wraps a database that package schema opened.
@@ -65,7 +65,7 @@ func (s *Store) Write(ctx context.Context, write func(*Tx)) error {
 		return wrapWrite(err)
 	}
 	t := &Tx{ctx: uninterrupted, tx: tx, known: s.known, lasting: s.lasting, statements: map[string]*sqlx.Stmt{},
-		queues: map[string]*queue{}, sets: map[*rbac.Set]int64{}, ruleLists: map[rulesAt]int64{}}
+		queues: map[string]*queue{}, ruleLists: map[rulesAt]int64{}}
 	committed := false
 	defer func() {
 		if !committed {

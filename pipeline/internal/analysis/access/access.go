@@ -144,15 +144,20 @@ func (h Holding) AsMerged() Holding {
 	return h
 }
 
-// BySubject groups holdings, keeping their order.
+// BySubject groups holdings, keeping their order. A group may be a part of holdings.
 func BySubject(holdings []Holding) ([]rbac.Ref, map[rbac.Ref][]Holding) {
 	var subjects []rbac.Ref
 	grouped := map[rbac.Ref][]Holding{}
-	for _, h := range holdings {
-		if grouped[h.Subject] == nil {
-			subjects = append(subjects, h.Subject)
+	for start, end := 0, 0; start < len(holdings); start = end {
+		subject := holdings[start].Subject
+		for end < len(holdings) && holdings[end].Subject == subject {
+			end++
 		}
-		grouped[h.Subject] = append(grouped[h.Subject], h)
+		if run := holdings[start:end:end]; grouped[subject] == nil {
+			subjects, grouped[subject] = append(subjects, subject), run
+		} else {
+			grouped[subject] = append(grouped[subject], run...)
+		}
 	}
 	return subjects, grouped
 }

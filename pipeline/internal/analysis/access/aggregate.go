@@ -2,6 +2,7 @@ package access
 
 import (
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -37,14 +38,14 @@ func (r *resolver) poolOf(install *Install) *pool {
 	p.own = slices.DeleteFunc(p.own, func(d *roles.Declaration) bool {
 		return d.Kind != rbac.KindClusterRole || r.rejected[d]
 	})
-	p.roles = slices.Clone(p.own)
-	for _, d := range BuiltinRoles() {
-		if d.Kind == rbac.KindClusterRole {
-			p.roles = append(p.roles, d)
-		}
-	}
+	p.roles = slices.Concat(p.own, builtinClusterRoles())
 	return p
 }
+
+var builtinClusterRoles = sync.OnceValue(func() []*roles.Declaration {
+	isRole := func(d *roles.Declaration) bool { return d.Kind != rbac.KindClusterRole }
+	return slices.DeleteFunc(slices.Clone(BuiltinRoles()), isRole)
+})
 
 func takesPartInAggregation(d *roles.Declaration) bool { return len(d.Labels)+len(d.Selectors) > 0 }
 
@@ -109,16 +110,20 @@ func (p *pool) reachable(role *roles.Declaration) []*roles.Declaration {
 	return reached
 }
 
+var selectors rbac.Recent[labels.Selector]
+
 func (p *pool) selects(role *roles.Declaration) []*roles.Declaration {
 	selected, known := p.selected[role]
 	if known || len(role.Selectors) == 0 {
 		return selected
 	}
 	for _, text := range role.Selectors {
-		selector, err := rbac.ParseSelector(text)
-		if err != nil {
-			continue
-		}
+		selector := selectors.Get(rbac.HashOf(func(h *rbac.Hasher) { h.Strings(text) }), 1, func() labels.Selector {
+			if parsed, err := rbac.ParseSelector(text); err == nil {
+				return parsed
+			}
+			return labels.Nothing()
+		})
 		for _, d := range p.roles {
 			isSelf := d == role || d.Owner != nil && d.Owner == role.Owner
 			if !isSelf && selector.Matches(labels.Set(d.Labels)) && !slices.Contains(selected, d) {

@@ -38,8 +38,8 @@ type folder struct {
 type grouping struct {
 	installs []*Install
 	folders  map[folder]*Install
-	// Of the sources that were left when the current rule began, stated counts those of a folder that state an object,
-	// files lists them, and bindingFolders has the folders with a binding.
+	// Of the sources that were left when the current rule began, files lists those of a folder, stated counts those
+	// that state an object once it is asked, and bindingFolders has the folders with a binding.
 	stated         map[folder]map[rbac.Ref]int
 	files          map[folder][]*rbac.Source
 	bindingFolders map[folder]bool
@@ -104,12 +104,6 @@ func (g *grouping) survey(sources []*rbac.Source) {
 	for _, source := range sources {
 		in := folderOf(source)
 		g.files[in] = append(g.files[in], source)
-		if g.stated[in] == nil {
-			g.stated[in] = map[rbac.Ref]int{}
-		}
-		for ref := range statedIn(source) {
-			g.stated[in][ref]++
-		}
 		g.bindingFolders[in] = g.bindingFolders[in] || len(source.Bindings) > 0
 	}
 	g.binders = map[rbac.Ref][]*Install{}
@@ -146,7 +140,15 @@ func (g *grouping) variantFile(source *rbac.Source) []*Install {
 	repeats := slices.ContainsFunc(g.files[in], func(other *rbac.Source) bool {
 		return other != source && differInScope(source, other)
 	})
-	for ref := range statedIn(source) {
+	if g.stated[in] == nil {
+		g.stated[in] = map[rbac.Ref]int{}
+		for _, file := range g.files[in] {
+			for _, ref := range statedIn(file) {
+				g.stated[in][ref]++
+			}
+		}
+	}
+	for _, ref := range statedIn(source) {
 		repeats = repeats || g.stated[in][ref] > 1
 	}
 	if !repeats {
@@ -264,12 +266,12 @@ func offeredNames(source *rbac.Source) []rbac.Ref {
 }
 
 // statedIn returns a source's roles, bindings and workloads. Files that go together often repeat an account.
-func statedIn(source *rbac.Source) map[rbac.Ref]bool {
-	stated := map[rbac.Ref]bool{}
+func statedIn(source *rbac.Source) (stated []rbac.Ref) {
 	for _, o := range (&rbac.Objects{Roles: source.Roles, Bindings: source.Bindings, Workloads: source.Workloads}).All() {
-		stated[o.Ref] = true
+		stated = append(stated, o.Ref)
 	}
-	return stated
+	slices.SortFunc(stated, rbac.CompareRefs)
+	return slices.Compact(stated)
 }
 
 func folderOf(source *rbac.Source) folder { return folder{path.Dir(source.Path), source.Channel} }

@@ -15,7 +15,8 @@ import (
 // Finding is one dangerous grant or mistake, told once however many installs have it. It has the words of its most
 // severe instance.
 type Finding struct {
-	Instance
+	// Instance may be one of Instances, so edit only a copy.
+	*Instance
 	Instances []*Instance
 }
 
@@ -70,16 +71,16 @@ type finder struct {
 	bound map[*roles.Role]*rbac.Set
 	// defined has the release's custom resources by group.
 	defined map[string][]string
-	// index finds the finding that another is a repeat of.
-	index map[identity]int
+	// index has the findings that another may be a repeat of. They differ in their rule or member.
+	index map[topic][]int
 	// bySubject has the indexes of each subject's findings.
 	bySubject map[rbac.Ref][]int
 }
 
-type identity struct {
-	rule, detail, member string
-	role, subject        rbac.Ref
-	owner                *roles.Role
+type topic struct {
+	detail        string
+	role, subject rbac.Ref
+	owner         *roles.Role
 }
 
 // Find returns a release's findings, those of one subject and role together.
@@ -107,14 +108,14 @@ func Find(book *risk.Book, s *roles.Surface, a *access.Access, drifts []drift.Dr
 }
 
 func newFinder(book *risk.Book, s *roles.Surface, a *access.Access) *finder {
-	return &finder{book: book, surface: s, access: a, index: map[identity]int{}, bySubject: map[rbac.Ref][]int{},
+	return &finder{book: book, surface: s, access: a, index: map[topic][]int{}, bySubject: map[rbac.Ref][]int{},
 		defined: definedResources(s.Inventory)}
 }
 
 func (f *finder) findings() []Finding {
 	findings := slices.Grow([]Finding(nil), len(f.found))
 	for _, instances := range f.found {
-		findings = append(findings, Finding{fold(instances), instances})
+		findings = append(findings, Finding{fold(instances...), instances})
 	}
 	return findings
 }
@@ -165,24 +166,33 @@ func (f *finder) add(found Instance) {
 	if found.Install != nil {
 		found.Installs = []*access.Install{found.Install}
 	}
-	id := identity{found.Rule, found.Detail, found.Member(), found.Role, found.Subject, found.Owner}
-	i, seen := f.index[id]
-	if !seen {
-		i, f.found = len(f.found), append(f.found, nil)
-		f.index[id], f.bySubject[found.Subject] = i, append(f.bySubject[found.Subject], i)
+	about, member := topic{found.Detail, found.Role, found.Subject, found.Owner}, found.Member()
+	alike := f.index[about]
+	n := slices.IndexFunc(alike, func(i int) bool {
+		return f.found[i][0].Rule == found.Rule && f.found[i][0].Member() == member
+	})
+	if n < 0 {
+		f.index[about] = append(alike, len(f.found))
+		f.bySubject[found.Subject] = append(f.bySubject[found.Subject], len(f.found))
+		f.found = append(f.found, []*Instance{&found})
+		return
 	}
+	i := alike[n]
 	same := slices.IndexFunc(f.found[i], func(other *Instance) bool {
 		return other.Install == found.Install && other.InstalledSubject == found.InstalledSubject
 	})
 	if same < 0 {
-		f.found[i] = append(f.found[i], new(found))
+		f.found[i] = append(f.found[i], &found)
 		return
 	}
-	*f.found[i][same] = fold([]*Instance{f.found[i][same], &found})
+	f.found[i][same] = fold(f.found[i][same], &found)
 }
 
 // fold keeps the words of the first of the most severe instances, and of a certain one before an uncertain one.
-func fold(instances []*Instance) Instance {
+func fold(instances ...*Instance) *Instance {
+	if only := instances[0]; len(instances) == 1 && len(only.Installs) < 2 && len(only.ImpliedBy) < 2 {
+		return only
+	}
 	folded := *slices.MaxFunc(instances, func(a, b *Instance) int {
 		return cmp.Or(a.Severity.Rank()-b.Severity.Rank(), rbac.FalseFirst(a.Doubt == "", b.Doubt == ""))
 	})
@@ -197,7 +207,7 @@ func fold(instances []*Instance) Instance {
 		folded.ImpliedBy = nil
 	}
 	folded.Installs = access.InOrder(folded.Installs)
-	return folded
+	return &folded
 }
 
 // worst returns the highest severity among a subject's instances about permissions that keep accepts, or info.

@@ -42,7 +42,7 @@ func (v *variant) rate(book *risk.Book, own []Grant, known instancesByRule) []fi
 			if v.option.Forced {
 				found.Doubt = cmp.Or(found.Doubt, forcedDoubt)
 			}
-			findings = append(findings, finding.Finding{Instance: *found, Instances: []*finding.Instance{found}})
+			findings = append(findings, finding.Finding{Instance: found, Instances: []*finding.Instance{found}})
 		}
 	}
 	return findings

@@ -1,7 +1,6 @@
 package paths
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,39 +16,43 @@ const (
 
 type poolKey struct{ destination, place string }
 
-// arcsOf returns where a step leads its holder.
-func (g *graph) arcsOf(from *vertex, s *step) []arc {
+// follow gives a holder the arcs of one of its steps.
+func (g *graph) follow(from *vertex, s *step) {
 	switch s.Leads {
 	case string(ClusterAdmin), string(AllSecrets), string(Node):
-		return []arc{{to: g.end(End(s.Leads))}}
+		from.link(s, arc{to: g.end(End(s.Leads))})
 	case unguardedNode:
-		return g.unguardedNode(s.place)
+		g.unguardedNode(from, s)
 	case "guarded-node":
-		if s.name != "" && s.name != s.place || !isGuard(g.podSecurity(s.place)) {
-			return nil
+		if (s.name == "" || s.name == s.place) && isGuard(g.podSecurity(s.place)) {
+			from.link(s, arc{to: g.end(Node)})
 		}
-		return []arc{{to: g.end(Node)}}
 	case "own-cluster-roles":
-		return g.ownRoles(from, s, rbac.KindClusterRole)
+		g.ownRoles(from, s, rbac.KindClusterRole)
 	case "own-roles":
-		return g.ownRoles(from, s, rbac.KindRole)
+		g.ownRoles(from, s, rbac.KindRole)
 	case "cluster-roles":
-		return g.clusterRoles(s)
+		g.clusterRoles(from, s)
+	default:
+		g.among(from, s)
 	}
-	return g.among(s)
 }
 
 // among leads to the candidates of the step's destination.
-func (g *graph) among(s *step) []arc {
+func (g *graph) among(from *vertex, s *step) {
 	all := g.candidatesOf(s.Leads)
 	if s.name != "" {
-		var arcs []arc
-		for _, c := range slices.Concat(all.named(s.name), all.named(ordinal.ReplaceAllString(s.name, "-#"))) {
+		named := all.named(s.name)
+		// The name of a StatefulSet's pod ends in an ordinal.
+		if stem := strings.TrimRight(s.name, "0123456789"); stem != s.name && strings.HasSuffix(stem, "-") {
+			named = slices.Concat(named, all.named(stem+"#"))
+		}
+		for _, c := range named {
 			if s.place == "" || s.place == c.namespace || c.namespace == everyNamespace {
-				arcs = append(arcs, c.arc)
+				from.link(s, c.arc)
 			}
 		}
-		return arcs
+		return
 	}
 	key := poolKey{s.Leads, s.place}
 	if g.pools[key] == nil {
@@ -59,11 +62,8 @@ func (g *graph) among(s *step) []arc {
 	if s.place == rbac.UnknownNamespaceOf(g.install.Member) && g.install.Channel.Code {
 		a.assumes = "the namespaces that the code computes are one"
 	}
-	return []arc{a}
+	from.link(s, a)
 }
-
-// ordinal ends the name of a StatefulSet's pod.
-var ordinal = regexp.MustCompile(`-\d+$`)
 
 func (g *graph) candidatesOf(destination string) *candidates {
 	if g.candidates[destination] == nil {
@@ -101,9 +101,9 @@ func (g *graph) list(destination string) []candidate {
 func (g *graph) identities(kinds ...string) []candidate {
 	var found []candidate
 	if slices.Contains(kinds, rbac.KindServiceAccount) {
-		found = make([]candidate, 0, len(g.subjects)) // as most are
+		found = make([]candidate, 0, len(g.withBuiltIns())) // as most are
 	}
-	for _, v := range g.subjects {
+	for _, v := range g.withBuiltIns() {
 		if !slices.Contains(kinds, v.Kind) {
 			continue
 		}

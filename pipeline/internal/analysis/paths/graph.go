@@ -18,9 +18,11 @@ type graph struct {
 	together []*access.Install
 	// home is the namespace that the install's objects without one go to, where that can be told.
 	home string
-	// subjects has those of the install in order, then Kubernetes' own. byRef has roles and ends too.
+	// subjects has those of the install in order. byRef has roles and ends too.
 	subjects []*vertex
 	byRef    map[rbac.Ref]*vertex
+	// everyone has them and then Kubernetes' own, once a step may lead to those.
+	everyone []*vertex
 	// sources are the subjects that the install grants something.
 	sources []*vertex
 	// entered has the vertices whose arcs are known or due.
@@ -85,10 +87,7 @@ func (f *finder) graphOf(install *access.Install) *graph {
 	for _, own := range builtIns() {
 		if v := g.byRef[own.Ref]; v != nil {
 			v.held = append(v.held, own.held...)
-			continue
 		}
-		v := g.subject(own.Ref)
-		v.held, v.steps, v.builtIn = own.held, own.steps, true
 	}
 	for _, v := range g.sources {
 		g.enter(v)
@@ -180,6 +179,18 @@ func (g *graph) subject(ref rbac.Ref) *vertex {
 	return v
 }
 
+func (g *graph) withBuiltIns() []*vertex {
+	if g.everyone == nil {
+		g.everyone = slices.Grow(slices.Clone(g.subjects), len(builtIns()))
+		for _, own := range builtIns() {
+			if g.byRef[own.Ref] == nil {
+				g.everyone = append(g.everyone, &vertex{Ref: own.Ref, held: own.held, steps: own.steps, builtIn: true})
+			}
+		}
+	}
+	return g.everyone
+}
+
 // holder returns the vertex of whoever holds a role in a namespace, or for "" cluster-wide.
 func (g *graph) holder(role *roles.Declaration, namespace string) *vertex {
 	if role == clusterAdmin() && namespace == "" {
@@ -217,15 +228,17 @@ func (g *graph) connect(v *vertex) {
 	}
 	v.arcs = slices.Grow(v.arcs, len(v.steps))
 	for _, s := range v.steps {
-		for _, a := range g.arcsOf(v, s) {
-			a.step = s
-			v.arcs = append(v.arcs, a)
-		}
+		g.follow(v, s)
 	}
 	for _, a := range v.arcs {
 		a.to.behind = append(a.to.behind, weighted{v, a.cost()})
 		g.enter(a.to)
 	}
+}
+
+func (v *vertex) link(s *step, a arc) {
+	a.step = s
+	v.arcs = append(v.arcs, a)
 }
 
 var clusterAdmin = sync.OnceValue(func() *roles.Declaration {

@@ -80,17 +80,17 @@ func (g *graph) privilegedPods() []candidate {
 }
 
 // unguardedNode leads to a node unless the install's own Pod Security label forbids privileged pods.
-func (g *graph) unguardedNode(place string) []arc {
+func (g *graph) unguardedNode(from *vertex, s *step) {
 	a := arc{to: g.end(Node)}
-	switch level := g.podSecurity(place); {
+	switch level := g.podSecurity(s.place); {
 	case isGuard(level):
-		return nil
-	case place == "":
+		return
+	case s.place == "":
 		a.assumes = "some namespace admits privileged pods, as kube-system does"
 	case level == "":
-		a.assumes = "privileged pods are admitted " + where(place)
+		a.assumes = "privileged pods are admitted " + where(s.place)
 	}
-	return []arc{a}
+	from.link(s, a)
 }
 
 // podSecurity returns the level that the install enforces in a namespace, or "". Of two it takes the one that admits more.

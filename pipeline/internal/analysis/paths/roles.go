@@ -10,7 +10,7 @@ import (
 )
 
 // clusterRoles leads to the ClusterRole that a step can bind: the one that it names, or cluster-admin.
-func (g *graph) clusterRoles(s *step) []arc {
+func (g *graph) clusterRoles(from *vertex, s *step) {
 	namespace := s.place
 	if s.Scope != scopeCluster {
 		namespace = cmp.Or(namespace, everyNamespace)
@@ -19,11 +19,11 @@ func (g *graph) clusterRoles(s *step) []arc {
 	for _, declarations := range [][]*roles.Declaration{access.BuiltinRoles(), g.statedRoles()} {
 		for _, d := range declarations {
 			if d.Kind == rbac.KindClusterRole && d.Name == name {
-				return []arc{{to: g.holder(d, namespace)}}
+				from.link(s, arc{to: g.holder(d, namespace)})
+				return
 			}
 		}
 	}
-	return nil
 }
 
 // roles has each Role, in its own namespace.
@@ -39,18 +39,17 @@ func (g *graph) roles() []candidate {
 }
 
 // ownRoles leads to every right wherever the holder is bound to a role that it can rewrite.
-func (g *graph) ownRoles(from *vertex, s *step, kind string) []arc {
+func (g *graph) ownRoles(from *vertex, s *step, kind string) {
 	if kind == rbac.KindClusterRole && (s.name == "" || isHeldByEveryone(s.name)) {
-		return []arc{{to: g.end(ClusterAdmin)}}
+		from.link(s, arc{to: g.end(ClusterAdmin)})
+		return
 	}
-	var arcs []arc
 	for _, h := range from.held {
 		isNamed := s.name == "" || s.name == h.from.Name || h.binding != nil && s.name == h.binding.Role.Name
 		if h.from.Kind == kind && isNamed && (s.place == "" || s.place == h.namespace) {
-			arcs = append(arcs, arc{to: g.holder(clusterAdmin(), h.namespace)})
+			from.link(s, arc{to: g.holder(clusterAdmin(), h.namespace)})
 		}
 	}
-	return arcs
 }
 
 // isHeldByEveryone reports whether Kubernetes binds a ClusterRole, cluster-wide, to all who are signed in.

@@ -80,9 +80,14 @@ func (e *Edge) steps(place string, here, around []*held) []*step {
 		return nil
 	}
 	uses := make([][]use, len(e.Needs))
-	names := []string{""}
+	names, all := []string{""}, slices.Concat(here, around)
 	for n, need := range e.Needs {
-		for _, h := range slices.Concat(here, around) {
+		count := 0
+		for _, h := range all {
+			count += len(h.matches[e.first+n])
+		}
+		uses[n] = make([]use, 0, count)
+		for _, h := range all {
 			for _, m := range h.matches[e.first+n] {
 				u := use{m, h}
 				if !e.counts(need, u) {
@@ -93,6 +98,9 @@ func (e *Edge) steps(place string, here, around []*held) []*step {
 					names = append(names, u.Allowed.Name)
 				}
 			}
+		}
+		if len(uses[n]) == 0 {
+			return nil
 		}
 	}
 	slices.Sort(names)

@@ -75,7 +75,8 @@ func (b *Book) Rule(id string) (Rule, bool) {
 	return rule, ok
 }
 
-// Match rates all holdings of one subject. It gives at most one hit per rule and holding.
+// Match rates all holdings of one subject. It gives at most one hit per rule and holding. The caller must not change
+// the hits.
 func (b *Book) Match(holdings []Holding) []Hit {
 	size := 0
 	hash := rbac.HashOf(func(h *rbac.Hasher) {
@@ -85,7 +86,7 @@ func (b *Book) Match(holdings []Holding) []Hit {
 			h.Set(holding.Grants)
 		}
 	})
-	return slices.Clone(b.matched.Get(hash, size, func() []Hit { return b.match(holdings) }))
+	return b.matched.Get(hash, size, func() []Hit { return b.match(holdings) })
 }
 
 func (b *Book) match(holdings []Holding) []Hit {

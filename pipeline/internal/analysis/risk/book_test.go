@@ -40,7 +40,7 @@ func holdings(text string) []Holding {
 }
 
 func hitsOf(book *Book, id, held string) []Hit {
-	return slices.DeleteFunc(book.Match(holdings(held)), func(h Hit) bool { return h.Rule != id })
+	return slices.DeleteFunc(slices.Clone(book.Match(holdings(held))), func(h Hit) bool { return h.Rule != id })
 }
 
 func TestSeverityByScopeAndName(t *testing.T) {
