@@ -1,12 +1,12 @@
 package gocode
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/schema/placeholder"
 )
 
@@ -38,11 +38,10 @@ func assemble(repo *repository, results []*fileResult) []rbac.Source {
 	}
 	for _, i := range instances {
 		objects := byPath[i.path]
-		gaps := slices.Clone(i.Gaps)
 		if !i.addRoles(objects, open) {
 			continue
 		}
-		gaps = append(gaps, i.addBindings(objects, roles)...)
+		gaps := slices.Concat(i.Gaps, i.addBindings(objects, roles))
 		for n, gap := range gaps {
 			if gap.Content == "" && len(i.unknowns) > 0 {
 				gaps[n].Content = repo.contentOf(gap.Reason, i.paths, i.unknowns)
@@ -85,8 +84,7 @@ func (i *instance) addRoles(objects *rbac.Objects, open openRoles) bool {
 		}
 		first := &objects.Roles[at]
 		first.Partial = first.Partial || role.Partial
-		key := func(rule rbac.Rule) string { return fmt.Sprintf("%#v", rule) }
-		first.Rules = appendNewBy(first.Rules, role.Rules, key)
+		first.Rules = appendNewBy(first.Rules, role.Rules, memo.KeyOf)
 	}
 	return counts
 }
@@ -150,12 +148,11 @@ func appendNewBy[T any, K comparable](items, more []T, key func(T) K) []T {
 
 // nameOf adds the file and function to a name that is empty or only a placeholder.
 func (i *instance) nameOf(name string) string {
-	place := path.Base(i.path) + ":" + i.owner
 	switch {
 	case name == "":
-		return place
+		return path.Base(i.path) + ":" + i.owner
 	case isOnlyPlaceholder(name):
-		return name + " (" + place + ")"
+		return name + " (" + i.nameOf("") + ")"
 	}
 	return name
 }

@@ -39,7 +39,7 @@ func (e *evaluator) startBuilder(s *scope, x *ast.CallExpr, importPath, name str
 	if !isRule && !isObject {
 		return nil
 	}
-	r := &record{kind: name, fields: map[string]*cell{}, createdAt: e.clock, fluent: true, shared: true}
+	r := &record{kind: name, createdAt: e.clock, fluent: true, shared: true}
 	if isRule {
 		r.kind = kindRule
 		e.continueBuilder(x, r, name, arguments)

@@ -43,7 +43,7 @@ func (e *evaluator) call(s *scope, x *ast.CallExpr) value {
 		if r := e.continueBuilder(x, receiver, name, arguments); r != nil {
 			return r
 		}
-		if v, found := e.accessor(receiver, name, arguments, labelOf(fun)); found {
+		if v, found := e.accessor(receiver, fun, arguments); found {
 			return v
 		}
 		callee = lazily(func() value { return e.method(receiver, name) })
@@ -115,10 +115,10 @@ func (e *evaluator) length(v value) value {
 }
 
 // accessor follows the methods that every Kubernetes object has.
-func (e *evaluator) accessor(receiver value, name string, arguments []value, label string) (value, bool) {
-	switch name {
+func (e *evaluator) accessor(receiver value, fun *ast.SelectorExpr, arguments []value) (value, bool) {
+	switch name := fun.Sel.Name; name {
 	case "GetName", "GetNamespace", "GetLabels":
-		return e.field(receiver, name[len("Get"):], strings.Replace(label, ".Get", ".", 1)), true
+		return e.field(receiver, name[len("Get"):], strings.Replace(labelOf(fun), ".Get", ".", 1)), true
 	case "SetName", "SetNamespace", "SetLabels":
 		if r, ok := receiver.(*record); ok && len(arguments) == 1 {
 			e.setField(r, name[len("Set"):], arguments[0])
@@ -134,7 +134,7 @@ func (e *evaluator) accessor(receiver value, name string, arguments []value, lab
 			if t, ok := e.force(receiver).(text); ok {
 				return t
 			}
-			return unknown{label: strings.TrimSuffix(label, ".String")}
+			return unknown{label: strings.TrimSuffix(labelOf(fun), ".String")}
 		}), true
 	}
 	return nil, false

@@ -19,7 +19,7 @@ import (
 // Channel reads composite literals of the RBAC types, and manifests inside strings.
 var Channel = channel.Definition[scanned]{
 	Channel: rbac.Channel{Name: "go", Precedence: 6, MatchOrder: 6, Code: true},
-	Version: manifest.Version + memo.CodeVersion(10, "golang.org/x/mod", "k8s.io/apimachinery"),
+	Version: manifest.Version + memo.CodeVersion(11, "golang.org/x/mod", "k8s.io/apimachinery"),
 	Wants:   wants,
 	Scan:    scan,
 	Read:    read,

@@ -76,15 +76,17 @@ func choose(repo *repository, results []*fileResult) []*instance {
 	return chosen
 }
 
-// usedBy returns a copy of i that goes as far as any of the instances that it stands for.
+// usedBy returns i, going as far as any of the instances that it stands for.
 func (i *instance) usedBy(outermost []*instance) *instance {
-	merged := *i
-	merged.deletion = maybeDeleted
+	least, furthest := maybeDeleted, i.reach
 	for _, outer := range outermost {
-		merged.deletion = min(merged.deletion, outer.deletion)
-		merged.reach = max(merged.reach, outer.reach)
+		least, furthest = min(least, outer.deletion), max(furthest, outer.reach)
 	}
-	return &merged
+	if least != i.deletion || furthest != i.reach {
+		i = new(*i) // it is shared between releases
+		i.deletion, i.reach = least, furthest
+	}
+	return i
 }
 
 // withoutStrays drops what says nothing unless a binding names it: an account in code that cleans up, and a workload

@@ -34,7 +34,7 @@ func (e *evaluator) runMethods(file *goFile, constructor *ast.FuncDecl, returned
 }
 
 func (e *evaluator) keepsRules(r *record) bool {
-	return slices.ContainsFunc(r.keys, func(key string) bool {
-		return mentionsRBAC([]byte(key)) && len(e.rulesIn([]value{r.get(key)})) > 0
+	return slices.ContainsFunc(r.fields, func(field *cell) bool {
+		return mentionsRBAC([]byte(field.name)) && len(e.rulesIn([]value{field.value})) > 0
 	})
 }

@@ -12,8 +12,9 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 )
 
-// How many bytes may be copied, or only searched, for one step.
+// How many bytes may be copied, or only searched, and how many fields passed over, for one step.
 const (
+	fieldsPerStep   = 16
 	bytesPerStep    = 64
 	searchedPerStep = 256
 )
@@ -190,8 +191,11 @@ func (e *evaluator) declaring(from *goFile, importPath, name string) *goFile {
 }
 
 func (e *evaluator) find(q query) *goFile {
-	b := e.repo.find(q)
-	e.lookups[q] = b
+	b, known := e.lookups[q]
+	if !known {
+		b = e.repo.find(q)
+		e.lookups[q] = b
+	}
 	if _, parsed := e.files[b.path]; !parsed && b.path != "" {
 		e.files[b.path], _ = e.repo.parse(b) // what a broken file declares stays unknown
 	}
@@ -199,7 +203,7 @@ func (e *evaluator) find(q query) *goFile {
 }
 
 // member returns a package's constant, variable or function.
-func (e *evaluator) member(from *goFile, importPath, name, label string) value {
+func (e *evaluator) member(from *goFile, importPath, name string, x ast.Expr) value {
 	if v, found := knownValue(importPath, name); found {
 		return v
 	}
@@ -210,7 +214,7 @@ func (e *evaluator) member(from *goFile, importPath, name, label string) value {
 		case file != nil && file.values[name] != nil:
 			return e.global(file, name).value
 		}
-		return unknown{label: label}
+		return unknown{label: labelOf(x)}
 	})
 }
 

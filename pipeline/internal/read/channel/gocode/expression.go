@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 func (e *evaluator) eval(s *scope, x ast.Expr) value {
@@ -20,10 +21,10 @@ func (e *evaluator) eval(s *scope, x ast.Expr) value {
 		}
 		return text(x.Value)
 	case *ast.Ident:
-		return e.identifier(s, x.Name)
+		return e.identifier(s, x)
 	case *ast.SelectorExpr:
 		if importPath := s.imported(x.X); importPath != "" {
-			return e.member(s.file, importPath, x.Sel.Name, labelOf(x))
+			return e.member(s.file, importPath, x.Sel.Name, x)
 		}
 		return e.field(e.eval(s, x.X), x.Sel.Name, labelOf(x))
 	case *ast.CompositeLit:
@@ -82,7 +83,8 @@ func (e *evaluator) part(s *scope, x *ast.SliceExpr) value {
 	})
 }
 
-func (e *evaluator) identifier(s *scope, name string) value {
+func (e *evaluator) identifier(s *scope, x *ast.Ident) value {
+	name := x.Name
 	if c := s.lookup(name); c != nil {
 		return c.value
 	}
@@ -97,7 +99,7 @@ func (e *evaluator) identifier(s *scope, name string) value {
 	if v, found := knownValue(s.file.imports["."], name); found {
 		return v
 	}
-	return e.member(s.file, "", name, name)
+	return e.member(s.file, "", name, x)
 }
 
 func (e *evaluator) addressOf(s *scope, x ast.Expr, v value) value {
@@ -123,13 +125,15 @@ func (s *scope) imported(x ast.Expr) string {
 
 // labelOf names an expression in a placeholder. Arguments and indexes are left out, so that it changes seldom.
 func labelOf(x ast.Expr) string {
-	fields := ""
-	for range 10 {
+	names := make([]string, 0, 10)
+	for range cap(names) {
 		switch inner := x.(type) {
 		case *ast.Ident:
-			return shortLabel(inner.Name + fields)
+			names = append(names, inner.Name)
+			slices.Reverse(names)
+			return shortLabel(strings.Join(names, "."))
 		case *ast.SelectorExpr:
-			fields = "." + inner.Sel.Name + fields
+			names = append(names, inner.Sel.Name)
 			x = inner.X
 		case *ast.CallExpr:
 			x = inner.Fun

@@ -108,7 +108,12 @@ func TestLimitsAreGaps(t *testing.T) {
 	for i := range 50 {
 		product += fmt.Sprintf("\"%d\",", i)
 	}
+	var fields strings.Builder
+	for i := range 5000 {
+		fmt.Fprintf(&fields, "F%d: 1,", i)
+	}
 	for name, code := range map[string]string{
+		"fields":  "var wideRole = T{" + fields.String() + "}" + rule,
 		"text":    doubling(`"a"`, "x + x"),
 		"list":    strings.Replace(doubling(`[]string{"a"}`, "append(x, x...)"), "[]string{x}", "x", 1),
 		"nesting": "var x = []string{" + strings.Repeat("(", 5000) + `"a"` + strings.Repeat(")", 5000) + "}" + rule,

@@ -90,7 +90,7 @@ func knownValue(importPath, name string) (value, bool) {
 	case found && name == "GroupName":
 		return text(group), true
 	case found && name == "SchemeGroupVersion":
-		return &record{fields: map[string]*cell{"Group": {value: text(group)}}}, true
+		return &record{fields: []*cell{{name: "Group", value: text(group)}}}, true
 	}
 	return nil, false
 }

@@ -28,14 +28,17 @@ func (e *evaluator) literal(s *scope, x *ast.CompositeLit, t ast.Expr) value {
 		isMap = isMap || keyed && localType(pair.Key) == ""
 	}
 	if isList || isMap {
-		var keys, items []value
+		var keys []value
+		items := make([]value, 0, len(x.Elts))
 		for _, item := range x.Elts {
 			var key value
 			if pair, keyed := item.(*ast.KeyValueExpr); keyed {
 				key = e.eval(s, pair.Key)
 				item = pair.Value
 			}
-			keys = append(keys, key)
+			if !isList {
+				keys = append(keys, key)
+			}
 			items = append(items, element(item))
 		}
 		if isList {
@@ -44,6 +47,7 @@ func (e *evaluator) literal(s *scope, x *ast.CompositeLit, t ast.Expr) value {
 		return &table{keys, items}
 	}
 	r := e.newRecord(s, t, x)
+	r.fields = make([]*cell, 0, len(x.Elts))
 	for i, item := range x.Elts {
 		if pair, keyed := item.(*ast.KeyValueExpr); keyed {
 			e.setField(r, localType(pair.Key), element(pair.Value))
@@ -55,7 +59,7 @@ func (e *evaluator) literal(s *scope, x *ast.CompositeLit, t ast.Expr) value {
 		e.handed = append(e.handed, r.get("Rules"))
 	}
 	// The elements of a named slice type show their own type only by their fields.
-	looksLikeRule := r.fields["Verbs"] != nil && (r.fields["APIGroups"] != nil || r.fields["NonResourceURLs"] != nil)
+	looksLikeRule := r.find("Verbs") != nil && (r.find("APIGroups") != nil || r.find("NonResourceURLs") != nil)
 	if t == nil && looksLikeRule && s.file.importsRBAC {
 		r.kind = kindRule
 		e.register(s, r, x)
@@ -80,7 +84,6 @@ func (e *evaluator) newRecord(s *scope, t ast.Expr, node ast.Node) *record {
 		kind:      s.file.kindOf(t),
 		of:        named{path.Dir(s.file.path), localType(t)},
 		typeName:  typeName(t),
-		fields:    map[string]*cell{},
 		createdAt: e.clock,
 	}
 	e.register(s, r, node)
@@ -103,16 +106,16 @@ func (e *evaluator) register(s *scope, r *record, node ast.Node) {
 
 // copyOf returns a record that can be changed without changing r.
 func (e *evaluator) copyOf(r *record) *record {
-	c := &record{kind: r.kind, of: r.of, fields: map[string]*cell{}, createdAt: e.clock, origin: r.origin}
-	c.typeName = r.typeName
-	for _, key := range r.keys {
-		c.cell(key).value = r.get(key)
-		if part, ok := r.get(key).(*record); ok && part.kind == kindPodPart && e.enter() {
-			c.cell(key).value = e.copyOf(part)
+	c := &record{kind: r.kind, of: r.of, typeName: r.typeName, createdAt: e.clock, origin: r.origin}
+	for _, field := range r.fields {
+		copied := &cell{name: field.name, value: field.value, createdAt: c.createdAt, restricts: field.restricts}
+		c.fields = append(c.fields, copied)
+		if part, ok := field.value.(*record); ok && part.kind == kindPodPart && e.enter() {
+			copied.value = e.copyOf(part)
 			e.nesting--
 		}
 	}
-	e.spend(len(r.keys))
+	e.spend(len(r.fields))
 	if c.origin != nil {
 		e.built = append(e.built, c)
 	}
@@ -120,6 +123,9 @@ func (e *evaluator) copyOf(r *record) *record {
 }
 
 func (e *evaluator) setField(r *record, name string, v value) {
+	if !e.spend(len(r.fields) / fieldsPerStep) {
+		return
+	}
 	if name != kindMeta {
 		e.set(r.cell(name), v)
 		return

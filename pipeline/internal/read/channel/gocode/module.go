@@ -3,20 +3,24 @@ package gocode
 import (
 	"path"
 	"strings"
+	"sync"
 
 	"golang.org/x/mod/modfile"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
+
+var replacedByFolder = search.NewPattern("=>", `\s*[".]`)
 
 // module is a go.mod and its folder. The zero module is none.
 type module struct {
 	dir, name string
 	// folders maps the modules that are replaced by a folder to that folder, relative to dir.
 	folders map[string]string
-	// versions maps the other modules to what is required of them, or put in their place.
-	versions map[string]string
+	// versions maps the other modules to what is required of them, or put in their place. Few are ever asked for.
+	versions func() map[string]string
 }
 
 // folderOf returns the folder of the package that q asks about, if it is in the repository.
@@ -53,11 +57,14 @@ func (r *repository) folderOf(q query) (string, bool) {
 
 // versionOf returns the version of the module that a package of another repository comes from, or "".
 func (m module) versionOf(importPath string) string {
-	return m.versions[longestModule(m.versions, importPath)]
+	if m.versions == nil {
+		return ""
+	}
+	return m.versions()[longestModule(m.versions(), importPath)]
 }
 
 func longestModule(modules map[string]string, importPath string) string {
-	for name := importPath; name != "." && name != "/"; name = path.Dir(name) {
+	for name := importPath; len(modules) > 0 && name != "." && name != "/"; name = path.Dir(name) {
 		if _, found := modules[name]; found {
 			return name
 		}
@@ -87,21 +94,33 @@ func (r *repository) moduleOf(dir string) module {
 
 // parseModule takes only the name from a go.mod that is not valid.
 func parseModule(content []byte) module {
-	m := module{name: modfile.ModulePath(content), folders: map[string]string{}, versions: map[string]string{}}
+	m := module{name: modfile.ModulePath(content)}
+	if replacedByFolder.Match(content) {
+		m.folders, _ = dependencies(content)
+	}
+	m.versions = sync.OnceValue(func() map[string]string {
+		_, versions := dependencies(content)
+		return versions
+	})
+	return m
+}
+
+func dependencies(content []byte) (folders, versions map[string]string) {
 	anyVersion := func(_, version string) (string, error) { return version, nil }
 	file, err := modfile.Parse("go.mod", content, anyVersion)
 	if err != nil {
-		return m
+		return nil, nil
 	}
+	folders, versions = map[string]string{}, map[string]string{}
 	for _, required := range file.Require {
-		m.versions[required.Mod.Path] = required.Mod.Version
+		versions[required.Mod.Path] = required.Mod.Version
 	}
 	for _, replaced := range file.Replace {
 		if strings.HasPrefix(replaced.New.Path, ".") {
-			m.folders[replaced.Old.Path] = replaced.New.Path
+			folders[replaced.Old.Path] = replaced.New.Path
 		} else {
-			m.versions[replaced.Old.Path] = replaced.New.String()
+			versions[replaced.Old.Path] = replaced.New.String()
 		}
 	}
-	return m
+	return folders, versions
 }

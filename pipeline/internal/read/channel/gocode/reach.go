@@ -81,9 +81,9 @@ func (e *evaluator) rulesWithin(values []value) map[*record]bool {
 			pending = append(pending, v.values...)
 		case *record:
 			rules[v] = v.kind == kindRule
-			for _, key := range v.keys {
+			for _, field := range v.fields {
 				if v.kind == "" {
-					pending = append(pending, v.get(key))
+					pending = append(pending, field.value)
 				}
 			}
 		}

@@ -1,6 +1,7 @@
 package gocode
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -19,6 +20,9 @@ const (
 	maxCachedSize = 128 << 10
 )
 
+// maxHeldSize bounds the text that is kept for searching while a release is read.
+const maxHeldSize = 2 << 20
+
 // blob is a file with its content. The zero blob is none.
 type blob struct {
 	path string
@@ -30,39 +34,39 @@ type query struct{ dir, importPath, name string }
 
 // repository finds declarations in the tree of one release.
 type repository struct {
-	release  *channel.Release
-	answers  map[query]blob
-	folders  map[string][]declarations
-	modules  map[string]module
-	mentions map[string][]blob
+	release *channel.Release
+	folders map[string]*folder
+	modules map[string]module
+	// searched has the files that were searched, some with their content, and held is the size of that.
+	searched map[tree.Hash][]byte
+	held     int
+}
+
+// folder has the Go files of a package. It is shared between releases.
+type folder struct {
+	hash  tree.Hash
+	files []declarations
 }
 
 // declarations are the sorted top-level names of a file. A method is "Type.Name".
 type declarations struct {
-	entry tree.Entry
+	blob
 	names []string
 }
 
 func newRepository(release *channel.Release) *repository {
-	return &repository{release, map[query]blob{}, map[string][]declarations{}, map[string]module{},
-		map[string][]blob{}}
+	return &repository{release, map[string]*folder{}, map[string]module{}, map[tree.Hash][]byte{}, 0}
 }
 
 func (r *repository) find(q query) blob {
-	answer, known := r.answers[q]
-	if known {
-		return answer
-	}
 	if dir, inside := r.folderOf(q); inside {
-		for _, file := range r.declarations(dir) {
+		for _, file := range r.folder(dir).files {
 			if _, found := slices.BinarySearch(file.names, q.name); found {
-				answer = blob{path.Join(dir, file.entry.Name), file.entry.Hash}
-				break
+				return file.blob
 			}
 		}
 	}
-	r.answers[q] = answer
-	return answer
+	return blob{}
 }
 
 // callers returns the files of a package whose text calls one of functions.
@@ -76,24 +80,42 @@ func (r *repository) callers(dir string, functions []string) []blob {
 
 // mentioning returns the files of a package that have one of texts.
 func (r *repository) mentioning(dir string, texts []string) []blob {
-	question := dir + "\x00" + strings.Join(texts, "\x00")
-	found, known := r.mentions[question]
-	if known || len(texts) == 0 {
-		return found
+	if len(texts) == 0 {
+		return nil
 	}
-	for _, file := range r.declarations(dir) {
-		key := memo.NewKey(append([]string{"go/mentions", string(file.entry.Hash[:])}, texts...)...)
-		mentions, _ := memo.Transient(r.release.Cache, key, func() (bool, error) {
-			return tree.InspectText(r.release.Tree.Store, file.entry.Hash, func(content []byte) bool {
-				return search.Has(content, texts...) && !isIgnoredFile(content)
+	in, words := r.folder(dir), strings.Join(texts, "\x00")
+	key := memo.NewKey("go/mentioning", dir, string(in.hash[:]), words)
+	found, _ := memo.Transient(r.release.Cache, key, func() (found []blob, failed error) {
+		for _, file := range in.files {
+			key := memo.NewKey("go/mentions", string(file.hash[:]), words)
+			mentions, err := memo.Transient(r.release.Cache, key, func() (bool, error) {
+				return r.has(file.hash, texts)
 			})
-		})
-		if mentions {
-			found = append(found, blob{path.Join(dir, file.entry.Name), file.entry.Hash})
+			if mentions {
+				found = append(found, file.blob)
+			}
+			failed = cmp.Or(failed, err)
+		}
+		return found, failed
+	})
+	return found
+}
+
+// has keeps a file that is searched a second time, since following a gap searches its package for many names.
+func (r *repository) has(file tree.Hash, texts []string) (found bool, err error) {
+	look := func(content []byte) bool { return search.Has(content, texts...) && !isIgnoredFile(content) }
+	content, again := r.searched[file]
+	if !again {
+		r.searched[file] = nil
+		return tree.InspectText(r.release.Tree.Store, file, look)
+	}
+	if content == nil {
+		content, err = r.release.Tree.Text(file)
+		if r.held += len(content); r.held <= maxHeldSize {
+			r.searched[file] = content
 		}
 	}
-	r.mentions[question] = found
-	return found
+	return look(content), err
 }
 
 func (r *repository) parse(b blob) (*goFile, error) {
@@ -118,23 +140,31 @@ func (r *repository) parse(b blob) (*goFile, error) {
 	return file, err
 }
 
-// declarations leaves out what cannot be read: the walk reports that, and the names it declares stay placeholders.
-func (r *repository) declarations(dir string) []declarations {
-	files, known := r.folders[dir]
-	if known {
-		return files
+// folder leaves out what cannot be read: the walk reports that, and the names it declares stay placeholders.
+func (r *repository) folder(dir string) *folder {
+	if r.folders[dir] == nil {
+		entry, _, _ := r.release.Tree.Lookup(dir)
+		key := memo.NewKey("go/folder", dir, string(entry.Hash[:]))
+		r.folders[dir], _ = memo.Transient(r.release.Cache, key, func() (*folder, error) {
+			files, err := r.declarations(dir)
+			return &folder{entry.Hash, files}, err
+		})
 	}
-	entries, _ := r.release.Tree.ReadDir(dir)
+	return r.folders[dir]
+}
+
+func (r *repository) declarations(dir string) (files []declarations, failed error) {
+	entries, failed := r.release.Tree.ReadDir(dir)
 	for _, entry := range entries {
 		if entry.Kind != tree.File || !wants(entry.Name) {
 			continue
 		}
 		key := memo.NewKey("go/names", string(entry.Hash[:]))
-		names, _ := memo.Transient(r.release.Cache, key, func() ([]string, error) {
+		names, err := memo.Transient(r.release.Cache, key, func() ([]string, error) {
 			return tree.InspectText(r.release.Tree.Store, entry.Hash, declaredNames)
 		})
-		files = append(files, declarations{entry, names})
+		files = append(files, declarations{blob{path.Join(dir, entry.Name), entry.Hash}, names})
+		failed = cmp.Or(failed, err)
 	}
-	r.folders[dir] = files
-	return files
+	return files, failed
 }

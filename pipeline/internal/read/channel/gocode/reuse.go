@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
@@ -76,7 +77,7 @@ func (r *repository) hashOfCode(b blob, names []string) memo.Key {
 
 // hashOfCode hashes all that evaluating some of a file's declarations can read of it, except positions.
 func (f *goFile) hashOfCode(names []string) memo.Key {
-	parts := []string{fmt.Sprint(f.imports, f.importsRBAC, slices.Sorted(maps.Keys(f.builders)))}
+	parts := []string{fmt.Sprint(f.importsRBAC), f.imports["."]}
 	pending, seen := slices.Clone(names), map[string]bool{}
 	add := func(head string, code ast.Node) {
 		parts = append(parts, head, string(f.source(code)))
@@ -89,11 +90,17 @@ func (f *goFile) hashOfCode(names []string) memo.Key {
 	}
 	for i := 0; i < len(pending); i++ {
 		name := pending[i]
+		parts = append(parts, f.imports[name])
 		if function := f.functions[name]; function != nil {
 			add(name, function)
 		}
 		if initializer := f.values[name]; initializer != nil {
 			add(fmt.Sprint(name, " ", f.variables[name]), initializer)
+		}
+	}
+	for _, builder := range slices.Sorted(maps.Keys(f.builders)) {
+		if seen[builder[strings.LastIndex(builder, ".")+1:]] {
+			parts = append(parts, builder)
 		}
 	}
 	return memo.NewKey(parts...)

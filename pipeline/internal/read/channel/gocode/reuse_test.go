@@ -27,12 +27,14 @@ const userOfHelpers = "-- a.go --\n" + header + `func role() *rbacv1.ClusterRole
 var helperParts = [][]string{
 	{"", "//go:build linux\n", "// Shifted.\n\n"},
 	{"package kiln\nimport rbacv1 \"k8s.io/api/rbac/v1\""},
-	{`import f "fmt"`, `import f "example.test/other"`},
+	{`import f "fmt"`, `import f "example.test/other"`, `import g "fmt"`, "import f \"fmt\"\nimport \"os\""},
 	{`const verb = "get"`, `const verb = inner`, `var verb = ""`, `const verb = ""`, ""},
 	{`const inner = "put"`, `const inner = "list"`, "", `func inner() {}`},
 	{`const enabled = false`, `var enabled = false`, `const enabled = true`},
 	{`func url() string { return f.Sprintf("/%s", tail()) }`, `func url() string { return "/" + inner }`},
-	{`func tail() string { return "x" }`, `func tail() string { return inner }`, ""},
+	{`func tail() string { return "x" }`, `func tail() string { return inner }`, "",
+		"var last = \"x\"\nfunc tail() string { (paths{}).note(); return last }"},
+	{`func (paths) note() {}`, `func (paths) note() { var _ []rbacv1.PolicyRule; last = "y" }`},
 	{`func (paths) of() string { return "/of" }`, `func (paths) of() string { return "/" + tail() }`},
 	{`func more() []rbacv1.PolicyRule { return nil }`, `func more() []rbacv1.PolicyRule { return nil }`,
 		`func more() []rbacv1.PolicyRule { return []rbacv1.PolicyRule{{Verbs: []string{"get"}, NonResourceURLs: []string{"/more"}}} }`},
@@ -61,7 +63,8 @@ func TestReusedResultsEqualFreshOnes(t *testing.T) {
 func TestAnEditBesideWhatIsUsedEvaluatesNothing(t *testing.T) {
 	cache := memo.New(nil)
 	var results resultCache
-	for _, other := range []string{"", "const unused = 1\n", "func unused() {}\n"} {
+	for _, other := range []string{"", "const unused = 1\n", "func unused() {}\n", "import \"os\"\n",
+		"func unused() { _ = Role{Name: verb} }\n"} {
 		release := channeltest.Release(channeltest.Tree(userOfHelpers + "package kiln\n" + other + `const verb = "get"`))
 		release.Cache = cache
 		text, _ := release.Tree.ReadFile("a.go")

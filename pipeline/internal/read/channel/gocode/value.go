@@ -56,8 +56,7 @@ type record struct {
 	kind      string
 	of        named
 	typeName  string
-	keys      []string
-	fields    map[string]*cell
+	fields    []*cell
 	createdAt int
 	origin    *origin
 	// fluent marks a struct that chained calls fill.
@@ -69,6 +68,8 @@ type record struct {
 // cell is a variable or a field.
 // createdAt, a reading of the clock, tells whether it is older than the branch that writes it.
 type cell struct {
+	// name is that of a field.
+	name      string
 	value     value
 	createdAt int
 	// restricts marks a rule's resource names, where none means all.
@@ -193,7 +194,7 @@ func (e *evaluator) field(v value, name, label string) value {
 			computed:   v.computed,
 		}
 	case *record:
-		if c := v.fields[name]; c != nil {
+		if c := v.find(name); c != nil {
 			return c.value
 		}
 		if name == kindMeta {
@@ -201,7 +202,7 @@ func (e *evaluator) field(v value, name, label string) value {
 		}
 		if v.holdsPods() && slices.Contains(podPath, name) {
 			// The zero struct is made when it is first needed, so that an assignment below it is kept.
-			v.cell(name).value = &record{kind: kindPodPart, fields: map[string]*cell{}, createdAt: v.createdAt}
+			v.cell(name).value = &record{kind: kindPodPart, createdAt: v.createdAt}
 			return v.get(name)
 		}
 		// A workload is often only a key, which a client then fills.
@@ -221,16 +222,26 @@ func shortLabel(label string) string {
 	return label
 }
 
-func (r *record) cell(name string) *cell {
-	if r.fields[name] == nil {
-		r.keys = append(r.keys, name)
-		r.fields[name] = &cell{createdAt: r.createdAt, restricts: name == "ResourceNames"}
+func (r *record) find(name string) *cell {
+	for _, c := range r.fields {
+		if c.name == name {
+			return c
+		}
 	}
-	return r.fields[name]
+	return nil
+}
+
+func (r *record) cell(name string) *cell {
+	c := r.find(name)
+	if c == nil {
+		c = &cell{name: name, createdAt: r.createdAt, restricts: name == "ResourceNames"}
+		r.fields = append(r.fields, c)
+	}
+	return c
 }
 
 func (r *record) get(name string) value {
-	if c := r.fields[name]; c != nil {
+	if c := r.find(name); c != nil {
 		return c.value
 	}
 	return nil

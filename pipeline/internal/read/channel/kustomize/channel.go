@@ -98,7 +98,7 @@ func roots(candidates []*layer) []*layer {
 }
 
 func (l *layer) markDescendants(seen map[*layer]bool) {
-	for _, part := range slices.Concat(l.resources, l.components) {
+	for _, part := range l.parts {
 		if part.layer != nil && !seen[part.layer] {
 			seen[part.layer] = true
 			part.layer.markDescendants(seen)

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -21,12 +22,12 @@ func (s *scope) withFeeds(gaps []rbac.Gap) []rbac.Gap {
 	if len(gaps) == 0 {
 		return nil
 	}
-	edits, objects := s.edits(), s.grants()
+	edits, objects := s.edits(), sync.OnceValue(s.grants)
 	gaps = slices.Clone(gaps)
 	for i, gap := range gaps {
 		feeds := edits
 		if s.changingGaps[gap] {
-			feeds = slices.Concat(edits, objects)
+			feeds = slices.Concat(edits, objects())
 		}
 		if gap.Content == "" {
 			entry, _, _ := s.release.Tree.Lookup(gap.At.Path) // the reason tells gaps without a file apart

@@ -15,22 +15,23 @@ var (
 	setsPodField = []string{"privileged", "erviceAccountToken"}
 	// removesPodField are those of one that may take either away without naming it.
 	removesPodField = []string{"securityContext", `"$patch"`, `"op":"remove"`, `"volumes":null`, `"projected":null`}
+	tellingWords    = slices.Concat(setsPodField, removesPodField, slices.Collect(maps.Values(manifest.ContextWords)))
 )
 
 // optionalAttempts returns the builds that also tell Pod Security levels, token Secrets, and what patches do to the
 // privileges and tokens of pods. Most roots have none of these, and need no such build.
 func (s *scope) optionalAttempts() []attempt {
-	changes := s.changesAsText()
+	words := s.wordsOfChanges()
+	has := func(word string) bool { return words[word] }
 	a := attempt{access: outlines, workloads: outlines, optional: true}
 	for _, kind := range slices.Sorted(maps.Keys(manifest.ContextWords)) {
 		isStated := func(o *object) bool { return o.kind == kind && o.authored.HasContext() }
-		if slices.ContainsFunc(s.objects, isStated) || search.Has(changes, manifest.ContextWords[kind]) {
+		if slices.ContainsFunc(s.objects, isStated) || has(manifest.ContextWords[kind]) {
 			a.context = append(a.context, kind)
 		}
 	}
-	// Hardening patches often say this. It matters only where a pod is privileged, and then removesPodField finds it.
-	if search.Has(bytes.ReplaceAll(changes, []byte(`"privileged":false`), nil), setsPodField...) ||
-		slices.ContainsFunc(s.objects, hasPodField) && search.Has(changes, removesPodField...) {
+	if slices.ContainsFunc(setsPodField, has) ||
+		slices.ContainsFunc(removesPodField, has) && slices.ContainsFunc(s.objects, hasPodField) {
 		a.workloads = everything
 	}
 	if a.workloads == outlines && len(a.context) == 0 {
@@ -41,27 +42,35 @@ func (s *scope) optionalAttempts() []attempt {
 	return []attempt{a, skipping}
 }
 
-// changesAsText spells the root's labels, patches, replacements and transformers, to be searched for a word.
-func (s *scope) changesAsText() []byte {
-	var text bytes.Buffer
+// wordsOfChanges returns those of tellingWords that the root's labels, patches, replacements and transformers have.
+func (s *scope) wordsOfChanges() map[string]bool {
+	words := map[string]bool{}
 	for _, in := range s.instances {
-		text.Write(encode(in.settings))
-		text.Write(encode(in.replacements))
+		maps.Copy(words, in.words)
+		if len(in.replacements) > 0 {
+			noteWords(words, encode(in.replacements))
+		}
 		for _, t := range in.transformers {
-			text.Write(encode(t.settings))
-			text.Write(encode(t.replacements))
+			noteWords(words, encode(t.settings))
+			noteWords(words, encode(t.replacements))
 		}
 		for _, p := range in.allPatches() {
-			for _, m := range p.merges {
-				text.WriteString(m.whole)
-			}
-			for _, o := range p.operations {
-				text.Write(o.whole)
-			}
+			maps.Copy(words, p.words)
 		}
 	}
+	return words
+}
+
+func noteWords(words map[string]bool, change []byte) {
 	// A JSON patch escapes the slash in a label's key.
-	return bytes.ReplaceAll(text.Bytes(), []byte("~1"), []byte("/"))
+	change = bytes.ReplaceAll(change, []byte("~1"), []byte("/"))
+	// Hardening patches often say this. It matters only where a pod is privileged, and then removesPodField finds it.
+	change = bytes.ReplaceAll(change, []byte(`"privileged":false`), nil)
+	for _, word := range tellingWords {
+		if search.Has(change, word) {
+			words[word] = true
+		}
+	}
 }
 
 func hasPodField(o *object) bool {

@@ -3,7 +3,6 @@ package kustomize
 import (
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -31,7 +30,7 @@ var (
 
 // matches applies one of a selector's patterns. One that does not compile matches, so that kustomize reports it.
 func matches(pattern, text string) bool {
-	if !strings.ContainsAny(pattern, `\.+*?()|[]{}^$`) {
+	if isLiteral(pattern) {
 		return pattern == "" || pattern == text
 	}
 	compiled, known := patterns().Get(pattern)
@@ -41,6 +40,8 @@ func matches(pattern, text string) bool {
 	}
 	return compiled == nil || compiled.MatchString(text)
 }
+
+func isLiteral(pattern string) bool { return regexp.QuoteMeta(pattern) == pattern }
 
 func matchesAny(pattern string, kinds []string) bool {
 	return slices.ContainsFunc(kinds, func(kind string) bool { return matches(pattern, kind) })

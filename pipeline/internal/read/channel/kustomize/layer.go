@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"reflect"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -22,22 +23,24 @@ type layer struct {
 	// broken is set when the kustomization itself cannot be read.
 	broken *rbac.Gap
 
-	resources, components []part
-	patches               []*patch
-	replacements          []types.Replacement
-	configurations        []configuration
-	transformers          []transformer
-	generators            []generator
-	charts                []chart
-	unreadRefs            []unreadRef
+	// parts are the resources, and then the components.
+	parts          []part
+	patches        []*patch
+	replacements   []types.Replacement
+	configurations []configuration
+	transformers   []transformer
+	generators     []generator
+	charts         []chart
+	unreadRefs     []unreadRef
 	// skippedPatches could not be read, and do not select RBAC.
 	skippedPatches []rbac.Gap
 }
 
 // part is a file of objects, or another layer.
 type part struct {
-	file  file
-	layer *layer
+	file        file
+	layer       *layer
+	isComponent bool
 }
 
 // unreadRef is something that a layer refers to and that could not be read.
@@ -49,7 +52,10 @@ type unreadRef struct {
 	changes *types.Selector
 }
 
-var anyObject = &types.Selector{}
+var (
+	anyObject = &types.Selector{}
+	noSpec    = &spec{}
+)
 
 // layer returns the kustomization in dir, or nil if there is none.
 func (l *loader) layer(dir string) *layer {
@@ -57,10 +63,11 @@ func (l *loader) layer(dir string) *layer {
 		return known
 	}
 	for _, name := range fileNames {
-		k := &layer{spec: &spec{}, dir: dir, path: path.Join(dir, name)}
-		if _, _, err := l.release.Tree.Lookup(k.path); errors.Is(err, fs.ErrNotExist) {
+		name = path.Join(dir, name)
+		if _, _, err := l.release.Tree.Lookup(name); errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
+		k := &layer{spec: noSpec, dir: dir, path: name}
 		l.layers[dir] = k
 		k.broken = l.readSpec(k)
 		if k.broken == nil {
@@ -90,7 +97,8 @@ func (l *loader) readSpec(k *layer) *rbac.Gap {
 }
 
 func (l *loader) loadParts(k *layer) {
-	load := func(key string, references []string, into *[]part, changes *types.Selector) {
+	k.parts = make([]part, 0, len(k.Resources)+len(k.Bases)+len(k.Components))
+	load := func(key string, references []string, changes *types.Selector) {
 		for i, reference := range references {
 			if reference == "" {
 				continue
@@ -98,13 +106,14 @@ func (l *loader) loadParts(k *layer) {
 			if p, gap := l.part(k, key, i, reference); gap != nil {
 				k.unreadRefs = append(k.unreadRefs, unreadRef{*gap, true, changes})
 			} else {
-				*into = append(*into, p)
+				p.isComponent = key == "components"
+				k.parts = append(k.parts, p)
 			}
 		}
 	}
-	load("resources", k.Resources, &k.resources, nil)
-	load("bases", k.Bases, &k.resources, nil)
-	load("components", k.Components, &k.components, anyObject)
+	load("resources", k.Resources, nil)
+	load("bases", k.Bases, nil)
+	load("components", k.Components, anyObject)
 }
 
 // part loads an item of one of k's lists.
@@ -177,24 +186,30 @@ func (r *replacementList) UnmarshalJSON(text []byte) error {
 	return json.Unmarshal(text, (*[]types.Replacement)(r))
 }
 
-// setting decodes a file of settings. If it cannot be read, it is added to k.unreadRefs.
+// setting decodes a file of settings, which is shared between releases.
+// If it cannot be read, it is added to k.unreadRefs.
 func setting[T any](l *loader, k *layer, from rbac.Location, reference string) (value T, ok bool) {
 	f, gap := l.fragment(from, reference)
-	var values []byte
+	var decoded *T
 	if gap == nil {
-		values, gap = parsed(l, f, "setting", func(content []byte) []byte {
-			document, _ := manifest.ParseDocument(content) // without JSON, decoding fails below
-			return document.JSON
+		decoded, gap = parsed(l, f, reflect.TypeFor[T]().String(), func(content []byte) *T {
+			var value T
+			document, _ := manifest.ParseDocument(content) // without JSON, decoding fails
+			if json.Unmarshal(document.JSON, &value) != nil {
+				return nil
+			}
+			return &value
 		})
 	}
-	if gap == nil && json.Unmarshal(values, &value) != nil {
+	if gap == nil && decoded == nil {
 		gap = &rbac.Gap{At: rbac.Location{Path: f.path}, Content: f.Hash.String(),
 			Reason: "the file is not valid as the setting that " + from.Path + " uses it for"}
 	}
 	if gap != nil {
 		k.unreadRefs = append(k.unreadRefs, unreadRef{Gap: *gap, changes: anyObject})
+		return value, false
 	}
-	return value, gap == nil
+	return *decoded, true
 }
 
 func (l *layer) at(line int) rbac.Location { return rbac.Location{Path: l.path, Line: line} }

@@ -43,6 +43,8 @@ type patchBody struct {
 	// mentionsAccess is all that is known of an invalid patch.
 	mentionsAccess bool
 	hash           tree.Hash
+	// words are the tellingWords that it has.
+	words map[string]bool
 }
 
 // merge is one document of a strategic merge patch.
@@ -114,12 +116,18 @@ func (p *patch) invalidGap() rbac.Gap {
 }
 
 func parsePatch(content []byte) *patchBody {
-	b := &patchBody{hash: tree.HashOf(content)}
+	b := &patchBody{hash: tree.HashOf(content), words: map[string]bool{}}
 	for d := range yamltext.Split(content) {
 		if invalid := b.add(d); invalid != nil {
 			b.invalid = &manifest.SyntaxError{Line: d.LinesBefore + invalid.Line, Cause: invalid.Cause}
 			b.mentionsAccess = b.mentionsAccess || mentionsAccess.Match(yamltext.WithoutNUL(d.Text))
 		}
+	}
+	for _, m := range b.merges {
+		noteWords(b.words, []byte(m.whole))
+	}
+	for _, o := range b.operations {
+		noteWords(b.words, o.whole)
 	}
 	return b
 }

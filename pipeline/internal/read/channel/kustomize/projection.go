@@ -135,10 +135,13 @@ func (p *projector) needIf(need *bool, when bool) {
 
 // detailOf returns the most detail that any kind has which a selector's pattern matches.
 func (p *projector) detailOf(pattern string) detail {
+	if pattern != "" && isLiteral(pattern) {
+		return p.kinds[pattern]
+	}
 	most := nothing
-	for kind := range p.kinds {
+	for kind, d := range p.kinds {
 		if matches(pattern, kind) {
-			most = max(most, p.kinds[kind])
+			most = max(most, d)
 		}
 	}
 	return most

@@ -78,7 +78,7 @@ func (s *scope) include(ctx context.Context, l *layer, parent *instance) (*insta
 		s.changingGaps[h.Gap] = s.changingGaps[h.Gap] || h.changes != nil
 		s.mayHoldRBAC = s.mayHoldRBAC || h.adds
 	}
-	for i, p := range slices.Concat(l.resources, l.components) {
+	for _, p := range l.parts {
 		if p.layer == nil {
 			s.addFile(in, p.file)
 			continue
@@ -87,7 +87,7 @@ func (s *scope) include(ctx context.Context, l *layer, parent *instance) (*insta
 		if err != nil {
 			return nil, err
 		}
-		if i < len(l.resources) {
+		if !p.isComponent {
 			in.members = append(in.members, member{instance: included})
 		} else {
 			in.components = append(in.components, included)

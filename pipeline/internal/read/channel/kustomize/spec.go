@@ -39,6 +39,8 @@ type spec struct {
 	OldHelmCharts         []types.HelmChartArgs `json:"helmChartInflationGenerator"`
 
 	node yamltext.Node
+	// words are the tellingWords of its settings.
+	words map[string]bool
 	// invalid says why the file cannot be used.
 	invalid *manifest.SyntaxError
 }
@@ -78,7 +80,7 @@ func (e *patchEntry) UnmarshalJSON(text []byte) error {
 }
 
 func parseSpec(content []byte) *spec {
-	var s spec
+	s := spec{words: map[string]bool{}}
 	if err := yamltext.CheckSize(content); err != nil {
 		return &spec{invalid: &manifest.SyntaxError{Line: 1, Cause: err.Error()}}
 	}
@@ -98,6 +100,7 @@ func parseSpec(content []byte) *spec {
 	if s.Kind != types.ComponentKind {
 		s.Kind = types.KustomizationKind
 	}
+	noteWords(s.words, encode(s.settings))
 	return &s
 }
 

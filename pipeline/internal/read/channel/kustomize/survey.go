@@ -89,7 +89,7 @@ func (s *survey) addObjects(file int) (separable bool) {
 }
 
 func namesItsTarget(p types.Patch) bool {
-	return p.Target == nil || p.Target.Name != "" && regexp.QuoteMeta(p.Target.Name) == p.Target.Name
+	return p.Target == nil || p.Target.Name != "" && isLiteral(p.Target.Name)
 }
 
 // fileAt returns the index of the input's file at a path that the projector made.

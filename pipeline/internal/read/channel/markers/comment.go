@@ -73,7 +73,7 @@ func scanGo(content []byte) *file {
 		return nil
 	}
 	f.Constraints = constraints(content)
-	return &f
+	return new(f) // a copy, so that the many files without a marker allocate nothing
 }
 
 func mentionsMarker(content []byte) bool {
@@ -124,7 +124,7 @@ func (f *file) parse(content []byte) error {
 	if err != nil {
 		return err
 	}
-	f.Uses = usesOf(syntax)
+	f.Uses = usesOf(syntax, content)
 	docs := docComments(syntax)
 	for _, group := range syntax.Comments {
 		misplaced := inDeclaration

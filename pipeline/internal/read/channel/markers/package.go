@@ -34,6 +34,14 @@ func parseWhenAsked(comments []comment, parse func(comment) marker) func() []mar
 	})
 }
 
+// parseOnce spares the markers that an edit to their file only moved.
+func parseOnce(cache *memo.Cache, c comment) marker {
+	key := memo.NewKey("markers/marker", c.Text, string(rune(c.Flaw)))
+	m, _ := memo.Transient(cache, key, func() (marker, error) { return parseMarker(c), nil })
+	m.Comment, m.At.Line = c.Remark, c.Line
+	return m
+}
+
 func loadPackages(repo *repository, files []channel.File[file]) ([]*goPackage, error) {
 	var packages []*goPackage
 	byDir := map[string]*goPackage{}
@@ -44,7 +52,8 @@ func loadPackages(repo *repository, files []channel.File[file]) ([]*goPackage, e
 		key := memo.NewKey("markers/parsed", string(f.Hash[:]))
 		markers, err := memo.Transient(repo.release.Cache, key, func() (*parsed, error) {
 			comments := f.Found.Comments
-			return &parsed{parseWhenAsked(comments, parseMarker), parseWhenAsked(comments, parseOldMarker)}, nil
+			current := func(c comment) marker { return parseOnce(repo.release.Cache, c) }
+			return &parsed{parseWhenAsked(comments, current), parseWhenAsked(comments, parseOldMarker)}, nil
 		})
 		if err != nil {
 			return nil, err

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
@@ -44,7 +42,6 @@ var (
 
 // shell follows as much of a script as decides where a command runs and with which words. It runs nothing.
 type shell struct {
-	parser    *syntax.Parser
 	dir       string
 	outer     []string
 	variables map[string]string
@@ -53,8 +50,7 @@ type shell struct {
 }
 
 func newShell(dir string) *shell {
-	parser := syntax.NewParser(syntax.RecoverErrors(maxNesting))
-	return &shell{parser: parser, dir: path.Join(root, dir), variables: map[string]string{}}
+	return &shell{dir: path.Join(root, dir), variables: map[string]string{}}
 }
 
 func isKnown(text string) bool { return !strings.Contains(text, unknown) }
@@ -194,7 +190,7 @@ func (s *shell) output(line string) string {
 }
 
 func (s *shell) child() *shell {
-	return &shell{parser: s.parser, dir: s.dir, variables: s.variables, depth: s.depth + 1, work: s.work}
+	return &shell{dir: s.dir, variables: s.variables, depth: s.depth + 1, work: s.work}
 }
 
 func (s *shell) variable(name string) string {

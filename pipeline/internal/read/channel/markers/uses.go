@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 )
 
 // uses are the kinds of object that a file's code does something with which takes more permissions than it seems to.
@@ -19,9 +21,13 @@ type uses struct {
 // uncached is how people name a client that goes past the cache.
 var uncached = regexp.MustCompile(`(?i)reader|direct|uncached|no[nt]?cach|live|remote`)
 
-func usesOf(syntax *ast.File) uses {
+func usesOf(syntax *ast.File, content []byte) uses {
 	var u uses
 	for _, declaration := range syntax.Decls {
+		code := content[declaration.Pos()-syntax.FileStart : declaration.End()-syntax.FileStart]
+		if !search.Has(code, "List", "SetControllerReference") {
+			continue
+		}
 		kinds := map[string]string{}
 		ast.Inspect(declaration, func(node ast.Node) bool {
 			noteKinds(kinds, node)

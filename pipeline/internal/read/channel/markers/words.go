@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -89,13 +90,17 @@ func (s *shell) readWord(text string, isAssignment bool) (fields []string, size 
 	return []string{strings.Trim(literal, `"'`) + unknown}, size
 }
 
+var parsers = sync.Pool{New: func() any { return syntax.NewParser(syntax.RecoverErrors(maxNesting)) }}
+
 // parseWord returns the word that text starts with and its length, or nil. An open quote ends with the text.
 func (s *shell) parseWord(text string) (*syntax.Word, int) {
 	if s.work > maxWork {
 		return nil, 0
 	}
 	head := text[:min(len(text), maxValue)]
-	for word, err := range s.parser.WordsSeq(strings.NewReader(head)) {
+	parser, _ := parsers.Get().(*syntax.Parser)
+	defer parsers.Put(parser)
+	for word, err := range parser.WordsSeq(strings.NewReader(head)) {
 		if err == nil {
 			size := offsetIn(head, word.End())
 			if size > 0 && size < maxValue {
