@@ -31,15 +31,16 @@ type candidate struct {
 // so early, as after an index was written anew, it is the lowest.
 func choose(candidates []candidate, wanted string, date time.Time) (channel.Resolved, error) {
 	matching := matches(candidates, wanted)
+	wantsRange := len(matching) > 0 && isRange(wanted)
 	var later []candidate
 	tries := 0
 	for _, c := range matching {
-		if isRange(wanted) && c.date().After(date) {
+		if wantsRange && c.date().After(date) {
 			later = append(later, c)
 			continue
 		}
 		found, err := c.open()
-		if isRange(wanted) {
+		if wantsRange {
 			found.Note += ", the highest that matched at the release's date"
 		}
 		tries++
@@ -58,9 +59,12 @@ func choose(candidates []candidate, wanted string, date time.Time) (channel.Reso
 // matches returns the candidates that satisfy a version or range by Helm's rules, the highest first.
 func matches(candidates []candidate, wanted string) []candidate {
 	spelt := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return c.version != wanted })
-	constraint, err := semver.NewConstraint(cmp.Or(wanted, "*"))
-	if err != nil || len(spelt) > 0 {
+	if len(spelt) > 0 || len(candidates) == 0 {
 		return spelt
+	}
+	constraint, err := semver.NewConstraint(cmp.Or(wanted, "*"))
+	if err != nil {
+		return nil
 	}
 	var matching []candidate
 	versions := map[string]*semver.Version{}
@@ -78,9 +82,11 @@ func matches(candidates []candidate, wanted string) []candidate {
 
 // isRange is false for a whole version, and for a tag or digest that is none.
 func isRange(wanted string) bool {
-	_, notVersion := semver.StrictNewVersion(strings.TrimLeft(wanted, "=v "))
+	if _, err := semver.StrictNewVersion(strings.TrimLeft(wanted, "=v ")); err == nil {
+		return false
+	}
 	_, notRange := semver.NewConstraint(cmp.Or(wanted, "*"))
-	return notVersion != nil && notRange == nil
+	return notRange == nil
 }
 
 func undated() time.Time { return time.Time{} }

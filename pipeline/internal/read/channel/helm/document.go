@@ -45,15 +45,16 @@ func withoutUnknownLines(document []byte) (kept []byte, dropped string) {
 	if !bytes.Contains(document, []byte(libraryWord)) && !bytes.Contains(document, []byte(requiredWord)) {
 		return document, ""
 	}
+	kept = make([]byte, 0, len(document))
 	inMetadata := false
 	for line := range bytes.Lines(document) {
-		word := string(bytes.TrimSpace(line))
-		if word != "" && line[0] != ' ' && line[0] != '#' {
-			inMetadata = strings.HasPrefix(word, "metadata:")
+		word := bytes.TrimSpace(line)
+		if len(word) > 0 && line[0] != ' ' && line[0] != '#' {
+			inMetadata = bytes.HasPrefix(word, []byte("metadata:"))
 		}
-		if word == libraryWord || word == requiredWord {
-			if !inMetadata && (word == libraryWord || line[0] == ' ') {
-				dropped = word
+		if string(word) == libraryWord || string(word) == requiredWord {
+			if !inMetadata && (string(word) == libraryWord || line[0] == ' ') {
+				dropped = string(word)
 			}
 			line = []byte("\n")
 		}

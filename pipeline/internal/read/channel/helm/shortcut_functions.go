@@ -9,8 +9,6 @@ import (
 	gotemplate "text/template"
 
 	"sigs.k8s.io/yaml"
-
-	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
 )
 
 // helmFunctions are Sprig's as Helm changes them, with the common ones of those that it adds and does not export.
@@ -24,7 +22,7 @@ var helmFunctions = sync.OnceValue(func() gotemplate.FuncMap {
 		"mustToJson":    toJSON,
 		"toYaml":        toYAML,
 		"fromJson":      tableDecoder(json.Unmarshal),
-		"fromYaml":      func(text string) map[string]any { return copyMap(tableOfYAML(text)) },
+		"fromYaml":      tableOfYAML,
 		"fromJsonArray": listDecoder(json.Unmarshal),
 		"fromYamlArray": listDecoder(fromYAML),
 	})
@@ -35,22 +33,6 @@ func toJSON(value any) (string, error) {
 	text, err := json.Marshal(value)
 	return string(text), err
 }
-
-func toYAML(value any) (string, error) {
-	text, err := toJSON(value)
-	if err != nil {
-		return "", err
-	}
-	return yamlOfJSON(text), nil
-}
-
-// yamlOfJSON returns "" for an error, as Helm's toYaml does.
-var yamlOfJSON = sandbox.Remember(func(text string) string {
-	converted, _ := yaml.JSONToYAML([]byte(text))
-	return strings.TrimSuffix(string(converted), "\n")
-})
-
-var tableOfYAML = sandbox.Remember(tableDecoder(fromYAML))
 
 func fromYAML(text []byte, into any) error { return yaml.Unmarshal(text, into) }
 

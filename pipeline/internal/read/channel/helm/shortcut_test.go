@@ -135,8 +135,9 @@ func TestShortcutRepeatsOnlyWhatWouldComeAgain(t *testing.T) {
 
 // A child keeps parsed templates and values, which must carry nothing from one render into the next.
 func TestRendersOfOneChildStayApart(t *testing.T) {
-	changing := `{{$d := fromYaml "own: b"}}{{range list $d .Values.names}}{{$_ := set . "own" (print .own "x")}}{{end}}` +
-		role(`{{.Values.names.own}}{{$d.own}}-{{include "suffix" .}}`)
+	changing := `{{$d := fromYaml "own: b"}}{{$p := dict "own" "c" | toYaml | fromYaml}}` +
+		`{{range list $d $p .Values.names}}{{$_ := set . "own" (print .own "x")}}{{end}}` +
+		role(`{{.Values.names.own}}{{$d.own}}{{$p.own}}-{{include "suffix" .}}`)
 	var got []string
 	for _, suffix := range []string{"one", "two", "one"} {
 		got = append(got, summary(readArchive(t, appChart+"-- app/values.yaml --\nnames: {own: a}\n"+
@@ -145,7 +146,7 @@ func TestRendersOfOneChildStayApart(t *testing.T) {
 	for i, line := range got {
 		got[i] = strings.Fields(line)[1]
 	}
-	equal(t, got, "axbx-one", "axbx-two", "axbx-one")
+	equal(t, got, "axbxcx-one", "axbxcx-two", "axbxcx-one")
 }
 
 func TestALargeChartIsWholeWhateverAChildHasOfIt(t *testing.T) {
