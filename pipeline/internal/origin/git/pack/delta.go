@@ -4,48 +4,43 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 )
 
-// patch applies a delta: instructions that copy from the content or insert new bytes.
-func patch(content *rope, delta []byte, maxSize int64) error {
+// patch appends to buffer what a delta makes of base: its instructions copy from there or insert new bytes.
+func patch(buffer, base, delta []byte, maxSize int64) ([]byte, error) {
 	baseSize, used := binary.Uvarint(delta)
-	if used <= 0 || baseSize != uint64(content.size) {
-		return errMalformed
+	if used <= 0 || baseSize != uint64(len(base)) {
+		return nil, errMalformed
 	}
-	rest := delta[used:]
-	size, used := binary.Uvarint(rest)
+	delta = delta[used:]
+	size, used := binary.Uvarint(delta)
 	if used <= 0 {
-		return errMalformed
+		return nil, errMalformed
 	}
-	rest = rest[used:]
+	delta = delta[used:]
 	if size > uint64(maxSize) {
-		return ErrTooLarge
+		return nil, ErrTooLarge
 	}
-	content.begin(delta, int(size))
-	for len(rest) > 0 {
-		instruction := rest[0]
-		rest = rest[1:]
-		inserts := instruction&0x80 == 0
-		start, length, available := uint64(0), uint64(instruction), uint64(len(rest))
-		if !inserts {
-			start, length, rest = copyArguments(instruction, rest)
-			available = baseSize
-		}
-		if length == 0 || start+length > available || uint64(content.made)+length > size {
-			return errMalformed
-		}
-		if inserts {
-			content.insert(len(delta)-len(rest), int(length))
-			rest = rest[length:]
+	buffer = slices.Grow(buffer, int(size))
+	for len(delta) > 0 {
+		instruction := delta[0]
+		from, start, length := delta, uint64(1), uint64(instruction)
+		if instruction&0x80 != 0 {
+			from = base
+			start, length, delta = copyArguments(instruction, delta[1:])
 		} else {
-			content.keep(int(start), int(length))
+			delta = delta[min(len(delta), 1+int(length)):]
 		}
+		if length == 0 || start+length > uint64(len(from)) || uint64(len(buffer))+length > size {
+			return nil, errMalformed
+		}
+		buffer = append(buffer, from[start:start+length]...)
 	}
-	if uint64(content.made) != size {
-		return errMalformed
+	if uint64(len(buffer)) != size {
+		return nil, errMalformed
 	}
-	content.end(int(maxSize))
-	return nil
+	return buffer, nil
 }
 
 // copyArguments reads the bytes that an instruction's bits say are there: four of offset, then three of length.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // The errors that are not about damage.
@@ -132,24 +133,24 @@ func (s *Set) resolve(pack *file, offset int64, buffer *[]byte) (Object, error) 
 
 // patchAll applies deltas from the last to the first.
 func (s *Set) patchAll(pack *file, base []byte, deltas []*entry, buffer []byte) ([]byte, error) {
-	content := ropes.Get().(*rope)
-	defer ropes.Put(content)
-	defer content.reset(nil)
-	content.reset(base)
+	spare := spares.Get().(*[]byte)
+	defer spares.Put(spare)
+	// The two take turns, so that the last delta writes to buffer.
+	buffers := [2]*[]byte{&buffer, spare}
 	for i, e := range slices.Backward(deltas) {
-		if i == 0 {
-			content.endIn(buffer)
-		}
 		delta, err := s.data(pack, e)
 		if err == nil {
-			err = patch(content, delta, s.maxSize)
+			base, err = patch((*buffers[i%2])[:0], base, delta, s.maxSize)
 		}
 		if err != nil {
 			return nil, err
 		}
+		*buffers[i%2] = base
 	}
-	return content.whole(), nil
+	return base, nil
 }
+
+var spares = sync.Pool{New: func() any { return new([]byte) }}
 
 // data returns an entry's inflated object or delta.
 func (s *Set) data(pack *file, e *entry) ([]byte, error) {

@@ -113,40 +113,8 @@ func FuzzPatch(f *testing.F) {
 	f.Add([]byte("base"), []byte{4, 5, 0x90, 4, 1, '!'})
 	f.Fuzz(func(t *testing.T, base, delta []byte) {
 		before := bytes.Clone(base)
-		var content rope
-		content.reset(base)
-		if patch(&content, delta, 1<<16) == nil && len(content.join(nil, content.pieces)) > 1<<16 || !bytes.Equal(base, before) {
-			t.Fatalf("a delta gave %d bytes or changed its base", content.size)
+		if content, _ := patch(nil, base, delta, 1<<16); len(content) > 1<<16 || !bytes.Equal(base, before) {
+			t.Fatalf("a delta gave %d bytes or changed its base", len(content))
 		}
 	})
-}
-
-// Some of these deltas have more than maxPieces, and some chains hold more than the limit.
-func TestARopeEqualsCopyingAtEachDelta(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 3))
-	want := []byte("0123456789")
-	var content rope
-	content.reset(want)
-	for round := range 40 {
-		delta := fmt.Append(nil, random.Uint64(), random.Uint64())
-		if round%5 == 4 {
-			content.endIn(nil)
-		}
-		content.begin(delta, 0)
-		var next []byte
-		for range []int{5, 300, 300, 300, 5, 300, 2*maxPieces + 7}[round%7] {
-			text, take := want, content.keep
-			if random.IntN(3) == 0 {
-				text, take = delta, content.insert
-			}
-			from := random.IntN(len(text))
-			length := 1 + random.IntN(min(len(text)-from, 20))
-			take(from, length)
-			next = append(next, text[from:from+length]...)
-		}
-		content.end([]int{0, 1 << 30, 1 << 30}[round%3])
-		if want = next; !bytes.Equal(content.join(nil, content.pieces), want) {
-			t.Fatalf("delta %d gave other content", round)
-		}
-	}
 }
