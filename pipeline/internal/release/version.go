@@ -47,7 +47,7 @@ func ParseVersion(tag string) (Version, bool) {
 	if strings.EqualFold(v.Family, "v") || v.Family == "v." {
 		v.Family = ""
 	}
-	for _, number := range runs.FindAllString(parts[2], -1) {
+	for number := range strings.FieldsFuncSeq(parts[2], func(r rune) bool { return r == '.' || r == '-' }) {
 		v.Numbers = append(v.Numbers, strings.TrimLeft(number, "0"))
 	}
 	suffix, build, _ := strings.Cut(parts[3], "+")

@@ -106,8 +106,7 @@ func (f *Finder) below(name string) []string {
 }
 
 func (f *Finder) findProject() string {
-	text, _ := f.tree.ReadText("go.mod")
-	name, _, _ := module.SplitPathVersion(modfile.ModulePath(text))
+	name, _, _ := module.SplitPathVersion(remembered(f, "module", "go.mod", modfile.ModulePath))
 	return strings.ToLower(name[strings.LastIndex(name, "/")+1:])
 }
 
