@@ -21,7 +21,7 @@ type graph struct {
 	// subjects has those of the install in order. byRef has roles and ends too.
 	subjects []*vertex
 	byRef    map[rbac.Ref]*vertex
-	// everyone has them and then Kubernetes' own, once a step may lead to those.
+	// everyone has subjects and then Kubernetes' own, which are not in byRef, once a step may lead to those.
 	everyone []*vertex
 	// sources are the subjects that the install grants something.
 	sources []*vertex

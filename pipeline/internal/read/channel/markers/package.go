@@ -45,14 +45,16 @@ func parseOnce(cache *memo.Cache, c comment) marker {
 func loadPackages(repo *repository, files []channel.File[file]) ([]*goPackage, error) {
 	var packages []*goPackage
 	byDir := map[string]*goPackage{}
+	// A cached function that refers to repo would keep the release in memory.
+	cache := repo.release.Cache
+	current := func(c comment) marker { return parseOnce(cache, c) }
 	for _, f := range files {
 		if len(f.Found.Comments) == 0 && f.Found.SyntaxError == nil {
 			continue
 		}
 		key := memo.NewKey("markers/parsed", string(f.Hash[:]))
-		markers, err := memo.Transient(repo.release.Cache, key, func() (*parsed, error) {
+		markers, err := memo.Transient(cache, key, func() (*parsed, error) {
 			comments := f.Found.Comments
-			current := func(c comment) marker { return parseOnce(repo.release.Cache, c) }
 			return &parsed{parseWhenAsked(comments, current), parseWhenAsked(comments, parseOldMarker)}, nil
 		})
 		if err != nil {
