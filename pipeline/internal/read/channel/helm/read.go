@@ -80,8 +80,7 @@ func (e entry) read(release *channel.Release, binary bool) file {
 // readText returns chartText of a file. It is cached, since most files come again in the next release.
 func readText(release *channel.Release, hash tree.Hash) (string, error) {
 	text, err := memo.Transient(release.Cache, textKey(hash), func() (string, error) {
-		content, err := release.Tree.Store.Blob(hash)
-		return string(chartText(content)), err
+		return tree.Inspect(release.Tree.Store, hash, func(content []byte) string { return string(chartText(content)) })
 	})
 	release.Cache.Expire(textKey(hash), len(text))
 	return text, err

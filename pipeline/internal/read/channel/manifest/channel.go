@@ -48,14 +48,12 @@ var (
 
 // IsManifestName reports whether a file's name says YAML or JSON, perhaps as a template.
 func IsManifestName(name string) bool {
-	name = strings.ToLower(name)
-	if ext := path.Ext(name); slices.Contains(templateSuffixes, ext) {
-		name = strings.TrimSuffix(name, ext)
-		if ext == ".tmpl" && path.Ext(name) == "" {
-			return true
-		}
+	ext := strings.ToLower(path.Ext(name))
+	if !slices.Contains(templateSuffixes, ext) {
+		return slices.Contains(extensions, ext)
 	}
-	return slices.Contains(extensions, path.Ext(name))
+	inner := strings.ToLower(path.Ext(strings.TrimSuffix(name, path.Ext(name))))
+	return slices.Contains(extensions, inner) || ext == ".tmpl" && inner == ""
 }
 
 func scan(name string, content []byte) *file {

@@ -116,8 +116,11 @@ func (r *reader) quoted(values []byte, node yamltext.Node) {
 		return
 	}
 	for _, key := range slices.Sorted(maps.Keys(configMap.Data)) {
-		inner := Parse([]byte(configMap.Data[key])).Placed("", node.Field("data").Field(key).Line(0))
-		for _, role := range inner.Roles {
+		inner := Parse([]byte(configMap.Data[key]))
+		if len(inner.Roles) == 0 {
+			continue // without parsing for the line
+		}
+		for _, role := range inner.Placed("", node.Field("data").Field(key).Line(0)).Roles {
 			role.Class = rbac.Quoted
 			r.Roles = append(r.Roles, role)
 		}
