@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"runtime/debug"
 
 	"golang.org/x/exp/mmap"
 )
@@ -14,7 +15,10 @@ const (
 	hashesStart = int64(len(indexMagic) + 256*4)
 )
 
-var errVersion1 = errors.New("a pack has a version 1 index")
+var (
+	errVersion1 = errors.New("a pack has a version 1 index")
+	errCutShort = errors.New("a pack's index was cut short while it was read")
+)
 
 // index is a pack's version 2 index. It is mapped, as git does, so only the pages in use are read.
 type index struct {
@@ -50,7 +54,14 @@ func isVersion1(file *mmap.ReaderAt, header []byte) bool {
 }
 
 // find returns an object's offset in the pack.
-func (x *index) find(hash [hashSize]byte) (int64, error) {
+func (x *index) find(hash [hashSize]byte) (_ int64, err error) {
+	// A mapped file that is cut short, as by a copy over it, faults.
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if recover() != nil {
+			err = errCutShort
+		}
+	}()
 	low, high := int64(0), int64(x.fanout[hash[0]])
 	if hash[0] > 0 {
 		low = int64(x.fanout[hash[0]-1])

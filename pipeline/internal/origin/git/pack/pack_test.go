@@ -37,7 +37,7 @@ func packed(t *testing.T, settings ...string) (dir string, hashes [][hashSize]by
 		lines[random.IntN(len(lines))] = "changed\n"
 		text := strings.Join(lines, "")
 		fmt.Fprintf(&stream, "commit refs/heads/main\ncommitter t <t@example.test> %d +0000\ndata 0\nM 644 inline big\ndata %d\n%s\nM 644 inline empty\ndata 0\n", commit, len(text), text)
-		// Enough objects that one bucket of the index outgrows a window.
+		// Enough objects that each bucket of the index has many.
 		for n := 0; commit == 29 && n < 9000; n++ {
 			fmt.Fprintf(&stream, "M 644 inline %d/%d\ndata %d\n%[2]d\n", n%200, n, len(fmt.Sprint(n)))
 		}
@@ -117,4 +117,17 @@ func FuzzPatch(f *testing.F) {
 			t.Fatalf("a delta gave %d bytes or changed its base", len(content))
 		}
 	})
+}
+
+func TestAnIndexThatIsCutShortWhileOpenIsAnError(t *testing.T) {
+	dir, hashes := packed(t)
+	set := Open(dir, 1<<20)
+	defer set.Close()
+	indexes, _ := filepath.Glob(filepath.Join(dir, "*.idx"))
+	if err := errors.Join(os.Chmod(indexes[0], 0o600), os.Truncate(indexes[0], 0)); err != nil {
+		t.Skip("this system does not let a mapped file shrink:", err)
+	}
+	if _, err := set.Read(hashes[len(hashes)-1], new([]byte)); !errors.Is(err, errCutShort) {
+		t.Errorf("got %v, want %v", err, errCutShort)
+	}
 }
