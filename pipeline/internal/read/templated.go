@@ -34,9 +34,9 @@ func (r reading) onlyInTemplates(inv *rbac.Inventory) []rbac.GroupResource {
 	var named []rbac.GroupResource
 	for _, chart := range charts {
 		for _, text := range r.textsWithRules(path.Join(chart, "templates")) {
-			for _, r := range unnamed {
-				if bytes.Contains(text, []byte(r.Resource)) {
-					named = append(named, r)
+			for _, defined := range unnamed {
+				if bytes.Contains(text, []byte(defined.Resource)) {
+					named = append(named, defined)
 				}
 			}
 		}

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// patch appends to buffer what a delta makes of base: its instructions copy from there or insert new bytes.
+// patch overwrites buffer with what a delta makes of base: its instructions copy from there or insert new bytes.
 func patch(buffer, base, delta []byte, maxSize int64) ([]byte, error) {
 	baseSize, used := binary.Uvarint(delta)
 	if used <= 0 || baseSize != uint64(len(base)) {
@@ -22,7 +22,7 @@ func patch(buffer, base, delta []byte, maxSize int64) ([]byte, error) {
 	if size > uint64(maxSize) {
 		return nil, ErrTooLarge
 	}
-	buffer = slices.Grow(buffer, int(size))
+	buffer = slices.Grow(buffer[:0], int(size))
 	for len(delta) > 0 {
 		instruction := delta[0]
 		from, start, length := delta, uint64(1), uint64(instruction)

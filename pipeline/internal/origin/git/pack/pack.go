@@ -125,7 +125,7 @@ func (s *Set) resolve(pack *file, offset int64, buffer *[]byte) (Object, error) 
 	whole, deltas := chain[len(chain)-1], chain[:len(chain)-1]
 	content, err := s.data(pack, whole)
 	if err == nil && len(deltas) > 0 {
-		content, err = s.patchAll(pack, content, deltas, (*buffer)[:0])
+		content, err = s.patchAll(pack, content, deltas, *buffer)
 		*buffer = content
 	}
 	return Object{whole.kind, content}, err
@@ -140,7 +140,7 @@ func (s *Set) patchAll(pack *file, base []byte, deltas []*entry, buffer []byte) 
 	for i, e := range slices.Backward(deltas) {
 		delta, err := s.data(pack, e)
 		if err == nil {
-			base, err = patch((*buffers[i%2])[:0], base, delta, s.maxSize)
+			base, err = patch(*buffers[i%2], base, delta, s.maxSize)
 		}
 		if err != nil {
 			return nil, err
