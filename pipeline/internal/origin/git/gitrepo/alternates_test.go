@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/pack"
 )
 
 func TestBorrowedPacksAreReadDirectly(t *testing.T) {
@@ -27,7 +29,7 @@ func TestBorrowedPacksAreReadDirectly(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer repo.Close()
-	if _, err := repo.packs.Read(plumbing.NewHash(strings.TrimSpace(string(output))), new([]byte)); err != nil {
+	if err := repo.packs.Lend(plumbing.NewHash(strings.TrimSpace(string(output))), func(pack.Object) {}); err != nil {
 		t.Error(err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
+	"github.com/rbacledger/rbacledger/pipeline/internal/origin/git/pack"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
@@ -59,14 +60,21 @@ func (r *Repo) newCommit(hash plumbing.Hash, decoded *object.Commit) Commit {
 }
 
 func (r *Repo) decode(hash plumbing.Hash) (object.Object, error) {
-	raw, err := r.object(tree.Hash(hash))
+	var encoded plumbing.MemoryObject
+	err := r.lendObject(tree.Hash(hash), func(raw pack.Object) {
+		encoded.SetType(plumbing.ObjectType(raw.Type))
+		_, _ = encoded.Write(raw.Content) // it only appends
+	})
 	if err != nil {
 		return nil, err
 	}
-	var encoded plumbing.MemoryObject
-	encoded.SetType(plumbing.ObjectType(raw.Type))
-	if _, err := encoded.Write(raw.Content); err != nil {
-		return nil, err
-	}
-	return object.DecodeObject(nil, &encoded)
+	return object.DecodeObject(nil, hashed{&encoded, hash})
 }
+
+// hashed spares go-git computing the hash that the object was found by.
+type hashed struct {
+	plumbing.EncodedObject
+	hash plumbing.Hash
+}
+
+func (h hashed) Hash() plumbing.Hash { return h.hash }

@@ -39,9 +39,9 @@ func locate(dir string) (gitDir, commonDir string, err error) {
 	return gitDir, commonDir, nil
 }
 
-// alternates returns the object folders that a clone made with --shared or --reference borrows from.
+// withAlternates adds the object folders that a clone made with --shared or --reference borrows from.
 // Left to go-git, their whole index would be loaded again for every object.
-func alternates(objects string) []string {
+func withAlternates(objects string) []string {
 	dirs := []string{objects}
 	for i := 0; i < len(dirs) && i < maxAlternates; i++ {
 		list, _ := os.ReadFile(filepath.Join(dirs[i], "info", "alternates")) // most repositories have none
@@ -52,7 +52,7 @@ func alternates(objects string) []string {
 			}
 		}
 	}
-	return dirs[1:]
+	return dirs
 }
 
 // relativeTo resolves a path that was read from a file in dir.

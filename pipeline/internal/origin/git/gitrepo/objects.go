@@ -1,12 +1,15 @@
 package gitrepo
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -14,32 +17,20 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
-var buffers = sync.Pool{New: func() any { return new([]byte) }}
-
 // Has reports whether the repository can read the object with this hash.
 func (r *Repo) Has(hash string) bool {
-	_, err := r.object(tree.Hash(plumbing.NewHash(hash)))
-	return err == nil
+	return r.Lend(tree.Hash(plumbing.NewHash(hash)), func([]byte) {}) == nil
 }
 
 // Damaged reports whether an object that was asked for turned out to be corrupt.
 func (r *Repo) Damaged() bool { return r.damaged.Load() }
 
 // Blob returns a file's content.
-func (r *Repo) Blob(hash tree.Hash) ([]byte, error) {
-	object, err := r.object(hash)
-	return object.Content, err
-}
+func (r *Repo) Blob(hash tree.Hash) ([]byte, error) { return tree.Inspect(r, hash, bytes.Clone) }
 
 // Lend makes the repository a tree.Lender.
 func (r *Repo) Lend(hash tree.Hash, use func([]byte)) error {
-	buffer := buffers.Get().(*[]byte)
-	defer buffers.Put(buffer)
-	object, err := r.objectIn(buffer, hash)
-	if err == nil {
-		use(object.Content)
-	}
-	return err
+	return r.lendObject(hash, func(object pack.Object) { use(object.Content) })
 }
 
 // Dir returns a folder's entries. It parses them itself, since go-git's walkers take damage for the end of a tree.
@@ -78,23 +69,33 @@ func parseTree(text string) ([]tree.Entry, error) {
 	return entries, nil
 }
 
-func (r *Repo) object(hash tree.Hash) (pack.Object, error) { return r.objectIn(new([]byte), hash) }
-
-func (r *Repo) objectIn(buffer *[]byte, hash tree.Hash) (pack.Object, error) {
-	object, err := r.packs.Read(hash, buffer)
-	if errors.Is(err, pack.ErrNotFound) {
-		object, err = r.readWithGoGit(plumbing.Hash(hash))
+func (r *Repo) lendObject(hash tree.Hash, use func(pack.Object)) error {
+	err := r.packs.Lend(hash, use)
+	if errors.Is(err, pack.ErrNotFound) && r.mayHaveOutsidePacks(hash) {
+		var object pack.Object
+		if object, err = r.readWithGoGit(plumbing.Hash(hash)); err == nil {
+			use(object)
+		}
 	}
 	switch {
 	case err == nil:
-		return object, nil
-	case errors.Is(err, plumbing.ErrObjectNotFound):
-		return object, tree.ErrMissing
+		return nil
+	case errors.Is(err, plumbing.ErrObjectNotFound), errors.Is(err, pack.ErrNotFound):
+		return tree.ErrMissing
 	case errors.Is(err, pack.ErrTooLarge):
-		return object, tree.ErrTooLarge
+		return tree.ErrTooLarge
 	}
 	r.damaged.Store(true)
-	return pack.Object{}, fmt.Errorf("%w: %w", tree.ErrDamaged, err)
+	return fmt.Errorf("%w: %w", tree.ErrDamaged, err)
+}
+
+// mayHaveOutsidePacks spares a partial clone go-git, which loads every index to find that an object is missing.
+func (r *Repo) mayHaveOutsidePacks(hash tree.Hash) bool {
+	name := hash.String()
+	return slices.ContainsFunc(r.objectDirs, func(dir string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name[:2], name[2:]))
+		return !errors.Is(err, fs.ErrNotExist) || !r.packs.HasAllIn(filepath.Join(dir, "pack"))
+	})
 }
 
 // readWithGoGit reads what r.packs lacks: a loose object, or one in a pack that was added after Open.

@@ -39,13 +39,14 @@ var unsupportedExtensions = []struct{ name, value string }{
 // Repo is an open repository. It is a tree.Store.
 type Repo struct {
 	// mu guards storage, which is not safe for concurrent use.
-	mu        sync.Mutex
-	storage   *filesystem.Storage
-	packs     *pack.Set
-	folders   *lru.Cache[tree.Hash, []tree.Entry]
-	gitDir    string
-	commonDir string
-	damaged   atomic.Bool
+	mu         sync.Mutex
+	storage    *filesystem.Storage
+	packs      *pack.Set
+	folders    *lru.Cache[tree.Hash, []tree.Entry]
+	gitDir     string
+	commonDir  string
+	objectDirs []string
+	damaged    atomic.Bool
 }
 
 // Open opens a bare repository, a work tree or a linked work tree.
@@ -69,14 +70,16 @@ func Open(dir string) (*Repo, error) {
 	root := filepath.VolumeName(commonDir) + string(filepath.Separator)
 	options := filesystem.Options{KeepDescriptors: true, AlternatesFS: osfs.New(root)}
 	storage := filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(objectCacheSize), options)
-	packs := pack.Open(filepath.Join(commonDir, "objects", "pack"), tree.MaxFileSize)
-	for _, alternate := range alternates(filepath.Join(commonDir, "objects")) {
+	objectDirs := withAlternates(filepath.Join(commonDir, "objects"))
+	packs := pack.Open(filepath.Join(objectDirs[0], "pack"), tree.MaxFileSize)
+	for _, alternate := range objectDirs[1:] {
 		packs.Add(filepath.Join(alternate, "pack"))
 	}
 	if err := packs.Unsupported(); err != nil {
 		return nil, errors.Join(err, packs.Close())
 	}
-	return &Repo{storage: storage, packs: packs, folders: folders, gitDir: gitDir, commonDir: commonDir}, nil
+	return &Repo{storage: storage, packs: packs, folders: folders, gitDir: gitDir, commonDir: commonDir,
+		objectDirs: objectDirs}, nil
 }
 
 // Close releases the repository's files.

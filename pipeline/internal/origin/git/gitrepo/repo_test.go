@@ -1,12 +1,15 @@
 package gitrepo
 
 import (
+	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/testkit/gitserver"
+	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
 func TestUnsupportedFormatsAreRefused(t *testing.T) {
@@ -26,6 +29,39 @@ func TestUnsupportedFormatsAreRefused(t *testing.T) {
 		}
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: error %v, want %q", config, err, want)
+		}
+	}
+}
+
+func TestObjectsThatArriveAfterOpeningAreFound(t *testing.T) {
+	dir := t.TempDir()
+	git := func(input string, args ...string) string {
+		cmd := exec.CommandContext(t.Context(), "git", args...)
+		cmd.Dir, cmd.Stdin = dir, strings.NewReader(input)
+		output, err := cmd.Output()
+		if err != nil {
+			t.Fatalf("git %v: %v", args, err)
+		}
+		return strings.TrimSpace(string(output))
+	}
+	git("", "init", "-q", "--bare")
+	repo, err := Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer repo.Close()
+	if _, err := repo.Blob(tree.HashOf([]byte("packed"))); !errors.Is(err, tree.ErrMissing) {
+		t.Errorf("an object that is not there yet gives %v", err)
+	}
+	for _, content := range []string{"loose", "packed"} {
+		if hash := git(content, "hash-object", "-w", "--stdin"); content == "packed" {
+			git(hash+"\n", "pack-objects", "-q", "objects/pack/pack")
+			git("", "prune-packed")
+		}
+	}
+	for _, content := range []string{"loose", "packed"} {
+		if got, err := repo.Blob(tree.HashOf([]byte(content))); string(got) != content {
+			t.Errorf("got %q, %v, want %q", got, err, content)
 		}
 	}
 }

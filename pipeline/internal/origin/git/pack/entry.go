@@ -18,6 +18,9 @@ const (
 	maxChain = 10_000
 	// zlibOverhead is more than compressing adds to a short entry.
 	zlibOverhead = 32
+	maxHeader    = 32
+	// smallEntry is a size of which a whole chain fits into memory.
+	smallEntry = 2 << 10
 )
 
 var errMalformed = errors.New("the pack is malformed")
@@ -36,6 +39,7 @@ type inflater struct {
 	source compressed
 	input  *bufio.Reader
 	output io.ReadCloser
+	beyond [1]byte
 }
 
 var inflaters = sync.Pool{New: func() any { return &inflater{input: bufio.NewReaderSize(nil, 16<<10)} }}
@@ -52,15 +56,28 @@ func (c *compressed) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
-// entryAt parses a header, as gitformat-pack(5) describes it.
-func (f *file) entryAt(offset int64) (entry, error) {
-	var buffer [32]byte
-	n, err := f.data.ReadAt(buffer[:], offset)
-	if n == 0 {
-		return entry{}, err
+// entryAt reads a header. A small entry, as most are, is inflated from the same read.
+func (f *file) entryAt(offset int64, maxSize int64) (*entry, error) {
+	z := inflaters.Get().(*inflater)
+	defer inflaters.Put(z)
+	z.source = compressed{f.data, offset, smallEntry + maxHeader + zlibOverhead}
+	z.input.Reset(&z.source)
+	head, err := z.input.Peek(maxHeader)
+	if len(head) == 0 {
+		return nil, err
 	}
-	header := buffer[1:n]
-	e := entry{kind: buffer[0] >> 4 & 7, offset: offset, size: uint64(buffer[0] & 15)}
+	e, err := f.parseHeader(head, offset)
+	if err == nil && e.size <= smallEntry {
+		_, _ = z.input.Discard(int(e.start - offset)) // it is in the buffer
+		e.data, err = z.inflate(e.size, maxSize)
+	}
+	return &e, err
+}
+
+// parseHeader follows gitformat-pack(5).
+func (f *file) parseHeader(buffer []byte, offset int64) (e entry, err error) {
+	header := buffer[1:]
+	e = entry{kind: buffer[0] >> 4 & 7, offset: offset, size: uint64(buffer[0] & 15)}
 	if buffer[0]&0x80 != 0 {
 		high, used := binary.Uvarint(header)
 		if used <= 0 || high > math.MaxInt64>>4 {
@@ -93,17 +110,22 @@ func (f *file) entryAt(offset int64) (entry, error) {
 		}
 		header = header[hashSize:]
 	}
-	e.start = offset + int64(n-len(header))
+	e.start = offset + int64(len(buffer)-len(header))
 	return e, nil
 }
 
 func (f *file) inflate(e entry, maxSize int64) ([]byte, error) {
-	if e.size > uint64(maxSize) {
-		return nil, ErrTooLarge
-	}
 	z := inflaters.Get().(*inflater)
+	defer inflaters.Put(z)
 	z.source = compressed{f.data, e.start, int64(e.size) + zlibOverhead}
 	z.input.Reset(&z.source)
+	return z.inflate(e.size, maxSize)
+}
+
+func (z *inflater) inflate(size uint64, maxSize int64) ([]byte, error) {
+	if size > uint64(maxSize) {
+		return nil, ErrTooLarge
+	}
 	var err error
 	if resetter, ok := z.output.(zlib.Resetter); ok {
 		err = resetter.Reset(z.input, nil)
@@ -113,14 +135,13 @@ func (f *file) inflate(e entry, maxSize int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	content := make([]byte, e.size)
+	content := make([]byte, size)
 	if _, err := io.ReadFull(z.output, content); err != nil {
 		return nil, err
 	}
 	// Reading to the end is what checks the checksum.
-	if n, err := z.output.Read(make([]byte, 1)); n > 0 || !errors.Is(err, io.EOF) {
+	if n, err := z.output.Read(z.beyond[:]); n > 0 || !errors.Is(err, io.EOF) {
 		return nil, errors.Join(errMalformed, err)
 	}
-	inflaters.Put(z)
 	return content, nil
 }

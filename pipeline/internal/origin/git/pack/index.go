@@ -66,12 +66,20 @@ func (x *index) find(hash [hashSize]byte) (_ int64, err error) {
 	if hash[0] > 0 {
 		low = int64(x.fanout[hash[0]-1])
 	}
-	for low < high {
+	// Hashes are spread evenly, so the first probes go by where this one should lie.
+	const guesses, spread = 4, 1 << 32
+	size, wanted := high-low, int64(binary.BigEndian.Uint32(hash[1:]))
+	guess := low + size*wanted/spread
+	for probe := 0; low < high; probe++ {
 		var other [hashSize]byte
 		middle := (low + high) / 2
+		if probe < guesses {
+			middle = min(max(guess, low), high-1)
+		}
 		if _, err := x.file.ReadAt(other[:], hashesStart+middle*hashSize); err != nil {
 			return 0, err
 		}
+		guess = middle + size*(wanted-int64(binary.BigEndian.Uint32(other[1:])))/spread
 		switch bytes.Compare(hash[:], other[:]) {
 		case 0:
 			return x.offset(middle)

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // The errors that are not about damage.
@@ -48,7 +47,7 @@ func Open(dir string, maxSize int64) *Set {
 	return s
 }
 
-// Add opens the packs of one more folder. It must come before any Read.
+// Add opens the packs of one more folder. It must come before any Lend.
 func (s *Set) Add(dir string) {
 	entries, _ := os.ReadDir(dir) // no folder means no packs
 	for _, entry := range entries {
@@ -72,6 +71,15 @@ func (s *Set) Add(dir string) {
 	}
 }
 
+// HasAllIn reports whether every pack that is in dir now is in use.
+func (s *Set) HasAllIn(dir string) bool {
+	entries, _ := os.ReadDir(dir)
+	return !slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		isOpen := func(f *file) bool { return f.data.Name() == filepath.Join(dir, entry.Name()) }
+		return filepath.Ext(entry.Name()) == ".pack" && !slices.ContainsFunc(s.packs, isOpen)
+	})
+}
+
 // Unsupported returns an error if a sound pack was skipped, whose objects would otherwise seem to be missing.
 func (s *Set) Unsupported() error {
 	if s.oldPack == "" {
@@ -90,67 +98,56 @@ func (s *Set) Close() error {
 	return errors.Join(errs...)
 }
 
-// Read returns the object with a hash. If it has to be put together, that is done in buffer, which grows as needed.
-func (s *Set) Read(hash [hashSize]byte, buffer *[]byte) (Object, error) {
+// Lend calls use with the object of a hash, unless it fails. use must keep no part of the content.
+func (s *Set) Lend(hash [hashSize]byte, use func(Object)) error {
 	for _, pack := range s.packs {
 		offset, err := pack.index.find(hash)
 		if err == nil {
-			return s.resolve(pack, offset, buffer)
+			return s.lend(pack, offset, use)
 		}
 		if !errors.Is(err, ErrNotFound) {
-			return Object{}, err
+			return err
 		}
 	}
-	return Object{}, ErrNotFound
+	return ErrNotFound
 }
 
-// resolve follows deltas down to a whole object, and applies them on the way back.
-func (s *Set) resolve(pack *file, offset int64, buffer *[]byte) (Object, error) {
+// lend follows deltas down to a whole object, and applies them on the way back.
+func (s *Set) lend(pack *file, offset int64, use func(Object)) error {
 	chain := make([]*entry, 0, 64) // git's default depth is 50
 	for len(chain) == 0 || offset != 0 {
 		if len(chain) > maxChain {
-			return Object{}, errMalformed
+			return errMalformed
 		}
-		e, cached := s.cache.get(cacheKey{pack, offset})
-		if !cached {
-			header, err := pack.entryAt(offset)
-			if err != nil {
-				return Object{}, err
-			}
-			e = &header
-		}
-		chain = append(chain, e)
-		offset = e.base
-	}
-	whole, deltas := chain[len(chain)-1], chain[:len(chain)-1]
-	content, err := s.data(pack, whole)
-	if err == nil && len(deltas) > 0 {
-		content, err = s.patchAll(pack, content, deltas, *buffer)
-		*buffer = content
-	}
-	return Object{whole.kind, content}, err
-}
-
-// patchAll applies deltas from the last to the first.
-func (s *Set) patchAll(pack *file, base []byte, deltas []*entry, buffer []byte) ([]byte, error) {
-	spare := spares.Get().(*[]byte)
-	defer spares.Put(spare)
-	// The two take turns, so that the last delta writes to buffer.
-	buffers := [2]*[]byte{&buffer, spare}
-	for i, e := range slices.Backward(deltas) {
-		delta, err := s.data(pack, e)
-		if err == nil {
-			base, err = patch(*buffers[i%2], base, delta, s.maxSize)
-		}
+		e, err := s.entry(pack, offset)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		*buffers[i%2] = base
+		chain, offset = append(chain, e), e.base
 	}
-	return base, nil
+	whole, spaces := chain[len(chain)-1], smallSpaces
+	if whole.size > largeObject {
+		spaces = largeSpaces
+	}
+	w := spaces.Get().(*workspace)
+	defer spaces.Put(w)
+	content, err := s.build(w, pack, chain)
+	if err == nil {
+		use(Object{whole.kind, content})
+	}
+	return err
 }
 
-var spares = sync.Pool{New: func() any { return new([]byte) }}
+func (s *Set) entry(pack *file, offset int64) (*entry, error) {
+	if e, cached := s.cache.get(cacheKey{pack, offset}); cached {
+		return e, nil
+	}
+	e, err := pack.entryAt(offset, s.maxSize)
+	if err == nil && e.data != nil {
+		s.cache.put(cacheKey{pack, offset}, e)
+	}
+	return e, err
+}
 
 // data returns an entry's inflated object or delta.
 func (s *Set) data(pack *file, e *entry) ([]byte, error) {

@@ -52,6 +52,12 @@ func packed(t *testing.T, settings ...string) (dir string, hashes [][hashSize]by
 	return filepath.Join(dir, "objects", "pack"), hashes
 }
 
+// readHash returns the hash of what a set lends.
+func readHash(set *Set, hash [hashSize]byte) (actual [hashSize]byte, err error) {
+	err = set.Lend(hash, func(o Object) { actual = hashOf(o) })
+	return actual, err
+}
+
 func hashOf(o Object) [hashSize]byte {
 	return sha1.Sum(append(fmt.Appendf(nil, "%s %d\x00", []string{"", "commit", "tree", "blob", "tag", "", "", ""}[o.Type], len(o.Content)), o.Content...))
 }
@@ -61,16 +67,15 @@ func TestEveryObjectHasItsHash(t *testing.T) {
 		dir, hashes := packed(t, "-c", "repack.useDeltaBaseOffset="+byOffset)
 		set, small := Open(dir, 1<<20), Open(dir, 100_000)
 		tooLarge := 0
-		var buffer []byte
 		for _, hash := range hashes {
-			if object, err := set.Read(hash, &buffer); err != nil || hashOf(object) != hash {
+			if actual, err := readHash(set, hash); err != nil || actual != hash {
 				t.Fatalf("%x: %v", hash, err)
 			}
-			if _, err := small.Read(hash, new([]byte)); errors.Is(err, ErrTooLarge) {
+			if _, err := readHash(small, hash); errors.Is(err, ErrTooLarge) {
 				tooLarge++
 			}
 			hash[19] ^= 1
-			if _, err := set.Read(hash, new([]byte)); !errors.Is(err, ErrNotFound) {
+			if _, err := readHash(set, hash); !errors.Is(err, ErrNotFound) {
 				t.Fatalf("%x: %v", hash, err)
 			}
 		}
@@ -98,10 +103,10 @@ func TestDamageIsAnErrorNeverOtherContent(t *testing.T) {
 	defer set.Close()
 	failures := 0
 	for _, hash := range hashes {
-		if object, err := set.Read(hash, new([]byte)); err != nil {
+		if actual, err := readHash(set, hash); err != nil {
 			failures++
-		} else if hashOf(object) != hash {
-			t.Errorf("%x was read as %q", hash, object.Content)
+		} else if actual != hash {
+			t.Errorf("%x was read as %x", hash, actual)
 		}
 	}
 	if failures == 0 {
@@ -127,7 +132,7 @@ func TestAnIndexThatIsCutShortWhileOpenIsAnError(t *testing.T) {
 	if err := errors.Join(os.Chmod(indexes[0], 0o600), os.Truncate(indexes[0], 0)); err != nil {
 		t.Skip("this system does not let a mapped file shrink:", err)
 	}
-	if _, err := set.Read(hashes[len(hashes)-1], new([]byte)); !errors.Is(err, errCutShort) {
+	if _, err := readHash(set, hashes[len(hashes)-1]); !errors.Is(err, errCutShort) {
 		t.Errorf("got %v, want %v", err, errCutShort)
 	}
 }
