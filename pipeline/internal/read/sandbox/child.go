@@ -79,11 +79,11 @@ func serve(jobs map[string]Handler) error {
 		ageMemory(req.Limits)
 		stop := watch(req.Limits)
 		out, err := job.serve(decoder)
-		stop()
+		used := stop()
 		if failure, failed := errors.AsType[*Failure](err); failed {
 			err = encoder.Encode(reply{Failure: failure})
 		} else if err == nil {
-			err = errors.Join(encoder.Encode(reply{}), encoder.Encode(out))
+			err = errors.Join(encoder.Encode(reply{Used: used}), encoder.Encode(out))
 		}
 		if err != nil {
 			return err
@@ -106,7 +106,7 @@ func isolate() {
 func inputUntilParentEnds() io.Reader {
 	r, w := io.Pipe()
 	go func() {
-		_, _ = io.Copy(w, os.Stdin) // an error means the same as the end
+		_, _ = io.Copy(w, standardInput()) // an error means the same as the end
 		os.Exit(0)
 	}()
 	return r

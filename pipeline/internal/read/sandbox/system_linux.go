@@ -3,7 +3,9 @@ package sandbox
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"runtime"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -16,6 +18,26 @@ func executable() (string, error) {
 		return self, nil
 	}
 	return os.Executable()
+}
+
+// timerSlack is how late a child's timers may be. Go's monitor thread would otherwise wake a hundred times in each job,
+// which costs a tenth of a short one.
+const timerSlack = 2 * time.Millisecond
+
+// start starts a child with timerSlack. It must inherit that, since its monitor thread runs before any of its code.
+func start(cmd *exec.Cmd) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(timerSlack), 0, 0, 0) == nil {
+		defer func() { _ = unix.Prctl(unix.PR_SET_TIMERSLACK, 0, 0, 0, 0) }() // 0 is the thread's default
+	}
+	return cmd.Start()
+}
+
+// standardInput does not block, or a read would hold the child's one processor until the monitor thread wakes.
+func standardInput() *os.File {
+	_ = unix.SetNonblock(unix.Stdin, true) // then jobs only start later
+	return os.NewFile(uintptr(unix.Stdin), "input")
 }
 
 // residentMemory returns the bytes that a process holds apart from mapped files, or 0 if that is not known.

@@ -2,7 +2,10 @@
 
 package sandbox
 
-import "os"
+import (
+	"os"
+	"os/exec"
+)
 
 func executable() (string, error) { return os.Executable() }
 
@@ -10,3 +13,7 @@ func executable() (string, error) { return os.Executable() }
 func residentMemory(int) int64 { return 0 }
 
 func restrictSystemCalls() {}
+
+func start(cmd *exec.Cmd) error { return cmd.Start() }
+
+func standardInput() *os.File { return os.Stdin }

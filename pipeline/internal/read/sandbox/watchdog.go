@@ -6,11 +6,11 @@ import (
 	"time"
 )
 
-// watch ends the process if it passes a limit before stop is called.
-func watch(limits Limits) (stop func()) {
+// watch ends the process if it passes a limit before stop is called, which returns the CPU time used.
+func watch(limits Limits) (stop func() time.Duration) {
 	// The collector works harder well before the limit, so that garbage is not what passes it.
 	debug.SetMemoryLimit(limits.Memory / 4)
-	start := cpuTime()
+	before := cpuTime()
 	done := make(chan struct{})
 	go func() {
 		poll := time.NewTicker(pollInterval)
@@ -24,12 +24,15 @@ func watch(limits Limits) (stop func()) {
 			if heldMemory() > limits.Memory {
 				exitWith(OverMemory)
 			}
-			if cpuTime()-start > limits.CPU {
+			if cpuTime()-before > limits.CPU {
 				exitWith(OverCPU)
 			}
 		}
 	}()
-	return func() { done <- struct{}{} }
+	return func() time.Duration {
+		done <- struct{}{}
+		return cpuTime() - before
+	}
 }
 
 func heldMemory() int64 {

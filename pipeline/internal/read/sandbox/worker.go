@@ -23,6 +23,8 @@ type reply struct {
 	Failure *Failure
 	IsStep  bool
 	Step    string
+	// Used is the CPU time that the job took.
+	Used time.Duration
 }
 
 // worker is the parent's end of one child.
@@ -34,6 +36,7 @@ type worker struct {
 	// decoder is nil until the child has sent readyByte.
 	decoder *gob.Decoder
 	step    string
+	used    time.Duration
 	stopped bool
 }
 
@@ -47,7 +50,7 @@ func startWorker() (*worker, error) {
 	cmd := &exec.Cmd{
 		Path: self,
 		Args: []string{os.Args[0]},
-		Env:  []string{childVariable + "=1", "GOMAXPROCS=1", "GOGC=400"},
+		Env:  []string{childVariable + "=1", "GOMAXPROCS=1", "GOGC=800"},
 	}
 	input, err := cmd.StdinPipe()
 	if err != nil {
@@ -57,7 +60,7 @@ func startWorker() (*worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmd.Start(); err != nil {
+	if err := start(cmd); err != nil {
 		return nil, err
 	}
 	return &worker{
@@ -115,6 +118,7 @@ func (w *worker) exchange(req request, in, out any) error {
 		case r.Failure != nil:
 			return r.Failure
 		case !r.IsStep:
+			w.used = r.Used
 			return w.decoder.Decode(out)
 		}
 		w.step = r.Step
