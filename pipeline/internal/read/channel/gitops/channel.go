@@ -2,12 +2,12 @@
 package gitops
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
@@ -30,8 +30,6 @@ var Channel = channel.Definition[scanned]{
 }
 
 var (
-	installKind   = kindPattern(installKinds)
-	supportKind   = kindPattern(supportKinds)
 	fixtureFolder = regexp.MustCompile(`/(?:testdata|fixtures|e2e|tests)/`)
 	// layoutFolder finds a folder near the top that has one folder for each cluster, namespace or application.
 	layoutFolder = regexp.MustCompile(
@@ -43,8 +41,17 @@ type scanned struct {
 	Installs bool `json:",omitempty"`
 }
 
-func kindPattern(kinds []string) search.Pattern {
-	return search.NewPattern("kind", `["']?\s*:\s*["']?(?:`+strings.Join(kinds, "|")+`)\b`)
+// hasKind reports whether text states one of the kinds, at any depth.
+func hasKind(text []byte, kinds []string) bool {
+	const filler = " \t\r\n\"'"
+	for _, end := range search.All(text, "kind") {
+		rest, isKey := bytes.CutPrefix(bytes.TrimLeft(text[end:], filler), []byte(":"))
+		rest = bytes.TrimLeft(rest, filler)
+		if isKey && slices.ContainsFunc(kinds, func(kind string) bool { return search.StartsWithWord(rest, kind) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func scan(name string, content []byte) *scanned {
@@ -56,11 +63,11 @@ func scan(name string, content []byte) *scanned {
 	isLegacy := isFlux && search.Has(content, fluxLegacyGroup+"/")
 	isFlux = isFlux && search.Has(content, fluxGroup+"/", fluxExtensionGroup+"/", fluxOperatorGroup+"/")
 	switch {
-	case (isFlux || isLegacy || search.Has(content, argoGroup+"/")) && installKind.Match(content),
+	case (isFlux || isLegacy || search.Has(content, argoGroup+"/")) && hasKind(content, installKinds),
 		isFlux && search.Has(content, "kustomize"+fluxGroup+"/") && search.Has(content, "sourceRef"):
 		return &scanned{Installs: true}
 	case len(content) < maxSupportSize && (isFlux || search.Has(content, kindConfigMap, kindSecret)) &&
-		supportKind.Match(content):
+		hasKind(content, supportKinds):
 		return &scanned{}
 	}
 	return nil

@@ -81,13 +81,13 @@ type parsedFile struct {
 }
 
 func parse(text []byte) (parsed parsedFile) {
-	if yamltext.HasNUL(text) && isNestedInstall(string(yamltext.WithoutNUL(text))) && !installKind.Match(text) {
+	if yamltext.HasNUL(text) && isNestedInstall(string(yamltext.WithoutNUL(text))) && !hasKind(text, installKinds) {
 		return parsedFile{invalid: []manifest.SyntaxError{{Line: 1, Cause: yamltext.ErrNUL.Error()}}}
 	}
 	for d := range yamltext.Split(text) {
-		installs := installKind.Match(d.Text)
+		installs := hasKind(d.Text, installKinds)
 		isDefinition := search.Has(d.Text, "\nkind: CustomResourceDefinition")
-		if isDefinition || !installs && !supportKind.Match(d.Text) {
+		if isDefinition || !installs && !hasKind(d.Text, supportKinds) {
 			continue
 		}
 		o := object{at: rbac.Location{Line: d.LinesBefore + 1}}
@@ -121,7 +121,7 @@ func (p *parsedFile) add(o object, depth int) {
 		item := object{APIVersion: o.APIVersion, Kind: kind, at: o.at}
 		if err := decodeJSON(text, &item); err == nil {
 			p.add(item, depth+1)
-		} else if installKind.Match(text) {
+		} else if hasKind(text, installKinds) {
 			p.invalid = append(p.invalid, manifest.SyntaxError{Line: o.at.Line, Cause: err.Error()})
 		}
 	}

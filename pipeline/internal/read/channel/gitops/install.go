@@ -32,7 +32,7 @@ var (
 
 // isNestedInstall reports whether a text has a document that installs something in turn.
 func isNestedInstall(text string) bool {
-	states := ownInstallKind.MatchString(text) || listKind.MatchString(text) && installKind.Match([]byte(text))
+	states := ownInstallKind.MatchString(text) || listKind.MatchString(text) && hasKind([]byte(text), installKinds)
 	return states && installGroup.MatchString(text) || deployGroup.MatchString(text)
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
@@ -18,7 +19,7 @@ import (
 )
 
 // Version changes whenever Parse would read the same text differently. Channels that call Parse add it to their own.
-var Version = memo.CodeVersion(8, "sigs.k8s.io/yaml", "sigs.k8s.io/json", "go.yaml.in/yaml/v2",
+var Version = memo.CodeVersion(9, "sigs.k8s.io/yaml", "sigs.k8s.io/json", "go.yaml.in/yaml/v2",
 	"go.yaml.in/yaml/v3", "k8s.io/api", "golang.org/x/text")
 
 // Channel reads manifest files, and leaves a trace of RBAC in languages that no channel reads.
@@ -35,6 +36,23 @@ type file struct {
 	rbac.Objects
 	Generated bool     `json:",omitempty"`
 	Foreign   *foreign `json:",omitempty"`
+	// last spares each release a copy of the objects, since a file nearly always keeps its path.
+	last atomic.Pointer[placed]
+}
+
+type placed struct {
+	path string
+	rbac.Objects
+}
+
+// at returns objects that are shared, and must not be changed.
+func (f *file) at(path string) rbac.Objects {
+	last := f.last.Load()
+	if last == nil || last.path != path {
+		last = &placed{path, f.Placed(path, 0)}
+		f.last.Store(last)
+	}
+	return last.Objects
 }
 
 var (
@@ -81,7 +99,7 @@ func read(_ context.Context, release *channel.Release, files []channel.File[file
 		source := rbac.Source{
 			Name: f.Path, Path: f.Path, Class: f.Class,
 			Generated: f.Found.Generated,
-			Objects:   f.Found.Placed(f.Path, 0),
+			Objects:   f.Found.at(f.Path),
 		}
 		if f.Found.Foreign != nil && !library.MatchString(f.Path) {
 			source.Gaps, source.Notes = traceOf(release.Tree, f, output())

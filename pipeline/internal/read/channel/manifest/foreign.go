@@ -17,6 +17,8 @@ var foreignExtensions = strings.Fields(`.jsonnet .libsonnet .cue .dhall .nix .nc
 	.mustache .erb`)
 
 const (
+	// longestValue bounds the text that is matched after a key.
+	longestValue = 4 << 10
 	// assigned leads from a key to its value, in an object, a call or a builder.
 	assigned = `\\?["']?\s*(?::{1,3}|\+:|=|\(|=>)\s*`
 	// listStart is what may stand before the first item: brackets, a constructor, or YAML's dash.
@@ -37,8 +39,8 @@ var (
 	// These start with a word without its first letter, whose case varies: a literal lets the search skip ahead.
 	verbsList     = search.NewPattern("erbs", assigned+listStart+`\\?["']?`+verbWord)
 	resourcesList = search.NewPattern("esource", `(?:s|_?(?:URLs|Urls|urls))`+assigned)
-	// roleReference needs a value that is an object or a call, which a type's field or a lookup lacks.
-	roleReference = regexp.MustCompile(`ole(?:Ref|_ref)(?:\\?["']?\s*(?::{1,3}|\+:|=)?\s*(?:\{|\r?\n\s+\w+:)|` +
+	// roleReference follows that key. It needs an object or a call, which a type's field or a lookup lacks.
+	roleReference = regexp.MustCompile(`^(?:\\?["']?\s*(?::{1,3}|\+:|=)?\s*(?:\{|\r?\n\s+\w+:)|` +
 		`\.with|\s*=\s*[\w.]+\()[^}]{0,200}?(?:[nN]ame\\?["']?\s*(?::|=|\()\s*\\?(["']?)([^\s"',)}\\]+))`)
 	continuedText = regexp.MustCompile(`^["']\s*[+%]`)
 	subjectsList  = search.NewPattern("ubject", `s?(?:`+assigned+`|\s*\{)`)
@@ -164,14 +166,21 @@ func (f *foreign) addBindings(text []byte) (starts []int) {
 	if !subjectsList.Match(text) {
 		return nil
 	}
-	for _, at := range roleReference.FindAllSubmatchIndex(text, -1) {
-		name, isQuoted := string(text[at[4]:at[5]]), at[3] > at[2]
-		if !isQuoted && (strings.HasPrefix(name, "string") || strings.HasPrefix(name, "{")) {
-			continue // a type or a schema
-		}
-		starts = append(starts, at[0])
-		if (isQuoted || !strings.ContainsAny(name, ".$")) && !continuedText.Match(text[at[5]:]) {
-			f.Bound = append(f.Bound, name)
+	for _, word := range []string{"oleRef", "ole_ref"} {
+		for start, end := range search.All(text, word) {
+			rest := text[end:min(len(text), end+longestValue)]
+			at := roleReference.FindSubmatchIndex(rest)
+			if at == nil {
+				continue
+			}
+			name, isQuoted := string(rest[at[4]:at[5]]), at[3] > at[2]
+			if !isQuoted && (strings.HasPrefix(name, "string") || strings.HasPrefix(name, "{")) {
+				continue // a type or a schema
+			}
+			starts = append(starts, start)
+			if (isQuoted || !strings.ContainsAny(name, ".$")) && !continuedText.Match(rest[at[5]:]) {
+				f.Bound = append(f.Bound, name)
+			}
 		}
 	}
 	return starts
@@ -185,8 +194,7 @@ var (
 
 // literalList returns the sorted words of the list that text starts with, or nil unless all are written out.
 func literalList(text []byte) (words []string) {
-	const longest = 4 << 10
-	list := bracketedList.FindSubmatch(text[:min(len(text), longest)])
+	list := bracketedList.FindSubmatch(text[:min(len(text), longestValue)])
 	if list == nil {
 		return nil
 	}

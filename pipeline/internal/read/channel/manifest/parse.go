@@ -42,10 +42,7 @@ func Parse(content []byte) rbac.Objects {
 		if !m.worthParsing() {
 			continue
 		}
-		text := document.Text
-		if m.top == kindDefinition && !document.JSON {
-			text = definitionSpec(text)
-		}
+		text := partToParse(document, m)
 		key := sha256.Sum256(text)
 		objects, seen := parsedDocuments().Get(key)
 		if !seen {

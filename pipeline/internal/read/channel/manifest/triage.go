@@ -122,6 +122,19 @@ func isOtherKindOfInterest(kind string) bool {
 	return kind == rbac.KindServiceAccount || kind == kindDefinition || slices.Contains(WorkloadKinds, kind)
 }
 
+// partToParse leaves out what is never read of the kinds that are large, or change with every release.
+func partToParse(d yamltext.Document, m mentions) []byte {
+	switch {
+	case d.JSON:
+	case m.top == kindDefinition:
+		return definitionSpec(d.Text)
+	case !m.rbac && m.small && slices.Contains(WorkloadKinds, m.top):
+		// The kind keeps its line.
+		return yamltext.Prune(d.Text, bytes.LastIndex(d.Text, []byte("\nkind"))+1, workloadKeys)
+	}
+	return d.Text
+}
+
 // definitionSpec picks the fields of a block-style definition that give its name and scope.
 // The rest is never parsed, since a placeholder or an alias there would lose the definition.
 func definitionSpec(text []byte) []byte {

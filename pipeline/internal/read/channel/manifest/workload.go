@@ -3,12 +3,17 @@ package manifest
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 )
 
 var (
 	workloadGroups = []string{"", "apps", "batch", "extensions", "apps.openshift.io"}
+	// workloadKeys are all that is read of a workload, at any depth.
+	workloadKeys = strings.Fields(`apiVersion kind metadata name generateName namespace spec template jobTemplate
+		serviceAccountName serviceAccount automountServiceAccountToken containers initContainers securityContext privileged
+		volumes projected sources serviceAccountToken audience`)
 
 	cloudIdentityAnnotations = []string{
 		"eks.amazonaws.com/role-arn", "iam.gke.io/gcp-service-account", "azure.workload.identity/client-id",
