@@ -22,7 +22,7 @@ func (inv *Inventory) SortLabels() {
 			var selected, spare map[string]string
 			for _, labels := range []map[string]string{role.Labels, role.SpareLabels} {
 				for key, value := range labels {
-					if strings.Contains(key, "aggregate-to-") || strings.Contains(selectors, `"`+key+`"`) {
+					if MayBeSelected(key, selectors) {
 						selected = withLabel(selected, key, value)
 					} else if !changingValue.MatchString(value) {
 						spare = withLabel(spare, key, value)
@@ -32,6 +32,11 @@ func (inv *Inventory) SortLabels() {
 			role.Labels, role.SpareLabels = selected, spare
 		})
 	}
+}
+
+// MayBeSelected reports whether aggregation may go by a label, given the text of all selectors that are known.
+func MayBeSelected(key, selectors string) bool {
+	return strings.Contains(key, "aggregate-to-") || strings.Contains(selectors, `"`+key+`"`)
 }
 
 func withLabel(labels map[string]string, key, value string) map[string]string {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/Masterminds/semver/v3"
@@ -97,7 +98,7 @@ func (r *Resolver) chartsAtTags(repo *repository, name string) []candidate {
 func (r *Resolver) chartAt(repo *repository, tag versionTag, name string) candidate {
 	c := repo.candidate(tag)
 	openTag := c.open
-	c.open = func() (channel.Resolved, error) {
+	c.open = sync.OnceValues(func() (channel.Resolved, error) {
 		found, err := openTag()
 		if err != nil {
 			return found, fmt.Errorf("%w: %w", errAbsent, err)
@@ -109,7 +110,7 @@ func (r *Resolver) chartAt(repo *repository, tag versionTag, name string) candid
 			}
 		}
 		return found, errAbsent
-	}
+	})
 	return c
 }
 

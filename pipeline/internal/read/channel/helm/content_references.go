@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 )
 
 // computedCall finds a template that is called by a name which is not written out.
@@ -42,8 +43,8 @@ func valuePaths(text string) (paths [][]string) {
 }
 
 func keysAtStart(text string, withQuoted bool) (keys []string) {
-	for len(text) > 1 && text[0] == '.' && isWordLetter(rune(text[1])) {
-		rest := strings.TrimLeftFunc(text[1:], isWordLetter)
+	for len(text) > 1 && text[0] == '.' && search.IsWordLetter(rune(text[1])) {
+		rest := strings.TrimLeftFunc(text[1:], search.IsWordLetter)
 		keys, text = append(keys, text[1:len(text)-len(rest)]), rest
 	}
 	for withQuoted && strings.HasPrefix(text, " ") {
@@ -59,7 +60,7 @@ func keysAtStart(text string, withQuoted bool) (keys []string) {
 
 // followsIndex reports whether a text ends in the function index, with or without a variable after it.
 func followsIndex(text string) bool {
-	text = strings.TrimRightFunc(text, func(r rune) bool { return r == '$' || isWordLetter(r) })
+	text = strings.TrimRightFunc(text, func(r rune) bool { return r == '$' || search.IsWordLetter(r) })
 	function := strings.TrimRight(text, spaces)
 	before, isIndex := strings.CutSuffix(function, "index")
 	return isIndex && function != text && !endsInWord(before)

@@ -201,9 +201,8 @@ func (r *rendering) enter(t *template) string {
 	return ""
 }
 
-// setStep spares the search for options the message to the parent, since it is never run again without a template.
 func (r *rendering) setStep(name string) {
-	if !r.input.Explore {
+	if r.input.Steps {
 		sandbox.SetStep(name)
 	}
 }

@@ -50,7 +50,7 @@ type explorer struct {
 }
 
 // explore solves each branch that bears RBAC into a setting, and renders it.
-func (r *rendering) explore(top *loadedChart) (output, error) {
+func (r *rendering) explore(top *loadedChart) (reply, error) {
 	e := &explorer{rendering: r, top: top, needed: map[string]bool{}, reached: map[solve.Place]bool{},
 		trials: map[string]*trial{}, marked: map[string]string{}, outputs: map[[2]string]trialOutput{},
 		schemas: map[*loadedChart]*jsonschema.Schema{}}
@@ -61,7 +61,7 @@ func (r *rendering) explore(top *loadedChart) (output, error) {
 		}
 	}
 	tasks := e.tasks()
-	if len(e.texts) > 0 || slices.ContainsFunc(tasks, task.changesValues) {
+	if len(e.texts) > 0 || slices.ContainsFunc(tasks, task.changesValues) && e.hasRBACText() {
 		e.defaults = e.try(nil, nil)
 		e.solveBranches(tasks)
 	}
@@ -75,15 +75,23 @@ func (r *rendering) explore(top *loadedChart) (output, error) {
 	return r.withPlaceholders()
 }
 
+// hasRBACText reports whether a setting could bring out a role or a binding. It adds no text of its own.
+func (e *explorer) hasRBACText() bool {
+	mayState := func(text string) bool { return mentionsRBAC(text) || containsAny(text, decoders) }
+	given := slices.Concat(e.input.Settings.Defaults, e.input.Settings.Values)
+	return slices.ContainsFunc(given, mayState) || slices.ContainsFunc(e.loaded, func(u *loadedChart) bool {
+		return slices.ContainsFunc(u.files, func(f file) bool { return mayState(f.Text) })
+	})
+}
+
 // task is a branch with the settings that may take it.
 type task struct {
 	solve.Branch
 	settings []solve.Setting
 }
 
-func (t task) changesValues() bool {
-	return slices.ContainsFunc(t.settings, func(s solve.Setting) bool { return len(s) > 0 })
-}
+// changesValues is false for a branch that the defaults take.
+func (t task) changesValues() bool { return len(t.settings[0]) > 0 }
 
 // tasks returns those with the smallest settings first.
 func (e *explorer) tasks() []task {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/manifest"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 )
 
 var literalHooks = regexp.MustCompile(`(?m)^\s+["']?helm\.sh/hook["']?\s*: *["']?([\w, -]+)["']?\s*$`)
@@ -38,8 +39,12 @@ func splitHooks(annotation string) []string {
 
 // isTestHook spares most hooks the parser.
 func isTestHook(document []byte) bool {
-	mayBe := bytes.Count(document, []byte("test")) > bytes.Count(document, []byte("latest"))
-	return mayBe && onlyTests(hooksOf(document))
+	for start := range search.All(document, "test") {
+		if !bytes.HasSuffix(document[:start], []byte("la")) {
+			return onlyTests(hooksOf(document))
+		}
+	}
+	return false
 }
 
 // onlyTests reports whether only "helm test" creates an object with these hooks.

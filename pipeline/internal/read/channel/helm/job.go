@@ -12,7 +12,7 @@ import (
 )
 
 // Job renders one chart with one set of values.
-var Job = sandbox.Job[input, output]{Name: "helm", Run: run}
+var Job = sandbox.Job[input, reply]{Name: "helm", Run: run}
 
 type input struct {
 	Settings settings
@@ -21,6 +21,8 @@ type input struct {
 	Packaged bool
 	// OverLimit maps the templates that ran into a limit in an earlier try to the cause.
 	OverLimit map[string]string
+	// Steps asks for the name of each template before it runs, which wakes the parent each time.
+	Steps bool
 	// Explore asks for the chart's options instead of a render.
 	Explore bool
 }
@@ -67,8 +69,12 @@ type output struct {
 	// OptionsKey stays the same while the options do. Explored has them, if the input asks for that.
 	OptionsKey string   `json:",omitempty"`
 	Explored   explored `json:",omitzero"`
-	// Lacking stands in place of all else, if omitted texts have to be sent.
-	Lacking []int `json:"-"`
+}
+
+// reply is an output as JSON, or the indexes of the omitted texts that have to be sent.
+type reply struct {
+	Output  []byte
+	Lacking []int
 }
 
 // rendering is the state of one job.
@@ -93,7 +99,7 @@ type rendering struct {
 	derived []string
 }
 
-func run(in input) (output, error) {
+func run(in input) (reply, error) {
 	r := &rendering{
 		input:     in,
 		namespace: cmp.Or(in.Settings.Namespace, namespaceWord),
@@ -101,29 +107,29 @@ func run(in input) (output, error) {
 	}
 	files := in.Files
 	if lacking := receive(files); lacking != nil {
-		return output{Lacking: lacking}, nil
+		return reply{Lacking: lacking}, nil
 	}
 	if in.Packaged {
 		var err error
 		if files, err = unpack(files[0]); err != nil {
-			return output{}, err
+			return reply{}, err
 		}
 	}
 	top := r.load(".", files, in.Settings.Folder)
 	if top == nil {
-		return r.output, nil
+		return r.withPlaceholders()
 	}
 	if in.Explore {
 		return r.explore(top)
 	}
 	values, err := r.values(top)
 	if err != nil {
-		return output{}, err
+		return reply{}, err
 	}
 	r.context = values
 	active := r.activate(top)
 	if err := r.execute(top, values); err != nil {
-		return output{}, err
+		return reply{}, err
 	}
 	r.collect(active)
 	r.OptionsKey = r.optionsKey(active)

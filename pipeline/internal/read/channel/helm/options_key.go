@@ -11,6 +11,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 )
 
 var (
@@ -113,7 +114,7 @@ var mayChangeValues = sandbox.Remember(func(text string) bool {
 				continue
 			}
 			if strings.HasSuffix(function, "erge") {
-				after = strings.TrimLeftFunc(after, isWordLetter)
+				after = strings.TrimLeftFunc(after, search.IsWordLetter)
 			}
 			target := strings.TrimLeft(after, spaces)
 			if target != after && valuesOrContext.MatchString(target[:min(len(target), len("$.Values"))]) {

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"encoding/base64"
 	"fmt"
 	"os"
 	"os/exec"
@@ -52,6 +53,26 @@ func TestOptions(t *testing.T) {
 	// Forcing the rule on configmaps would leave its names empty, and so invent a grant of all.
 	equal(t, notes(s, rbac.Unreached), "app/templates/role.yaml:26", "app/templates/role.yaml:31", "app/Chart.yaml:0")
 	equal(t, optionsOf(source(t, result, "app@mine")))
+}
+
+func TestAChartThatOnlyPrintsWhatItHoldsIsExplored(t *testing.T) {
+	const chart = `-- app/Chart.yaml --
+{name: app, version: 1.0.0}
+-- app/templates/all.yaml --
+{{if .Values.on}}{{%s}}{{end}}
+-- app/values.yaml --
+"on": false
+`
+	const role = `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: r}, ` +
+		`rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]}`
+	for action, rest := range map[string]string{
+		`.Files.Get "role.txt"`: "-- app/role.txt --\n" + role,
+		`toYaml .Values.role`:   "role: " + role,
+		`b64dec .Values.role`:   "role: " + base64.StdEncoding.EncodeToString([]byte(role)),
+	} {
+		result := readArchive(t, fmt.Sprintf(chart, action)+rest+"\n")
+		equal(t, optionsOf(source(t, result, "app")), "on=true | ClusterRole/r: get pods")
+	}
 }
 
 func TestTheHelmProgramConfirmsWhatIsMarkedConfirmed(t *testing.T) {

@@ -75,13 +75,18 @@ func (l listing) compute(ctx context.Context, release *channel.Release, s settin
 	return out, err
 }
 
-// call tries again without a template that runs into a limit. The only failure that it returns is a stall.
+// call tries again to see which template runs into a limit, and then without it. The only failure that it returns is a
+// stall.
 func (l listing) call(ctx context.Context, in input) (output, error) {
 	for {
 		out, err := send(ctx, in)
 		failure, failed := errors.AsType[*sandbox.Failure](err)
 		if !failed || failure.Kind == sandbox.Stalled {
 			return out, err
+		}
+		if !in.Steps && failure.Kind != sandbox.Refused {
+			in.Steps = true
+			continue
 		}
 		if failure.Step == "" || len(in.OverLimit) == maxOverLimit {
 			return l.failed(failure), nil

@@ -2,16 +2,26 @@ package helm
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/sandbox"
 )
 
 // largeChart is the size from which it pays to ask a child for the texts that it lacks.
-const largeChart = 256 << 10
+const largeChart = 32 << 10
 
-// send calls the job. A child has most texts of a chart from the release before, so it first gets only their hashes.
-func send(ctx context.Context, in input) (output, error) {
+func send(ctx context.Context, in input) (out output, err error) {
+	answer, err := callWithFewTexts(ctx, in)
+	if err == nil {
+		err = json.Unmarshal(answer.Output, &out)
+	}
+	return out, err
+}
+
+// callWithFewTexts calls the job. A child has most texts of a chart from the release before, so it first gets only
+// their hashes.
+func callWithFewTexts(ctx context.Context, in input) (reply, error) {
 	files, size := in.Files, 0
 	for _, f := range files {
 		size += len(f.Text)

@@ -90,10 +90,10 @@ func standInsIn(text string) (offsets []int) {
 }
 
 // withPlaceholders returns the output with a placeholder for each stand-in, and for what was computed from one.
-func (r *rendering) withPlaceholders() (output, error) {
+func (r *rendering) withPlaceholders() (reply, error) {
 	text, err := json.Marshal(r.output)
 	if err != nil {
-		return output{}, err
+		return reply{}, err
 	}
 	if len(r.derived) > 0 {
 		text = encodedText.ReplaceAllFunc(text, r.placeholderIfDerived)
@@ -105,9 +105,7 @@ func (r *rendering) withPlaceholders() (output, error) {
 		done = at + standInLength
 		filled = append(filled, placeholders[strings.ToLower(string(text[at:done]))]...)
 	}
-	var replaced output
-	err = json.Unmarshal(append(filled, text[done:]...), &replaced)
-	return replaced, err
+	return reply{Output: append(filled, text[done:]...)}, nil
 }
 
 // placeholderIfDerived gives each result a placeholder of its own, so that two names stay two.

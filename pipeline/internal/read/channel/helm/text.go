@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 )
 
 // spaces are what \s matches.
@@ -31,12 +32,8 @@ func around(text, word string) iter.Seq2[string, string] {
 
 func isLetter(b byte) bool { return 'A' <= b && b <= 'Z' || 'a' <= b && b <= 'z' }
 
-// isWordLetter is \w.
-func isWordLetter(r rune) bool {
-	return r == '_' || '0' <= r && r <= '9' || r <= 'z' && isLetter(byte(r))
-}
-
-func endsInWord(text string) bool { return text != "" && isWordLetter(rune(text[len(text)-1])) }
+// search.IsWordLetter is \w.
+func endsInWord(text string) bool { return text != "" && search.IsWordLetter(rune(text[len(text)-1])) }
 
 // lineOf returns the line on which part first stands, or 0.
 func lineOf(text, part string) int {

@@ -16,8 +16,9 @@ var (
 		"rbac.authorization", "authorization.openshift", "roleRef", "ClusterRole", "RoleBinding", "kind: Role",
 		"verbs:", `"verbs"`,
 	}
-	// otherWords are signs of service accounts, and of encoded text that a search cannot see into.
-	otherWords = []string{"erviceAccount", "b64dec", "b32dec", "decryptAES"}
+	// decoders are signs of encoded text that a search cannot see into, and otherWords adds that of service accounts.
+	decoders   = []string{"b64dec", "b32dec", "decryptAES"}
+	otherWords = append([]string{"erviceAccount"}, decoders...)
 )
 
 // worthRendering reports whether a chart folder may hold RBAC or accounts.

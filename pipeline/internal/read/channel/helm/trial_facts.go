@@ -10,6 +10,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm/solve"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 )
 
 // fact is one thing that a role or a binding gives: a permission, a subject of a role, or a part in aggregation.
@@ -96,6 +97,9 @@ func contentByRef(o rbac.Objects) map[rbac.Ref]string {
 // withUnknownValues drops what only a setting's placeholder grants, and marks the names that hold it.
 func withUnknownValues(o rbac.Objects) rbac.Objects {
 	text, _ := json.Marshal(o) // the model encodes
+	if !search.Has(text, solve.Placeholder, rbac.UnknownValue) && !slices.ContainsFunc(o.Roles, hasEmptyRule) {
+		return o
+	}
 	o = rbac.Objects{}
 	_ = json.Unmarshal(bytes.ReplaceAll(text, []byte(solve.Placeholder), []byte(rbac.UnknownValue)), &o)
 	isUnknown := func(word string) bool { return strings.Contains(word, rbac.UnknownValue) }
@@ -107,10 +111,13 @@ func withUnknownValues(o rbac.Objects) rbac.Objects {
 			}
 		}
 		// A rule with nothing left would make the API server refuse its role.
-		o.Roles[i].Rules = slices.DeleteFunc(role.Rules, func(rule rbac.Rule) bool { return rule.Size() == 0 })
+		o.Roles[i].Rules = slices.DeleteFunc(role.Rules, isEmptyRule)
 	}
 	return o
 }
+
+func isEmptyRule(rule rbac.Rule) bool  { return rule.Size() == 0 }
+func hasEmptyRule(role rbac.Role) bool { return slices.ContainsFunc(role.Rules, isEmptyRule) }
 
 // withoutNoise drops the bindings to an unknown role. Of the labels it keeps those that aggregation may select, since
 // the others name the version. It edits the lists of o.
@@ -121,9 +128,7 @@ func withoutNoise(o rbac.Objects) rbac.Objects {
 	}
 	for i, role := range o.Roles {
 		o.Roles[i].Labels = maps.Clone(role.Labels)
-		maps.DeleteFunc(o.Roles[i].Labels, func(key, _ string) bool {
-			return !strings.Contains(key, "aggregate-to-") && !strings.Contains(selectors, `"`+key+`"`)
-		})
+		maps.DeleteFunc(o.Roles[i].Labels, func(key, _ string) bool { return !rbac.MayBeSelected(key, selectors) })
 	}
 	o.Bindings = slices.DeleteFunc(o.Bindings, func(b rbac.Binding) bool { return b.Role.Name == rbac.UnknownValue })
 	return o

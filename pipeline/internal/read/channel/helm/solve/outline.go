@@ -10,8 +10,6 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 )
 
-const wordLetters = "_0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-
 var (
 	comment   = regexp.MustCompile(`(?m)(^|\s)#.*`)
 	bearsRBAC = regexp.MustCompile(
@@ -69,7 +67,7 @@ var outlineOf = sandbox.Remember(func(text string) textOutline {
 	}
 	for line := range strings.Lines(text) {
 		key := strings.TrimLeft(line, " \t-")
-		rest := strings.TrimLeft(key, wordLetters)
+		rest := strings.TrimLeftFunc(key, search.IsWordLetter)
 		if strings.HasPrefix(line, "---") {
 			o.keys = append(o.keys, yamlKey{})
 		} else if rest != key && strings.HasPrefix(rest, ":") {
