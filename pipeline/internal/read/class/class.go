@@ -63,10 +63,8 @@ func (r Rules) Decide(name string) (rbac.Class, rbac.Reason) {
 			return rule.class, rbac.Reason{Rule: rule.name, Evidence: evidence}
 		}
 	}
-	for s := range segments(name) {
-		if class, why := r.bySegment(s); class != "" {
-			return class, why
-		}
+	for class, why := range r.ByName(name) {
+		return class, why
 	}
 	if dir, unlisted := r.Unlisted[name]; unlisted {
 		return rbac.Unlisted, rbac.Reason{Rule: unlistedRule, Evidence: dir}
@@ -93,9 +91,9 @@ func Collection(name string) string { return outermost(name, byFolderWord) }
 // Manual is Collection for a folder such as "docs" or "site".
 func Manual(name string) string { return outermost(name, byFolderName) }
 
-func outermost(name string, rule func(Rules, segment) rbac.Class) string {
+func outermost(name string, rule func(segment) rbac.Class) string {
 	for s := range segments(name) {
-		if rule(Rules{}, s) == rbac.Example {
+		if rule(s) == rbac.Example {
 			return s.dir + s.name
 		}
 	}
@@ -105,24 +103,19 @@ func outermost(name string, rule func(Rules, segment) rbac.Class) string {
 // ByName yields what each name in a path says of it, from the left.
 func (r Rules) ByName(name string) iter.Seq2[rbac.Class, rbac.Reason] {
 	return func(yield func(rbac.Class, rbac.Reason) bool) {
-		for s := range segments(name) {
-			if class, why := r.bySegment(s); class != "" && !yield(class, why) {
+		for _, m := range marksOf(name) {
+			if r.Chosen != "" && len(m.dir)+len(m.name) <= len(r.Chosen) {
+				continue
+			}
+			class, rule := m.class, m.rule
+			if class == "" {
+				class, rule = byVersion(r, m), OtherVersionRule
+			}
+			if class != "" && !yield(class, rbac.Reason{Rule: rule, Evidence: m.name}) {
 				return
 			}
 		}
 	}
-}
-
-func (r Rules) bySegment(s segment) (rbac.Class, rbac.Reason) {
-	if r.Chosen != "" && len(s.dir)+len(s.name) <= len(r.Chosen) {
-		return "", rbac.Reason{}
-	}
-	for _, rule := range segmentRules {
-		if class := rule.classify(r, s); class != "" {
-			return class, rbac.Reason{Rule: rule.name, Evidence: s.name}
-		}
-	}
-	return "", rbac.Reason{}
 }
 
 func segments(name string) iter.Seq[segment] {

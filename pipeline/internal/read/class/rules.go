@@ -39,16 +39,15 @@ var pathRules = []struct {
 	{documentedRule, rbac.Shipped, func(r Rules, name string) (string, bool) { return lookUp(r.Documented, name) }},
 }
 
-// segmentRules look at one name in a path, and return "" if they say nothing about it.
+// segmentRules look at one name in a path, and return "" if they say nothing about it. byVersion comes after them.
 var segmentRules = []struct {
 	name     string
-	classify func(Rules, segment) rbac.Class
+	classify func(segment) rbac.Class
 }{
 	{"file-word", byFileWord},
 	{"folder-word", byFolderWord},
 	{"folder-name", byFolderName},
 	{"dot-folder", byDotFolder},
-	{OtherVersionRule, byVersion},
 }
 
 // The rules that other code asks for. The unlisted and the default rule come after the tables.
@@ -148,7 +147,7 @@ func byEmbedding(r Rules, name string) (string, bool) {
 }
 
 // byFileWord looks only at the last word, so that a scaffold's "test_editor_role.yaml", named after a resource, ships.
-func byFileWord(_ Rules, s segment) rbac.Class {
+func byFileWord(s segment) rbac.Class {
 	if s.isFolder() || strings.HasSuffix(s.name, ".go") {
 		return ""
 	}
@@ -156,7 +155,7 @@ func byFileWord(_ Rules, s segment) rbac.Class {
 	return words[stem[strings.LastIndexFunc(stem, isWordSeparator)+1:]]
 }
 
-func byFolderWord(_ Rules, s segment) rbac.Class {
+func byFolderWord(s segment) rbac.Class {
 	if !s.isFolder() {
 		return ""
 	}
@@ -176,7 +175,7 @@ func byFolderWord(_ Rules, s segment) rbac.Class {
 	return ""
 }
 
-func byFolderName(_ Rules, s segment) rbac.Class {
+func byFolderName(s segment) rbac.Class {
 	for _, folders := range folderNames {
 		if slices.Contains(folders.names, s.name) && !s.isKind() {
 			return folders.class
@@ -190,7 +189,7 @@ func (s segment) isKind() bool {
 }
 
 // byDotFolder takes a dot file only at the top, where it configures a tool. Below, it is applied with its folder.
-func byDotFolder(_ Rules, s segment) rbac.Class {
+func byDotFolder(s segment) rbac.Class {
 	if (s.isFolder() || !strings.Contains(s.path, "/")) && strings.HasPrefix(s.name, ".") && s.name != "." {
 		return rbac.Tooling
 	}
@@ -198,11 +197,11 @@ func byDotFolder(_ Rules, s segment) rbac.Class {
 }
 
 // byVersion spares Go files, since a package named after a version is still compiled in.
-func byVersion(r Rules, s segment) rbac.Class {
-	if strings.HasSuffix(s.path, ".go") {
+func byVersion(r Rules, m mark) rbac.Class {
+	if strings.HasSuffix(m.path, ".go") {
 		return ""
 	}
-	if v, ok := s.version(); ok && r.isOtherVersion(v) && (r.Archives[s.dir] || !mayBeKubernetes(v)) {
+	if r.isOtherVersion(m.version) && (r.Archives[m.dir] || !mayBeKubernetes(m.version)) {
 		return rbac.Historical
 	}
 	return ""

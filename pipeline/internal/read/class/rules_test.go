@@ -64,5 +64,5 @@ func TestManualListsTheRules(t *testing.T) {
 	for _, rule := range segmentRules {
 		names = append(names, rule.name)
 	}
-	manual.Lists(t, "The class of a path", append(names, unlistedRule, DefaultRule))
+	manual.Lists(t, "The class of a path", append(names, OtherVersionRule, unlistedRule, DefaultRule))
 }

@@ -27,15 +27,9 @@ var (
 // LastPatch returns the highest version that one of the paths is named after, among the earlier ones of the release's
 // series.
 func (r Rules) LastPatch(paths []string) (last release.Version, found bool) {
-	for _, name := range paths {
-		for s := range segments(name) {
-			v, ok := s.version()
-			if !ok || !sameSeries(v, r.Version) || release.Compare(v, r.Version) >= 0 {
-				continue
-			}
-			if !found || release.Compare(v, last) > 0 {
-				last, found = v, true
-			}
+	for _, v := range versionsIn(paths) {
+		if sameSeries(v, r.Version) && release.Compare(v, r.Version) < 0 && (!found || release.Compare(v, last) > 0) {
+			last, found = v, true
 		}
 	}
 	return last, found
@@ -94,8 +88,8 @@ func (r Rules) OwnBundles(paths []string) []string {
 func versionsIn(paths []string) iter.Seq2[string, release.Version] {
 	return func(yield func(string, release.Version) bool) {
 		for _, name := range paths {
-			for s := range segments(name) {
-				if v, ok := s.version(); ok && !yield(s.dir, v) {
+			for _, m := range marksOf(name) {
+				if m.hasVersion && !yield(m.dir, m.version) {
 					return
 				}
 			}

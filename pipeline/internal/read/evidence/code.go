@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"bytes"
 	"go/parser"
 	"go/token"
 	"maps"
@@ -46,13 +45,11 @@ func scanGo(_ string, content []byte) *goFile {
 		}
 	}
 	var names []string
-	for _, ending := range []string{`yaml"`, `yml"`} {
-		for start := range search.All(content, ending) {
-			first, _ := wordAround(content, start)
-			stem := content[first:start]
-			if len(stem) > 1 && bytes.HasSuffix(stem, []byte(".")) {
-				names = append(names, string(stem)+strings.TrimSuffix(ending, `"`))
-			}
+	for start := range search.All(content, `ml"`) {
+		first, end := wordAround(content, start)
+		name := string(content[first:end])
+		if ext := path.Ext(name); (ext == ".yaml" || ext == ".yml") && name != ext {
+			names = append(names, name)
 		}
 	}
 	if len(file.Embeds)+len(names) == 0 {

@@ -24,16 +24,23 @@ import (
 )
 
 // version must grow whenever the same file would give other evidence.
-var version = memo.CodeVersion(3)
+var version = memo.CodeVersion(4)
 
 // Readers pick the files that hold evidence. They must be part of the walk that a Finder is given.
-var Readers = []channel.Reader{goFiles, texts}
+var Readers = []channel.Reader{goFiles, scripts, documents, dockerfiles}
 
-// texts stay unopened until a path needs them.
-var texts = channel.Definition[struct{}]{
-	Channel: rbac.Channel{Name: "texts"},
+// These stay unopened until a path needs them.
+var (
+	documents   = channel.Definition[struct{}]{Channel: rbac.Channel{Name: "documents"}, Wants: isDocument}
+	dockerfiles = channel.Definition[struct{}]{Channel: rbac.Channel{Name: "dockerfiles"}, Wants: isDockerfile}
+)
+
+// scripts are scanned during the walk, which opens them anyway. Some hold megabytes of manifests.
+var scripts = channel.Definition[mentions]{
+	Channel: rbac.Channel{Name: "scripts"},
 	Version: version,
-	Wants:   func(name string) bool { return isDocument(name) || isScript(name) || isDockerfile(name) },
+	Wants:   isScript,
+	Scan:    func(_ string, content []byte) *mentions { return new(findMentions(tree.Text(content))) },
 }
 
 // Finder holds the evidence of one release.
@@ -45,8 +52,7 @@ type Finder struct {
 	// files are the manifests, charts and kustomizations, sorted.
 	files []string
 
-	documents, builds func() *index
-	copies            func() map[string]string
+	documents, builds, copies func() *index
 	// project is the last name of the repository's Go module, or "".
 	project func() string
 }
@@ -62,7 +68,7 @@ func NewFinder(survey *channel.Survey, t tree.Tree, cache *memo.Cache, classes c
 	}
 	f.documents = sync.OnceValue(f.indexDocuments)
 	f.builds = sync.OnceValue(func() *index { return f.indexBuilds(code) })
-	f.copies = sync.OnceValue(f.findCopies)
+	f.copies = sync.OnceValue(f.indexCopies)
 	f.project = sync.OnceValue(f.findProject)
 
 	f.classes.Embedded = f.withFolders(f.embedded(code))

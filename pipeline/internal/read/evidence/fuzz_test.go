@@ -18,8 +18,8 @@ func FuzzEvidence(f *testing.F) {
 		text = slices.Concat([]byte("\n"), text,
 			[]byte("\n\napply -k base\nCOPY deploy /\nimage: mill:1\n//go:embed roles\n\"rbac.yaml\"\n"))
 		code := scanGo("", text)
-		for want, found := range map[string][]string{"base": strings.Fields(findMentions(text).Names), "deploy": findCopied(text),
-			"mill": findImages(text), "roles": code.Embeds, "rbac.yaml": strings.Fields(code.Names)} {
+		for want, found := range map[string][]string{"base": strings.Fields(findMentions(text).Names),
+			"deploy": strings.Fields(findCopied(text)), "mill": findImages(text), "roles": code.Embeds, "rbac.yaml": strings.Fields(code.Names)} {
 			var remembered []string
 			stored, _ := json.Marshal(found)
 			if json.Unmarshal(stored, &remembered) != nil || !slices.Equal(found, remembered) || !slices.Contains(found, want) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/olm"
 )
 
@@ -26,30 +27,27 @@ func isDockerfile(name string) bool {
 // copied returns the Dockerfile that copies a path, or a folder above it, into an image.
 func (f *Finder) copied(name string) (string, bool) {
 	for ; name != "."; name = path.Dir(name) {
-		if dockerfile, found := f.copies()[name]; found {
+		if dockerfile, found := f.copies().names(name, ""); found {
 			return dockerfile, true
 		}
 	}
 	return "", false
 }
 
-func (f *Finder) findCopies() map[string]string {
-	copies := map[string]string{}
-	for _, dockerfile := range slices.Backward(f.survey.Paths(texts)) {
-		if !isDockerfile(path.Base(dockerfile)) || catalogImage.MatchString(dockerfile) || !f.isCurrent(dockerfile) {
-			continue
-		}
-		for _, name := range remembered(f, "copies", dockerfile, findCopied) {
-			for _, resolved := range f.resolve(mention{from: dockerfile, name: name}) {
-				copies[resolved] = dockerfile
-			}
-		}
+func (f *Finder) indexCopies() *index {
+	x := f.newIndex()
+	files, _ := channel.Files(f.survey, dockerfiles, func(name string) bool { // nothing is opened, so nothing can fail
+		return !catalogImage.MatchString(name) && f.isCurrent(name)
+	})
+	for _, file := range files {
+		x.add(file.Path, mentions{Names: rememberedBlob(f, "copies", file.Hash, findCopied)})
 	}
-	return copies
+	return x
 }
 
-// findCopied returns what a Dockerfile copies by name. All of a folder, as ".", is only material for a build.
-func findCopied(dockerfile []byte) []string {
+// findCopied returns what a Dockerfile copies by name, one a line. All of a folder, as ".", is only material for a
+// build.
+func findCopied(dockerfile []byte) string {
 	var names []string
 	for _, line := range copyLine.FindAllSubmatch(dockerfile, -1) {
 		words := strings.FieldsFunc(string(line[1]), func(r rune) bool { return strings.ContainsRune(" \t\r\n\\[]\",", r) })
@@ -62,7 +60,7 @@ func findCopied(dockerfile []byte) []string {
 			}
 		}
 	}
-	return names
+	return asLines(names)
 }
 
 // operands returns the files that are named after another program's version and copied into an image.

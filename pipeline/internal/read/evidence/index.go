@@ -52,9 +52,12 @@ func isScript(name string) bool {
 }
 
 func (f *Finder) indexDocuments() *index {
-	return f.indexTexts(func(name string) bool {
-		return isDocument(name) && isForUsers(name) && f.isCurrent(name)
-	})
+	x := f.newIndex()
+	isRead := func(name string) bool { return isForUsers(name) && f.isCurrent(name) }
+	for _, file := range topFirst(f, documents, isRead) {
+		x.add(file.Path, rememberedBlob(f, "mentions", file.Hash, findMentions))
+	}
+	return x
 }
 
 func isForUsers(name string) bool {
@@ -69,9 +72,11 @@ func isForUsers(name string) bool {
 
 // indexBuilds covers Makefiles, scripts, release workflows and the strings of Go code.
 func (f *Finder) indexBuilds(code []channel.File[goFile]) *index {
-	x := f.indexTexts(func(name string) bool {
-		return isScript(path.Base(name)) && f.classes.Of(name) != rbac.Example && f.isCurrent(name)
-	})
+	x := f.newIndex()
+	isRead := func(name string) bool { return f.classes.Of(name) != rbac.Example && f.isCurrent(name) }
+	for _, file := range topFirst(f, scripts, isRead) {
+		x.add(file.Path, *file.Found)
+	}
 	const workflows = ".github/workflows"
 	entries, _ := f.tree.ReadDir(workflows)
 	for _, entry := range entries {
@@ -95,18 +100,17 @@ func (f *Finder) isCurrent(name string) bool {
 	return true
 }
 
-func (f *Finder) indexTexts(keep func(name string) bool) *index {
-	x := &index{finder: f, asked: map[string]bool{}, namedBy: map[string][]string{}}
-	// Nothing is opened, so nothing can fail.
-	files, _ := channel.Files(f.survey, texts, keep)
-	// The text nearest the top is the best evidence.
-	slices.SortStableFunc(files, func(a, b channel.File[struct{}]) int {
+func (f *Finder) newIndex() *index {
+	return &index{finder: f, asked: map[string]bool{}, namedBy: map[string][]string{}}
+}
+
+// topFirst returns files by their depth, since the text nearest the top is the best evidence.
+func topFirst[T any](f *Finder, d channel.Definition[T], keep func(name string) bool) []channel.File[T] {
+	files, _ := channel.Files(f.survey, d, keep) // what cannot be read says nothing
+	slices.SortStableFunc(files, func(a, b channel.File[T]) int {
 		return strings.Count(a.Path, "/") - strings.Count(b.Path, "/")
 	})
-	for _, file := range files {
-		x.add(file.Path, rememberedBlob(f, "mentions", file.Hash, findMentions))
-	}
-	return x
+	return files
 }
 
 func (x *index) add(from string, m mentions) {
@@ -123,10 +127,8 @@ func (x *index) resolve(base string) {
 	x.asked[base] = true
 	ending := base + "\n"
 	for _, text := range x.texts {
-		if !strings.Contains(text.Names, ending) {
-			continue
-		}
-		for name := range strings.FieldsSeq(text.Names) {
+		for before, rest, found := strings.Cut(text.Names, ending); found; before, rest, found = strings.Cut(rest, ending) {
+			name := before[strings.LastIndexByte(before, '\n')+1:] + base
 			if path.Base(name) != base {
 				continue
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 )
@@ -89,15 +90,11 @@ func findMentions(text []byte) mentions {
 			}
 		}
 	}
-	slices.Sort(dirs)
-	return mentions{asLines(names), slices.Compact(dirs)}
+	return mentions{asLines(names), rbac.Distinct(dirs)}
 }
 
 // asLines sorts names and gives each once.
-func asLines(names []string) string {
-	slices.Sort(names)
-	return strings.Join(append(slices.Compact(names), ""), "\n")
-}
+func asLines(names []string) string { return strings.Join(append(rbac.Distinct(names), ""), "\n") }
 
 func looksLikePath(word []byte) bool {
 	// A full stop at the end is that of a sentence.
@@ -111,9 +108,11 @@ func looksLikePath(word []byte) bool {
 
 // isManifestName also takes a template such as "role.yaml.in".
 func isManifestName(name string) bool {
-	name = strings.ToLower(name)
 	ext := path.Ext(name)
-	return slices.Contains(manifestTypes, ext) || slices.Contains(manifestTypes, path.Ext(strings.TrimSuffix(name, ext)))
+	inner := path.Ext(name[:len(name)-len(ext)])
+	return slices.ContainsFunc(manifestTypes, func(wanted string) bool {
+		return strings.EqualFold(ext, wanted) || strings.EqualFold(inner, wanted)
+	})
 }
 
 // pathIn returns a word as a path if it may be a folder, a manifest or a packaged chart, or else "".
