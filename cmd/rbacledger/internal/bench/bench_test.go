@@ -114,3 +114,13 @@ func must(t *testing.T, err error) {
 		t.Fatal(err)
 	}
 }
+
+func TestEachSyncIsHeldAgainstItsOwnFloor(t *testing.T) {
+	of := func(sync, floor time.Duration) round {
+		return round{floor: row{cost: cost{cpu: floor}}, sync: cost{cpu: sync}}
+	}
+	median, note := medianRound([]round{of(90, 10), of(40, 5), of(60, 5), of(50, 5)})
+	if median.sync.cpu != 50 || note != "the median of 8.0 9.0 10.0 12.0" {
+		t.Errorf("got %v: %s", median.sync.cpu, note)
+	}
+}

@@ -27,6 +27,7 @@ type options struct {
 	binary, dir              string
 	scale                    float64
 	seed                     uint64
+	rounds                   int
 	skip, also, scans, given []string
 }
 
@@ -77,6 +78,7 @@ func parseFlags() (o options) {
 	flag.StringVar(&o.binary, "binary", "bin/rbacledger", "the program to measure")
 	flag.Float64Var(&o.scale, "scale", 1, "the generated fleet's size; 1 is 40 components with 2,500 releases")
 	flag.Uint64Var(&o.seed, "seed", 1, "the generated fleet's seed")
+	flag.IntVar(&o.rounds, "rounds", 1, "how often to measure the floor and the first sync in turn; the median counts")
 	flag.StringVar(&o.dir, "dir", "", "a `folder` that keeps generated repositories for later runs")
 	flag.Func("also", "`PATH[=TAGS]` of a further repository to sync alone, with a regular expression for its tags",
 		func(argument string) error { o.also = append(o.also, argument); return nil })
@@ -113,9 +115,6 @@ func run(ctx context.Context, o options, out io.Writer) (err error) {
 		return err
 	}
 	b.table.begin(b.repos)
-	if err := b.floor(ctx); err != nil {
-		return err
-	}
 	if err := b.syncAll(ctx); err != nil {
 		return err
 	}

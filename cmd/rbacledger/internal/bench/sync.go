@@ -3,21 +3,62 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-// syncAll makes the ledger that the reading steps use.
-func (b *bench) syncAll(ctx context.Context) error {
-	b.all = b.newLedger("all")
-	if err := b.all.configure("", b.repos...); err != nil {
-		return err
+// round is a first sync and the floor just before it, since a shared machine's speed changes from minute to minute.
+type round struct {
+	floors []cost
+	floor  row
+	sync   cost
+}
+
+func (r round) ratio() float64 { return r.sync.cpu.Seconds() / r.floor.cpu.Seconds() }
+
+// medianRound takes the higher of two in the middle, and lists the ratios of all if there are several.
+func medianRound(rounds []round) (median round, note string) {
+	slices.SortFunc(rounds, func(a, b round) int { return cmp.Compare(a.ratio(), b.ratio()) })
+	if len(rounds) > 1 {
+		note = "the median of"
+		for _, r := range rounds {
+			note += fmt.Sprintf(" %.1f", r.ratio())
+		}
 	}
-	first := measure(b.all.command(ctx, "sync"))
-	b.table.add(row{name: "First sync", cost: first, floor: b.totalFloor()})
+	return rounds[len(rounds)/2], note
+}
+
+func (b *bench) measureRound(ctx context.Context) (r round, err error) {
+	if r.floors, r.floor, err = b.floor(ctx); err != nil {
+		return r, err
+	}
+	if err := errors.Join(os.RemoveAll(b.all.dir), b.all.configure("", b.repos...)); err != nil {
+		return r, err
+	}
+	r.sync = measure(b.all.command(ctx, "sync"))
+	return r, r.sync.err
+}
+
+// syncAll makes the ledger that the reading steps use.
+func (b *bench) syncAll(ctx context.Context) (err error) {
+	b.all = b.newLedger("all")
+	rounds := make([]round, max(1, b.rounds))
+	for i := range rounds {
+		if rounds[i], err = b.measureRound(ctx); err != nil {
+			return fmt.Errorf("the first sync: %w", err)
+		}
+	}
+	median, note := medianRound(rounds)
+	for i, r := range b.repos {
+		r.floor = median.floors[i].cpu
+	}
+	b.table.add(median.floor)
+	b.table.add(row{"First sync", median.sync, median.floor.cpu, note})
 	releases, err := b.all.describe(ctx, b.repos)
 	if err != nil {
 		return err
