@@ -90,5 +90,9 @@ func replace(forms *regexp.Regexp, text, replacement string) string {
 	if !strings.ContainsFunc(text, begins) {
 		return text
 	}
+	before, rest, _ := strings.Cut(text, "{{")
+	if _, after, closes := strings.Cut(rest, "}}"); closes && !strings.ContainsFunc(before+after, begins) {
+		return before + replacement + after
+	}
 	return forms.ReplaceAllLiteralString(text, replacement)
 }

@@ -50,7 +50,13 @@ func enforceLimits(inv *rbac.Inventory) {
 			sources = append(sources, &inv.Sources[i])
 		}
 	}
-	var total load
+	var all, total load
+	for _, source := range sources {
+		all = all.with(source.Objects, sizes, accounts)
+	}
+	if all.excess() == "" {
+		return
+	}
 	for _, part := range parts {
 		size := func(s *rbac.Source) int {
 			alone := load{}.with(part.of(&s.Objects), sizes, accounts)

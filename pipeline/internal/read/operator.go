@@ -33,7 +33,11 @@ func (f operatorFinder) of(name string) string {
 func (f operatorFinder) isOperator(dir string) bool {
 	is, seen := f.known[dir]
 	if !seen {
+		entries, _ := f.tree.ReadDir(dir)
 		is = slices.ContainsFunc(operatorSigns, func(sign string) bool {
+			if !slices.ContainsFunc(entries, func(e tree.Entry) bool { return tree.Within(sign, e.Name) }) {
+				return false
+			}
 			_, _, err := f.tree.Lookup(dir + "/" + sign)
 			return err == nil
 		})

@@ -21,9 +21,9 @@ var (
 )
 
 // classifyFiles applies what other channels know about the sources that are one file. A file that a chart owns is no
-// source.
+// source. It edits found.Sources.
 func classifyFiles(found channel.Result, classes class.Rules) []rbac.Source {
-	sources := make([]rbac.Source, 0, len(found.Sources))
+	sources := found.Sources[:0]
 	for _, source := range found.Sources {
 		if source.Channel.OneFile {
 			if slices.ContainsFunc(found.Owned, func(dir string) bool { return tree.Within(source.Path, dir) }) {
@@ -55,7 +55,10 @@ func isInBundle(file string) bool {
 // reasonOf returns why a source has its class. A folder has that of the file that makes it a chart or an overlay, and
 // a generator run that of its markers.
 func reasonOf(source *rbac.Source, classes class.Rules) rbac.Reason {
-	paths := []string{source.Path, path.Join(source.Path, "Chart.yaml")}
+	if decided, why := classes.Decide(source.Path); decided == source.Class {
+		return why
+	}
+	paths := []string{path.Join(source.Path, "Chart.yaml")}
 	for _, role := range source.Roles {
 		paths = append(paths, role.At.Path)
 	}

@@ -19,7 +19,7 @@ import (
 )
 
 // batchSize is how many releases share a transaction, and so how many a kill can cost.
-const batchSize = 8
+const batchSize = 16
 
 type analysed struct {
 	release *analysis.Release

@@ -90,7 +90,7 @@ type Reader interface {
 	reads() bool
 	// scan reports whether the file is of interest.
 	scan(cache *memo.Cache, entry tree.Entry, content []byte) (bool, error)
-	read(ctx context.Context, release *Release, hits []hit) (Result, error)
+	read(ctx context.Context, release *Release, hits []*hit) (Result, error)
 	link(inv *rbac.Inventory)
 }
 
@@ -112,7 +112,7 @@ func (d Definition[T]) scan(cache *memo.Cache, entry tree.Entry, content []byte)
 	return true, err
 }
 
-func (d Definition[T]) read(ctx context.Context, release *Release, hits []hit) (Result, error) {
+func (d Definition[T]) read(ctx context.Context, release *Release, hits []*hit) (Result, error) {
 	files, err := d.files(release.Tree.Store, release.Cache, hits)
 	if err != nil {
 		return Result{}, err
@@ -127,7 +127,7 @@ func (d Definition[T]) read(ctx context.Context, release *Release, hits []hit) (
 	return result, err
 }
 
-func (d Definition[T]) files(store tree.Store, cache *memo.Cache, hits []hit) ([]File[T], error) {
+func (d Definition[T]) files(store tree.Store, cache *memo.Cache, hits []*hit) ([]File[T], error) {
 	files := make([]File[T], len(hits))
 	for i, h := range hits {
 		files[i] = File[T]{Path: h.path, Hash: h.entry.Hash}

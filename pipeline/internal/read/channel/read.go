@@ -39,6 +39,7 @@ func (s *Survey) Read(ctx context.Context, release *Release) (Result, error) {
 			all.Sources = append(all.Sources, s.unreadable(h, release.Classify(h.path)))
 		}
 	}
+	sources := [][]rbac.Source{all.Sources}
 	for i, c := range s.channels {
 		if !c.reads() {
 			continue
@@ -48,7 +49,7 @@ func (s *Survey) Read(ctx context.Context, release *Release) (Result, error) {
 		if err != nil {
 			return Result{}, fmt.Errorf("reading the %s channel: %w", c.channel(), err)
 		}
-		all.Sources = append(all.Sources, result.Sources...)
+		sources = append(sources, result.Sources)
 		all.Markers = append(all.Markers, result.Markers...)
 		all.Owned = append(all.Owned, result.Owned...)
 		all.Fragments = append(all.Fragments, result.Fragments...)
@@ -56,6 +57,7 @@ func (s *Survey) Read(ctx context.Context, release *Release) (Result, error) {
 		all.Listed = append(all.Listed, result.Listed...)
 		all.Kustomized = append(all.Kustomized, result.Kustomized...)
 	}
+	all.Sources = slices.Concat(sources...)
 	return all, ctx.Err()
 }
 

@@ -30,14 +30,12 @@ func Walk(ctx context.Context, readers []Reader, t tree.Tree, cache *memo.Cache)
 		s.hits = []hit{{path: ".", entry: tree.Entry{Hash: t.Root}, err: err}}
 		return s, nil
 	}
-	s.hits = make([]hit, 0, root.size)
-	for _, h := range sortedByPath(root.collect("", make([]hit, 0, root.size))) {
+	s.hits = slices.DeleteFunc(sortedByPath(root.collect("", make([]hit, 0, root.size))), func(h hit) bool {
 		if h.entry.Kind == tree.Symlink {
 			s.links = append(s.links, h)
-		} else {
-			s.hits = append(s.hits, h)
 		}
-	}
+		return h.entry.Kind == tree.Symlink
+	})
 	return s, nil
 }
 
@@ -58,15 +56,15 @@ func (s *Survey) Paths(readers ...Reader) []string {
 // Files returns what a reader of the survey found at the paths that keep picks. They have no class.
 func Files[T any](s *Survey, d Definition[T], keep func(path string) bool) ([]File[T], error) {
 	place := slices.IndexFunc(s.channels, func(c Reader) bool { return c.channel() == d.Channel })
-	hits := slices.DeleteFunc(readable(s.hits, place), func(h hit) bool { return !keep(h.path) })
+	hits := slices.DeleteFunc(readable(s.hits, place), func(h *hit) bool { return !keep(h.path) })
 	return d.files(s.store, s.cache, hits)
 }
 
 // readable returns the files of the reader at a place in the list.
-func readable(hits []hit, place int) []hit {
-	var own []hit
-	for _, h := range hits {
-		if h.err == nil && h.channels&(1<<place) != 0 {
+func readable(hits []hit, place int) []*hit {
+	var own []*hit
+	for i := range hits {
+		if h := &hits[i]; h.err == nil && h.channels&(1<<place) != 0 {
 			own = append(own, h)
 		}
 	}

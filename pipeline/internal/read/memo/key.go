@@ -116,11 +116,15 @@ func (s *shape) append(text []byte, v reflect.Value) []byte {
 
 func (s *shape) appendFields(text []byte, v reflect.Value) []byte {
 	for _, f := range s.fields {
+		value := v.Field(f.index)
+		if kind := value.Kind(); (kind == reflect.String || kind == reflect.Slice) && value.Len() == 0 {
+			continue
+		}
 		// The name comes first, since it tells how to read the value. None is empty, so a zero ends the fields.
 		start := len(text)
 		text = appendString(text, f.name)
 		named := len(text)
-		text = f.append(text, v.Field(f.index))
+		text = f.append(text, value)
 		if len(text) == named+1 && text[named] == 0 {
 			text = text[:start]
 		}

@@ -109,7 +109,7 @@ func read(ctx context.Context, release *channel.Release, files []channel.File[sc
 		}
 		all = append(all, known.in(repo, b))
 		// A file that only calls a helper has no literal of its own, yet its arguments complete the helper's.
-		for _, caller := range repo.callers(path.Dir(b.path), all[i].helpers()) {
+		for _, caller := range repo.callers(path.Dir(b.path), all[i].helpers) {
 			onlyWorkloads[caller] = false
 			if !seen[caller] && release.Counts(release.Classify(caller.path)) {
 				pending = append(pending, caller)

@@ -129,7 +129,7 @@ func readFile(repo *repository, b blob) *fileResult {
 		r.instances = nil
 		r.abort(fmt.Sprintf("the file builds over %d roles, bindings, accounts and loose rules; split it", maxObjects))
 	}
-	r.deletedCalls = deletedCalls(file, r.instances)
+	r.deletedCalls, r.helpers = deletedCalls(file, r.instances), r.findHelpers()
 	return r
 }
 

@@ -21,6 +21,7 @@ type fileResult struct {
 	size float64
 	// deletedCalls has the private functions whose result the file seems to delete somewhere.
 	deletedCalls map[string]bool
+	helpers      []string
 }
 
 // instance is an object, or a rule outside any role, as one chain of calls builds it.
@@ -104,8 +105,8 @@ func (r *fileResult) addBuilt(e *evaluator) {
 	}
 }
 
-// helpers returns the functions whose callers may decide what a role is called or holds, or which role is bound.
-func (r *fileResult) helpers() []string {
+// findHelpers returns the functions whose callers may decide what a role is called or holds, or which role is bound.
+func (r *fileResult) findHelpers() []string {
 	var names []string
 	bindsUnknownRole := func(b rbac.Binding) bool { return isOnlyPlaceholder(b.Role.Name) }
 	for _, i := range r.instances {
