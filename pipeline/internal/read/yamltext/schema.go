@@ -12,7 +12,12 @@ const schemaKey = "openAPIV3Schema:"
 // charts and grant nothing. Later documents and roles keep their line numbers.
 //
 // A schema with a template action in it stays, because the template may not run without it.
-func WithoutSchemas(text []byte) []byte {
+func WithoutSchemas(text []byte) []byte { return cutSchemas(text, mayHoldLocatedObjects) }
+
+// WithBlankSchemas is WithoutSchemas that keeps the number of every line.
+func WithBlankSchemas(text []byte) []byte { return cutSchemas(text, func([]byte) bool { return true }) }
+
+func cutSchemas(text []byte, needsLines func(rest []byte) bool) []byte {
 	var kept []byte
 	for {
 		at := search.Index(text, schemaKey)
@@ -31,7 +36,7 @@ func WithoutSchemas(text []byte) []byte {
 		switch {
 		case hasAction(schema):
 			kept = append(kept, schema...)
-		case mayHoldLocatedObjects(text):
+		case needsLines(text):
 			kept = append(kept, bytes.Repeat([]byte("\n"), bytes.Count(schema, []byte("\n")))...)
 		}
 	}

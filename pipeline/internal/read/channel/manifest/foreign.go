@@ -6,9 +6,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 )
 
 // foreignExtensions are those of languages that can state RBAC and that no channel reads.
@@ -49,9 +49,6 @@ var (
 	printCommand = regexp.MustCompile(`^\s*(?:echo|printf|print|log\w*|warn\w*|info)\b`)
 )
 
-// buffers spare a script that holds a whole bundle the garbage of its copy.
-var buffers = sync.Pool{New: func() any { return new([]byte) }}
-
 // foreign is the RBAC that a text in another language spells out.
 type foreign struct {
 	// Line is where the first of it stands.
@@ -79,10 +76,7 @@ func scanForeign(text []byte) *foreign {
 		!search.Has(text, "erbs", "role", "RoleRef") {
 		return nil
 	}
-	buffer := buffers.Get().(*[]byte)
-	defer buffers.Put(buffer)
-	*buffer = appendWithoutComments(slices.Grow((*buffer)[:0], len(text)), text)
-	text = *buffer
+	text = withoutComments(yamltext.WithBlankSchemas(text))
 	var f foreign
 	starts := append(f.addRules(text), f.addBindings(text)...)
 	// The group is spelt out in the large files, which the pattern would take long over.
@@ -97,9 +91,9 @@ func scanForeign(text []byte) *foreign {
 	return &f
 }
 
-// appendWithoutComments empties the lines that are comments in any of the languages. It looks for the signs, since a
+// withoutComments empties the lines that are comments in any of the languages. It looks for the signs, since a
 // script that holds a bundle has many lines and few comments.
-func appendWithoutComments(kept, text []byte) []byte {
+func withoutComments(text []byte) []byte {
 	var comments []int
 	for _, sign := range commentSigns {
 		for at := range search.All(text, sign) {
@@ -109,7 +103,7 @@ func appendWithoutComments(kept, text []byte) []byte {
 		}
 	}
 	slices.Sort(comments)
-	done := 0
+	kept, done := make([]byte, 0, len(text)), 0
 	for _, start := range comments {
 		kept = append(append(kept, text[done:start]...), '\n')
 		_, rest, _ := bytes.Cut(text[start:], []byte("\n"))
