@@ -134,6 +134,9 @@ func (d Definition[T]) files(store tree.Store, cache *memo.Cache, hits []*hit) (
 		if d.Scan == nil {
 			continue
 		}
+		if files[i].Found, _ = h.foundBy(d.Channel.Name).(*T); files[i].Found != nil {
+			continue
+		}
 		var err error
 		files[i].Found, err = memo.Do(cache, d.key(h.entry), func() (*T, error) {
 			text, err := store.Blob(h.entry.Hash)
@@ -145,6 +148,7 @@ func (d Definition[T]) files(store tree.Store, cache *memo.Cache, hits []*hit) (
 		if err != nil {
 			return nil, err
 		}
+		h.scans.Store(&scanResult{d.Channel.Name, files[i].Found, h.scans.Load()})
 	}
 	return files, nil
 }

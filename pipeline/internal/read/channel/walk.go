@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/memo"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
@@ -26,6 +27,24 @@ type hit struct {
 	// channels has one bit for each channel, by its place in the list.
 	channels uint
 	err      error
+	// scans has what channels have asked of the file so far, which spares later releases looking it up.
+	scans *atomic.Pointer[scanResult]
+}
+
+// scanResult is an item of a list that only grows at its start.
+type scanResult struct {
+	channel string
+	found   any
+	next    *scanResult
+}
+
+func (h *hit) foundBy(channel string) any {
+	for s := h.scans.Load(); s != nil; s = s.next {
+		if s.channel == channel {
+			return s.found
+		}
+	}
+	return nil
 }
 
 // folder is the part of a tree that matters, shared by every release that has the same tree.
@@ -90,7 +109,7 @@ func (w *walker) visit(ctx context.Context, f *folder, entry tree.Entry, depth i
 	if h.channels != 0 || h.err != nil || entry.Kind == tree.Symlink {
 		// The name is part of the folder's whole listing, which it would keep in memory.
 		h.path = strings.Clone(entry.Name)
-		h.entry.Name = h.path
+		h.entry.Name, h.scans = h.path, new(atomic.Pointer[scanResult])
 		f.files = append(f.files, h)
 	}
 }

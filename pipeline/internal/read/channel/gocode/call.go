@@ -146,7 +146,7 @@ func (e *evaluator) method(receiver value, name string) value {
 		return nil
 	}
 	key := t.name + "." + name
-	if file := e.find(query{dir: t.dir, name: key}); file != nil && file.functions[key] != nil {
+	if file := e.find(pkg{dir: t.dir}, key); file != nil && file.functions[key] != nil {
 		return declared(file, file.functions[key])
 	}
 	return nil

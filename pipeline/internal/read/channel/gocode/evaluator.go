@@ -95,7 +95,7 @@ func readFile(repo *repository, b blob) *fileResult {
 	}
 	e := &evaluator{
 		repo:    repo,
-		inputs:  inputs{map[query]blob{}, map[string]bool{}},
+		inputs:  inputs{map[pkg]*lookups{}, map[string]bool{}},
 		files:   map[string]*goFile{b.path: file},
 		globals: map[string]*cell{},
 	}
@@ -187,14 +187,19 @@ func (e *evaluator) declaring(from *goFile, importPath, name string) *goFile {
 	if importPath == "" && (from.values[name] != nil || from.functions[name] != nil) {
 		return from
 	}
-	return e.find(query{path.Dir(from.path), importPath, name})
+	return e.find(pkg{path.Dir(from.path), importPath}, name)
 }
 
-func (e *evaluator) find(q query) *goFile {
-	b, known := e.lookups[q]
+func (e *evaluator) find(p pkg, name string) *goFile {
+	asked := e.lookups[p]
+	if asked == nil {
+		asked = &lookups{map[string]blob{}, e.repo.packageOf(p)}
+		e.lookups[p] = asked
+	}
+	b, known := asked.files[name]
 	if !known {
-		b = e.repo.find(q)
-		e.lookups[q] = b
+		b = asked.sameIn.declaring(name)
+		asked.files[name] = b
 	}
 	if _, parsed := e.files[b.path]; !parsed && b.path != "" {
 		e.files[b.path], _ = e.repo.parse(b) // what a broken file declares stays unknown

@@ -70,7 +70,7 @@ func (f *feeds) follow(p piece) {
 		case *ast.SelectorExpr:
 			if importPath := p.file.imports[localType(n.X)]; importPath != "" {
 				f.texts = append(f.texts, f.repo.moduleOf(dir).versionOf(importPath))
-				f.addDeclaration(query{dir, importPath, n.Sel.Name})
+				f.addDeclaration(query{pkg{dir, importPath}, n.Sel.Name})
 				return false
 			}
 		case *ast.Ident:
@@ -78,17 +78,23 @@ func (f *feeds) follow(p piece) {
 			if inFunction && f.isNew(p.file.path, p.declaration.Pos(), n.Name) {
 				f.addWritersIn(p, n.Name)
 			}
-			f.addDeclaration(query{dir, "", n.Name})
+			f.addDeclaration(query{pkg{dir: dir}, n.Name})
 		}
 		return true
 	})
+}
+
+// query names a declaration.
+type query struct {
+	pkg
+	name string
 }
 
 func (f *feeds) addDeclaration(q query) {
 	if !f.isNew(q) {
 		return
 	}
-	b := f.repo.find(q)
+	b := f.repo.packageOf(q.pkg).declaring(q.name)
 	if b.path == "" {
 		f.addEmbedded(q)
 		return
@@ -106,7 +112,7 @@ func (f *feeds) addDeclaration(q query) {
 
 // addEmbedded adds the files of a variable that go:embed fills.
 func (f *feeds) addEmbedded(q query) {
-	dir, inside := f.repo.folderOf(q)
+	dir, inside := f.repo.folderOf(q.pkg)
 	if !inside {
 		return
 	}

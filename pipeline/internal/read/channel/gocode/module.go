@@ -23,33 +23,33 @@ type module struct {
 	versions func() map[string]string
 }
 
-// folderOf returns the folder of the package that q asks about, if it is in the repository.
-func (r *repository) folderOf(q query) (string, bool) {
-	if q.importPath == "" {
-		return q.dir, true
+// folderOf returns the folder of a package, if it is in the repository.
+func (r *repository) folderOf(p pkg) (string, bool) {
+	if p.importPath == "" {
+		return p.dir, true
 	}
-	m := r.moduleOf(q.dir)
+	m := r.moduleOf(p.dir)
 	if m.name == "" {
 		// Before modules, a repository's path was host/owner/name.
-		parts := strings.SplitN(q.importPath, "/", 4)
+		parts := strings.SplitN(p.importPath, "/", 4)
 		return parts[len(parts)-1], len(parts) == 4 && !strings.HasSuffix(parts[0], "k8s.io")
 	}
 	root := r.moduleOf(".")
 	// The root's replacements also hold for the modules that it is built with.
 	for _, replacing := range []module{m, root} {
-		replaced := longestModule(replacing.folders, q.importPath)
-		if replaced != "" && (len(replaced) > len(m.name) || !tree.Within(q.importPath, m.name)) {
-			dir := path.Join(replacing.dir, replacing.folders[replaced], q.importPath[len(replaced):])
+		replaced := longestModule(replacing.folders, p.importPath)
+		if replaced != "" && (len(replaced) > len(m.name) || !tree.Within(p.importPath, m.name)) {
+			dir := path.Join(replacing.dir, replacing.folders[replaced], p.importPath[len(replaced):])
 			return dir, !tree.Within(dir, "..")
 		}
 	}
-	if tree.Within(q.importPath, m.name) {
-		return path.Join(m.dir, q.importPath[len(m.name):]), true
+	if tree.Within(p.importPath, m.name) {
+		return path.Join(m.dir, p.importPath[len(m.name):]), true
 	}
 	// The other modules of a repository are named after their folders too.
 	for _, top := range []string{strings.TrimSuffix(m.name, "/"+m.dir), root.name} {
-		if top != "" && tree.Within(q.importPath, top) {
-			return path.Join(".", q.importPath[len(top):]), true
+		if top != "" && tree.Within(p.importPath, top) {
+			return path.Join(".", p.importPath[len(top):]), true
 		}
 	}
 	return "", false

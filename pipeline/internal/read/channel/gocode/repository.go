@@ -29,8 +29,8 @@ type blob struct {
 	hash tree.Hash
 }
 
-// query asks which file declares name: in the package at dir, or in the one that dir imports as importPath.
-type query struct{ dir, importPath, name string }
+// pkg is the package at dir, or the one that dir imports as importPath.
+type pkg struct{ dir, importPath string }
 
 // repository finds declarations in the tree of one release.
 type repository struct {
@@ -58,12 +58,19 @@ func newRepository(release *channel.Release) *repository {
 	return &repository{release, map[string]*folder{}, map[string]module{}, map[tree.Hash][]byte{}, 0}
 }
 
-func (r *repository) find(q query) blob {
-	if dir, inside := r.folderOf(q); inside {
-		for _, file := range r.folder(dir).files {
-			if _, found := slices.BinarySearch(file.names, q.name); found {
-				return file.blob
-			}
+// packageOf returns nil for a package of another repository.
+func (r *repository) packageOf(p pkg) *folder {
+	if dir, inside := r.folderOf(p); inside {
+		return r.folder(dir)
+	}
+	return nil
+}
+
+// declaring returns the file that declares a name. f may be nil.
+func (f *folder) declaring(name string) blob {
+	for i := 0; f != nil && i < len(f.files); i++ {
+		if _, found := slices.BinarySearch(f.files[i].names, name); found {
+			return f.files[i].blob
 		}
 	}
 	return blob{}

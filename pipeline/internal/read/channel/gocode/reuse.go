@@ -19,9 +19,16 @@ type resultCache struct {
 
 // inputs are what evaluating a file took from other files.
 type inputs struct {
-	lookups map[query]blob
+	lookups map[pkg]*lookups
 	// placed has the files with a call or a literal that led to an object, so that their lines matter too.
 	placed map[string]bool
+}
+
+// lookups are the files in which a package declared some names.
+type lookups struct {
+	files map[string]blob
+	// sameIn is the last version of the package that is known to have the same code for them.
+	sameIn *folder
 }
 
 // in returns the cached result whose inputs are the same in repo, and evaluates the file only if there is none.
@@ -37,18 +44,29 @@ func (r *resultCache) in(repo *repository, b blob) *fileResult {
 	return r.all[len(r.all)-1]
 }
 
-// hasSame reports whether each query still finds the same code. A file of constants or helpers changes in most
+// hasSame reports whether each lookup still finds the same code. A file of constants or helpers changes in most
 // releases, and the few of them that another file uses hardly ever do.
 func (r *repository) hasSame(in inputs) bool {
+	for p, asked := range in.lookups {
+		now := r.packageOf(p)
+		if now != asked.sameIn && !r.declaresSame(now, asked.files, in.placed) {
+			return false
+		}
+		asked.sameIn = now
+	}
+	return true
+}
+
+func (r *repository) declaresSame(now *folder, files map[string]blob, placed map[string]bool) bool {
 	type edit struct{ before, after blob }
 	names := map[edit][]string{}
-	for q, before := range in.lookups {
-		switch after := r.find(q); {
+	for name, before := range files {
+		switch after := now.declaring(name); {
 		case after == before:
-		case after.path != before.path || in.placed[before.path]:
+		case after.path != before.path || placed[before.path]:
 			return false
 		default:
-			names[edit{before, after}] = append(names[edit{before, after}], q.name)
+			names[edit{before, after}] = append(names[edit{before, after}], name)
 		}
 	}
 	for e, used := range names {
