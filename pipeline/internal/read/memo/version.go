@@ -1,6 +1,7 @@
 package memo
 
 import (
+	"fmt"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -13,7 +14,8 @@ func CodeVersion(revision int, modules ...string) string {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		linked = build.Deps
 	}
-	return codeVersion(revision, modules, linked)
+	// It is part of many keys, so it is kept short.
+	return fmt.Sprintf("%.8x", NewKey(codeVersion(revision, modules, linked)).String())
 }
 
 func codeVersion(revision int, modules []string, linked []*debug.Module) string {
