@@ -2,11 +2,14 @@ package yamltext
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/search"
 )
 
 const schemaKey = "openAPIV3Schema:"
+
+var rbacKeys = []string{"rules", "aggregationRule", "subjects", "roleRef"}
 
 // WithoutSchemas empties the block-style schemas of CustomResourceDefinitions, which are most of the bytes of many
 // charts and grant nothing. Later documents and roles keep their line numbers.
@@ -19,16 +22,17 @@ func WithBlankSchemas(text []byte) []byte { return cutSchemas(text, func([]byte)
 
 func cutSchemas(text []byte, needsLines func(rest []byte) bool) []byte {
 	var kept []byte
-	for {
+	for inRBAC := false; ; {
 		at := search.Index(text, schemaKey)
 		if at < 0 {
 			break
 		}
 		keyLine, below, _ := bytes.Cut(text[at:], []byte("\n"))
 		indentation := text[bytes.LastIndexByte(text[:at], '\n')+1 : at]
+		inRBAC = endsInRBAC(text[:at], inRBAC)
 		kept = append(kept, text[:len(text)-len(below)]...)
 		text = below
-		if len(bytes.TrimLeft(indentation, " ")) > 0 || !opensBlock(keyLine[len(schemaKey):]) {
+		if inRBAC || len(bytes.TrimLeft(indentation, " ")) > 0 || !opensBlock(keyLine[len(schemaKey):]) {
 			continue
 		}
 		schema := text[:blockLength(text, len(indentation))]
@@ -44,6 +48,18 @@ func cutSchemas(text []byte, needsLines func(rest []byte) bool) []byte {
 		return text
 	}
 	return append(kept, text...)
+}
+
+// endsInRBAC reports whether lines end within a role or a binding, where the key can only be part of a quoted text.
+func endsInRBAC(lines []byte, inRBAC bool) bool {
+	for line := range bytes.Lines(lines) {
+		if bytes.HasPrefix(line, []byte("---")) {
+			inRBAC = false
+		} else if line[0] != ' ' && !inRBAC {
+			inRBAC = slices.ContainsFunc(rbacKeys, func(key string) bool { return search.StartsWithWord(line, key) })
+		}
+	}
+	return inRBAC
 }
 
 // opensBlock reports whether the text after a key leaves its value to the lines below.

@@ -10,6 +10,7 @@ func TestWithoutSchemas(t *testing.T) {
 		"the last document": {head + "    a: b\n  c: d\n", head + "  c: d\n"},
 		"a later document":  {head + "    a: b\n\n    c: d\n---\ne: f", head + "\n\n\n---\ne: f"},
 		"a later role":      {head + "    a: b\n- kind: Role\n", head + "\n- kind: Role\n"},
+		"after a role":      {"rules: []\n---\n" + head + "    a: b\n", "rules: []\n---\n" + head},
 		"two versions":      {head + "    a: b\n" + head + "    c: d", head + head},
 		"a comment in it":   {head + "    a:\n# b: c\n      d: e\n  f: g\n", head + "  f: g\n"},
 		"CRLF":              {" openAPIV3Schema:\r\n  a: b\r\n\r\n c: d\r\n", " openAPIV3Schema:\r\n c: d\r\n"},
@@ -26,6 +27,7 @@ func TestOnlyBlocksUnderTheKeyAreCut(t *testing.T) {
 		"", "a: b\n", " openAPIV3Schema:",
 		"# openAPIV3Schema:\n    a: b\n",
 		" my-openAPIV3Schema:\n    a: b\n",
+		"rules:\n- resources: [\"\n    openAPIV3Schema:\n      \", secrets, \"\n    \"]\n",
 		" openAPIV3Schema: {a: b,\n    c: d}\n",
 		" openAPIV3Schema: # {{ if .a\n    }}\n",
 	} {

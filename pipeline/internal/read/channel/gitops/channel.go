@@ -23,7 +23,7 @@ import (
 var Channel = channel.Definition[scanned]{
 	Channel: rbac.Channel{Name: "gitops", Precedence: 7, MatchOrder: 7, SelfContained: true, Templated: true,
 		Deployed: true},
-	Version: kustomize.Channel.Version + memo.CodeVersion(4),
+	Version: kustomize.Channel.Version + memo.CodeVersion(5),
 	Wants:   func(name string) bool { return manifest.IsManifestName(name) || kustomize.IsFileName(name) },
 	Scan:    scan,
 	Read:    read,

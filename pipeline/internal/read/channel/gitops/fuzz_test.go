@@ -22,7 +22,7 @@ const anApplication = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmeta
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{anApplication, anApplication + anApplication, "kind: HelmRelease\n\ta: b", "kind: Secret\n[",
 		`{"kind": "List", "items": [{"kind": "HelmRelease", "spec": {"values": "{{ a }}"}}]}`,
-		"kind: ApplicationList\nitems: [{metadata: 1}]"} {
+		"kind: ApplicationList\nitems: [{metadata: 1}]", "\nkind: CustomResourceDefinition\nmetadata: {}\n" + anApplication} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

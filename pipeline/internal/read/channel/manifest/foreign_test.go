@@ -5,7 +5,7 @@ import "testing"
 func TestOnlyLinesThatStartWithACommentSignAreEmptied(t *testing.T) {
 	const text = "# a # b\nkept # c\n\t // d\n * e\n*/\n--flag\n-- f\n*g\n/* h"
 	const want = "\nkept # c\n\n\n\n--flag\n\n*g\n\n"
-	if got := string(appendWithoutComments(nil, []byte(text))); got != want {
+	if got := string(withoutComments([]byte(text))); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

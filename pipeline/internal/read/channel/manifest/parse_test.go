@@ -247,3 +247,16 @@ func TestIsManifestName(t *testing.T) {
 		}
 	}
 }
+
+func TestADefinitionHidesNoRoleInTheSameDocument(t *testing.T) {
+	const definition = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: d\n"
+	for text, want := range map[string][]string{
+		definition + role: {getPods, rbac.ProblemAmbiguousYAML},
+		definition + strings.Replace(role, "kind", `"kind"`, 1): {getPods, rbac.ProblemAmbiguousYAML},
+		role + definition: {rbac.ProblemAmbiguousYAML},
+	} {
+		if diff := cmp.Diff(want, summary(Parse([]byte(text)))); diff != "" {
+			t.Errorf("%q (-want +got):\n%s", text, diff)
+		}
+	}
+}

@@ -58,7 +58,7 @@ func triage(d yamltext.Document) mentions {
 	}
 	text := d.Text
 	m := mentions{top: d.Kind, small: len(d.Text) < maxSpeculativeSize}
-	var namespace, secret bool
+	var namespace, secret, isAppended bool
 	for start, from := range search.All(text, "kind") {
 		if from == len(text) || bytes.IndexByte([]byte(":\"' \t\\"), text[from]) < 0 {
 			continue
@@ -69,8 +69,10 @@ func triage(d yamltext.Document) mentions {
 		}
 		if start == 0 || text[start-1] == '\n' {
 			m.top = kind
-			if kind == kindDefinition {
-				return mentions{top: kind, other: true}
+			if kind == kindDefinition && !isAppended {
+				if isAppended = countTopKinds(text) > 1; !isAppended {
+					return mentions{top: kind, other: true}
+				}
 			}
 		}
 		m.rbac = m.rbac || slices.Contains(RBACKinds, itemKind(kind))
@@ -87,6 +89,16 @@ func triage(d yamltext.Document) mentions {
 		m.rbac = search.Has(text, "apiVersion") && search.Has(text, grantingKeys...)
 	}
 	return m
+}
+
+// countTopKinds is above 1 where objects were appended without a separator. The last of them is installed.
+func countTopKinds(text []byte) (count int) {
+	for start := range search.All(text, "kind") {
+		if before := bytes.TrimRight(text[:start], `"'`); len(before) == 0 || before[len(before)-1] == '\n' {
+			count++
+		}
+	}
+	return count
 }
 
 // kindAt returns the value that follows the word "kind", or "".
@@ -126,7 +138,7 @@ func isOtherKindOfInterest(kind string) bool {
 func partToParse(d yamltext.Document, m mentions) []byte {
 	switch {
 	case d.JSON:
-	case m.top == kindDefinition:
+	case !m.rbac && m.top == kindDefinition:
 		return definitionSpec(d.Text)
 	case !m.rbac && m.small && slices.Contains(WorkloadKinds, m.top):
 		// The kind keeps its line.
