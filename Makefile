@@ -32,6 +32,7 @@ lint:
 
 # Rewrites the generated pages under docs/ and the golden files.
 docs:
+	go test ./schema -run Golden -update
 	go test ./cmd/rbacledger ./queries ./pipeline/internal/config ./pipeline/internal/analysis/risk -run 'Golden|Reference|Docs|Manual' -update
 
 FUZZTIME ?= 2m

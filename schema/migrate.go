@@ -17,13 +17,18 @@ import (
 //go:embed views/*.sql
 var viewFiles embed.FS
 
+//go:embed tables.sql
+var tables string
+
 // A format is reached by running its migrations in order, and then creating its views.
 // Views are replaced only by a migration, so a release that changes one adds a migration, even an empty one.
 type format struct {
 	migrations, views fs.FS
+	// tables, if set, is what the migrations make of nothing. SQLite takes several times as long over their steps.
+	tables string
 }
 
-var current = format{migrations.Files, viewFiles}
+var current = format{migrations.Files, viewFiles, tables}
 
 // userObjects are the indexes and triggers that somebody added to the file. Ours start with an underscore.
 const userObjects = `SELECT sql FROM sqlite_schema WHERE type IN ('index', 'trigger') AND sql IS NOT NULL AND name NOT GLOB '_*'`
@@ -83,10 +88,14 @@ func (f format) apply(ctx context.Context, tx *sql.Tx) error {
 	for _, name := range views {
 		start += "DROP VIEW IF EXISTS " + strings.TrimSuffix(path.Base(name), ".sql") + ";"
 	}
+	pending := sqlFiles(f.migrations, "*.sql")[version:]
+	if version == 0 && f.tables != "" {
+		start, pending = start+f.tables, nil
+	}
 	if _, err := tx.ExecContext(ctx, start); err != nil {
 		return err
 	}
-	if err := runFiles(ctx, tx, f.migrations, sqlFiles(f.migrations, "*.sql")[version:]); err != nil {
+	if err := runFiles(ctx, tx, f.migrations, pending); err != nil {
 		return err
 	}
 	if err := runFiles(ctx, tx, f.views, views); err != nil {

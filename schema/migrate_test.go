@@ -55,7 +55,7 @@ func followedBy(migration string) format {
 		text, _ := migrations.Files.ReadFile(name)
 		files[name] = &fstest.MapFile{Data: text}
 	}
-	return format{files, viewFiles}
+	return format{migrations: files, views: viewFiles}
 }
 
 // frozen returns a copy of the database that the release of format 1 wrote, after running some SQL on it.
@@ -272,7 +272,7 @@ func TestTheReleasedMigrationAndItsDatabaseNeverChange(t *testing.T) {
 	first, err := migrations.Files.ReadFile("0001_initial.sql")
 	must(t, err)
 	path := filepath.Join(t.TempDir(), "b.db")
-	db, err := format{fstest.MapFS{"0001.sql": {Data: first}}, fstest.MapFS{}}.open(t.Context(), path, false)
+	db, err := format{fstest.MapFS{"0001.sql": {Data: first}}, fstest.MapFS{}, ""}.open(t.Context(), path, false)
 	must(t, err)
 	must(t, db.Close())
 	tables := fmt.Sprintf(statements, "type <> 'view'")
