@@ -27,7 +27,8 @@ func Prune(text []byte, from int, keep []string) []byte {
 			rest := bytes.TrimLeft(content[1:], " ")
 			content, column = rest, column+len(content)-len(rest)
 		}
-		if !endsOnItsLine(content) {
+		// Mask may blank such a line, whatever its indentation.
+		if !endsOnItsLine(content) || mayStartPlaceholder(line[indentation:]) && !isAside(line) {
 			return text
 		}
 		if emptied >= 0 && (indentation > emptied || indentation == emptied && isItem || isAside(line)) {

@@ -1,6 +1,8 @@
 package yamltext
 
 import (
+	"encoding/json"
+	"errors"
 	"math/rand/v2"
 	"reflect"
 	"regexp"
@@ -21,12 +23,13 @@ func TestPrune(t *testing.T) {
 		"\nx:\n{{- if \"y\" }}\n  \"k\": {{ \"v\" }}\n": "\nx:\n",
 		"\nx.y: 1\n'x': 2\n":                            "\nx.y: 1\n'x': 2\n",
 
-		"\nx: \"open\na: 1 #\"\ny: 2\n":  "",
-		"\nx: [ \"]\",\na: 1 ]\ny: 2\n":  "",
-		"\nx: 'it''\na: 1 #'\ny: 2\n":    "",
-		"\nx: &name 1\na: *name\n":       "",
-		"\nx: 1\u2028a: 2\n":             "",
-		"\nx:\t\"open\na: 1 #\"\ny: 2\n": "",
+		"\nx: \"open\na: 1 #\"\ny: 2\n":      "",
+		"\nx: [ \"]\",\na: 1 ]\ny: 2\n":      "",
+		"\nx: 'it''\na: 1 #'\ny: 2\n":        "",
+		"\nx:\n  y: 1\n{% if z %}\n  z: 1\n": "",
+		"\nx: &name 1\na: *name\n":           "",
+		"\nx: 1\u2028a: 2\n":                 "",
+		"\nx:\t\"open\na: 1 #\"\ny: 2\n":     "",
 	} {
 		if want == "" {
 			want = text
@@ -65,6 +68,12 @@ func TestPruningKeepsEveryValueThatIsWanted(t *testing.T) {
 	keys := []string{"a: ", "a: ", "b: ", "x: ", "x: ", "z: ", `"a": `, "x.z: ", "", "# "}
 	values := append(strings.Fields(`1 v | "q" 'q' " ' "\" [ ] { } [1] {a:1} ["]"] ["]" #" #' &n *n !!str ? , [1,]`),
 		"", "", "", "", "", "", "1", "2", "v", "{a: 1}", `"a: 1"`, `v "`, `v #"`, "[ # ]")
+	actions := []string{`{{ if "a: b" }}`, "{% endif %}", "${MORE}", "<% end %>", "{MORE}", "{{/* a\n*/}}"}
+	parse := func(text string, into *any) error {
+		masked := Mask([]byte(text))
+		values, err := yaml.YAMLToJSON(masked.Text)
+		return errors.Join(err, json.Unmarshal(masked.RestoreJSON(values), into))
+	}
 	random := rand.New(rand.NewPCG(1, 1))
 	pick := func(from []string) string { return from[random.IntN(len(from))] }
 	shortened := 0
@@ -72,14 +81,17 @@ func TestPruningKeepsEveryValueThatIsWanted(t *testing.T) {
 		text := "\n" + pick(keys[:6]) + pick(values) + "\n"
 		for range 1 + random.IntN(4) {
 			text += pick(starts) + pick(keys) + pick(values) + "\n"
+			if random.IntN(8) == 0 {
+				text += pick(starts[:7]) + pick(actions) + "\n"
+			}
 		}
 		pruned := Prune([]byte(text), 0, keptKeys)
 		var want, got any
-		if string(pruned) == text || yaml.Unmarshal([]byte(text), &want) != nil {
+		if string(pruned) == text || parse(text, &want) != nil {
 			continue
 		}
 		shortened++
-		if err := yaml.Unmarshal(pruned, &got); err != nil || !reflect.DeepEqual(keptOf(got), keptOf(want)) {
+		if err := parse(string(pruned), &got); err != nil || !reflect.DeepEqual(keptOf(got), keptOf(want)) {
 			t.Fatalf("%q is pruned to %q: %v", text, pruned, err)
 		}
 	}

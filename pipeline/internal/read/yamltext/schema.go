@@ -53,10 +53,11 @@ func cutSchemas(text []byte, needsLines func(rest []byte) bool) []byte {
 // endsInRBAC reports whether lines end within a role or a binding, where the key can only be part of a quoted text.
 func endsInRBAC(lines []byte, inRBAC bool) bool {
 	for line := range bytes.Lines(lines) {
-		if bytes.HasPrefix(line, []byte("---")) {
+		key, value, isField := bytes.Cut(bytes.TrimLeft(line, " -"), []byte(":"))
+		if bytes.HasPrefix(line, []byte("---")) || bytes.HasPrefix(value, []byte(" CustomResourceDefinition")) {
 			inRBAC = false
-		} else if line[0] != ' ' && !inRBAC {
-			inRBAC = slices.ContainsFunc(rbacKeys, func(key string) bool { return search.StartsWithWord(line, key) })
+		} else if isField && !inRBAC {
+			inRBAC = slices.Contains(rbacKeys, string(bytes.Trim(key, `"' `)))
 		}
 	}
 	return inRBAC

@@ -32,7 +32,6 @@ func around(text, word string) iter.Seq2[string, string] {
 
 func isLetter(b byte) bool { return 'A' <= b && b <= 'Z' || 'a' <= b && b <= 'z' }
 
-// search.IsWordLetter is \w.
 func endsInWord(text string) bool { return text != "" && search.IsWordLetter(rune(text[len(text)-1])) }
 
 // lineOf returns the line on which part first stands, or 0.
