@@ -3,7 +3,6 @@ package audit
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/access"
 	"github.com/rbacledger/rbacledger/pipeline/internal/cluster"
@@ -84,7 +83,7 @@ func (n narrower) roleOf(a *account, h access.Holding) *narrowed {
 	return n[ref]
 }
 
-func isAggregationLabel(key string) bool { return strings.Contains(key, "aggregate-to-") }
+func isAggregationLabel(key string) bool { return rbac.MayBeSelected(key, "") }
 
 // unheardHolder returns who else gets the rules of a holding's role and makes no request that was counted, or "".
 func (a *account) unheardHolder(h access.Holding, release *access.Access, counted []*account) string {

@@ -51,16 +51,20 @@ func cutSchemas(text []byte, needsLines func(rest []byte) bool) []byte {
 }
 
 // endsInRBAC reports whether lines end within a role or a binding, where the key can only be part of a quoted text.
-func endsInRBAC(lines []byte, inRBAC bool) bool {
-	for line := range bytes.Lines(lines) {
+func endsInRBAC(lines []byte, startsInRBAC bool) bool {
+	for len(lines) > 0 {
+		start := bytes.LastIndexByte(lines[:len(lines)-1], '\n') + 1
+		line := lines[start:]
 		key, value, isField := bytes.Cut(bytes.TrimLeft(line, " -"), []byte(":"))
-		if bytes.HasPrefix(line, []byte("---")) || bytes.HasPrefix(value, []byte(" CustomResourceDefinition")) {
-			inRBAC = false
-		} else if isField && !inRBAC {
-			inRBAC = slices.Contains(rbacKeys, string(bytes.Trim(key, `"' `)))
+		switch {
+		case bytes.HasPrefix(line, []byte("---")), bytes.HasPrefix(value, []byte(" CustomResourceDefinition")):
+			return false
+		case isField && slices.Contains(rbacKeys, string(bytes.Trim(key, `"' `))):
+			return true
 		}
+		lines = lines[:start]
 	}
-	return inRBAC
+	return startsInRBAC
 }
 
 // opensBlock reports whether the text after a key leaves its value to the lines below.
