@@ -15,7 +15,7 @@ func encode[T any](value T) ([]byte, error) {
 	}
 	text, err := json.Marshal(value)
 	// The result has room for the worst case, and is kept for long.
-	return bytes.Clone(s2.Encode(nil, text)), err
+	return bytes.Clone(s2.EncodeBetter(nil, text)), err
 }
 
 func decode[T any](encoded []byte) (value T, err error) {

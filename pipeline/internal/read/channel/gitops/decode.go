@@ -86,7 +86,8 @@ func parse(text []byte) (parsed parsedFile) {
 	}
 	for d := range yamltext.Split(text) {
 		installs := hasKind(d.Text, installKinds)
-		isDefinition := search.Has(d.Text, "\nkind: CustomResourceDefinition") && !(installs && ownInstallKind.Match(d.Text))
+		isDefinition := search.Has(d.Text, "\nkind: CustomResourceDefinition") &&
+			(!installs || !ownInstallKind.Match(d.Text))
 		if isDefinition || !installs && !hasKind(d.Text, supportKinds) {
 			continue
 		}
