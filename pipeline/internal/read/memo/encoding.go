@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"reflect"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 )
 
 // encode stores a zero value, by far the most common, as no bytes at all.
@@ -15,14 +15,14 @@ func encode[T any](value T) ([]byte, error) {
 	}
 	text, err := json.Marshal(value)
 	// The result has room for the worst case, and is kept for long.
-	return bytes.Clone(s2.EncodeBetter(nil, text)), err
+	return bytes.Clone(snappy.Encode(nil, text)), err
 }
 
 func decode[T any](encoded []byte) (value T, err error) {
 	if len(encoded) == 0 {
 		return value, nil
 	}
-	text, err := s2.Decode(nil, encoded)
+	text, err := snappy.Decode(nil, encoded)
 	if err == nil {
 		err = json.Unmarshal(text, &value)
 	}
