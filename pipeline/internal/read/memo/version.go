@@ -1,7 +1,6 @@
 package memo
 
 import (
-	"fmt"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -14,8 +13,7 @@ func CodeVersion(revision int, modules ...string) string {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		linked = build.Deps
 	}
-	// It is part of many keys, so it is kept short.
-	return fmt.Sprintf("%.8x", NewKey(codeVersion(revision, modules, linked)).String())
+	return codeVersion(revision, modules, linked)
 }
 
 func codeVersion(revision int, modules []string, linked []*debug.Module) string {
