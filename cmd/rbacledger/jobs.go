@@ -14,7 +14,7 @@ import (
 // jobsPerMemoryLimit is how many jobs the collector's usual limit leaves room for.
 const jobsPerMemoryLimit = 2
 
-const secondComponentMemory = 236 << 20
+const secondComponentMemory = 224 << 20
 
 // jobCount is the value of --jobs. It is 0 where the flag is not given.
 type jobCount int

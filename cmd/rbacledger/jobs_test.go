@@ -45,7 +45,7 @@ func TestBadJobsAreWrongUsage(t *testing.T) {
 
 func TestTheMemoryLimitGrowsWithWhatSyncsAtOnce(t *testing.T) {
 	for _, c := range []struct{ jobs, components, want int }{
-		{1, 1, 164}, {1, 9, 164}, {2, 1, 164}, {2, 9, 400}, {8, 1, 656},
+		{1, 1, 176}, {1, 9, 176}, {2, 1, 176}, {2, 9, 400}, {8, 1, 704},
 	} {
 		if got := int(memoryLimitFor(c.jobs, c.components) >> 20); got != c.want {
 			t.Errorf("%d jobs and %d components get %d MiB, want %d", c.jobs, c.components, got, c.want)

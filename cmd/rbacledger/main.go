@@ -15,7 +15,7 @@ import (
 // memory that this takes.
 const (
 	gcPercent   = 300
-	memoryLimit = 164 << 20
+	memoryLimit = 176 << 20
 )
 
 func main() {

@@ -7,7 +7,7 @@ import (
 )
 
 // maxRecent is how many permissions the inputs of one generation of a Recent may have. It is a few releases' worth.
-const maxRecent = 30_000
+const maxRecent = 10_000
 
 // Recent remembers the latest results of a function of permissions, since most roles are the same in the next install
 // and the next release. Results are shared, so callers must not change them. It is safe for concurrent use.
