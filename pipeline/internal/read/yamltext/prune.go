@@ -16,6 +16,7 @@ func Prune(text []byte, from int, keep []string) []byte {
 		return text
 	}
 	pruned := make([]byte, 0, len(text)/2)
+	isTemplated := mayHavePlaceholder(text)
 	offset, emptied := 0, -1 // emptied is the column of the key whose value is being left out
 	for line := range bytes.Lines(text) {
 		offset += len(line)
@@ -27,8 +28,9 @@ func Prune(text []byte, from int, keep []string) []byte {
 			rest := bytes.TrimLeft(content[1:], " ")
 			content, column = rest, column+len(content)-len(rest)
 		}
-		// Mask may blank such a line, whatever its indentation.
-		if !endsOnItsLine(content) || mayStartPlaceholder(line[indentation:]) && !isAside(line) {
+		// The sign of a block of text may stand on a line of its own, at any indentation.
+		isBareSign := !isItem && len(content) > 0 && (content[0] == '|' || content[0] == '>')
+		if isBareSign || !endsOnItsLine(content) || isTemplated && isMaskedWithOthers(line) {
 			return text
 		}
 		if emptied >= 0 && (indentation > emptied || indentation == emptied && isItem || isAside(line)) {
@@ -43,6 +45,17 @@ func Prune(text []byte, from int, keep []string) []byte {
 		}
 	}
 	return pruned
+}
+
+// isMaskedWithOthers reports whether what Mask does to a line bears on the lines around it: it may blank the line
+// whatever its indentation, or seek the end of an action further down.
+func isMaskedWithOthers(line []byte) bool {
+	isOpen := func(opening, closing string) bool {
+		at := bytes.LastIndex(line, []byte(opening))
+		return at >= 0 && !bytes.Contains(line[at+len(opening):], []byte(closing))
+	}
+	return mayStartPlaceholder(bytes.TrimLeft(line, " ")) && !isAside(line) ||
+		isOpen("{{", "}}") || isOpen("{%", "%}") || isOpen("<%", "%>")
 }
 
 func startsItem(content []byte) bool {

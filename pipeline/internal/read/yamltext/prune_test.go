@@ -27,6 +27,8 @@ func TestPrune(t *testing.T) {
 		"\nx: [ \"]\",\na: 1 ]\ny: 2\n":      "",
 		"\nx: 'it''\na: 1 #'\ny: 2\n":        "",
 		"\nx:\n  y: 1\n{% if z %}\n  z: 1\n": "",
+		"\n# {{\nx: '{{ y }}'\na: {{ b }}\n": "",
+		"\nx:\n-\n|\n  t\n- y\n":             "",
 		"\nx: &name 1\na: *name\n":           "",
 		"\nx: 1\u2028a: 2\n":                 "",
 		"\nx:\t\"open\na: 1 #\"\ny: 2\n":     "",
@@ -68,7 +70,8 @@ func TestPruningKeepsEveryValueThatIsWanted(t *testing.T) {
 	keys := []string{"a: ", "a: ", "b: ", "x: ", "x: ", "z: ", `"a": `, "x.z: ", "", "# "}
 	values := append(strings.Fields(`1 v | "q" 'q' " ' "\" [ ] { } [1] {a:1} ["]"] ["]" #" #' &n *n !!str ? , [1,]`),
 		"", "", "", "", "", "", "1", "2", "v", "{a: 1}", `"a: 1"`, `v "`, `v #"`, "[ # ]")
-	actions := []string{`{{ if "a: b" }}`, "{% endif %}", "${MORE}", "<% end %>", "{MORE}", "{{/* a\n*/}}"}
+	actions := []string{`{{ if "a: b" }}`, "{% endif %}", "${MORE}", "<% end %>", "{MORE}", "{{/* a\n*/}}", "# {{", "# <%",
+		"x: {{ v }}", "a: {{ v }}", "x: <% v %>"}
 	parse := func(text string, into *any) error {
 		masked := Mask([]byte(text))
 		values, err := yaml.YAMLToJSON(masked.Text)
