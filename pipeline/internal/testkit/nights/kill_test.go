@@ -22,7 +22,7 @@ import (
 )
 
 // lastMinor gives more releases than share one transaction.
-const lastMinor = 11
+const lastMinor = 19
 
 // The nights that a kill can cut short.
 const (
@@ -230,7 +230,7 @@ func TestAKillAfterTheDigestKeepsTheGatesCode(t *testing.T) {
 
 // checkNews holds that each event was recorded once, and printed, posted and published at least once.
 func checkNews(m *machine, first bool, printed, posted string) {
-	events, news := []string{"baseline v1.11.0", "baseline 1.1.0", "baseline 1.1.0"}, []string{"app v1.11.0 at "}
+	events, news := []string{"baseline v1.19.0", "baseline 1.1.0", "baseline 1.1.0"}, []string{"app v1.19.0 at "}
 	news = append(news, "mill 1.1.0 at ", "oven 1.1.0 at ")
 	if !first {
 		events = []string{"baseline v1.3.0", "deleted v1.1.0", "moved v1.2.0", "baseline 1.0.0", "baseline 1.0.0", "added 1.1.0", "added 1.1.0"}
