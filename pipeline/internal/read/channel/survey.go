@@ -30,12 +30,15 @@ func Walk(ctx context.Context, readers []Reader, t tree.Tree, cache *memo.Cache)
 		s.hits = []hit{{path: ".", entry: tree.Entry{Hash: t.Root}, err: err}}
 		return s, nil
 	}
-	s.hits = slices.DeleteFunc(sortedByPath(root.collect("", make([]hit, 0, root.size))), func(h hit) bool {
+	all := sortedByPath(root.collect("", make([]hit, 0, root.size)))
+	s.hits = all[:0]
+	for _, h := range all {
 		if h.entry.Kind == tree.Symlink {
 			s.links = append(s.links, h)
+		} else {
+			s.hits = append(s.hits, h)
 		}
-		return h.entry.Kind == tree.Symlink
-	})
+	}
 	return s, nil
 }
 

@@ -2,7 +2,6 @@
 package gitops
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"path"
@@ -41,19 +40,6 @@ type scanned struct {
 	Installs bool `json:",omitempty"`
 }
 
-// hasKind reports whether text states one of the kinds, at any depth.
-func hasKind(text []byte, kinds []string) bool {
-	const filler = " \t\r\n\"'"
-	for _, end := range search.All(text, "kind") {
-		rest, isKey := bytes.CutPrefix(bytes.TrimLeft(text[end:], filler), []byte(":"))
-		rest = bytes.TrimLeft(rest, filler)
-		if isKey && slices.ContainsFunc(kinds, func(kind string) bool { return search.StartsWithWord(rest, kind) }) {
-			return true
-		}
-	}
-	return false
-}
-
 func scan(name string, content []byte) *scanned {
 	if kustomize.IsFileName(name) {
 		return &scanned{}
@@ -63,11 +49,11 @@ func scan(name string, content []byte) *scanned {
 	isLegacy := isFlux && search.Has(content, fluxLegacyGroup+"/")
 	isFlux = isFlux && search.Has(content, fluxGroup+"/", fluxExtensionGroup+"/", fluxOperatorGroup+"/")
 	switch {
-	case (isFlux || isLegacy || search.Has(content, argoGroup+"/")) && hasKind(content, installKinds),
+	case (isFlux || isLegacy || search.Has(content, argoGroup+"/")) && yamltext.HasKind(content, installKinds...),
 		isFlux && search.Has(content, "kustomize"+fluxGroup+"/") && search.Has(content, "sourceRef"):
 		return &scanned{Installs: true}
 	case len(content) < maxSupportSize && (isFlux || search.Has(content, kindConfigMap, kindSecret)) &&
-		hasKind(content, supportKinds):
+		yamltext.HasKind(content, supportKinds...):
 		return &scanned{}
 	}
 	return nil

@@ -21,11 +21,8 @@ import (
 
 var (
 	errNotHeld = errors.New("not in the repository")
-	// ownInstallKind finds the kind only where it is surely the document's.
-	ownInstallKind = regexp.MustCompile(`(?m)^kind\s*:\s*["']?(?:` + strings.Join(installKinds, "|") + `)\b`)
 	// jsonStart allows for the comments and fences that break JSON.
 	jsonStart = regexp.MustCompile(`\A(?:\s*[#/\x60].*\n)*\s*[{\[]\s*(?:[/"{]|\z)`)
-	listKind  = regexp.MustCompile(`(?m)^kind\s*:\s*["']?\w*List\b`)
 )
 
 // decode hides a template's placeholders only if it has to, since values are full of them.
@@ -81,14 +78,14 @@ type parsedFile struct {
 }
 
 func parse(text []byte) (parsed parsedFile) {
-	if yamltext.HasNUL(text) && isNestedInstall(string(yamltext.WithoutNUL(text))) && !hasKind(text, installKinds) {
+	if yamltext.HasNUL(text) && isNestedInstall(yamltext.WithoutNUL(text)) && !yamltext.HasKind(text, installKinds...) {
 		return parsedFile{invalid: []manifest.SyntaxError{{Line: 1, Cause: yamltext.ErrNUL.Error()}}}
 	}
 	for d := range yamltext.Split(text) {
-		installs := hasKind(d.Text, installKinds)
+		installs := yamltext.HasKind(d.Text, installKinds...)
 		isDefinition := search.Has(d.Text, "\nkind: CustomResourceDefinition") &&
-			(!installs || !ownInstallKind.Match(d.Text))
-		if isDefinition || !installs && !hasKind(d.Text, supportKinds) {
+			(!installs || !yamltext.HasTopKind(d.Text, isInstallKind))
+		if isDefinition || !installs && !yamltext.HasKind(d.Text, supportKinds...) {
 			continue
 		}
 		o := object{at: rbac.Location{Line: d.LinesBefore + 1}}
@@ -106,9 +103,12 @@ func parse(text []byte) (parsed parsedFile) {
 
 // statesInstall reports whether a document that names the kind of an install is one, or a list of them.
 func statesInstall(d yamltext.Document) bool {
-	return ownInstallKind.Match(d.Text) || listKind.Match(d.Text) || yamltext.IsCutList(d.Text) ||
-		slices.Contains(installKinds, d.Kind) || !d.JSON && jsonStart.Match(d.Text) && installGroup.Match(d.Text)
+	return yamltext.HasTopKind(d.Text, isInstallOrList) || yamltext.IsCutList(d.Text) ||
+		isInstallKind(d.Kind) || !d.JSON && jsonStart.Match(d.Text) && installGroup.Match(d.Text)
 }
+
+func isInstallKind(kind string) bool   { return slices.Contains(installKinds, kind) }
+func isInstallOrList(kind string) bool { return isInstallKind(kind) || strings.HasSuffix(kind, "List") }
 
 // add takes an object, or the items of a list.
 func (p *parsedFile) add(o object, depth int) {
@@ -122,13 +122,13 @@ func (p *parsedFile) add(o object, depth int) {
 		item := object{APIVersion: o.APIVersion, Kind: kind, at: o.at}
 		if err := decodeJSON(text, &item); err == nil {
 			p.add(item, depth+1)
-		} else if hasKind(text, installKinds) {
+		} else if yamltext.HasKind(text, installKinds...) {
 			p.invalid = append(p.invalid, manifest.SyntaxError{Line: o.at.Line, Cause: err.Error()})
 		}
 	}
 }
 
 func (p *parsedFile) mayInstall() bool {
-	installs := func(o object) bool { return slices.Contains(installKinds, o.Kind) && installers[o.kind()] != nil }
+	installs := func(o object) bool { return isInstallKind(o.Kind) && installers[o.kind()] != nil }
 	return len(p.invalid) > 0 || slices.ContainsFunc(p.objects, installs)
 }

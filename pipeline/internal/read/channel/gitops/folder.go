@@ -208,7 +208,7 @@ func (in *install) addFile(name, namespace string) {
 		parse := func() rbac.Objects { return manifest.Parse(text) }
 		objects := remembered(in.release, "gitops manifest", tree.HashOf(text), parse)
 		in.source.Add(inNamespace(objects.Placed(name, 0), namespace))
-		if isNestedInstall(string(text)) {
+		if isNestedInstall(text) {
 			in.reportNested(name)
 		}
 	}

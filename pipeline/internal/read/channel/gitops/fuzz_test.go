@@ -31,7 +31,7 @@ func FuzzParse(f *testing.F) {
 			var stated struct {
 				Kind string `json:"kind"`
 			}
-			isInstall := ownInstallKind.Match(d.Text) && yaml.Unmarshal(d.Text, &stated) == nil &&
+			isInstall := yamltext.HasTopKind(d.Text, isInstallKind) && yaml.Unmarshal(d.Text, &stated) == nil &&
 				slices.Contains(installKinds, stated.Kind)
 			if isInstall && len(parsed.objects)+len(parsed.invalid) == 0 {
 				t.Fatalf("%q is neither read nor a fault", d.Text)

@@ -11,6 +11,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel/helm"
+	"github.com/rbacledger/rbacledger/pipeline/internal/read/yamltext"
 	"github.com/rbacledger/rbacledger/pipeline/internal/tree"
 )
 
@@ -31,9 +32,9 @@ var (
 )
 
 // isNestedInstall reports whether a text has a document that installs something in turn.
-func isNestedInstall(text string) bool {
-	states := ownInstallKind.MatchString(text) || listKind.MatchString(text) && hasKind([]byte(text), installKinds)
-	return states && installGroup.MatchString(text) || deployGroup.MatchString(text)
+func isNestedInstall(text []byte) bool {
+	states := yamltext.HasKind(text, installKinds...) && yamltext.HasTopKind(text, isInstallOrList)
+	return states && installGroup.Match(text) || deployGroup.Match(text)
 }
 
 // install is one object that is being read.
@@ -168,7 +169,7 @@ func (in *install) render(ctx context.Context, chart string, how helm.Install) e
 	in.source.Add(rendered.Objects)
 	in.source.Prefix = cmp.Or(in.source.Prefix, how.Release+"-")
 	for _, d := range rendered.Documents {
-		if !isNestedInstall(d.Text) {
+		if !isNestedInstall([]byte(d.Text)) {
 			continue
 		}
 		parsed := parse([]byte(d.Text))

@@ -19,7 +19,7 @@ import (
 )
 
 // Version changes whenever Parse would read the same text differently. Channels that call Parse add it to their own.
-var Version = memo.CodeVersion(9, "sigs.k8s.io/yaml", "sigs.k8s.io/json", "go.yaml.in/yaml/v2",
+var Version = memo.CodeVersion(10, "sigs.k8s.io/yaml", "sigs.k8s.io/json", "go.yaml.in/yaml/v2",
 	"go.yaml.in/yaml/v3", "k8s.io/api", "golang.org/x/text")
 
 // Channel reads manifest files, and leaves a trace of RBAC in languages that no channel reads.

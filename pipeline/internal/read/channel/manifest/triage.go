@@ -18,7 +18,6 @@ var (
 	grantingKeys = []string{"verbs", "roleRef", "aggregationRule"}
 
 	rbacVersion = regexp.MustCompile(`(?im)^\W*apiVersion\W+(rbac\.)?authorization\.`)
-	kindValue   = regexp.MustCompile(`^\\?["']?[ \t]*:\s*(?:[&!]\S+\s+)*\\?["']?([A-Za-z]+)`)
 )
 
 // mentions is what a document's text says of kinds, found without parsing it.
@@ -59,14 +58,8 @@ func triage(d yamltext.Document) mentions {
 	text := d.Text
 	m := mentions{top: d.Kind, small: len(d.Text) < maxSpeculativeSize}
 	var namespace, secret, isAppended bool
-	for start, from := range search.All(text, "kind") {
-		if from == len(text) || bytes.IndexByte([]byte(":\"' \t\\"), text[from]) < 0 {
-			continue
-		}
-		kind := kindAt(text[from:min(len(text), from+120)])
-		if kind == "" {
-			continue
-		}
+	for start, word := range yamltext.Kinds(text) {
+		kind := string(word)
 		if start == 0 || text[start-1] == '\n' {
 			m.top = kind
 			if kind == kindDefinition && !isAppended {
@@ -94,25 +87,11 @@ func triage(d yamltext.Document) mentions {
 // countTopKinds is above 1 where objects were appended without a separator. The last of them is installed.
 func countTopKinds(text []byte) (count int) {
 	for start := range search.All(text, "kind") {
-		if before := bytes.TrimRight(text[:start], `"'`); len(before) == 0 || before[len(before)-1] == '\n' {
+		if yamltext.IsTopKey(text, start) {
 			count++
 		}
 	}
 	return count
-}
-
-// kindAt returns the value that follows the word "kind", or "".
-func kindAt(text []byte) string {
-	if value, isPlain := bytes.CutPrefix(text, []byte(": ")); isPlain {
-		isOther := func(r rune) bool { return r|0x20 < 'a' || r|0x20 > 'z' }
-		if end := bytes.IndexFunc(value, isOther); end > 0 {
-			return string(value[:end])
-		}
-	}
-	if match := kindValue.FindSubmatch(text); match != nil {
-		return string(match[1])
-	}
-	return ""
 }
 
 func statesRBAC(text []byte) bool {

@@ -25,7 +25,7 @@ func (r *reader) workload(h header, values []byte, line int) {
 		Metadata metadata `json:"metadata"`
 		Spec     PodOwner `json:"spec"`
 	}
-	if decode(values, &document) == nil && document.Metadata.Name != "" {
+	if decode(values, &document) == nil && cmp.Or(document.Metadata.Name, document.Metadata.GenerateName) != "" {
 		r.Workloads = append(r.Workloads, document.Spec.Workload(document.Metadata.object(h.Kind, line)))
 	}
 }

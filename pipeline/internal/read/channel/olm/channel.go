@@ -32,11 +32,8 @@ var Channel = channel.Definition[file]{
 
 const kindCSV = "ClusterServiceVersion"
 
-var (
-	// anyKind finds the kind in any spelling and at any depth; ownKind only where it is surely the document's.
-	anyKind = regexp.MustCompile(`kind["']?\s*:\s*(?:[&!]\S+\s+)*["']?` + kindCSV + `\b`)
-	ownKind = regexp.MustCompile(`(?m)^(?:kind|\s*\{?.*"kind")\s*:\s*["']?` + kindCSV + `\b`)
-)
+// ownKind finds the kind where it is surely the document's, in JSON too.
+var ownKind = regexp.MustCompile(`(?m)^(?:kind|\s*\{?.*"kind")\s*:\s*["']?` + kindCSV + `\b`)
 
 type file struct {
 	rbac.Objects
@@ -67,7 +64,7 @@ func scan(_ string, content []byte) *file {
 }
 
 func mayHoldPermissions(text []byte) bool {
-	return search.Has(text, kindCSV) && search.Has(text, "verbs", "deploymentName") && anyKind.Match(text)
+	return search.Has(text, kindCSV) && search.Has(text, "verbs", "deploymentName") && yamltext.HasKind(text, kindCSV)
 }
 
 func read(_ context.Context, _ *channel.Release, files []channel.File[file]) (channel.Result, error) {
