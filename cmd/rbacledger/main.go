@@ -24,8 +24,17 @@ func main() {
 		debug.SetGCPercent(gcPercent)
 		debug.SetMemoryLimit(memoryLimit)
 	}
+	os.Exit(execute(untilSignal(), os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// untilSignal returns a context that the first signal ends. A second one ends the program at once.
+func untilSignal() context.Context {
+	// The first use of a process makes Go try pidfds in a child that shares its memory and signal handlers. Later, that
+	// child would handle a Ctrl-C a second time, and crash the program.
+	if self, err := os.FindProcess(os.Getpid()); err == nil {
+		_ = self.Release() // it only closes a descriptor
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// A second signal ends the program at once.
 	context.AfterFunc(ctx, stop)
-	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	return ctx
 }

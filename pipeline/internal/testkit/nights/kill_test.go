@@ -36,6 +36,7 @@ var killCases = []struct{ night, stage string }{
 	{firstNight, "fetch"}, {laterNight, "read"}, {upgradeNight, "migration"}, {laterNight, "publish"},
 	{firstNight, "write"}, {laterNight, "Ctrl-C"}, {laterNight, "fetch"}, {upgradeNight, "read"},
 	{firstNight, "migration"}, {firstNight, "publish"}, {laterNight, "write"}, {upgradeNight, "any"},
+	{laterNight, "Ctrl-C at a fork"},
 }
 
 // killWorld has a git repository, a Helm repository and a registry. The git repository's releases refer to charts of
@@ -173,6 +174,15 @@ func (p watched) hasOpened() bool { return size(p.m.path("rbacledger.db.lock")) 
 func (p watched) hasAsked() bool  { return p.requests() > 0 }
 func (p watched) hasTold() bool   { return p.stdout.String() != "" }
 
+// hasChild is always false where there is no /proc.
+func (p watched) hasChild() bool {
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", p.Process.Pid))
+	return slices.ContainsFunc(lists, func(list string) bool {
+		children, _ := os.ReadFile(list)
+		return len(children) > 0
+	})
+}
+
 // kill ends the run a share of the way through a stage. It returns the exit code to expect, and whether the stage was
 // still going on.
 func (p watched) kill(stage string, share float64, clean cleanRun) (code int, inStage bool) {
@@ -186,6 +196,8 @@ func (p watched) kill(stage string, share float64, clean cleanRun) (code int, in
 		begun, span = func() bool { return p.hasAsked() && float64(size(p.m.path("rbacledger.db-wal"))) > share*2e6 }, 0
 	case "publish":
 		begun, span, over = p.hasTold, clean.ended-clean.told, func() bool { return false }
+	case "Ctrl-C at a fork":
+		begun, span = func() bool { return p.hasAsked() && p.hasChild() }, 0
 	case "any":
 		begun, span, over = func() bool { return true }, clean.ended, func() bool { return false }
 	}
@@ -193,7 +205,7 @@ func (p watched) kill(stage string, share float64, clean cleanRun) (code int, in
 		time.Sleep(time.Duration(share * float64(span)))
 	}
 	inStage = !over()
-	if stage == "Ctrl-C" {
+	if strings.HasPrefix(stage, "Ctrl-C") {
 		p.ctrlC()
 		return 130, inStage
 	}
