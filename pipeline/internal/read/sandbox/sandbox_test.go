@@ -205,6 +205,22 @@ func TestPlainErrors(t *testing.T) {
 	}
 }
 
+func TestASignalThatReachesTheChildFirstIsACancellation(t *testing.T) {
+	w, err := startWorker()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := w.cmd.Process.Kill(); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	err = w.call(ctx, request{testJob.Name, limitsOf(ctx)}, []string{"sleep"}, new(string))
+	if !errors.Is(err, context.DeadlineExceeded) {
+		t.Error(err)
+	}
+}
+
 func TestIsolation(t *testing.T) {
 	if got := call(t, "environment"); got != "" {
 		t.Errorf("the child's environment is %q", got)

@@ -12,6 +12,9 @@ import (
 	"time"
 )
 
+// signalDelay is the most that a signal to the process group takes to end a context.
+const signalDelay = time.Second
+
 // request precedes a job's input.
 type request struct {
 	Job    string
@@ -132,7 +135,15 @@ func (w *worker) classify(ctx context.Context, req request, err error) error {
 		return err
 	}
 	w.stop()
-	switch code := w.cmd.ProcessState.ExitCode(); {
+	code := w.cmd.ProcessState.ExitCode()
+	if code < 0 {
+		// A Ctrl-C ends a child that is still starting, and may do so before this process hears of it.
+		select {
+		case <-ctx.Done():
+		case <-time.After(signalDelay):
+		}
+	}
+	switch {
 	case replied:
 		return err
 	case ctx.Err() != nil:
