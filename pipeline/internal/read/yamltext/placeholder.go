@@ -25,7 +25,7 @@ type Masked struct {
 
 var (
 	// Text that looks like a token is hidden too, or it would be taken for one.
-	toHide     = regexp.MustCompile(placeholder.Template + `|zqph`)
+	toHide     = regexp.MustCompile(`^(?:` + placeholder.Template + `|zqph)`)
 	token      = regexp.MustCompile(`zqph(\d+)zq`)
 	onlyTokens = regexp.MustCompile(`^\s*(?:zqph\d+zq\s*)+$`)
 	// Dropping these keeps everything that the template can emit. After "else" it would not: the last key wins.
@@ -83,30 +83,29 @@ func Mask(text []byte) Masked {
 
 // spansToHide skips to each byte that may start a match, which the regular expression would take far longer to find.
 func spansToHide(text []byte) (spans [][2]int) {
+	// A closer is blanked once the text has no more of it, or each opener would cost a search of the whole rest.
+	closers := map[string]string{"{{": "}}", "{%": "%}", "<%": "%>"}
 	for from := 0; ; {
 		skipped := bytes.IndexAny(text[from:], "{<$z")
 		if skipped < 0 {
 			return spans
 		}
 		from += skipped
-		if !mayStartPlaceholder(text[from:]) && !bytes.HasPrefix(text[from:], []byte("zqph")) {
-			from++
-			continue
-		}
-		// Nearly all are these.
-		if inside, opens := bytes.CutPrefix(text[from:], []byte("{{")); opens {
-			if length := bytes.Index(inside, []byte("}}")); length >= 0 {
-				spans = append(spans, [2]int{from, from + length + len("{{}}")})
-				from += length + len("{{}}")
-				continue
+		rest, length := text[from:], 0
+		opener := string(rest[:min(len(rest), 2)])
+		if closer, opens := closers[opener]; closer != "" {
+			if inside := bytes.Index(rest[len(opener):], []byte(closer)); inside >= 0 {
+				length = len(opener) + inside + len(closer)
+			} else {
+				closers[opener] = ""
 			}
+		} else if !opens && (mayStartPlaceholder(rest) || opener == "zq") {
+			length = len(toHide.Find(rest))
 		}
-		span := toHide.FindIndex(text[from:])
-		if span == nil {
-			return spans
+		if length > 0 {
+			spans = append(spans, [2]int{from, from + length})
 		}
-		spans = append(spans, [2]int{from + span[0], from + span[1]})
-		from += span[1]
+		from += max(length, 1)
 	}
 }
 
