@@ -32,6 +32,15 @@ metadata: {name: flux, namespace: mill}
 spec:
   chart: {spec: {chart: ./sifter, sourceRef: {kind: GitRepository, name: flux-system}}}
   valuesFrom: [{kind: ConfigMap, name: wide}]
+-- listed/all.yaml --
+apiVersion: v1
+items:
+- {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: listed}, rules: [{nonResourceURLs: [/a], verbs: [get]}]}
+kind: List
+-- broken/csv.yaml --
+apiVersion: operators.coreos.com/v1alpha1
+kind: ClusterServiceVersion
+spec: {verbs: [
 -- bundle/csv.yaml --
 apiVersion: operators.coreos.com/v1alpha1
 kind: ClusterServiceVersion
@@ -48,7 +57,7 @@ spec: {install: {spec: {clusterPermissions: [{serviceAccountName: bundled, rules
 		return rows
 	}
 	want := read(t, files)
-	contains(t, strings.Join(want, "\n"), "flux-sifter|events", "argo", "my-built", "bundled", "my-built-job", "sweep=true")
+	contains(t, strings.Join(want, "\n"), "flux-sifter|events", "argo", "my-built", "bundled", "my-built-job", "sweep=true", "broken/csv.yaml")
 	for i, spelling := range []string{
 		`"kind": '$1' # why`, "kind : $1", "kind:\t$1", "kind: &k $1", "kind: !!str $1", "kind:\n  $1", "kind: # why\n  $1",
 		"kind: >-\n  $1", "? kind\n: $1",
@@ -62,17 +71,27 @@ spec: {install: {spec: {clusterPermissions: [{serviceAccountName: bundled, rules
 	}
 }
 
-func TestAHookWithAGeneratedNameRunsAsItsAccount(t *testing.T) {
+func TestGeneratedNamesRepeatNothing(t *testing.T) {
 	t.Parallel()
-	files := rbacYAML + clusterRole("migrator", "list secrets") + boundTo("migrator", "migrator") + `---
+	const job = `---
 apiVersion: batch/v1
 kind: Job
 metadata:
-  generateName: migrate-
+  generateName: hook-
   namespace: ops
 spec: {template: {spec: {serviceAccountName: migrator}}}
 `
-	w := synced(t, files, files+"# again\n")
-	w.expect("SELECT DISTINCT workload, subject FROM workloads", "migrate-{{random}}|migrator")
-	w.expect("SELECT * FROM changes")
+	hooks := func(more string) (files string) {
+		for _, resource := range []string{"secrets", "nodes"} {
+			binding := strings.Replace(boundTo(resource, "migrator"), "name: "+resource+"-migrator", "generateName: hook-", 1)
+			files += "-- deploy/" + resource + ".yaml --\n" + clusterRole(resource, "list "+resource) + binding + more
+		}
+		return files
+	}
+	w := synced(t, hooks(""), hooks(job))
+	w.expect("SELECT workload, subject FROM workloads", "hook-{{random}}|migrator")
+	w.expect("SELECT install, resource, count(*) FROM install_access GROUP BY 1, 2", "deploy|nodes|2", "deploy|secrets|2")
+	for _, view := range []string{"changes", "access_changes", "binding_changes", "changed_installs"} {
+		w.expect("SELECT * FROM " + view)
+	}
 }

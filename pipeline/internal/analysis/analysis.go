@@ -18,7 +18,7 @@ import (
 )
 
 // version must grow whenever the same inventories would be analysed or compared differently.
-const version = 19
+const version = 20
 
 // Rater analyses releases under one set of risk rules.
 type Rater struct {

@@ -34,12 +34,18 @@ const UnknownNamespace = "{{namespace}}"
 // UnnamedRole is the name of a role from markers that no generator command names and no file holds.
 const UnnamedRole = "{{roleName}}"
 
+// GeneratedSuffix stands for what the API server appends to a generateName.
+const GeneratedSuffix = "{{random}}"
+
 // Ref names an object or a subject. Cluster-scoped ones have no namespace.
 type Ref struct {
 	Kind      string `json:",omitempty"`
 	Namespace string `json:",omitempty"`
 	Name      string `json:",omitempty"`
 }
+
+// IsGenerated reports whether each creation gives the object a new name, so that no other one repeats it.
+func (r Ref) IsGenerated() bool { return strings.HasSuffix(r.Name, GeneratedSuffix) }
 
 // Object is what all stated objects share.
 type Object struct {

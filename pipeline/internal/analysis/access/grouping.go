@@ -268,7 +268,9 @@ func offeredNames(source *rbac.Source) []rbac.Ref {
 // statedIn returns a source's roles, bindings and workloads. Files that go together often repeat an account.
 func statedIn(source *rbac.Source) (stated []rbac.Ref) {
 	for _, o := range (&rbac.Objects{Roles: source.Roles, Bindings: source.Bindings, Workloads: source.Workloads}).All() {
-		stated = append(stated, o.Ref)
+		if !o.IsGenerated() {
+			stated = append(stated, o.Ref)
+		}
 	}
 	slices.SortFunc(stated, rbac.CompareRefs)
 	return slices.Compact(stated)

@@ -65,7 +65,7 @@ func (i *Install) repeats(other *Install) bool {
 		for _, s := range install.Sources {
 			objects = append(objects, (&rbac.Objects{Bindings: s.Bindings, Workloads: s.Workloads}).All()...)
 		}
-		return objects
+		return slices.DeleteFunc(objects, (*rbac.Object).IsGenerated)
 	}
 	theirs := wiring(other)
 	return slices.ContainsFunc(wiring(i), func(o *rbac.Object) bool {

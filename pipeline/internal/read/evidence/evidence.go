@@ -24,7 +24,7 @@ import (
 )
 
 // version must grow whenever the same file would give other evidence.
-var version = memo.CodeVersion(4)
+var version = memo.CodeVersion(5)
 
 // Readers pick the files that hold evidence. They must be part of the walk that a Finder is given.
 var Readers = []channel.Reader{goFiles, scripts, documents, dockerfiles}

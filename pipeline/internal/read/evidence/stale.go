@@ -11,10 +11,7 @@ import (
 	"github.com/rbacledger/rbacledger/pipeline/internal/release"
 )
 
-var (
-	topKind     = regexp.MustCompile(`(?m)^kind:[ \t]*["']?(\w+)`)
-	specVersion = regexp.MustCompile(`(?m)^\s+version:[ \t]*["']?([\w.+-]+)`)
-)
+var specVersion = regexp.MustCompile(`(?m)^\s+version:[ \t]*["']?([\w.+-]+)`)
 
 // stale returns the files of bundles that state an earlier version, each with that version.
 func (f *Finder) stale() map[string]string {
@@ -45,8 +42,8 @@ func findVersion(text []byte) string {
 	var kinds []string
 	var spec []byte
 	for document := range yamltext.Split(text) {
-		if kind := topKind.FindSubmatch(document.Text); kind != nil {
-			kinds = append(kinds, string(kind[1]))
+		if kind := yamltext.TopKind(document.Text); kind != "" {
+			kinds = append(kinds, kind)
 			spec = yamltext.Pick(document.Text, "spec", "version")
 		}
 	}

@@ -103,12 +103,6 @@ func (p Pattern) Match(text []byte) bool {
 	return false
 }
 
-// StartsWithWord reports whether text starts with a word, and not with a longer one.
-func StartsWithWord(text []byte, word string) bool {
-	return len(text) >= len(word) && string(text[:len(word)]) == word &&
-		(len(text) == len(word) || !IsWordLetter(rune(text[len(word)])))
-}
-
 // IsWordLetter is \w of a regular expression.
 func IsWordLetter(r rune) bool {
 	return r == '_' || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z'

@@ -38,5 +38,5 @@ func Appended(text []byte) []Document {
 // IsCutList reports whether a document has the items of a list and no kind, which kubectl writes after them.
 func IsCutList(text []byte) bool {
 	has := func(key string) bool { return bytes.HasPrefix(text, []byte(key)) || search.Has(text, "\n"+key) }
-	return has("items:") && has("apiVersion:") && !has("kind:")
+	return has("items:") && has("apiVersion:") && CountTopKinds(text) == 0
 }

@@ -7,21 +7,22 @@ import (
 
 func TestKinds(t *testing.T) {
 	for text, want := range map[string]string{
-		"kind: Job":                           "top Job",
-		"a: b\n'kind' : \"S3Bucket\" # c":     "top S3Bucket",
-		"kind: &k !!str >-\n  Job":            "top Job",
-		"kind: # Pod\n  # Role\n  Job":        "top Job",
-		"? kind\n: Job":                       "Job",
-		"kind: List\nitems:\n- {kind: Job}\n": "top List Job",
-		`a: "{\"kind\":\"Job\"}"`:             "Job",
-		"kind: *k\nkind: {{ .Kind }}\n":       "",
-		"kinds: Job\n# a kind of Job\nkind":   "",
-		"kind: &k":                            "",
-		"kind: # Job":                         "",
+		"kind: Job":                                 "top Job",
+		"a: b\n'kind' : \"S3Bucket\" # c":           "top S3Bucket",
+		"kind: &k !!str >-\n  Job":                  "top Job",
+		"kind: # Pod\n  # Role\n  Job":              "top Job",
+		"? kind\n: Job":                             "top Job",
+		"kind: List\nitems:\n- {kind: Job}\n":       "top List Job",
+		`a: "{\"kind\":\"Job\"}"`:                   "Job",
+		"kind: *k\nkind: {{ .Kind }}\n":             "",
+		"kinds: Job\n# a kind of Job\nkind":         "",
+		"kind:" + strings.Repeat(" ", 5000) + "Job": "top Job",
+		"kind: &k":    "",
+		"kind: # Job": "",
 	} {
 		var found []string
 		for start, kind := range Kinds([]byte(text)) {
-			if IsTopKey([]byte(text), start) {
+			if isTopKey([]byte(text), start) {
 				found = append(found, "top")
 			}
 			found = append(found, string(kind))

@@ -15,7 +15,7 @@ func objectsOf(e *evaluator, built *record) []rbac.Object {
 	names := e.names(built.get("Name"))
 	prefix := e.text(built.get("GenerateName"))
 	if names[0] == "" && prefix != "" {
-		names = []string{prefix + newPlaceholder("random")}
+		names = []string{prefix + rbac.GeneratedSuffix}
 	}
 	var objects []rbac.Object
 	for _, name := range names {

@@ -74,7 +74,7 @@ func decodeStrictly[T any](
 func (m metadata) object(kind string, line int) rbac.Object {
 	ref := rbac.Ref{Kind: kind, Namespace: m.Namespace, Name: m.Name}
 	if ref.Name == "" && m.GenerateName != "" {
-		ref.Name = m.GenerateName + "{{random}}"
+		ref.Name = m.GenerateName + rbac.GeneratedSuffix
 	}
 	if IsClusterScoped(kind) {
 		ref.Namespace = ""

@@ -63,7 +63,8 @@ func triage(d yamltext.Document) mentions {
 		if start == 0 || text[start-1] == '\n' {
 			m.top = kind
 			if kind == kindDefinition && !isAppended {
-				if isAppended = countTopKinds(text) > 1; !isAppended {
+				// Of objects that were appended without a separator, the last is installed.
+				if isAppended = yamltext.CountTopKinds(text) > 1; !isAppended {
 					return mentions{top: kind, other: true}
 				}
 			}
@@ -82,16 +83,6 @@ func triage(d yamltext.Document) mentions {
 		m.rbac = search.Has(text, "apiVersion") && search.Has(text, grantingKeys...)
 	}
 	return m
-}
-
-// countTopKinds is above 1 where objects were appended without a separator. The last of them is installed.
-func countTopKinds(text []byte) (count int) {
-	for start := range search.All(text, "kind") {
-		if yamltext.IsTopKey(text, start) {
-			count++
-		}
-	}
-	return count
 }
 
 func statesRBAC(text []byte) bool {

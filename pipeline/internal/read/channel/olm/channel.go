@@ -3,7 +3,6 @@ package olm
 
 import (
 	"context"
-	"regexp"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
 	"github.com/rbacledger/rbacledger/pipeline/internal/read/channel"
@@ -31,9 +30,6 @@ var Channel = channel.Definition[file]{
 }
 
 const kindCSV = "ClusterServiceVersion"
-
-// ownKind finds the kind where it is surely the document's, in JSON too.
-var ownKind = regexp.MustCompile(`(?m)^(?:kind|\s*\{?.*"kind")\s*:\s*["']?` + kindCSV + `\b`)
 
 type file struct {
 	rbac.Objects

@@ -1,6 +1,7 @@
 package olm
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 
@@ -47,12 +48,22 @@ func parse(text []byte) file {
 	var f file
 	document, syntaxErr := manifest.ParseDocument(text)
 	if syntaxErr != nil {
-		if ownKind.Match(yamltext.WithoutNUL(text)) {
+		if isOwnKind(yamltext.WithoutNUL(text)) {
 			f.Gaps = []rbac.Gap{{At: rbac.Location{Line: syntaxErr.Line}, Reason: syntaxErr.Error()}}
 		}
 		return f
 	}
 	return parseObject(document)
+}
+
+// isOwnKind reports whether a document that does not parse is surely a ClusterServiceVersion, in YAML or JSON.
+func isOwnKind(text []byte) bool {
+	for start, kind := range yamltext.Kinds(text) {
+		if string(kind) == kindCSV && bytes.HasPrefix(text[start:], []byte(`kind"`)) {
+			return true
+		}
+	}
+	return yamltext.HasTopKind(text, func(kind string) bool { return kind == kindCSV })
 }
 
 // parseObject reads a ClusterServiceVersion, or those of a List.
