@@ -71,7 +71,7 @@ spec: {install: {spec: {clusterPermissions: [{serviceAccountName: bundled, rules
 	}
 }
 
-func TestGeneratedNamesRepeatNothing(t *testing.T) {
+func TestHooksWithOneGenerateNameRunTogether(t *testing.T) {
 	t.Parallel()
 	const job = `---
 apiVersion: batch/v1
@@ -83,8 +83,8 @@ spec: {template: {spec: {serviceAccountName: migrator}}}
 `
 	hooks := func(more string) (files string) {
 		for _, resource := range []string{"secrets", "nodes"} {
-			binding := strings.Replace(boundTo(resource, "migrator"), "name: "+resource+"-migrator", "generateName: hook-", 1)
-			files += "-- deploy/" + resource + ".yaml --\n" + clusterRole(resource, "list "+resource) + binding + more
+			files += "-- deploy/" + resource + ".yaml --\n" + clusterRole(resource, "list "+resource) +
+				boundTo(resource, "migrator") + more
 		}
 		return files
 	}
@@ -94,4 +94,14 @@ spec: {template: {spec: {serviceAccountName: migrator}}}
 	for _, view := range []string{"changes", "access_changes", "binding_changes", "changed_installs"} {
 		w.expect("SELECT * FROM " + view)
 	}
+}
+
+func TestVariantsMayShareAGeneratedBinding(t *testing.T) {
+	t.Parallel()
+	variant := func(name string) string {
+		return "-- deploy/" + name + ".yaml --\n" + clusterRole(name, "list "+name) +
+			strings.Replace(boundTo(name, "app"), "name: "+name+"-app", "generateName: app-", 1)
+	}
+	w := synced(t, variant("nodes")+variant("pods"))
+	w.expect("SELECT install, resource FROM install_access ORDER BY 1", "deploy/nodes.yaml|nodes", "deploy/pods.yaml|pods")
 }

@@ -44,9 +44,6 @@ type Ref struct {
 	Name      string `json:",omitempty"`
 }
 
-// IsGenerated reports whether each creation gives the object a new name, so that no other one repeats it.
-func (r Ref) IsGenerated() bool { return strings.HasSuffix(r.Name, GeneratedSuffix) }
-
 // Object is what all stated objects share.
 type Object struct {
 	// Ref is the object as its source installs it.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/rbacledger/rbacledger/pipeline/internal/analysis/roles"
 	"github.com/rbacledger/rbacledger/pipeline/internal/rbac"
@@ -267,13 +268,19 @@ func offeredNames(source *rbac.Source) []rbac.Ref {
 
 // statedIn returns a source's roles, bindings and workloads. Files that go together often repeat an account.
 func statedIn(source *rbac.Source) (stated []rbac.Ref) {
-	for _, o := range (&rbac.Objects{Roles: source.Roles, Bindings: source.Bindings, Workloads: source.Workloads}).All() {
-		if !o.IsGenerated() {
-			stated = append(stated, o.Ref)
-		}
+	objects := rbac.Objects{Roles: source.Roles, Bindings: source.Bindings, Workloads: namedWorkloads(source)}
+	for _, o := range objects.All() {
+		stated = append(stated, o.Ref)
 	}
 	slices.SortFunc(stated, rbac.CompareRefs)
 	return slices.Compact(stated)
+}
+
+// namedWorkloads leaves out those with a generateName, which hooks that run together often share.
+func namedWorkloads(source *rbac.Source) []rbac.Workload {
+	return slices.DeleteFunc(slices.Clone(source.Workloads), func(w rbac.Workload) bool {
+		return strings.HasSuffix(w.Name, rbac.GeneratedSuffix)
+	})
 }
 
 func folderOf(source *rbac.Source) folder { return folder{path.Dir(source.Path), source.Channel} }

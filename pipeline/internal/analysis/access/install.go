@@ -63,9 +63,9 @@ func (i *Install) IsAlternativeTo(other *Install) bool {
 func (i *Install) repeats(other *Install) bool {
 	wiring := func(install *Install) (objects []*rbac.Object) {
 		for _, s := range install.Sources {
-			objects = append(objects, (&rbac.Objects{Bindings: s.Bindings, Workloads: s.Workloads}).All()...)
+			objects = append(objects, (&rbac.Objects{Bindings: s.Bindings, Workloads: namedWorkloads(s)}).All()...)
 		}
-		return slices.DeleteFunc(objects, (*rbac.Object).IsGenerated)
+		return objects
 	}
 	theirs := wiring(other)
 	return slices.ContainsFunc(wiring(i), func(o *rbac.Object) bool {
