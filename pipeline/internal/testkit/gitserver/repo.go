@@ -42,12 +42,18 @@ func (r *Repo) Git(args ...string) string {
 // RunGit runs git in dir, without the user's configuration, and returns its trimmed output.
 func RunGit(t testing.TB, dir string, args ...string) string {
 	t.Helper()
+	return PipeToGit(t, dir, "", args...)
+}
+
+// PipeToGit is RunGit with a text on standard input.
+func PipeToGit(t testing.TB, dir, input string, args ...string) string {
+	t.Helper()
 	var stderr strings.Builder
 	noMaintenance := []string{"-c", "gc.auto=0", "-c", "maintenance.auto=false"}
 	cmd := exec.CommandContext(t.Context(), "git", slices.Concat(noMaintenance, args)...)
 	cmd.Dir = dir
 	cmd.Env = gitEnv()
-	cmd.Stderr = &stderr
+	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("git %s: %v\n%s%s", strings.Join(args, " "), err, out, &stderr)

@@ -3,7 +3,6 @@ package gitrepo
 import (
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -35,16 +34,7 @@ func TestUnsupportedFormatsAreRefused(t *testing.T) {
 
 func TestObjectsThatArriveAfterOpeningAreFound(t *testing.T) {
 	dir := t.TempDir()
-	git := func(input string, args ...string) string {
-		cmd := exec.CommandContext(t.Context(), "git", args...)
-		cmd.Dir, cmd.Stdin = dir, strings.NewReader(input)
-		output, err := cmd.Output()
-		if err != nil {
-			t.Fatalf("git %v: %v", args, err)
-		}
-		return strings.TrimSpace(string(output))
-	}
-	git("", "init", "-q", "--bare")
+	gitserver.RunGit(t, dir, "init", "-q", "--bare")
 	repo, err := Open(dir)
 	if err != nil {
 		t.Fatal(err)
@@ -54,9 +44,9 @@ func TestObjectsThatArriveAfterOpeningAreFound(t *testing.T) {
 		t.Errorf("an object that is not there yet gives %v", err)
 	}
 	for _, content := range []string{"loose", "packed"} {
-		if hash := git(content, "hash-object", "-w", "--stdin"); content == "packed" {
-			git(hash+"\n", "pack-objects", "-q", "objects/pack/pack")
-			git("", "prune-packed")
+		if hash := gitserver.PipeToGit(t, dir, content, "hash-object", "-w", "--stdin"); content == "packed" {
+			gitserver.PipeToGit(t, dir, hash+"\n", "pack-objects", "-q", "objects/pack/pack")
+			gitserver.RunGit(t, dir, "prune-packed")
 		}
 	}
 	for _, content := range []string{"loose", "packed"} {

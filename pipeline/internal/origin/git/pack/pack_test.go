@@ -8,25 +8,17 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/rbacledger/rbacledger/pipeline/internal/testkit/gitserver"
 )
 
 // packed returns the pack folder of a repository whose files changed a little in each commit, and all its objects' hashes.
 func packed(t *testing.T, settings ...string) (dir string, hashes [][hashSize]byte) {
 	t.Helper()
 	dir = t.TempDir()
-	git := func(input string, args ...string) string {
-		cmd := exec.CommandContext(t.Context(), "git", args...)
-		cmd.Dir, cmd.Stdin = dir, strings.NewReader(input)
-		output, err := cmd.Output()
-		if err != nil {
-			t.Fatalf("git %v: %v", args, err)
-		}
-		return string(output)
-	}
 	random := rand.New(rand.NewPCG(1, 1))
 	lines := make([]string, 6000)
 	for i := range lines {
@@ -42,10 +34,10 @@ func packed(t *testing.T, settings ...string) (dir string, hashes [][hashSize]by
 			fmt.Fprintf(&stream, "M 644 inline %d/%d\ndata %d\n%[2]d\n", n%200, n, len(fmt.Sprint(n)))
 		}
 	}
-	git("", "init", "-q", "--bare")
-	git(stream.String(), "fast-import", "--quiet")
-	git("", append(settings, "repack", "-adfq", "--window=3")...)
-	for _, text := range strings.Fields(git("", "cat-file", "--batch-all-objects", "--batch-check=%(objectname)")) {
+	gitserver.RunGit(t, dir, "init", "-q", "--bare")
+	gitserver.PipeToGit(t, dir, stream.String(), "fast-import", "--quiet")
+	gitserver.RunGit(t, dir, append(settings, "repack", "-adfq", "--window=3")...)
+	for _, text := range strings.Fields(gitserver.RunGit(t, dir, "cat-file", "--batch-all-objects", "--batch-check=%(objectname)")) {
 		hash, _ := hex.DecodeString(text)
 		hashes = append(hashes, [hashSize]byte(hash))
 	}
