@@ -169,10 +169,11 @@ func (in *install) render(ctx context.Context, chart string, how helm.Install) e
 	in.source.Add(rendered.Objects)
 	in.source.Prefix = cmp.Or(in.source.Prefix, how.Release+"-")
 	for _, d := range rendered.Documents {
-		if !isNestedInstall([]byte(d.Text)) {
+		text := []byte(d.Text)
+		if !isNestedInstall(text) {
 			continue
 		}
-		parsed := parse([]byte(d.Text))
+		parsed := parse(text)
 		for _, o := range parsed.objects {
 			o.at, o.root, o.parent = in.at, chart, in.object
 			o.Metadata.Namespace = cmp.Or(o.Metadata.Namespace, how.Namespace)
